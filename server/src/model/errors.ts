@@ -1,0 +1,11 @@
+/** Something that the user can put right. Fronts show its message as it is, with no stack trace. */
+export class InputError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT` or the like of a failed system call. */
+export function codeOf(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
+}

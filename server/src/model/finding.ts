@@ -1,0 +1,53 @@
+import type { Mutant } from './mutant';
+import type { TestId } from './test';
+import type { Range } from './text';
+
+interface Place {
+  /** Relative to the root, with `/`. */
+  file: string;
+  /** In the candidate's text. */
+  range: Range;
+  /** One or two plain sentences. */
+  message: string;
+}
+
+export interface UncoveredStatement extends Place {
+  code: 'uncovered-statement';
+  /** Set when the project excludes the statement from coverage: it then blocks nothing. */
+  exclusion?: 'existing' | 'added';
+}
+
+export interface UntakenBranch extends Place {
+  code: 'untaken-branch';
+  /** The line of the conditional; `range` is the arm, or the condition when the arm is unwritten. */
+  line: number;
+  /** A short name: `true`, `false`, `loop body`, `loop end`, `right operand`, `function body`… */
+  arm: string;
+  /** What must hold to take the arm, in words and code on one line: "`x >= 10` is false". */
+  condition: string;
+}
+
+export interface SurvivingMutant extends Place {
+  code: 'surviving-mutant';
+  mutant: Mutant;
+}
+
+/** `range` is the failing assertion where the runner tells it, else the test, else its file's first line. */
+export interface FailedTest extends Place {
+  code: 'test-failed' | 'flaky-test';
+  test: TestId;
+  output: string;
+}
+
+export interface PlainFinding extends Place {
+  code: 'unproven-removal' | 'syntax' | 'imports';
+}
+
+export type Finding = UncoveredStatement | UntakenBranch | SurvivingMutant | FailedTest | PlainFinding;
+
+export function findingsOf<Code extends Finding['code']>(
+  findings: readonly Finding[],
+  code: Code,
+): (Finding & { code: Code })[] {
+  return findings.filter((finding): finding is Finding & { code: Code } => finding.code === code);
+}

@@ -1,0 +1,29 @@
+import type { TestId } from './test';
+import type { Range, Span } from './text';
+
+/** One small edit that a good test would notice. */
+export interface Mutation {
+  /** The operator, the literal or the expression, and no more. */
+  span: Span;
+  replacement: string;
+  /** What a test must check to notice it, as a sentence. */
+  hint: string;
+  /** For a boundary, the input that tells it from the original, as code: `size == limit`. */
+  condition?: string;
+}
+
+export type MutantOutcome =
+  | { status: 'killed'; killedBy: 'assertion' | 'crash'; killer?: TestId }
+  | { status: 'survived' | 'timeout' | 'error' };
+
+export interface Mutant extends Mutation {
+  /** Unchanged by edits elsewhere in the file. */
+  id: string;
+  file: string;
+  range: Range;
+  original: string;
+  /** The passing tests that ran its statement. */
+  tests: TestId[];
+}
+
+export type TestedMutant = Mutant & MutantOutcome;

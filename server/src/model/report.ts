@@ -1,0 +1,88 @@
+// The JSON report. docs/report.schema.json publishes this shape; a field that is added stays for good.
+
+export type Verdict = 'SAFE' | 'UNSAFE' | 'UNPROVEN';
+
+export type ReasonCode =
+  | 'no-changes'
+  | 'syntax'
+  | 'imports'
+  | 'tests-failed'
+  | 'no-runner'
+  | 'timeout'
+  | 'baseline-red'
+  | 'tests-weakened'
+  | 'narrowed'
+  | 'uncovered'
+  | 'branch-untaken'
+  | 'removal-unproven'
+  | 'coverage-unknown'
+  | 'nothing-to-attest'
+  | 'flaky'
+  | 'mutant-survived'
+  | 'mutation-incomplete'
+  | 'covered';
+
+/** A gate that an earlier one kept from running has not passed, and says so. */
+export interface Gate {
+  passed: boolean;
+  durationMs: number;
+  blockingReason?: string;
+}
+
+export interface FileLine {
+  file: string;
+  line: number;
+}
+
+export interface Truncation {
+  shown: number;
+  total: number;
+}
+
+export interface CoverageReport {
+  tool: string;
+  changedLinesCovered: boolean | 'unknown';
+  unknownReason?: string;
+  changedStatements: { total: number; covered: number };
+  uncovered: (FileLine & { excluded?: true })[];
+  uncoveredTruncated?: Truncation;
+  filesWithUncovered: number;
+  untakenBranches: (FileLine & { arm: string })[];
+  unprovenRemovals: FileLine[];
+}
+
+export interface TestScope {
+  scope: 'full' | 'narrowed' | 'unknown';
+  /** Where the answer comes from: the run itself, the command's text, or nowhere since no test ran. */
+  source: 'observed' | 'command' | 'none';
+  signals: string[];
+}
+
+export interface MutantReport extends FileLine {
+  id: string;
+  original: string;
+  replacement: string;
+  status: 'killed' | 'survived' | 'timeout' | 'error';
+  killedBy?: 'assertion' | 'crash';
+  hint?: string;
+}
+
+export interface Report {
+  reportVersion: 1;
+  engineVersion: string;
+  verdict: Verdict;
+  reasonCode: ReasonCode;
+  reasonCodes: ReasonCode[];
+  reason: string;
+  changedFiles: string[];
+  testFilesChanged: string[];
+  gates: { syntax: Gate; imports: Gate; tests: Gate };
+  coverage: CoverageReport;
+  missingTests: { file: string; hint: string }[];
+  missingTestsTruncated?: Truncation;
+  testScope: TestScope;
+  flakyTests?: string[];
+  mutation?: { mutants: MutantReport[]; notRun: number };
+  /** What the reader should know and that changes no verdict. */
+  notes: string[];
+}

@@ -1,0 +1,13 @@
+export type LanguageId = 'python' | 'javascript';
+
+export type Framework = 'pytest' | 'unittest' | 'vitest' | 'jest' | 'mocha' | 'node:test';
+
+/** `name` is the full name within the file, and is empty for the file as a whole. */
+export interface TestId {
+  file: string;
+  name: string;
+}
+
+export function testLabel({ file, name }: TestId): string {
+  return [file, name].filter(Boolean).join('::');
+}

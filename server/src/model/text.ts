@@ -1,0 +1,69 @@
+/** Offsets in UTF-16 units into a file's decoded text, which has no byte order mark. `end` is exclusive. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** Lines start at 1; columns start at 0 and count UTF-16 units. */
+export interface Position {
+  line: number;
+  column: number;
+}
+
+export interface Range {
+  start: Position;
+  end: Position;
+}
+
+export function contains(outer: Span, inner: Span): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** A file's text, with conversions between offsets and positions. */
+export class Lines {
+  private readonly starts = [0];
+
+  constructor(readonly text: string) {
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) this.starts.push(at + 1);
+  }
+
+  /** The empty line after a final line break is not counted. */
+  get count(): number {
+    return this.starts.length - (this.text.endsWith('\n') ? 1 : 0);
+  }
+
+  position(offset: number): Position {
+    let low = 0;
+    let high = this.starts.length - 1;
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.startOf(middle + 1) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - this.startOf(low + 1) };
+  }
+
+  offset({ line, column }: Position): number {
+    return this.startOf(line) + column;
+  }
+
+  range({ start, end }: Span): Range {
+    return { start: this.position(start), end: this.position(end) };
+  }
+
+  /** Without its line break. */
+  line(line: number): string {
+    return this.text.slice(this.startOf(line), this.startOf(line + 1)).replace(/\r?\n$/, '');
+  }
+
+  /** From the line's first visible character to its last. */
+  lineRange(line: number): Range {
+    const text = this.line(line);
+    const column = Math.max(text.search(/\S/), 0);
+    return { start: { line, column }, end: { line, column: text.trimEnd().length } };
+  }
+
+  private startOf(line: number): number {
+    return this.starts[line - 1] ?? this.text.length;
+  }
+}

@@ -1,0 +1,95 @@
+import type { ProjectFiles } from './files';
+import type { Finding } from './finding';
+import type { TestedMutant } from './mutant';
+import type { ReasonCode, Report } from './report';
+import type { Framework, LanguageId, TestId } from './test';
+import type { Range } from './text';
+
+/** The four ways to name a change. */
+export type Mode =
+  | { kind: 'working-tree' }
+  | { kind: 'staged' }
+  | { kind: 'base'; ref: string }
+  | { kind: 'patch'; name: string; content: Buffer };
+
+/** What flags and editor settings say. Each value that is given beats the one in verdict.json. */
+export interface Overrides {
+  testCommand?: string;
+  python?: string;
+  /** Seconds for one run of a suite. */
+  timeout?: number;
+  jobs?: number;
+}
+
+export interface Request {
+  /** Any folder of the repository. */
+  folder: string;
+  mode: Mode;
+  overrides: Overrides;
+  /** The interpreter selected in the editor; a configured one beats it. */
+  editorPython?: string;
+  mutate: boolean;
+  flakyCheck: boolean;
+}
+
+export interface Observer {
+  /** Aborting ends every process; `verify` then rejects with the signal's reason. */
+  signal: AbortSignal;
+  /** A short phrase for a progress bar: "Running pytest", "Mutant 3 of 12". */
+  onProgress?: (message: string) => void;
+  /** Commands and their output, for a log. */
+  onLog?: (text: string) => void;
+  /** The result so far: once coverage is known, and after each mutant. Its verdict is never SAFE. */
+  onPartial?: (partial: Verification) => void;
+}
+
+/** What is known of one changed statement. */
+export interface StatementEvidence {
+  /** The statement, or only the header of one that has a body. */
+  range: Range;
+  status: 'covered' | 'uncovered' | 'excluded' | 'unknown';
+  /** The passing tests that ran it. A covered statement has none if it ran at import or in a fixture. */
+  tests: TestId[];
+}
+
+export interface FileEvidence {
+  file: string;
+  /** The candidate's text, to which every range in this file refers. */
+  text: string;
+  /** Every added or edited line. One that lies in no statement below is inert. */
+  changedLines: number[];
+  statements: StatementEvidence[];
+}
+
+/** A suite that was run. */
+export interface SuiteSummary {
+  /** Relative to the root; empty for the root itself. */
+  folder: string;
+  command: string;
+  /** The frameworks seen in the run, or else detected. */
+  frameworks: Partial<Record<LanguageId, Framework>>;
+}
+
+/** One row of the verdict table that applies. */
+export interface Reason {
+  code: ReasonCode;
+  text: string;
+}
+
+/** All that one verification found. Unlike the report, nothing here is capped. */
+export interface Verification {
+  /** The repository's root, absolute and with links resolved. */
+  root: string;
+  report: Report;
+  /** The first one decides the verdict. */
+  reasons: Reason[];
+  findings: Finding[];
+  /** The changed source files. */
+  files: FileEvidence[];
+  mutants: TestedMutant[];
+  suites: SuiteSummary[];
+  /** The candidate's files. */
+  project: ProjectFiles;
+  /** Only neutral files and inert lines changed, or nothing did. */
+  inert: boolean;
+}
