@@ -1,0 +1,73 @@
+// Finds and installs what the other scripts run. It imports no package, since a fresh clone has none.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+
+export const ROOT = path.join(import.meta.dirname, '..');
+
+const WINDOWS = process.platform === 'win32';
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+export function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+/**
+ * Runs a program in the checkout, and ends this script if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
+ */
+export function run(program, args, options) {
+  const { status, error } = spawnSync(program, args, { cwd: ROOT, stdio: 'inherit', ...options });
+  if (error) fail(`Could not run ${program}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/** @param {...string} args */
+export function node(...args) {
+  run(process.execPath, args);
+}
+
+/** Installs the npm packages, unless every one that package.json names is there. */
+export function installPackages() {
+  const { devDependencies } = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
+  if (Object.keys(devDependencies).every((name) => fs.existsSync(path.join(ROOT, 'node_modules', name))))
+    return;
+  console.error('Installing the npm packages…');
+  // On Windows npm is a batch file, which only a shell can start.
+  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { shell: WINDOWS });
+}
+
+function systemPython() {
+  const names = WINDOWS ? ['py', 'python'] : ['python3', 'python'];
+  const recent = ['-c', 'import sys; sys.exit(sys.version_info < (3, 9))'];
+  return (
+    names.find((name) => spawnSync(name, recent).status === 0) ?? fail('Python 3.9 or later must be on PATH.')
+  );
+}
+
+/**
+ * The interpreter of a virtual environment in .cache, which is made anew when `requirements` change.
+ * @param {string} name
+ * @param {string[]} requirements
+ */
+export function virtualEnvironment(name, requirements) {
+  const folder = path.join(ROOT, '.cache', name);
+  const python = path.join(folder, WINDOWS ? 'Scripts/python.exe' : 'bin/python');
+  // Written last, so that an interrupted install is not taken for a finished one.
+  const receipt = path.join(folder, 'requirements.txt');
+  const wanted = requirements.join('\n');
+  if (fs.existsSync(python) && fs.existsSync(receipt) && fs.readFileSync(receipt, 'utf8') === wanted)
+    return python;
+
+  console.error(`Installing ${requirements.join(', ')} into .cache/${name}…`);
+  run(systemPython(), ['-m', 'venv', '--clear', folder]);
+  run(python, ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', ...requirements]);
+  fs.writeFileSync(receipt, wanted);
+  return python;
+}
