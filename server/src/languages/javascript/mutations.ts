@@ -1,0 +1,142 @@
+import type { Node } from 'web-tree-sitter';
+import type { Mutation } from '../../model/mutant';
+import type { Span } from '../../model/text';
+import { calleeOf, isErrorText, isLogCall, onlyLogs } from '../calls';
+import { collectMutations, type Mutators, replace } from '../mutations';
+import { excerpt, field, partsOf, unwrap } from '../nodes';
+import { binary, bothWays, compared, isEquality, sign } from '../operators';
+import {
+  becomes,
+  droppedCall,
+  droppedResult,
+  nothing,
+  number,
+  placeOf,
+  quoted,
+  swappedArguments,
+} from '../values';
+
+const TYPE =
+  /_type$|^(type_(annotation|arguments|parameters|alias_declaration)|(interface|ambient)_declaration)$/;
+
+/** Their arguments name a module or label a value for debugging. */
+const DECLARING_CALL = /^(import|require|require\.resolve|Symbol)$/;
+
+const MUTATORS: Mutators = {
+  byType: {
+    binary_expression: (node) => [
+      ...comparison(node),
+      ...binary(node).filter((found) => !joinsLines(node, found)),
+    ],
+    augmented_assignment_expression: binary,
+    update_expression: step,
+    unary_expression: (node) => [...sign(node), ...doubledNot(node)],
+    number,
+    true: becomes('false'),
+    false: becomes('true'),
+    null: nothing,
+    undefined: nothing,
+    string: text,
+    template_string: text,
+    call_expression: swappedArguments,
+    new_expression: swappedArguments,
+  },
+  byRole,
+  leftAlone: (node) => isDeclaration(node) || isMessage(node) || isLogCall(node) || onlyLogs(node),
+};
+
+export function mutations(root: Node, spans: Span[], skipCalls: string[]): Mutation[] {
+  return collectMutations(root, spans, skipCalls, MUTATORS);
+}
+
+function comparison(node: Node): Mutation[] {
+  const [left, operator, right] = ['left', 'operator', 'right'].map((name) => field(node, name));
+  // `in` has no opposite here.
+  if (!left || !operator || !right || operator.type === 'in') return [];
+  return compared(node, { left, operator: [operator], right }, '===');
+}
+
+/** Without semicolons, a bracket that opens a statement calls the line before it. */
+function joinsLines(node: Node, { replacement }: Mutation): boolean {
+  let holder = node.parent;
+  while (holder?.startIndex === node.startIndex && holder.type !== 'expression_statement')
+    holder = holder.parent;
+  return replacement.startsWith('(') && holder?.startIndex === node.startIndex;
+}
+
+function step(node: Node): Mutation[] {
+  const operator = field(node, 'operator');
+  if (!operator) return [];
+  const hint = `Check a result that depends on \`${excerpt(node.text)}\`.`;
+  return [replace(operator, operator.type === '++' ? '--' : '++', hint)];
+}
+
+/** `!!x` rather than `x`, which need not be a boolean, nor be able to open a statement. */
+function doubledNot(node: Node): Mutation[] {
+  const [operator, operand] = [field(node, 'operator'), field(node, 'argument')];
+  if (operator?.type !== '!' || !operand || isEquality(operand)) return [];
+  const unused = node.parent?.type === 'expression_statement' && node.parent.parent?.type !== 'for_statement';
+  return unused || node.previousSibling?.type === '!' ? [] : [replace(operator, '!!', bothWays(operand))];
+}
+
+function text(node: Node): Mutation[] {
+  const isTagged = node.parent?.type === 'call_expression';
+  const quote = node.text.charAt(0);
+  return isTagged ? [] : quoted(node, quote, quote);
+}
+
+function byRole(node: Node): Mutation[] {
+  const { whole, holder } = placeOf(node);
+  if (!holder || node.type === 'await_expression' || isEquality(field(node, 'argument') ?? node)) return [];
+  // The grammar makes a statement of the condition of a `for`.
+  const tested = holder.type === 'expression_statement' ? holder : whole;
+  if (field(tested.parent, 'condition')?.id === tested.id && !node.type.endsWith('_statement')) {
+    const condition = unwrap(whole);
+    const bindsTighter = /^(identifier|(member|call|subscript|await)_expression)$/.test(condition.type);
+    return [
+      replace(condition, bindsTighter ? `!${condition.text}` : `!(${condition.text})`, bothWays(condition)),
+    ];
+  }
+  if (holder.type === 'expression_statement') {
+    return node.type === 'call_expression' && calleeOf(node) !== 'super' ? droppedCall(whole, 'void 0') : [];
+  }
+  const isResult =
+    holder.type === 'return_statement' ||
+    (holder.type === 'arrow_function' &&
+      field(holder, 'body')?.id === whole.id &&
+      node.type !== 'statement_block');
+  return isResult ? droppedResult(whole, 'undefined') : [];
+}
+
+/** Types, directives, module specifiers, and literals that stand for a name. */
+function isDeclaration(node: Node): boolean {
+  switch (node.type) {
+    case 'import_statement':
+    case 'export_clause':
+    case 'namespace_export':
+      return true;
+    case 'export_statement':
+      return field(node, 'source') !== undefined;
+    case 'expression_statement':
+      return partsOf(node)[0]?.type === 'string';
+    case 'unary_expression':
+      return node.text === 'void 0';
+    case 'call_expression':
+      return DECLARING_CALL.test(calleeOf(node) ?? '');
+    case 'string':
+    case 'number':
+    case 'undefined':
+      return (
+        /^(enum_body|formal_parameters)$/.test(node.parent?.type ?? '') ||
+        ['key', 'name', 'property', 'pattern'].some((name) => field(node.parent, name)?.id === node.id)
+      );
+    default:
+      return TYPE.test(node.type);
+  }
+}
+
+function isMessage(node: Node): boolean {
+  const call = node.parent?.type === 'arguments' ? node.parent.parent : null;
+  const asserts = !!call && /^(assert|assert\.ok|invariant)$/.test(calleeOf(call) ?? '');
+  return isErrorText(node) || (asserts && partsOf(node.parent)[1]?.id === node.id);
+}

@@ -1,0 +1,205 @@
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { parse } from '@babel/parser';
+import { afterAll, describe, expect, test } from 'vitest';
+import { mutations as javascript } from '../../server/src/languages/javascript/mutations';
+import { withTree } from '../../server/src/languages/parser';
+import { mutations as python } from '../../server/src/languages/python/mutations';
+
+const PYTHON = path.resolve('.cache/venv', process.platform === 'win32' ? 'Scripts/python' : 'bin/python');
+
+/** `«` and `»` mark the changed text; without them all of it is. */
+async function mutate(file: string, fixture: string, skipCalls: string[] = []) {
+  const source = fixture.replace(/[«»]/g, '');
+  const marked = [...fixture.matchAll(/«[^»]*»/g)].map(({ 0: text, index }, earlier) => {
+    const start = index - 2 * earlier;
+    return { start, end: start + text.length - 2 };
+  });
+  const spans = marked.length > 0 ? marked : [{ start: 0, end: source.length }];
+  const mutations = file.endsWith('.py') ? python : javascript;
+  const found = await withTree(file, source, (root) => mutations(root, spans, skipCalls));
+  return found.map((mutation) => ({
+    ...mutation,
+    original: source.slice(mutation.span.start, mutation.span.end),
+    mutant: source.slice(0, mutation.span.start) + mutation.replacement + source.slice(mutation.span.end),
+  }));
+}
+
+const pythonMutants: string[] = [];
+
+/** Compares the mutations, and has each mutant read by a real parser. */
+async function check(file: string, fixture: string, expected: string[], skipCalls?: string[]) {
+  const found = await mutate(file, fixture, skipCalls);
+  expect(found.map(({ original, replacement }) => `${original} → ${replacement}`)).toEqual(expected);
+  for (const { mutant } of found) {
+    if (file.endsWith('.py')) pythonMutants.push(mutant);
+    else parse(mutant, { sourceType: 'module', plugins: [file.endsWith('.ts') ? 'typescript' : 'jsx'] });
+  }
+}
+
+// One interpreter compiles them all, which is much quicker than one for each.
+afterAll(() => {
+  const script = 'import json, sys\nfor source in json.load(sys.stdin): compile(source, source, "exec")';
+  const { status, stderr } = spawnSync(PYTHON, ['-X', 'utf8', '-c', script], {
+    input: JSON.stringify(pythonMutants),
+    encoding: 'utf8',
+  });
+  expect(status, stderr).toBe(0);
+});
+
+type Row = [fixture: string, ...expected: string[]];
+
+const table = (file: string, rows: Row[]) =>
+  test.for(rows)('%j', ([fixture, ...expected]) => check(file, fixture, expected));
+
+describe('Python', () => {
+  describe('operators', () =>
+    table('a.py', [
+      ['x = a <= b', '<= → <', '<= → >='],
+      ['x = a < b >= c', '< → <=', '< → >', '>= → >', '>= → <='],
+      ['x = a is not None', 'is not → is'],
+      ['x = a not in b', 'not in → in'],
+      ['x = a in b', 'in → not in'],
+      ['x = a + b * c', '+ → -', '* → /'],
+      ['x //= a', '//= → *='],
+      ['x = -a', '- → +'],
+      ['x = a and not b', 'and → or', 'not b → b'],
+      ['x = a and b and c', 'a and b → (a or b)', 'and → or'],
+      ['x = a or b or c', 'a or b or c → (a or b) and c', 'or → and'],
+      ['x = a / b ** c', '/ → *', 'b ** c → (b * c)'],
+    ]));
+
+  describe('values', () =>
+    table('a.py', [
+      [
+        'x = 1_000, 0xFF, 0.14, 1e3, 2j, -1',
+        '1_000 → 1001',
+        '0xFF → 0x100',
+        '0.14 → 1.14',
+        '1e3 → 1001.0',
+        '2j → 3j',
+        '1 → 2',
+      ],
+      ['x = True, False, None', 'True → False', 'False → True', 'None → 1'],
+      [`x = b'a', "", ("a" "b")`, `b'a' → b''`, '"" → "mutant"', '"a" "b" → ""'],
+      [`x = f"{a['k']}"`, `f"{a['k']}" → f""`, `'k' → ''`],
+      ['x = {"key": "é😀", "other": 1}', '"é😀" → ""', '1 → 2'],
+      ['@retry(3)\ndef f(by: int = 2): pass', '3 → 4', '2 → 3'],
+      ['match a:\n  case -1 | "a" if b: pass', '1 → 2', '"a" → ""', 'b → not b'],
+    ]));
+
+  describe('conditions, results and calls', () =>
+    table('a.py', [
+      ['if a: pass\nelif(b): pass', 'a → not a', '(b) →  not (b)'],
+      ['while a := b: pass', 'a := b → not (a := b)'],
+      ['x = [a if b else c for a in d if e.f]', 'b → not b', 'e.f → not e.f'],
+      ['def f(): return a, b', 'a, b → None'],
+      ['def f(): return g(a, b)', 'g(a, b) → None', 'a, b → b, a'],
+      ['x = lambda a: a.b', 'a.b → None'],
+      ['async def f(): await save(a)', 'await save(a) → pass'],
+    ]));
+
+  describe('no equivalent or repeated mutant', () =>
+    table('a.py', [
+      ['x = a * 1', '1 → 2'],
+      ['x = max(a, b), f(a, a), isinstance(a, b)'],
+      ['x = "a" + b + c', '"a" → ""'],
+      ['def f(): return None', 'None → 1'],
+      ['def f(): return a + b', '+ → -'],
+      ['if not a == b: pass', '== → !='],
+      ['x = a < 10', '< → <=', '< → >'],
+      ['x = a > -1', '> → >=', '> → <'],
+      ['x = a > 10', '> → >=', '> → <', '10 → 11'],
+      ['x = a if a > b else b', '> → <'],
+      ['if a > b:\n  a = b', '> → <'],
+    ]));
+
+  describe('left alone', () =>
+    table('a.py', [
+      ['log.debug("a %s", b + 1); self._logger.info("a"); warnings.warn("a", stacklevel=2)'],
+      ['if a > 1:\n  logging.getLogger("a").info("b")'],
+      ['x = math.log(2)', '2 → 3'],
+      ['raise Refused(404, f"no {a + 1}" + b) from None', '404 → 405'],
+      ['message = "no"\nraise ValueError(message)'],
+      ['class A(Exception):\n  def __init__(self): super().__init__("no")', 'super().__init__("no") → pass'],
+      ['assert a == b, "no"', '== → !='],
+      ['def f(a: Literal[1]) -> "A":\n  """Words."""'],
+      ['T = TypeVar("T"); U = t.Optional["A"]; V: TypeAlias = "A"; x = cast("A", b); __all__ = ["a"]'],
+      ['if TYPE_CHECKING: pass\nif __name__ == "__main__": pass'],
+      ['x = 1  # verdict: no mutate\ny = 2', '2 → 3'],
+      ['def f():\n  # verdict: no mutate\n  x = 1\n  y = 2', '2 → 3'],
+      ['def f():  # verdict: no mutate\n  x = 1\ny = 2', '2 → 3'],
+      ['x = [\n  1,\n]  # verdict: no mutate'],
+      ['x = "verdict: no mutate"', '"verdict: no mutate" → ""'],
+      ['\n\nx = 1\n«if a:»\n  y = 2\n  «z = 3»', 'a → not a', '3 → 4'],
+    ]));
+
+  test('skipCalls takes names and dotted globs', () =>
+    check(
+      'a.py',
+      'self.metrics.count(1); a.track(2); retrack()',
+      ['retrack() → pass'],
+      ['metrics.*', 'track'],
+    ));
+});
+
+describe('JavaScript and TypeScript', () => {
+  describe('operators', () =>
+    table('a.js', [
+      ['x = a > b', '> → >=', '> → <'],
+      ['x = a !== null', '!== → ==='],
+      ['x = a+-b', '+ → - ', '- →  +'],
+      ['x = a % b; i++; x ??= a', '% → *', '++ → --', '??= → &&='],
+      ['x = a && !b', '&& → ||', '! → !!'],
+      ['x = !!a', '! → !!'],
+      ['x = a ?? b ?? c', 'a ?? b ?? c → (a ?? b) && c', 'a ?? b → (a && b)'],
+      ['x = y\na && b && c', '&& → ||'],
+    ]));
+
+  describe('values', () =>
+    table('a.jsx', [
+      [
+        'x = [1n, 1..toFixed(), 1e300, true, null, undefined]',
+        '1n → 2n',
+        '1. → 2.0',
+        '1e300 → 1',
+        'true → false',
+        'null → 1',
+        'undefined → 1',
+      ],
+      ["x = { 'key': '', b: `a${1}`, c: sql`a` }", "'' → 'mutant'", '`a${1}` → ``', '1 → 2'],
+      ['x = <a href="b">text</a>', '"b" → ""'],
+    ]));
+
+  describe('conditions, results and calls', () =>
+    table('a.js', [
+      ['if (a) b(); else while (c in d);', 'a → !a', 'b() → void 0', 'c in d → !(c in d)'],
+      ['for (; a; ); x = b.c ? d : e', 'a → !a', 'b.c → !b.c'],
+      ['function f() { return[a] }', '[a] →  undefined'],
+      ['x = () => ({ a })', '({ a }) → undefined'],
+      ['await save(a, b.c)', 'await save(a, b.c) → void 0', 'a, b.c → b.c, a'],
+      ['class A extends B { constructor() { super(); } }'],
+      ['!function () {}(); x = Math.min(a, b)'],
+    ]));
+
+  describe('left alone', () =>
+    table('a.ts', [
+      ["'use strict'; import a from 'a'; export * from 'b'; x = require('c'); x = import('d')"],
+      ["console.log('a', b + 1); this.logger.warn('a')"],
+      ["throw new TypeError('no ' + a)"],
+      ["class A extends Error { constructor() { super('no'); } }"],
+      ["x = f<'a'>(b as 1); type T = 1; declare const c = 1; function g(d: true): null {}"],
+      ["enum A { 'b' = 1 }", '1 → 2'],
+      ['// verdict: no mutate\nx = 1;\ny = 2; /* verdict: no mutate */\nz = 3;', '3 → 4'],
+      ['«items.each(() => {» x = 1; «}, 2);»', '2 → 3'],
+    ]));
+});
+
+test.for([
+  ['a.py', 'size == limit'],
+  ['a.ts', 'size === limit'],
+] as const)('a boundary in %s names the input that tells it apart', async ([file, condition]) => {
+  const [boundary] = await mutate(file, 'x = size <= limit');
+  expect(boundary).toMatchObject({ original: '<=', replacement: '<', condition });
+  expect(boundary?.hint).toContain(condition);
+});
