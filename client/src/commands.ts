@@ -1,0 +1,94 @@
+import * as vscode from 'vscode';
+import type { Location } from 'vscode-languageclient/node';
+import type { ServerCommand, ShowTestCommand } from '../../server/src/lsp/protocol';
+import { messageOf } from '../../server/src/model/errors';
+import { showReport } from './report';
+import type { Server } from './server';
+import { activeFile, type Statuses } from './statuses';
+
+type Command = ServerCommand | ShowTestCommand | 'verdict.showReport' | 'verdict.showLog';
+
+export function registerCommands(
+  server: Server,
+  statuses: Statuses,
+  log: vscode.LogOutputChannel,
+): vscode.Disposable {
+  /** An error that each save repeats is shown once, and again when someone asks for a run. */
+  let lastError: string | undefined;
+  const showError = (message: string) => {
+    if (message !== lastError) void offer('error', `Verdict: ${message}`, 'Show Log', 'verdict.showLog');
+    lastError = message;
+  };
+
+  const verify = async (command: ServerCommand) => {
+    if (!mayRun()) return;
+    lastError = undefined;
+    try {
+      if (command === 'verdict.verifyWorkingTree') await saveBeforeTests();
+      await server.execute(command, activeFile());
+    } catch (error) {
+      log.error(messageOf(error));
+      showError(messageOf(error));
+    }
+  };
+
+  const commands: Record<Command, (argument: never) => unknown> = {
+    'verdict.verifyWorkingTree': () => verify('verdict.verifyWorkingTree'),
+    'verdict.verifyStaged': () => verify('verdict.verifyStaged'),
+    'verdict.cancel': () => server.isRunning && server.execute('verdict.cancel'),
+    'verdict.showLog': () => log.show(true),
+    'verdict.showTest': showTest,
+    'verdict.showReport': async () => {
+      const status = statuses.current;
+      if (status) await showReport(status.root);
+      else void offer('info', 'Nothing is verified yet.', 'Verify Working Tree', 'verdict.verifyWorkingTree');
+    },
+  };
+
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    statuses.onDidChange((status) => {
+      if (status.state === 'error') showError(status.reason);
+      if (status.state === 'done') lastError = undefined;
+    }),
+  );
+}
+
+function mayRun(): boolean {
+  if (!vscode.workspace.isTrusted) {
+    const message = "Verdict runs this project's tests, so it needs a trusted workspace.";
+    void offer('info', message, 'Manage Workspace Trust', 'workbench.trust.manage');
+    return false;
+  }
+  if (!vscode.workspace.workspaceFolders?.length) {
+    const message = 'Verdict needs an open folder that is in a git repository.';
+    void offer('info', message, 'Open Folder', 'vscode.openFolder');
+    return false;
+  }
+  return true;
+}
+
+/** Verdict reads the disk, so it follows the setting that VS Code's own test runs follow. */
+async function saveBeforeTests(): Promise<void> {
+  if (vscode.workspace.getConfiguration('testing').get('saveBeforeTest', true))
+    await vscode.workspace.saveAll();
+}
+
+async function showTest({ uri, range: { start } }: Location): Promise<void> {
+  const selection = new vscode.Range(start.line, start.character, start.line, start.character);
+  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection, preview: false });
+  editor.revealRange(selection, vscode.TextEditorRevealType.InCenter);
+}
+
+/** A message with one button that leads on. */
+async function offer(
+  level: 'info' | 'error',
+  message: string,
+  button: string,
+  command: string,
+): Promise<void> {
+  const chosen = await (level === 'error'
+    ? vscode.window.showErrorMessage(message, button)
+    : vscode.window.showInformationMessage(message, button));
+  if (chosen) await vscode.commands.executeCommand(command);
+}

@@ -1,0 +1,53 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { ReportDocument } from '../../server/src/lsp/protocol';
+import type { Server } from './server';
+import type { Statuses } from './statuses';
+
+const SCHEME = 'verdict-report';
+
+/** The extension in the name selects the grammar. */
+function reportUri(root: string): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${path.basename(root)}.verdict-report`, query: root });
+}
+
+export async function showReport(root: string): Promise<void> {
+  const uri = reportUri(root);
+  const shown = vscode.window.visibleTextEditors.find(
+    ({ document }) => document.uri.toString() === uri.toString(),
+  );
+  await vscode.window.showTextDocument(uri, {
+    viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside,
+    preview: false,
+  });
+}
+
+/** A read-only document for each repository, which follows its results. */
+export function provideReports(server: Server, statuses: Statuses): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  const fetch = (uri: vscode.Uri) => server.request('verdict/report', { root: uri.query });
+
+  return vscode.Disposable.from(
+    changed,
+    statuses.onDidChange(({ root }) => changed.fire(reportUri(root))),
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      onDidChange: changed.event,
+      async provideTextDocumentContent(uri) {
+        const report = await fetch(uri);
+        const status = statuses.all.find(({ root }) => root === uri.query);
+        if (status?.state === 'error') return `[ERROR] ${status.reason}\n`;
+        if (status?.state === 'running') return report?.text ?? `[RUNNING] ${status.reason}\n`;
+        return report?.text ?? 'Nothing is verified yet. Run "Verdict: Verify Working Tree".\n';
+      },
+    }),
+    vscode.languages.registerDocumentLinkProvider(
+      { scheme: SCHEME },
+      { provideDocumentLinks: async ({ uri }) => (await fetch(uri))?.links.map(linkOf) },
+    ),
+  );
+}
+
+function linkOf({ range: { start, end }, uri, line }: ReportDocument['links'][number]): vscode.DocumentLink {
+  const range = new vscode.Range(start.line, start.character, end.line, end.character);
+  return new vscode.DocumentLink(range, vscode.Uri.parse(uri).with({ fragment: `L${line + 1}` }));
+}

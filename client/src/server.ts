@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import {
+  ExecuteCommandRequest,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+} from 'vscode-languageclient/node';
+import type {
+  InitializationOptions,
+  Notifications,
+  Requests,
+  ServerCommand,
+  VerifyOnSave,
+} from '../../server/src/lsp/protocol';
+
+/** The language server. It starts when first needed, and never in an untrusted workspace. */
+export class Server {
+  private readonly client: LanguageClient;
+  private stopping = false;
+
+  constructor(
+    module: string,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.client = new LanguageClient(
+      'verdict',
+      'Verdict',
+      // The transport adds `--stdio`.
+      { module, args: ['lsp'], transport: TransportKind.stdio },
+      {
+        // Any file can be part of a change.
+        documentSelector: [{ scheme: 'file' }],
+        initializationOptions: { hasVerdictUi: true } satisfies InitializationOptions,
+        outputChannel: log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    this.onDidCrash(() => this.client.diagnostics?.clear());
+  }
+
+  get isRunning(): boolean {
+    return this.client.isRunning();
+  }
+
+  on<Method extends keyof Notifications>(
+    method: Method,
+    listener: (params: Notifications[Method]) => void,
+  ): vscode.Disposable {
+    return this.client.onNotification(method, listener);
+  }
+
+  /** The language client starts a new server, which knows nothing of the old one's results. */
+  onDidCrash(listener: () => void): vscode.Disposable {
+    return this.client.onDidChangeState(({ oldState, newState }) => {
+      if (oldState === State.Running && newState === State.Stopped && !this.stopping) listener();
+    });
+  }
+
+  async execute(command: ServerCommand, place?: vscode.Uri): Promise<void> {
+    await this.start();
+    const given = place ? [place.toString()] : [];
+    await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given });
+  }
+
+  async request<Method extends keyof Requests>(
+    method: Method,
+    params: Requests[Method]['params'],
+  ): Promise<Requests[Method]['result']> {
+    return this.isRunning ? this.client.sendRequest(method, params) : null;
+  }
+
+  /** With `verifyOnSave: always` the server must be listening before any command. */
+  startWhenSavesNeedIt(): vscode.Disposable {
+    const check = () => {
+      const needed = vscode.workspace.workspaceFolders?.some(
+        (folder) =>
+          vscode.workspace.getConfiguration('verdict', folder).get<VerifyOnSave>('verifyOnSave') === 'always',
+      );
+      if (needed && vscode.workspace.isTrusted)
+        this.start().catch((error: unknown) => this.log.error(String(error)));
+    };
+    check();
+    return vscode.Disposable.from(
+      vscode.workspace.onDidChangeConfiguration(check),
+      vscode.workspace.onDidChangeWorkspaceFolders(check),
+      vscode.workspace.onDidGrantWorkspaceTrust(check),
+    );
+  }
+
+  async stop(): Promise<void> {
+    this.stopping = true;
+    if (this.isRunning) await this.client.stop();
+  }
+
+  private async start(): Promise<void> {
+    if (!vscode.workspace.isTrusted) throw new Error('The workspace is not trusted.');
+    await this.client.start();
+  }
+}

@@ -1,0 +1,128 @@
+import type { Finding } from '../model/finding';
+import type { Mutant, TestedMutant } from '../model/mutant';
+import { testLabel } from '../model/test';
+import { Lines, type Range } from '../model/text';
+import type { FileEvidence, StatementEvidence } from '../model/verification';
+import type { Markup } from './markup';
+import type { Result } from './result';
+
+const MAX_TESTS = 5;
+const MAX_OUTPUT_LINES = 30;
+
+const spans = ({ start, end }: Range, line: number) => start.line <= line && line <= end.line;
+
+/** All that is known of one line of the editor's text. Undefined for a line that the change leaves alone. */
+export function hoverText(
+  result: Result,
+  file: string,
+  shownLine: number,
+  markup: Markup,
+): string | undefined {
+  const view = result.view(file);
+  const line = view?.lines.verifiedLine(shownLine);
+  if (!view || line === undefined) return undefined;
+
+  const findings = view.findings.map(({ finding }) => finding).filter(({ range }) => spans(range, line));
+  const mutants = result.verification.mutants.filter((each) => each.file === file && spans(each.range, line));
+  const paragraphs = [
+    ...(view.evidence ? coverageOf(view.evidence, line, findings, markup) : []),
+    ...findings.flatMap((finding) => explain(finding, view.evidence, markup)),
+    ...killsOf(mutants),
+  ];
+  if (paragraphs.length === 0) return undefined;
+
+  const stale = result.staleReason();
+  if (stale) paragraphs.unshift(`${markup.strong('Stale:')} ${markup.prose(stale)}`);
+  return paragraphs.join('\n\n');
+}
+
+function coverageOf(evidence: FileEvidence, line: number, findings: Finding[], markup: Markup): string[] {
+  const statements = innermost(evidence.statements.filter(({ range }) => spans(range, line)));
+  const changed = evidence.changedLines.includes(line);
+  if (!changed && findings.length === 0 && statements[0]?.range.start.line !== line) return [];
+  if (changed && statements.length === 0) {
+    return [`${markup.strong('Inert.')} This line changes nothing that runs, so it needs no test.`];
+  }
+  // Of several statements on one line, the one that did not run is the news.
+  const statement = statements.find(({ status }) => status !== 'covered') ?? statements[0];
+  return statement ? [describe(statement, markup)] : [];
+}
+
+/** A statement that holds a function spans the statements of that function's body. */
+function innermost(statements: StatementEvidence[]): StatementEvidence[] {
+  const start = Math.max(...statements.map(({ range }) => range.start.line));
+  return statements.filter(({ range }) => range.start.line === start);
+}
+
+function describe({ status, tests }: StatementEvidence, markup: Markup): string {
+  switch (status) {
+    case 'uncovered':
+      return `${markup.strong('Not run.')} No passing test reaches this statement.`;
+    case 'excluded':
+      return `${markup.strong('Excluded from coverage.')} It needs no test, so review it by hand.`;
+    case 'unknown':
+      return `${markup.strong('Not measured.')} The report says why.`;
+    case 'covered': {
+      if (tests.length === 0) return `${markup.strong('Run')} at import, in a fixture or in a child process.`;
+      const names = tests.slice(0, MAX_TESTS).map((test) => `- ${markup.code(testLabel(test))}`);
+      if (tests.length > MAX_TESTS) names.push(`- and ${tests.length - MAX_TESTS} more`);
+      const unit = tests.every(({ name }) => name === '') ? 'test file' : 'test';
+      return [markup.strong(`Run by ${count(tests.length, unit)}:`), ...names].join('\n');
+    }
+  }
+}
+
+function explain(finding: Finding, evidence: FileEvidence | undefined, markup: Markup): string[] {
+  switch (finding.code) {
+    case 'untaken-branch':
+      return [
+        `${markup.strong(`Missing arm: ${finding.arm}.`)} Add a test in which ${markup.prose(finding.condition)}.`,
+      ];
+    case 'surviving-mutant':
+      return [
+        `${markup.strong('Surviving mutant.')} The tests still pass with this edit:`,
+        ...(evidence ? [markup.block(diffOf(finding.mutant, new Lines(evidence.text)), 'diff')] : []),
+        markup.prose(finding.mutant.hint),
+      ];
+    case 'test-failed':
+    case 'flaky-test':
+      return [
+        `${markup.strong(finding.code === 'flaky-test' ? 'Flaky:' : 'Failed:')} ${markup.code(testLabel(finding.test))}`,
+        ...(finding.output.trim() ? [markup.block(excerpt(finding.output), 'text')] : []),
+      ];
+    case 'unproven-removal':
+      return [`${markup.strong('Unproven removal.')} ${markup.prose(finding.message)}`];
+    case 'uncovered-statement':
+    case 'syntax':
+    case 'imports':
+      return [];
+  }
+}
+
+function diffOf({ range: { start, end }, original, replacement }: Mutant, lines: Lines): string {
+  const indent = /^\s*/.exec(lines.line(start.line))?.[0] ?? '';
+  const before = lines.line(start.line).slice(0, start.column);
+  const after = lines.line(end.line).slice(end.column);
+  const side = (sign: string, code: string) =>
+    (before + code + after)
+      .split(/\r?\n/)
+      .map((line) => `${sign} ${line.startsWith(indent) ? line.slice(indent.length) : line}`);
+  return [...side('-', original), ...side('+', replacement)].join('\n');
+}
+
+function excerpt(output: string): string {
+  const lines = output.trimEnd().split(/\r?\n/);
+  if (lines.length <= MAX_OUTPUT_LINES) return lines.join('\n');
+  // pytest ends with the cause, and the JavaScript runners start with it.
+  const half = MAX_OUTPUT_LINES / 2;
+  return [...lines.slice(0, half), '…', ...lines.slice(-half)].join('\n');
+}
+
+function killsOf(mutants: TestedMutant[]): string[] {
+  const killed = mutants.filter(({ status }) => status === 'killed').length;
+  return killed > 0 ? [`The tests kill ${killed} of ${count(mutants.length, 'mutant')} on this line.`] : [];
+}
+
+function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}

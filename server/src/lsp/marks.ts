@@ -1,0 +1,34 @@
+import type { Finding } from '../model/finding';
+import { isExcluded } from './diagnostics';
+import type { FileMarks, MarkKind } from './protocol';
+import type { FileView } from './result';
+
+const KINDS: Record<Finding['code'], MarkKind> = {
+  syntax: 'failed',
+  imports: 'failed',
+  'test-failed': 'failed',
+  'flaky-test': 'failed',
+  'uncovered-statement': 'uncovered',
+  'unproven-removal': 'uncovered',
+  'untaken-branch': 'branch',
+  'surviving-mutant': 'mutant',
+};
+
+const WORST_FIRST: MarkKind[] = ['failed', 'uncovered', 'branch', 'mutant', 'covered'];
+
+/** One gutter mark a line. A stale result vouches for nothing, so it has no `covered` marks. */
+export function marksOf({ lines, evidence, findings }: FileView, stale: boolean): FileMarks['marks'] {
+  const worst = new Map<number, MarkKind>();
+  const mark = (line: number, kind: MarkKind) => {
+    const present = worst.get(line);
+    if (!present || WORST_FIRST.indexOf(kind) < WORST_FIRST.indexOf(present)) worst.set(line, kind);
+  };
+  for (const statement of evidence?.statements ?? []) {
+    const range = !stale && statement.status === 'covered' && lines.shownRange(statement.range);
+    if (range) mark(range.start.line, 'covered');
+  }
+  for (const { finding, range } of findings) {
+    if (!isExcluded(finding)) mark(range.start.line, KINDS[finding.code]);
+  }
+  return [...worst].map(([line, kind]) => ({ line, kind })).sort((a, b) => a.line - b.line);
+}

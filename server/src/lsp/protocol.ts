@@ -1,0 +1,50 @@
+// What Verdict adds to LSP. The client imports this file too, so it holds no code.
+import type { Range } from 'vscode-languageserver';
+import type { Verdict } from '../model/report';
+
+export type ServerCommand = 'verdict.verifyWorkingTree' | 'verdict.verifyStaged' | 'verdict.cancel';
+
+/** A command of the client, which a quick fix names. It takes a `Location`. */
+export type ShowTestCommand = 'verdict.showTest';
+
+export type VerifyOnSave = 'afterFirstRun' | 'always' | 'never';
+
+export interface InitializationOptions {
+  /** The client registers the commands and shows the status itself, so the server does neither. */
+  hasVerdictUi?: boolean;
+}
+
+/** What one repository's verification is doing. Only `done` has a verdict. */
+export type RunState =
+  | { state: 'idle'; reason?: string }
+  | { state: 'running' | 'stale' | 'error'; reason: string }
+  | { state: 'done'; reason: string; verdict: Verdict; staged: boolean };
+
+/** `root` is an absolute path. */
+export type Status = RunState & { root: string };
+
+/** The worst that is known of one line. */
+export type MarkKind = 'failed' | 'uncovered' | 'branch' | 'mutant' | 'covered';
+
+export interface FileMarks {
+  uri: string;
+  /** Lines start at 0. */
+  marks: { line: number; kind: MarkKind }[];
+}
+
+export interface ReportDocument {
+  text: string;
+  /** `range` lies in `text`; `line` starts at 0 and lies in the file as it is now. */
+  links: { range: Range; uri: string; line: number }[];
+}
+
+/** From the server to the client. */
+export interface Notifications {
+  'verdict/status': Status;
+  'verdict/marks': FileMarks;
+}
+
+/** From the client to the server. */
+export interface Requests {
+  'verdict/report': { params: { root: string }; result: ReportDocument | null };
+}

@@ -1,0 +1,138 @@
+import {
+  CodeActionKind,
+  createConnection,
+  ErrorCodes,
+  MarkupKind,
+  RequestType,
+  ResponseError,
+  TextDocumentSyncKind,
+  type Connection,
+  type InitializeParams,
+  type InitializeResult,
+} from 'vscode-languageserver/node';
+import { Editor } from './editor';
+import { hoverText } from './hover';
+import { MARKDOWN, PLAIN_TEXT } from './markup';
+import type { Requests, ServerCommand } from './protocol';
+import { quickFixes } from './quick-fixes';
+import { reportDocument } from './report-document';
+import { Repositories } from './repositories';
+import { Workspace } from './workspace';
+
+interface Server {
+  connection: Connection;
+  editor: Editor;
+  workspace: Workspace;
+  repositories: Repositories;
+}
+
+function requestType<Method extends keyof Requests>(method: Method) {
+  return new RequestType<Requests[Method]['params'], Requests[Method]['result'], void>(method);
+}
+
+/** Each returns once its run has started: editors give up on a request long before a suite ends. */
+const COMMANDS: Record<ServerCommand, (repositories: Repositories, uri?: string) => Promise<void>> = {
+  'verdict.verifyWorkingTree': (repositories, uri) => repositories.verify(false, uri),
+  'verdict.verifyStaged': (repositories, uri) => repositories.verify(true, uri),
+  'verdict.cancel': (repositories) => repositories.cancel(),
+};
+
+/** Speaks LSP on standard input and output until the editor says `exit` or goes away. */
+export function serve(): void {
+  const connection = createConnection(process.stdin, process.stdout);
+  const workspace = new Workspace(connection);
+
+  connection.onInitialize((params): InitializeResult => {
+    const editor = new Editor(connection, params);
+    const server = { connection, editor, workspace, repositories: new Repositories(editor, workspace) };
+    followFolders(server, params);
+    followFiles(server);
+    answerRequests(server);
+    endRunsOnExit(server);
+    return {
+      serverInfo: { name: 'verdict' },
+      capabilities: {
+        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        hoverProvider: true,
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+        workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+        ...(!editor.hasVerdictUi && { executeCommandProvider: { commands: Object.keys(COMMANDS) } }),
+      },
+    };
+  });
+  connection.listen();
+}
+
+function followFolders({ connection, editor, workspace, repositories }: Server, params: InitializeParams) {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- All that an editor without workspace folders sends.
+  const { rootUri, workspaceFolders } = params;
+  for (const { uri } of workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : [])) workspace.addFolder(uri);
+
+  connection.onDidChangeConfiguration(({ settings }) => editor.settingsChanged(settings));
+  connection.onInitialized(() => {
+    if (!editor.capabilities.workspace?.workspaceFolders) return;
+    connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+      for (const { uri } of removed) workspace.removeFolder(uri);
+      for (const { uri } of added) workspace.addFolder(uri);
+      if (removed.length > 0) repositories.prune();
+    });
+  });
+}
+
+function followFiles({ connection, workspace: { documents }, repositories }: Server) {
+  const opened = new Set<string>();
+  documents.onDidOpen(({ document }) => opened.add(document.uri));
+  documents.onDidChangeContent(({ document: { uri } }) => {
+    // This event also follows each opening, which edits nothing.
+    repositories.touch(uri, opened.delete(uri) ? 'shown' : 'edited');
+  });
+  documents.onDidClose(({ document }) => repositories.touch(document.uri, 'shown'));
+  documents.onDidSave(({ document }) => void repositories.saved(document.uri));
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    for (const { uri } of changes) repositories.touch(uri, 'edited');
+  });
+}
+
+function answerRequests(server: Server) {
+  const { connection, editor, repositories } = server;
+
+  connection.onExecuteCommand(async ({ command, arguments: given }) => {
+    if (!Object.hasOwn(COMMANDS, command)) {
+      throw new ResponseError(ErrorCodes.InvalidParams, `Verdict has no command ${command}.`);
+    }
+    const uri: unknown = given?.[0];
+    await COMMANDS[command as ServerCommand](repositories, typeof uri === 'string' ? uri : undefined);
+    return null;
+  });
+
+  connection.onHover(({ textDocument, position }) => {
+    const held = repositories.holding(textDocument.uri);
+    if (!held?.repository.result) return null;
+    const plain =
+      editor.capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown) === false;
+    const value = hoverText(held.repository.result, held.file, position.line, plain ? PLAIN_TEXT : MARKDOWN);
+    return value ? { contents: { kind: plain ? MarkupKind.PlainText : MarkupKind.Markdown, value } } : null;
+  });
+
+  connection.onCodeAction(({ textDocument, range, context }) => {
+    const held = repositories.holding(textDocument.uri);
+    const wanted = context.only?.includes(CodeActionKind.QuickFix) ?? true;
+    return wanted && held?.repository.result
+      ? quickFixes(server, held.repository.result, held.file, range)
+      : [];
+  });
+
+  connection.onRequest(requestType('verdict/report'), ({ root }) => {
+    const result = repositories.at(root)?.result;
+    return result ? reportDocument(result) : null;
+  });
+}
+
+function endRunsOnExit({ connection, repositories }: Server) {
+  connection.onShutdown(() => repositories.close());
+  // On `exit`, a closed input or a dead editor, the library ends the process without waiting.
+  process.once('exit', () => void repositories.close());
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.once(signal, () => void repositories.close().then(() => process.exit(1)));
+  }
+}
