@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import type { Location } from 'vscode-languageclient/node';
-import type { ServerCommand, ShowTestCommand } from '../../server/src/lsp/protocol';
+import type { ServerCommand, ShowLocationCommand } from '../../server/src/lsp/protocol';
 import { messageOf } from '../../server/src/model/errors';
+import { showLocation } from './locations';
 import { showReport } from './report';
 import type { Server } from './server';
 import { activeFile, type Statuses } from './statuses';
 
-type Command = ServerCommand | ShowTestCommand | 'verdict.showReport' | 'verdict.showLog';
+type Command = ServerCommand | ShowLocationCommand | 'verdict.showReport' | 'verdict.showLog';
 
 export function registerCommands(
   server: Server,
@@ -37,7 +37,7 @@ export function registerCommands(
     'verdict.verifyStaged': () => verify('verdict.verifyStaged'),
     'verdict.cancel': () => server.isRunning && server.execute('verdict.cancel'),
     'verdict.showLog': () => log.show(true),
-    'verdict.showTest': showTest,
+    'verdict.showLocation': showLocation,
     'verdict.showReport': async () => {
       const status = statuses.current;
       if (status) await showReport(status.root);
@@ -72,12 +72,6 @@ function mayRun(): boolean {
 async function saveBeforeTests(): Promise<void> {
   if (vscode.workspace.getConfiguration('testing').get('saveBeforeTest', true))
     await vscode.workspace.saveAll();
-}
-
-async function showTest({ uri, range: { start } }: Location): Promise<void> {
-  const selection = new vscode.Range(start.line, start.character, start.line, start.character);
-  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection, preview: false });
-  editor.revealRange(selection, vscode.TextEditorRevealType.InCenter);
 }
 
 /** A message with one button that leads on. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { ReportDocument } from '../../server/src/lsp/protocol';
+import type { ReportDocument, ShowLocationCommand } from '../../server/src/lsp/protocol';
 import type { Server } from './server';
 import type { Statuses } from './statuses';
 
@@ -9,6 +9,10 @@ const SCHEME = 'verdict-report';
 /** The extension in the name selects the grammar. */
 function reportUri(root: string): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path: `/${path.basename(root)}.verdict-report`, query: root });
+}
+
+export function isReport(uri: vscode.Uri): boolean {
+  return uri.scheme === SCHEME;
 }
 
 export async function showReport(root: string): Promise<void> {
@@ -47,7 +51,15 @@ export function provideReports(server: Server, statuses: Statuses): vscode.Dispo
   );
 }
 
-function linkOf({ range: { start, end }, uri, line }: ReportDocument['links'][number]): vscode.DocumentLink {
-  const range = new vscode.Range(start.line, start.character, end.line, end.character);
-  return new vscode.DocumentLink(range, vscode.Uri.parse(uri).with({ fragment: `L${line + 1}` }));
+/** A link to the file itself would open it on top of the report. */
+function linkOf({ range: { start, end }, target }: ReportDocument['links'][number]): vscode.DocumentLink {
+  return {
+    range: new vscode.Range(start.line, start.character, end.line, end.character),
+    target: vscode.Uri.from({
+      scheme: 'command',
+      path: 'verdict.showLocation' satisfies ShowLocationCommand,
+      query: encodeURIComponent(JSON.stringify([target])),
+    }),
+    tooltip: 'Go to this place',
+  };
 }

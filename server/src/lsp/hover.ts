@@ -25,8 +25,8 @@ export function hoverText(
   const findings = view.findings.map(({ finding }) => finding).filter(({ range }) => spans(range, line));
   const mutants = result.verification.mutants.filter((each) => each.file === file && spans(each.range, line));
   const paragraphs = [
-    ...(view.evidence ? coverageOf(view.evidence, line, findings, markup) : []),
     ...findings.flatMap((finding) => explain(finding, view.evidence, markup)),
+    ...(view.evidence ? coverageOf(view.evidence, line, findings, markup) : []),
     ...killsOf(mutants),
   ];
   if (paragraphs.length === 0) return undefined;

@@ -39,7 +39,7 @@ function rulesIn(ignoreFile: string, depth: number): Rule[] {
     const [, bang, pattern = '', slash] = /^(!?)(.*?)(\/?)\s*$/.exec(line) ?? [];
     const glob = pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`;
     if (!pattern || !glob || line.startsWith('#')) return [];
-    const matches = matchers.get(glob) ?? picomatch(glob.replace(/\/\*\*$/, '/*/**'), GIT_GLOBS);
+    const matches = matchers.get(glob) ?? picomatch(glob.replace(/\/\*\*$/, '/**/*'), GIT_GLOBS);
     matchers.set(glob, matches);
     return { depth, negated: bang === '!', foldersOnly: slash === '/', matches };
   });

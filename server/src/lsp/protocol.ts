@@ -1,11 +1,11 @@
 // What Verdict adds to LSP. The client imports this file too, so it holds no code.
-import type { Range } from 'vscode-languageserver';
+import type { Location, Range } from 'vscode-languageserver';
 import type { Verdict } from '../model/report';
 
 export type ServerCommand = 'verdict.verifyWorkingTree' | 'verdict.verifyStaged' | 'verdict.cancel';
 
-/** A command of the client, which a quick fix names. It takes a `Location`. */
-export type ShowTestCommand = 'verdict.showTest';
+/** A command of the client, which quick fixes and links name. It takes a `Location`. */
+export type ShowLocationCommand = 'verdict.showLocation';
 
 export type VerifyOnSave = 'afterFirstRun' | 'always' | 'never';
 
@@ -34,8 +34,8 @@ export interface FileMarks {
 
 export interface ReportDocument {
   text: string;
-  /** `range` lies in `text`; `line` starts at 0 and lies in the file as it is now. */
-  links: { range: Range; uri: string; line: number }[];
+  /** `range` lies in `text`, and `target` in the file as it is now. */
+  links: { range: Range; target: Location }[];
 }
 
 /** From the server to the client. */

@@ -12,11 +12,11 @@ import type { Position } from '../model/text';
 import { scaffoldFor, type Scaffold } from '../scaffold/scaffold';
 import { diagnosticOf, isExcluded } from './diagnostics';
 import type { Editor } from './editor';
-import type { ShowTestCommand } from './protocol';
+import type { ShowLocationCommand } from './protocol';
 import type { Result } from './result';
 import type { Workspace } from './workspace';
 
-const SHOW_TEST: ShowTestCommand = 'verdict.showTest';
+const SHOW_LOCATION: ShowLocationCommand = 'verdict.showLocation';
 
 /** A selection may hold hundreds of findings, and a menu cannot. */
 const MAX_FIXES = 8;
@@ -56,7 +56,7 @@ export async function quickFixes(
       diagnostics: [diagnosticOf(placed, stale)],
       edit: editOf(scaffold, { uri, version }, editor),
       ...(editor.hasVerdictUi && {
-        command: { title: 'Show the test', command: SHOW_TEST, arguments: [test] },
+        command: { title: 'Show the test', command: SHOW_LOCATION, arguments: [test] },
       }),
     });
   }

@@ -1,3 +1,4 @@
+import type { Location } from 'vscode-languageserver/node';
 import { renderText } from '../report/text';
 import type { ReportDocument } from './protocol';
 import type { Result } from './result';
@@ -29,8 +30,13 @@ function linksIn(text: string, result: Result): ReportDocument['links'] {
   return text.split('\n').flatMap((content, line) =>
     [...content.matchAll(place)].map(({ 0: whole, 1: file = '', 2: number = '1', index }) => ({
       range: { start: { line, character: index }, end: { line, character: index + whole.length } },
-      uri: result.uriOf(file),
-      line: result.view(file)?.lines.shownLine(Number(number)) ?? Number(number) - 1,
+      target: locationOf(result, file, Number(number)),
     })),
   );
+}
+
+function locationOf(result: Result, file: string, verifiedLine: number): Location {
+  const line = result.lineMap(file)?.shownLine(verifiedLine) ?? Math.max(verifiedLine - 1, 0);
+  const start = { line, character: 0 };
+  return { uri: result.uriOf(file), range: { start, end: start } };
 }

@@ -57,7 +57,7 @@ export class Result {
     return { uri: this.uriOf(file), lines, evidence, findings };
   }
 
-  private lineMap(file: string): LineMap | undefined {
+  lineMap(file: string): LineMap | undefined {
     const verified = this.texts.get(file);
     if (verified === undefined) return undefined;
     const shown = this.workspace.text(path.join(this.verification.root, file));
