@@ -1,0 +1,102 @@
+import type { Node } from 'web-tree-sitter';
+import type { Parameter, Subject } from '../draft';
+import { ancestors, descendants, field, partsOf } from '../nodes';
+
+const nameOf = (definition: Node): string => field(definition, 'name')?.text ?? '';
+const undecorated = (statement: Node): Node => field(statement, 'definition') ?? statement;
+
+/** The outermost function around `node`, or else the class or variable that it belongs to. */
+export function subjectAt(node: Node): Subject {
+  const path = [
+    ...new Map([...ancestors(node).reverse(), node].map(undecorated).map((each) => [each.id, each])).values(),
+  ];
+  const functions = path.filter(({ type }) => type === 'function_definition');
+  const [outermost, innermost] = [functions[0], functions.at(-1)];
+  const outside = outermost ? path.slice(0, path.indexOf(outermost)) : path;
+  const classes = outside.filter(({ type }) => type === 'class_definition');
+  const doubtful = outside.some(({ type }) => /^(?!expression).*_statement$/.test(type));
+  const [name, ...members] = [
+    ...classes.map(nameOf),
+    ...(outermost ? [nameOf(outermost)] : assignedName(path)),
+  ];
+  const member = members.join('.') || undefined;
+  if (!outermost) return { name, member, use: 'read', parameters: [], doubtful };
+
+  const owner = classes.at(-1);
+  const decorators = decoratorsOf(outermost);
+  const isStatic = /\bstaticmethod\b/.test(decorators);
+  const called: Subject = {
+    name,
+    member,
+    use: 'call',
+    parameters: parametersOf(outermost, node).slice(owner && !isStatic ? 1 : 0),
+    async: outermost.firstChild?.type === 'async',
+    generator:
+      descendants(outermost, ['yield']).some((found) => functionAround(found)?.id === outermost.id) &&
+      !/contextmanager/.test(decorators),
+    doubtful,
+    inner: innermost && innermost !== outermost ? nameOf(innermost) : undefined,
+  };
+  if (!owner || isStatic || /\bclassmethod\b/.test(decorators)) return called;
+
+  const method = nameOf(outermost);
+  // Only the outermost class is imported, so a nested one is not instantiated for the reader.
+  if (classes.length > 1) return { ...called, parameters: parametersOf(outermost, node) };
+  if (/^__(init|new|post_init)__$/.test(method)) {
+    return { ...called, member: undefined, parameters: constructorOf(owner, node) };
+  }
+  return {
+    ...called,
+    constructorParameters: constructorOf(owner, node),
+    member: /^__.*(?<!__)$/.test(method) ? `_${nameOf(owner).replace(/^_+/, '')}${method}` : method,
+    use: /\.setter\b/.test(decorators) ? 'assign' : /property\b/.test(decorators) ? 'read' : 'call',
+  };
+}
+
+function functionAround(node: Node): Node | undefined {
+  return ancestors(node).find(({ type }) => type === 'function_definition');
+}
+
+function assignedName(path: Node[]): string[] {
+  const statement = path.find(({ type }) => type === 'expression_statement');
+  const target = field(partsOf(statement)[0], 'left');
+  return target?.type === 'identifier' ? [target.text] : [];
+}
+
+function decoratorsOf(definition: Node): string {
+  const decorators =
+    definition.parent?.type === 'decorated_definition' ? partsOf(definition.parent).slice(0, -1) : [];
+  return decorators.map(({ text }) => text).join(' ');
+}
+
+/** A parameter whose default holds `place` is left out, since passing it would hide that default. */
+function parametersOf(definition: Node, place: Node): Parameter[] {
+  const all = partsOf(field(definition, 'parameters'));
+  const bare = (parameter: Node): Node =>
+    /^(typed|default)_/.test(parameter.type) ? (partsOf(parameter)[0] ?? parameter) : parameter;
+  const lastPositional = all.findLastIndex((each) =>
+    /^(positional_separator|list_splat_pattern)$/.test(bare(each).type),
+  );
+  return all.flatMap((parameter, index): Parameter[] => {
+    const { type, text } = bare(parameter);
+    const value = field(parameter, 'value');
+    if (value && value.startIndex <= place.startIndex && place.endIndex <= value.endIndex) return [];
+    if (type === 'list_splat_pattern') return [{ name: text.replace(/^\*\s*/, ''), kind: 'rest' }];
+    return type === 'identifier'
+      ? [{ name: text, kind: index < lastPositional ? 'positional' : 'keyword' }]
+      : [];
+  });
+}
+
+function constructorOf(owner: Node, place: Node): Parameter[] {
+  const body = partsOf(field(owner, 'body')).map(undecorated);
+  const named = (method: string): Node | undefined => body.findLast((member) => nameOf(member) === method);
+  const written = named('__init__') ?? named('__new__');
+  if (written) return parametersOf(written, place).slice(1);
+  const header = `${decoratorsOf(owner)} ${field(owner, 'superclasses')?.text ?? ''}`;
+  if (!/\b(dataclass|define|frozen|NamedTuple|BaseModel)\b/.test(header)) return [];
+  return body.flatMap((member): Parameter[] => {
+    const [name, type] = ['left', 'type'].map((part) => field(partsOf(member)[0], part)?.text);
+    return name && type && !type.includes('ClassVar') ? [{ name, kind: 'keyword' }] : [];
+  });
+}

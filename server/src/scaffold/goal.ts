@@ -1,0 +1,63 @@
+// Says what a scaffolded test is for: its title, and the comment that tells how to reach the finding.
+import type { Subject } from '../languages/draft';
+import { excerpt } from '../languages/nodes';
+import type { SurvivingMutant, UncoveredStatement, UntakenBranch } from '../model/finding';
+
+export type Gap = UncoveredStatement | UntakenBranch | SurvivingMutant;
+
+/** Of a long run of guards, the nearest say most. */
+const MAX_CONDITIONS = 8;
+
+export function goalOf(
+  gap: Gap,
+  subject: Subject,
+  onTheWay: string[],
+): { title: string; comments: string[] } {
+  const own = ownCondition(gap);
+  // The finding's own condition may be the last one on the way, in other words.
+  const repeated = own !== undefined && codeIn(own) === codeIn(onTheWay.at(-1) ?? '');
+  const conditions = [...new Set([...(repeated ? onTheWay.slice(0, -1) : onTheWay), ...(own ? [own] : [])])];
+  const shown = conditions.slice(-MAX_CONDITIONS);
+
+  const place = `${gap.file}:${gap.range.start.line}${subject.inner ? `, in \`${subject.inner}\`` : ''}`;
+  const comments = [
+    `Reach ${place}${shown.length > 0 ? ', where:' : '.'}`,
+    ...(shown.length < conditions.length ? ['- the earlier guards let it pass'] : []),
+    ...shown.map((condition) => `- ${condition}`),
+  ];
+  if (gap.code === 'surviving-mutant') {
+    const { original, replacement, condition, hint } = gap.mutant;
+    comments.push(
+      `It must fail when \`${excerpt(original)}\` becomes \`${excerpt(replacement)}\`.`,
+      ...(condition ? [] : [hint]),
+    );
+  }
+
+  const name = [subject.name ?? gap.file.replace(/^.*\/|\.\w+$/g, ''), subject.member]
+    .filter(Boolean)
+    .join('.');
+  return {
+    title: oneLine(`${name} ${aimOf(gap, conditions.at(-1))}`.replaceAll('`', '')),
+    comments: comments.map(oneLine),
+  };
+}
+
+function ownCondition(gap: Gap): string | undefined {
+  if (gap.code === 'untaken-branch') return gap.condition;
+  return gap.code === 'surviving-mutant' && gap.mutant.condition ? `\`${gap.mutant.condition}\`` : undefined;
+}
+
+function aimOf(gap: Gap, condition: string | undefined): string {
+  if (gap.code === 'surviving-mutant' && !gap.mutant.condition)
+    return `depends on ${excerpt(gap.mutant.original)}`;
+  return condition ? `when ${condition.replace(/` is true$/, '`')}` : 'gives the expected result';
+}
+
+function codeIn(condition: string): string | undefined {
+  return /`(.*)`/.exec(condition)?.[1] ?? condition;
+}
+
+/** A line break from the user's code would end a comment or a string, and run as code. */
+function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, ' ');
+}
