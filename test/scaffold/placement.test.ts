@@ -29,6 +29,7 @@ test.for([
   ['calc.py api.py tests/test_api.py*', 'tests/test_calc.py'],
   ['calc.py', 'tests/test_calc.py'],
   ['src/calc.ts test/api.test.ts* test/sizes.test.ts*=fits(1)', 'test/sizes.test.ts'],
+  ['src/calc.ts test/api.test.ts test/sizes.test.ts=import\t{a,fits}', 'test/sizes.test.ts'],
   ['src/b/calc.ts src/a/api.ts src/a/api.spec.ts', 'src/b/calc.spec.ts'],
   ['src/b/calc.ts src/a/api.ts src/a/__tests__/api.test.ts', 'src/b/__tests__/calc.test.ts'],
   ['src/b/calc.ts src/a/api.ts test/unit/a/api.test.ts', 'test/unit/b/calc.test.ts'],

@@ -67,7 +67,7 @@ describe('Python', () => {
 
   test.for([
     [
-      'class A:\n  def __init__(self, a): pass\n  def m(self, b): «pass»',
+      'class A:\n  def __init__(self, a, c=1): pass\n  def m(self, b): «pass»',
       'instance = A(a=...)',
       'instance.m(b=...)',
     ],
@@ -90,6 +90,7 @@ describe('Python', () => {
       '`b` is false',
       '`c` is false',
     ],
+    ['def f(a):\n  while True:\n    if not a: return\n    «pass»', 'where:\n    # - `a` is true\n    result'],
     ['def f():\n  try: pass\n  except OSError as e: «pass»', 'fails with `OSError`'],
   ])('%j', ([source, ...pieces]) => check(python(source!), ...pieces));
 
@@ -148,7 +149,7 @@ describe('JavaScript and TypeScript', () => {
     expect(result?.text).toContain("import { fits, other } from '../src/calc';");
     expect(result?.test).toBe(
       lines(
-        "test.skip('fits when size > limit is false', () => {",
+        "test.skip('fits unless size > limit', () => {",
         '  // TODO: fill in the inputs and the expected result, then remove `.skip`.',
         '  // Reach src/calc.ts:2, where:',
         '  // - `size > limit` is false',
@@ -225,7 +226,7 @@ describe('JavaScript and TypeScript', () => {
     const finding = { code: 'untaken-branch', condition: "`a === '\\\u2028\n'` is false" };
     return check(
       { ...typescript('export const f = (a) => «a»;'), finding },
-      String.raw`('f when a === \'\\ \' is false'`,
+      String.raw`('f unless a === \'\\ \''`,
       "// - `a === '\\ '` is false\n",
     );
   });

@@ -5,8 +5,6 @@ import { ancestors, excerpt, field, partsOf, unwrap } from './nodes';
 const EXIT = /^(return|raise|throw|continue|break)_statement$/;
 
 const quote = (node: Node | undefined): string => (node ? `\`${excerpt(unwrap(node).text)}\`` : 'the value');
-const is = (value: boolean, condition: Node | undefined): string[] =>
-  condition ? [`${quote(condition)} is ${String(value)}`] : [];
 
 /** The enclosing conditions and the guards that come before, in the order in which they are met. */
 export function conditionsToReach(node: Node): string[] {
@@ -24,6 +22,14 @@ export function errorThrownAt(node: Node): string | undefined {
   if (!statement || !/^(raise|throw)_statement$/.test(statement.type)) return undefined;
   const error = partsOf(statement)[0];
   return (field(error, 'function') ?? field(error, 'constructor') ?? error)?.text ?? '';
+}
+
+/** Says that `x` is true rather than that `not x` is false, and says nothing of `while True`. */
+function is(value: boolean, condition: Node | undefined): string[] {
+  const tested = condition && unwrap(condition);
+  if (!tested || tested.type === 'true') return [];
+  const negates = tested.firstChild?.type === 'not' || tested.firstChild?.type === '!';
+  return negates ? is(!value, field(tested, 'argument')) : [`${quote(tested)} is ${String(value)}`];
 }
 
 function toEnter(parent: Node, child: Node): string[] {

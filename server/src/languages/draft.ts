@@ -6,6 +6,7 @@ import type { Framework } from '../model/test';
 export interface Parameter {
   name: string;
   kind: 'positional' | 'keyword' | 'rest';
+  optional?: boolean;
 }
 
 /** The nearest thing that a test can use in order to get at a place in the source. */

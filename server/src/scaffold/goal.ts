@@ -50,11 +50,12 @@ function ownCondition(gap: Gap): string | undefined {
 function aimOf(gap: Gap, condition: string | undefined): string {
   if (gap.code === 'surviving-mutant' && !gap.mutant.condition)
     return `depends on ${excerpt(gap.mutant.original)}`;
-  return condition ? `when ${condition.replace(/` is true$/, '`')}` : 'gives the expected result';
+  if (!condition) return 'gives the expected result';
+  return `${condition.endsWith('` is false') ? 'unless' : 'when'} ${condition.replace(/` is (true|false)$/, '`')}`;
 }
 
-function codeIn(condition: string): string | undefined {
-  return /`(.*)`/.exec(condition)?.[1] ?? condition;
+function codeIn(condition: string): string {
+  return /`(?:not |!)?(.*)`/.exec(condition)?.[1] ?? condition;
 }
 
 /** A line break from the user's code would end a comment or a string, and run as code. */

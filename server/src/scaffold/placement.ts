@@ -74,17 +74,20 @@ export function placeTest(search: Search): Placement {
   return { file: likeModel(source, model, namesake(model), tests), model };
 }
 
-/** The file that says most about the subject, among those that import or run its module. */
+/** The file that says most about the subject, among those that import it or run its module. */
 function mostRelated(tests: string[], { source, subject, covering, project }: Search): string | undefined {
   const ran = new Set(covering.map(({ file }) => file));
   const word = (name: string): string => `(?<![\\w$])${name.replace(/[^\w]/g, '\\$&')}(?![\\w$])`;
-  const imports = new RegExp(`^.*\\b(import|from|require)\\b.*${word(topicOf(source))}`, 'im');
-  const uses = new RegExp(`${word(subject ?? topicOf(source))}[(.]`, 'g');
+  const importsModule = new RegExp(`^.*\\b(import|from|require)\\b.*${word(topicOf(source))}`, 'im');
+  const name = word(subject ?? topicOf(source));
+  const importsSubject = new RegExp(`\\bimport\\s+[{(]?[\\w$\\s,]*${name}`);
+  const uses = new RegExp(`${name}[(.]`, 'g');
   return best(
     [...new Set([...tests.filter((test) => ran.has(test)), ...tests])].slice(0, MAX_READ),
     (test) => {
       const text = project.text(test) ?? '';
-      const [mentions, isImported] = [text.match(uses)?.length ?? 0, imports.test(text)];
+      const mentions = text.match(uses)?.length ?? 0;
+      const isImported = importsModule.test(text) || importsSubject.test(text);
       return isImported || ran.has(test) ? mentions + Number(isImported) / 2 : 0;
     },
   );

@@ -47,7 +47,7 @@ export function subjectAt(node: Node): Subject {
   }
   return {
     ...called,
-    constructorParameters: constructorOf(owner, node),
+    constructorParameters: constructorOf(owner, node).filter(({ optional }) => !optional),
     member: /^__.*(?<!__)$/.test(method) ? `_${nameOf(owner).replace(/^_+/, '')}${method}` : method,
     use: /\.setter\b/.test(decorators) ? 'assign' : /property\b/.test(decorators) ? 'read' : 'call',
   };
@@ -83,7 +83,7 @@ function parametersOf(definition: Node, place: Node): Parameter[] {
     if (value && value.startIndex <= place.startIndex && place.endIndex <= value.endIndex) return [];
     if (type === 'list_splat_pattern') return [{ name: text.replace(/^\*\s*/, ''), kind: 'rest' }];
     return type === 'identifier'
-      ? [{ name: text, kind: index < lastPositional ? 'positional' : 'keyword' }]
+      ? [{ name: text, kind: index < lastPositional ? 'positional' : 'keyword', optional: !!value }]
       : [];
   });
 }
