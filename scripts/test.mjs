@@ -1,7 +1,6 @@
 // `npm test`: installs what the tests need, builds, and passes its arguments on to vitest.
-import { installPackages, node, virtualEnvironment } from './tools.mjs';
+import { node, virtualEnvironment } from './tools.mjs';
 
-installPackages();
 virtualEnvironment('venv', ['pytest', 'pytest-cov', 'pytest-xdist', 'coverage']);
 node('scripts/build.mjs');
 node('node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2));

@@ -5,7 +5,7 @@ import path from 'node:path';
 
 export const ROOT = path.join(import.meta.dirname, '..');
 
-const WINDOWS = process.platform === 'win32';
+export const WINDOWS = process.platform === 'win32';
 
 /**
  * @param {string} message
@@ -39,8 +39,10 @@ export function installPackages() {
   if (Object.keys(devDependencies).every((name) => fs.existsSync(path.join(ROOT, 'node_modules', name))))
     return;
   console.error('Installing the npm packages…');
+  // When npm builds a git dependency for a global install, this script inherits that setting.
+  const args = ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
   // On Windows npm is a batch file, which only a shell can start.
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { shell: WINDOWS });
+  run('npm', args, { shell: WINDOWS });
 }
 
 function systemPython() {

@@ -1,0 +1,32 @@
+// What goes into dist/. The build and the list of third-party notices both read it.
+
+/** @satisfies {import('esbuild').BuildOptions} */
+export const BUNDLE = {
+  entryPoints: {
+    'client/extension': 'client/src/extension.ts',
+    'server/cli': 'server/src/main.ts',
+    'server/watchdog': 'server/src/sandbox/watchdog.ts',
+    'runtime/node/preload': 'server/runtime/node/preload.ts',
+    'runtime/node/jest': 'server/runtime/node/jest.ts',
+    'runtime/node/vitest': 'server/runtime/node/vitest.ts',
+  },
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  external: ['vscode'],
+  // Some bundled packages are ES modules that ask where they are.
+  define: { 'import.meta.url': 'importMetaUrl' },
+  banner: { js: "'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
+  logLevel: 'warning',
+};
+
+/** Each grammar, with the project that it comes from and the copyright line of that project's MIT licence. */
+export const GRAMMARS = [
+  { names: ['python'], project: 'tree-sitter-python', copyright: 'Copyright (c) 2016 Max Brunsfeld' },
+  { names: ['javascript'], project: 'tree-sitter-javascript', copyright: 'Copyright (c) 2014 Max Brunsfeld' },
+  { names: ['typescript', 'tsx'], project: 'tree-sitter-typescript', copyright: 'Copyright (c) 2017 GitHub' },
+];

@@ -1,0 +1,55 @@
+// Writes the licences of all that is bundled. With --check, only says whether the file is current.
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { BUNDLE, GRAMMARS } from './bundle.mjs';
+import { fail, ROOT } from './tools.mjs';
+
+const NOTICES = 'THIRD-PARTY-NOTICES.txt';
+
+process.chdir(ROOT);
+
+/** @param {string} file */
+const read = (file) => fs.readFileSync(file, 'utf8').replaceAll('\r\n', '\n').trim();
+
+/** @param {string} folder */
+function noticeOf(folder) {
+  const { name } = JSON.parse(read(path.join(folder, 'package.json')));
+  const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice|thirdpartynotices)/i.test(file));
+  if (files.length === 0) fail(`${name} is bundled, but ships no licence.`);
+  return {
+    name,
+    text: files
+      .sort()
+      .map((file) => read(path.join(folder, file)))
+      .join('\n\n'),
+  };
+}
+
+const { metafile } = await build({ ...BUNDLE, write: false, metafile: true });
+const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+folders.add('node_modules/tree-sitter-wasms');
+
+// The package of compiled grammars does not carry their licences, which are the one that we use too.
+const grammars = GRAMMARS.map(({ project, copyright }) => ({
+  name: project,
+  text: read('LICENSE').replace(/^Copyright .*/m, copyright),
+}));
+
+/** Packages that share a text share its entry. @type {Map<string, Set<string>>} */
+const byText = new Map();
+for (const { name, text } of [...[...folders].map(noticeOf), ...grammars].sort((a, b) =>
+  a.name < b.name ? -1 : 1,
+)) {
+  byText.set(text, (byText.get(text) ?? new Set()).add(name));
+}
+
+const entries = [...byText].map(([text, names]) => `${'-'.repeat(79)}\n${[...names].join('\n')}\n\n${text}`);
+const notices = [
+  'Verdict bundles the following software. `npm run format` writes this file.',
+  ...entries,
+].join('\n\n');
+
+if (!process.argv.includes('--check')) fs.writeFileSync(NOTICES, `${notices}\n`);
+else if (read(NOTICES) !== notices) fail(`${NOTICES} is out of date. Run \`npm run format\`.`);
