@@ -1,12 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import path from 'node:path';
 import { parse } from '@babel/parser';
 import { afterAll, describe, expect, test } from 'vitest';
 import { mutations as javascript } from '../../server/src/languages/javascript/mutations';
 import { withTree } from '../../server/src/languages/parser';
 import { mutations as python } from '../../server/src/languages/python/mutations';
-
-const PYTHON = path.resolve('.cache/venv', process.platform === 'win32' ? 'Scripts/python' : 'bin/python');
+import { PYTHON } from '../python';
 
 /** `«` and `»` mark the changed text; without them all of it is. */
 async function mutate(file: string, fixture: string, skipCalls: string[] = []) {

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { PYTHON } from '../python';
 import { type Fixture, lines, scaffold } from './fixture';
 
-const PYTHON = path.resolve('.cache/venv', process.platform === 'win32' ? 'Scripts/python' : 'bin/python');
 const node = (script: string, ...args: string[]) => [
   process.execPath,
   path.resolve('node_modules', script),

@@ -3,6 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../model/mutant';
 import { replace } from './mutations';
 import { excerpt, field, partsOf, unwrap } from './nodes';
+import { isField } from './scopes';
 
 type Table<Value = string> = Partial<Record<string, Value>>;
 
@@ -138,7 +139,7 @@ function escapesParent(node: Node, replacement: string): boolean {
   const outer = symbolOf(node.parent);
   // JavaScript refuses `??` beside `&&` without brackets.
   if (outer === '??') return rank(replacement) <= rank('&&');
-  const onTheRight = field(node.parent, 'right')?.id === node.id;
+  const onTheRight = isField(node, 'right');
   return (
     rank(outer) > rank(replacement) ||
     (rank(outer) === rank(replacement) && onTheRight && outer !== replacement)

@@ -4,6 +4,7 @@ import type { Mutation } from '../model/mutant';
 import { calleeOf, makesError } from './calls';
 import { type Mutator, replace } from './mutations';
 import { excerpt, field, partsOf } from './nodes';
+import { isField } from './scopes';
 
 /** The order of their arguments does not matter, or a swap could only crash. */
 const UNSWAPPABLE = new RegExp(
@@ -27,7 +28,7 @@ export function nothing(node: Node): Mutation[] {
   const compared =
     node.parent?.type === 'comparison_operator' ||
     /^[=!]==?$/.test(field(node.parent, 'operator')?.type ?? '');
-  const isCause = field(node.parent, 'cause')?.id === node.id;
+  const isCause = isField(node, 'cause');
   return compared || isCause ? [] : otherValue(node, '1');
 }
 

@@ -1,7 +1,7 @@
 // Where this project would keep a test for a source file.
 import path from 'node:path/posix';
 import { languageOf } from '../languages/parser';
-import type { ProjectFiles } from '../model/files';
+import { isInside, type ProjectFiles } from '../model/files';
 import type { Framework, TestId } from '../model/test';
 
 export interface Search {
@@ -10,7 +10,7 @@ export interface Search {
   subject: string | undefined;
   /** The tests that ran the statement or its neighbours. */
   covering: TestId[];
-  /** The suite's folder. */
+  /** The suite's folder; `.` for the root. */
   folder: string;
   framework: Framework | undefined;
   project: ProjectFiles;
@@ -40,7 +40,7 @@ export function placeTest(search: Search): Placement {
   const covering = new Set(search.covering.map(({ file }) => file));
   const isTest = (file: string): boolean =>
     covering.has(file) ||
-    (!NOT_IN_SUITE.test(file.slice(folder.length)) &&
+    (!NOT_IN_SUITE.test(path.relative(`/${folder}`, `/${file}`)) &&
       (TEST_NAME.test(file) || (IN_TEST_FOLDER.test(file) && DEFINES_TESTS.test(project.text(file) ?? ''))));
   const tests = nearestFirst(
     own.filter((file) => file !== source && isTest(file)),
@@ -145,10 +145,6 @@ function stemOf(file: string): string {
 function topicOf(file: string): string {
   const bare = file.replace(/(?<=^|\/)test[_-](?=[^/]*$)|[._-](test|spec)(?=\.\w+$)/, '');
   return stemOf(bare).replace(/^_+/, '').toLowerCase();
-}
-
-function isInside(file: string, folder: string): boolean {
-  return folder === '' || folder === '.' || file.startsWith(`${folder}/`);
 }
 
 /** Folder names in common count for much, and those that only one path has count a little against. */

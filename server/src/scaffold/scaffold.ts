@@ -9,6 +9,7 @@ import { languageOf, withTree } from '../languages/parser';
 import { subjectAt as pythonSubject } from '../languages/python/subject';
 import { writeTest as pythonTest } from '../languages/python/test-text';
 import { codeOf } from '../model/errors';
+import { isInside } from '../model/files';
 import type { Finding } from '../model/finding';
 import type { TestId } from '../model/test';
 import { Lines, type Position, type Range } from '../model/text';
@@ -52,9 +53,8 @@ export async function scaffoldFor(
   });
 
   const suite = suites
-    .filter(
-      ({ folder, frameworks }) => frameworks[language] && (folder === '' || source.startsWith(`${folder}/`)),
-    )
+    .map(({ folder, frameworks }) => ({ folder: folder || '.', frameworks }))
+    .filter(({ folder, frameworks }) => frameworks[language] && isInside(source, folder))
     .sort((a, b) => b.folder.length - a.folder.length)[0];
   const framework = suite?.frameworks[language];
   const covering = coveringTests(finding, evidence);
@@ -62,7 +62,7 @@ export async function scaffoldFor(
     source,
     subject: subject.name,
     covering,
-    folder: suite?.folder ?? '',
+    folder: suite?.folder ?? '.',
     framework,
     project,
   });

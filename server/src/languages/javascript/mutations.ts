@@ -4,6 +4,7 @@ import type { Span } from '../../model/text';
 import { calleeOf, isErrorText, isLogCall, onlyLogs } from '../calls';
 import { collectMutations, type Mutators, replace } from '../mutations';
 import { excerpt, field, partsOf, unwrap } from '../nodes';
+import { isField } from '../scopes';
 import { binary, bothWays, compared, isEquality, sign } from '../operators';
 import {
   becomes,
@@ -90,7 +91,7 @@ function byRole(node: Node): Mutation[] {
   if (!holder || node.type === 'await_expression' || isEquality(field(node, 'argument') ?? node)) return [];
   // The grammar makes a statement of the condition of a `for`.
   const tested = holder.type === 'expression_statement' ? holder : whole;
-  if (field(tested.parent, 'condition')?.id === tested.id && !node.type.endsWith('_statement')) {
+  if (isField(tested, 'condition') && !node.type.endsWith('_statement')) {
     const condition = unwrap(whole);
     const bindsTighter = /^(identifier|(member|call|subscript|await)_expression)$/.test(condition.type);
     return [
@@ -102,9 +103,7 @@ function byRole(node: Node): Mutation[] {
   }
   const isResult =
     holder.type === 'return_statement' ||
-    (holder.type === 'arrow_function' &&
-      field(holder, 'body')?.id === whole.id &&
-      node.type !== 'statement_block');
+    (holder.type === 'arrow_function' && isField(whole, 'body') && node.type !== 'statement_block');
   return isResult ? droppedResult(whole, 'undefined') : [];
 }
 
@@ -128,7 +127,7 @@ function isDeclaration(node: Node): boolean {
     case 'undefined':
       return (
         /^(enum_body|formal_parameters)$/.test(node.parent?.type ?? '') ||
-        ['key', 'name', 'property', 'pattern'].some((name) => field(node.parent, name)?.id === node.id)
+        ['key', 'name', 'property', 'pattern'].some((name) => isField(node, name))
       );
     default:
       return TYPE.test(node.type);

@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { contains } from '../../model/text';
 import { type Parameter, type Subject, usesName } from '../draft';
 import { ancestors, field, partsOf, spanOf, unwrap } from '../nodes';
+import { hasKeyword } from './names';
 
 const FUNCTION = /^((generator_)?function(_declaration|_expression)?|arrow_function|method_definition)$/;
 const CLASS = /^(class|(abstract_)?class_declaration)$/;
@@ -47,7 +48,7 @@ function unitsOf(root: Node): Unit[] {
 
   for (const statement of partsOf(root)) {
     const isExport = statement.type === 'export_statement';
-    const isDefault = isExport && has(statement, 'default');
+    const isDefault = isExport && hasKeyword(statement, 'default');
     const declaration = field(statement, 'declaration') ?? statement;
     const variables = partsOf(declaration).filter(({ type }) => type === 'variable_declarator');
     for (const each of variables.length > 0 ? variables : [declaration]) {
@@ -67,7 +68,11 @@ function unitsOf(root: Node): Unit[] {
     const [target, property] =
       /^(?:module\.)?exports(?:\.([\w$]+))?$/.exec(field(first, 'left')?.text ?? '') ?? [];
     if (isDefault && value) exportValue('default', statement, value);
-    else if (first?.type === 'export_clause' && !field(statement, 'source') && !has(statement, 'type')) {
+    else if (
+      first?.type === 'export_clause' &&
+      !field(statement, 'source') &&
+      !hasKeyword(statement, 'type')
+    ) {
       for (const each of partsOf(first)) {
         const name = field(each, 'name');
         if (name) exportValue((field(each, 'alias') ?? name).text, each, name);
@@ -97,7 +102,9 @@ function withMembers(unit: Unit, value: Node | undefined): Unit[] {
   const made = isClass && {
     constructorParameters: parametersOf(constructor),
     // An inherited constructor's parameters are not known here.
-    doubtful: has(value, 'abstract') || (constructor ? isHidden(constructor) : has(value, 'class_heritage')),
+    doubtful:
+      hasKeyword(value, 'abstract') ||
+      (constructor ? isHidden(constructor) : partsOf(value).some(({ type }) => type === 'class_heritage')),
   };
   const whole = unit.subject && { ...unit.subject, ...made };
 
@@ -105,7 +112,7 @@ function withMembers(unit: Unit, value: Node | undefined): Unit[] {
     if (member === constructor) return whole;
     if (!unit.subject || isHidden(member) || !/^[\w$]+$/.test(keyOf(member))) return undefined;
     const used = useOf(field(member, 'value') ?? member);
-    const instance = has(member, 'static') ? undefined : made;
+    const instance = hasKeyword(member, 'static') ? undefined : made;
     return {
       ...unit.subject,
       ...used,
@@ -122,16 +129,16 @@ function withMembers(unit: Unit, value: Node | undefined): Unit[] {
 
 function useOf(value: Node | undefined): Omit<Subject, 'name' | 'exported'> {
   const definition = value && unwrap(value);
-  if (!definition || !FUNCTION.test(definition.type) || has(definition, 'get'))
+  if (!definition || !FUNCTION.test(definition.type) || hasKeyword(definition, 'get'))
     return { use: 'read', parameters: [] };
   const parameters = parametersOf(definition);
   const holder = definition.parent?.type === 'export_statement' ? definition.parent : definition;
   const overload = holder.previousNamedSibling;
   return {
-    use: has(definition, 'set') ? 'assign' : 'call',
+    use: hasKeyword(definition, 'set') ? 'assign' : 'call',
     parameters: parameters.filter(({ name }) => name !== 'this'),
-    async: has(definition, 'async'),
-    generator: has(definition, '*'),
+    async: hasKeyword(definition, 'async'),
+    generator: hasKeyword(definition, '*'),
     // Overloads, a typed `this` and a variable's own type can all refuse the parameters that are written here.
     doubtful:
       parameters[0]?.name === 'this' ||
@@ -155,10 +162,6 @@ function parametersOf(definition: Node | undefined): Parameter[] {
 
 function keyOf(member: Node): string {
   return (field(member, 'name') ?? field(member, 'key') ?? field(member, 'property') ?? member).text;
-}
-
-function has(node: Node, type: string): boolean {
-  return node.children.some((child) => child?.type === type);
 }
 
 function isHidden(member: Node): boolean {

@@ -4,6 +4,7 @@ import type { Span } from '../../model/text';
 import { calleeOf, isErrorText, isLogCall, onlyLogs } from '../calls';
 import { collectMutations, type Mutators, replace } from '../mutations';
 import { field, partsOf } from '../nodes';
+import { isField } from '../scopes';
 import { binary, bothWays, compared, isEquality, sign } from '../operators';
 import {
   becomes,
@@ -68,7 +69,7 @@ function withoutNot(node: Node): Mutation[] {
 }
 
 function text(node: Node, firstPiece: Node | undefined): Mutation[] {
-  if (field(node.parent, 'key')?.id === node.id) return [];
+  if (isField(node, 'key')) return [];
   return quoted(node, firstPiece?.firstChild?.text ?? '"', firstPiece?.lastChild?.text ?? '"');
 }
 
@@ -78,10 +79,7 @@ function byRole(node: Node): Mutation[] {
   if (holder.type === 'expression_statement' && node.type === 'call' && partsOf(holder).length === 1) {
     return droppedCall(whole, 'pass');
   }
-  if (
-    holder.type === 'return_statement' ||
-    (holder.type === 'lambda' && field(holder, 'body')?.id === whole.id)
-  ) {
+  if (holder.type === 'return_statement' || (holder.type === 'lambda' && isField(whole, 'body'))) {
     return droppedResult(whole, 'None');
   }
   const isCondition =

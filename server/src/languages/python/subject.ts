@@ -1,6 +1,9 @@
 import type { Node } from 'web-tree-sitter';
 import type { Parameter, Subject } from '../draft';
 import { ancestors, descendants, field, partsOf } from '../nodes';
+import { basesOf, decoratorsOf } from './names';
+
+const MADE_OF_FIELDS = /^(dataclass|define|frozen|NamedTuple|BaseModel)$/;
 
 const nameOf = (definition: Node): string => field(definition, 'name')?.text ?? '';
 const undecorated = (statement: Node): Node => field(statement, 'definition') ?? statement;
@@ -24,7 +27,7 @@ export function subjectAt(node: Node): Subject {
 
   const owner = classes.at(-1);
   const decorators = decoratorsOf(outermost);
-  const isStatic = /\bstaticmethod\b/.test(decorators);
+  const isStatic = decorators.includes('staticmethod');
   const called: Subject = {
     name,
     member,
@@ -33,11 +36,11 @@ export function subjectAt(node: Node): Subject {
     async: outermost.firstChild?.type === 'async',
     generator:
       descendants(outermost, ['yield']).some((found) => functionAround(found)?.id === outermost.id) &&
-      !/contextmanager/.test(decorators),
+      !decorators.some((each) => each.endsWith('contextmanager')),
     doubtful,
     inner: innermost && innermost !== outermost ? nameOf(innermost) : undefined,
   };
-  if (!owner || isStatic || /\bclassmethod\b/.test(decorators)) return called;
+  if (!owner || isStatic || decorators.includes('classmethod')) return called;
 
   const method = nameOf(outermost);
   // Only the outermost class is imported, so a nested one is not instantiated for the reader.
@@ -49,7 +52,11 @@ export function subjectAt(node: Node): Subject {
     ...called,
     constructorParameters: constructorOf(owner, node).filter(({ optional }) => !optional),
     member: /^__.*(?<!__)$/.test(method) ? `_${nameOf(owner).replace(/^_+/, '')}${method}` : method,
-    use: /\.setter\b/.test(decorators) ? 'assign' : /property\b/.test(decorators) ? 'read' : 'call',
+    use: decorators.includes('setter')
+      ? 'assign'
+      : decorators.some((each) => each.endsWith('property'))
+        ? 'read'
+        : 'call',
   };
 }
 
@@ -61,12 +68,6 @@ function assignedName(path: Node[]): string[] {
   const statement = path.find(({ type }) => type === 'expression_statement');
   const target = field(partsOf(statement)[0], 'left');
   return target?.type === 'identifier' ? [target.text] : [];
-}
-
-function decoratorsOf(definition: Node): string {
-  const decorators =
-    definition.parent?.type === 'decorated_definition' ? partsOf(definition.parent).slice(0, -1) : [];
-  return decorators.map(({ text }) => text).join(' ');
 }
 
 /** A parameter whose default holds `place` is left out, since passing it would hide that default. */
@@ -93,8 +94,7 @@ function constructorOf(owner: Node, place: Node): Parameter[] {
   const named = (method: string): Node | undefined => body.findLast((member) => nameOf(member) === method);
   const written = named('__init__') ?? named('__new__');
   if (written) return parametersOf(written, place).slice(1);
-  const header = `${decoratorsOf(owner)} ${field(owner, 'superclasses')?.text ?? ''}`;
-  if (!/\b(dataclass|define|frozen|NamedTuple|BaseModel)\b/.test(header)) return [];
+  if (![...decoratorsOf(owner), ...basesOf(owner)].some((each) => MADE_OF_FIELDS.test(each))) return [];
   return body.flatMap((member): Parameter[] => {
     const [name, type] = ['left', 'type'].map((part) => field(partsOf(member)[0], part)?.text);
     return name && type && !type.includes('ClassVar') ? [{ name, kind: 'keyword' }] : [];
