@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { node, ROOT, run, WINDOWS } from './tools.mjs';
+import { MANIFEST, node, ROOT, run, WINDOWS } from './tools.mjs';
 
 const EXAMPLE = path.join(ROOT, '.cache', 'example');
 const EDITORS = ['code', 'code-insiders', 'codium'];
@@ -38,8 +38,6 @@ function openIn(editor) {
   return spawnSync(editor, quoted, { shell: WINDOWS, stdio: 'ignore' }).status === 0;
 }
 
-const { name, version } = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
-
 node('scripts/package.mjs');
 makeExample();
 console.log(`\nVerifying the uncommitted change in ${path.relative(ROOT, EXAMPLE)}:\n`);
@@ -50,4 +48,4 @@ console.log(
     ? '\nThe example is open in VS Code. Trust it, then run "Verdict: Verify Working Tree" from the command palette.'
     : '\nThe example was not opened, since the `code` command of VS Code is missing or this is CI.',
 );
-console.log(`To install the extension: code --install-extension ${name}-${version}.vsix`);
+console.log(`To install the extension: code --install-extension ${MANIFEST.name}-${MANIFEST.version}.vsix`);

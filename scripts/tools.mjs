@@ -5,6 +5,8 @@ import path from 'node:path';
 
 export const ROOT = path.join(import.meta.dirname, '..');
 
+export const MANIFEST = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
+
 export const WINDOWS = process.platform === 'win32';
 
 /**
@@ -35,8 +37,11 @@ export function node(...args) {
 
 /** Installs the npm packages, unless every one that package.json names is there. */
 export function installPackages() {
-  const { devDependencies } = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
-  if (Object.keys(devDependencies).every((name) => fs.existsSync(path.join(ROOT, 'node_modules', name))))
+  if (
+    Object.keys(MANIFEST.devDependencies).every((name) =>
+      fs.existsSync(path.join(ROOT, 'node_modules', name)),
+    )
+  )
     return;
   console.error('Installing the npm packages…');
   // When npm builds a git dependency for a global install, this script inherits that setting.
