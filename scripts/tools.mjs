@@ -45,7 +45,15 @@ export function installPackages() {
     return;
   console.error('Installing the npm packages…');
   // When npm builds a git dependency for a global install, this script inherits that setting.
-  const args = ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+  const args = [
+    'ci',
+    '--global=false',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ];
   // On Windows npm is a batch file, which only a shell can start.
   run('npm', args, { shell: WINDOWS });
 }
