@@ -7,7 +7,7 @@ const LAYERS = {
   model: [],
   languages: [],
   sandbox: [],
-  change: ['sandbox'],
+  change: ['languages', 'sandbox'],
   project: ['languages', 'sandbox'],
   runners: ['languages', 'project', 'sandbox'],
   mutation: ['languages', 'project', 'runners', 'sandbox'],
@@ -35,9 +35,9 @@ const layering = Object.entries(LAYERS).map(([layer, allowed]) => {
 export default defineConfig(
   { ignores: ['dist', '.cache'] },
   js.configs.recommended,
-  { files: ['**/*.{ts,js,mjs}'], extends: [ts.configs.recommended], rules: { 'no-undef': 'off' } },
+  { files: ['**/*.{ts,cts,js,mjs}'], extends: [ts.configs.recommended], rules: { 'no-undef': 'off' } },
   {
-    files: ['client/**/*.ts', 'server/**/*.ts'],
+    files: ['client/**/*.ts', 'server/**/*.{ts,cts}'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -8,7 +8,7 @@ export const BUNDLE = {
     'server/watchdog': 'server/src/sandbox/watchdog.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/jest': 'server/runtime/node/jest.ts',
-    'runtime/node/vitest': 'server/runtime/node/vitest.ts',
+    'runtime/node/vitest': 'server/runtime/node/vitest.cts',
   },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
@@ -21,6 +21,10 @@ export const BUNDLE = {
   // Some bundled packages are ES modules that ask where they are.
   define: { 'import.meta.url': 'importMetaUrl' },
   banner: { js: "'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
+  // A smaller bundle starts sooner. Names and short lines are kept, for the sake of stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   logLevel: 'warning',
 };
 

@@ -6,3 +6,13 @@ export interface ProjectFiles {
   /** Undefined for a file that is missing, binary or too large. */
   text(file: string): string | undefined;
 }
+
+/** The folders that hold `file`, from its own up to the root, which is `.`. */
+export function upwards(file: string): string[] {
+  const parts = file.split('/').slice(0, -1);
+  return [...parts.map((_, index) => parts.slice(0, parts.length - index).join('/')), '.'];
+}
+
+export function isInside(file: string, folder: string): boolean {
+  return folder === '.' || file.startsWith(`${folder}/`);
+}

@@ -1,0 +1,74 @@
+// Reports each probe once for each test that reaches it.
+import type { Owner } from '../../src/model/events';
+import type { Run } from './run';
+
+interface VitestTask {
+  type: string;
+  name: string;
+  suite?: VitestTask;
+  filepath?: string;
+}
+
+/** Where vitest and jest keep the running test, in the realm that the tests see. */
+export interface Realm {
+  __vitest_worker__?: { current?: VitestTask; filepath?: string };
+  [jest: symbol]: { state?: { currentTestName?: string; testPath?: string } } | undefined;
+}
+
+const JEST = Symbol.for('$$jest-matchers-object');
+
+export function vitestName(task: VitestTask): string {
+  const { suite } = task;
+  return suite?.name && !suite.filepath ? `${vitestName(suite)} > ${task.name}` : task.name;
+}
+
+export class Hits {
+  /** The running test, for the runners that are watched from this process. */
+  owner: Owner | undefined;
+  private written: Owner | undefined;
+
+  constructor(private readonly run: Run) {}
+
+  /** The function that a module's probes call. It is on hot paths: a repeated hit only compares. */
+  reporter(realm: Realm): (probe: number) => void {
+    const underVitest = realm.__vitest_worker__ !== undefined;
+    // A global of jest's realm is slow to read, and its state may not be there yet.
+    const underJest = !underVitest && realm !== (globalThis as object);
+    let jest = realm[JEST]?.state;
+    const seen = new Set<number>();
+    let turn: unknown;
+    let owner: Owner | undefined;
+    let skipped = -1;
+
+    const describe = (): Owner | undefined => {
+      const { current, filepath } = realm.__vitest_worker__ ?? {};
+      if (current?.type === 'test' && filepath)
+        return { file: this.run.projectPath(filepath), name: vitestName(current) };
+      if (jest?.currentTestName && jest.testPath)
+        return { file: this.run.projectPath(jest.testPath), name: jest.currentTestName };
+      return this.owner;
+    };
+
+    return (probe) => {
+      if (probe < 0 || probe === skipped) {
+        skipped = probe < 0 ? ~probe : -1;
+        return;
+      }
+      if (underJest) jest ??= realm[JEST]?.state;
+      const now = underVitest ? realm.__vitest_worker__?.current : (jest?.currentTestName ?? this.owner);
+      if (now !== turn) {
+        [turn, owner] = [now, describe()];
+        seen.clear();
+      }
+      if (seen.has(probe)) return;
+      seen.add(probe);
+      this.write(probe, owner);
+    };
+  }
+
+  private write(probe: number, owner: Owner | undefined): void {
+    if (owner !== this.written) this.run.emit({ event: 'owner', owner });
+    this.written = owner;
+    this.run.emit(probe);
+  }
+}

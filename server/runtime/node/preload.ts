@@ -1,0 +1,88 @@
+// Loaded into every Node process of a run. It sees the runner's real arguments, whatever script started it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isMainThread } from 'node:worker_threads';
+import { Hits, type Realm } from './hits';
+import { watchMocha } from './mocha';
+import { watchNodeTest } from './node-test';
+import { NESTED, Run } from './run';
+
+interface Runtime {
+  reporter(realm: Realm): (probe: number) => void;
+}
+
+const CHECKERS = new Set([
+  'eslint',
+  'prettier',
+  'xo',
+  'standard',
+  'semistandard',
+  'ts-standard',
+  'jshint',
+  'tslint',
+  '@biomejs/biome',
+  'oxlint',
+  'tsd',
+  'knip',
+  'size-limit',
+]);
+const LAUNCHERS = new Set(['npm', 'pnpm', 'yarn', 'corepack']);
+
+/** The package that holds the main script, and the script's path within it. */
+function mainScript(): { name: string; folder: string; script: string } | undefined {
+  const main = process.argv[1];
+  const real = main && fs.existsSync(main) ? fs.realpathSync(main).replaceAll('\\', '/') : '';
+  const [, folder, name, script] = /^(.*\/node_modules\/((?:@[^/]+\/)?[^/]+))\/(.*)$/.exec(real) ?? [];
+  return folder && name && script ? { name, folder, script } : undefined;
+}
+
+/** Arguments that would wait for edits, or accept whatever a snapshot now says, are dropped. */
+function addArguments(added: string[]): void {
+  const unwanted = /^(-u|--update|--updateSnapshot|--update-snapshot|--watch|--watchAll|--run|--ci)(=.*)?$/;
+  const given = process.argv.slice(2).filter((word) => !unwanted.test(word));
+  const end = given.includes('--') ? given.indexOf('--') : given.length;
+  process.argv.splice(2, Infinity, ...given.slice(0, end), ...added, ...given.slice(end));
+  process.env[NESTED] = '1';
+}
+
+function watchRunner(run: Run, hits: Hits): void {
+  const { name = '', folder = '', script = '' } = mainScript() ?? {};
+  const words = process.argv.slice(2);
+  const reporter = (file: string): string => path.join(__dirname, file);
+  const bail = run.plan.bail && !words.some((word) => word.startsWith('--bail')) ? ['--bail=1'] : [];
+
+  const checksTypes = name === 'typescript' && words.includes('--noEmit');
+  if (run.plan.rewritten && (CHECKERS.has(name) || checksTypes)) process.exit(0);
+  if (!LAUNCHERS.has(name)) run.emit({ event: 'started', language: 'javascript' });
+
+  if (name === 'vitest' && script === 'vitest.mjs' && !/^(list|bench|init)$/.test(words[0] ?? '')) {
+    if (words[0] === 'watch' || words[0] === 'dev') process.argv[2] = 'run';
+    addArguments(['--run', '--reporter=default', `--reporter=${reporter('vitest.cjs')}`, ...bail]);
+  } else if (
+    /^(jest|jest-cli)\/bin\/jest\.js$|^react-scripts\/scripts\/test\.js$/.test(`${name}/${script}`)
+  ) {
+    const quiet = ['--ci', '--watchAll=false', '--watchman=false', '--testLocationInResults'];
+    addArguments([...quiet, '--reporters=default', `--reporters=${reporter('jest.cjs')}`, ...bail]);
+  } else if (name === 'mocha') watchMocha(folder, run, hits);
+  else watchNodeTest(run, hits);
+}
+
+function start(run: Run): { runtime: Runtime; hits: Hits } {
+  const hits = new Hits(run);
+  const runtime: Runtime = { reporter: (realm) => hits.reporter(realm) };
+  Object.defineProperty(process, Symbol.for('verdict'), { value: runtime, configurable: true });
+  return { runtime, hits };
+}
+
+/** For probes in a process that was started with an environment of its own. */
+export function attach(folder: string): Runtime {
+  return start(new Run(folder)).runtime;
+}
+
+const folder = process.env.VERDICT_RUN;
+// A process that outlived its run has nobody to report to.
+if (folder && fs.existsSync(path.join(folder, 'plan.json'))) {
+  const run = new Run(folder);
+  const { hits } = start(run);
+  if (isMainThread && !process.env[NESTED] && !process.env.VERDICT_TEST) watchRunner(run, hits);
+}

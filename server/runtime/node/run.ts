@@ -1,0 +1,75 @@
+// The plan of the run that this process belongs to, and the events that it reports back.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
+import type { Failure, Plan, RunEvent } from '../../src/model/events';
+
+// Taken now, before a test can mock them.
+const { openSync, readFileSync, writeSync } = fs;
+const { stringify } = JSON;
+
+const MAX_OUTPUT = 6000;
+
+/** Set for a runner's descendants: a runner that a test starts is that test's business. */
+export const NESTED = 'VERDICT_NESTED';
+
+export class Run {
+  readonly plan: Plan;
+  private readonly journal: string;
+  private descriptor: number | undefined;
+
+  constructor(folder = process.env.VERDICT_RUN ?? '') {
+    this.plan = JSON.parse(readFileSync(path.join(folder, 'plan.json'), 'utf8')) as Plan;
+    this.journal = path.join(folder, `${process.pid}-${Math.random().toString(36).slice(2)}.events`);
+  }
+
+  /** Written at once, since runners end their workers without warning. */
+  emit(event: RunEvent): void {
+    this.descriptor ??= openSync(this.journal, 'a');
+    writeSync(this.descriptor, `${stringify(event)}\n`);
+  }
+
+  projectPath(file: string): string {
+    const absolute = file.startsWith('file:') ? fileURLToPath(file) : path.resolve(file);
+    return path.relative(this.plan.shadow, absolute).replaceAll(path.sep, '/');
+  }
+}
+
+/** `stack` is searched for the innermost frame in the test's own file. */
+export function failure(output: string, file: string, isAssertion: boolean, stack = output): Failure {
+  const name = path.basename(file).replace(/[^\w]/g, '\\$&');
+  const line = new RegExp(`[\\\\/(\\s]${name}:(\\d+)`).exec(stripVTControlCharacters(stack))?.[1];
+  const own = stripVTControlCharacters(output).replace(
+    /^\s+at .*(node_modules|node:|<anonymous>\)$).*\n?/gm,
+    '',
+  );
+  return {
+    output: own.trimEnd().slice(0, MAX_OUTPUT),
+    by: isAssertion ? 'assertion' : 'crash',
+    line: line ? Number(line) : undefined,
+  };
+}
+
+/** The failure of a test that threw `thrown`, which need not be an error. */
+export function failureFrom(thrown: unknown, file: string): Failure {
+  const { name, message, stack, code } = Object(thrown) as Partial<Record<string, string>>;
+  const isAssertion =
+    /Assertion/.test(name ?? '') || code === 'ERR_ASSERTION' || /^(Snapshot |expect\()/.test(message ?? '');
+  const summary = message === undefined ? String(thrown) : `${name ?? 'Error'}: ${message}`;
+  return failure(
+    stack?.includes(message ?? summary) ? stack : `${summary}\n${stack ?? ''}`,
+    file,
+    isAssertion,
+  );
+}
+
+/** The words of a command line that choose tests: paths, and any of `flags` with its value. */
+export function selection(words: string[], flags: RegExp): string[] {
+  return words.flatMap((word, index) => {
+    const value = word.includes('=') || words[index + 1]?.startsWith('-') ? undefined : words[index + 1];
+    if (flags.test(word.replace(/=.*/, ''))) return `\`${[word, value].join(' ').trim()}\` in the command`;
+    const isPath = !word.startsWith('-') && !words[index - 1]?.startsWith('-') && word !== 'run';
+    return isPath ? `\`${word}\` in the command` : [];
+  });
+}

@@ -1,0 +1,53 @@
+"""Answers what only the project's own interpreter knows. Reads JSON, writes JSON, and runs none of the project."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import sys
+import warnings
+from importlib.util import find_spec
+
+
+def syntax_fault(name: str, source: bytes) -> dict[str, object] | None:
+    try:
+        compile(source, name, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return {"line": error.lineno or 1, "column": max((error.offset or 1) - 1, 0), "message": error.msg}
+    except ValueError as error:
+        return {"line": 1, "column": 0, "message": str(error)}
+    except (RecursionError, MemoryError):
+        pass
+    return None
+
+
+def is_installed(module: str, root: str) -> bool:
+    """The standard library's modules for other platforms count; the project's own, however installed, do not."""
+    standard = getattr(sys, "stdlib_module_names", ("winreg", "winsound", "msvcrt", "fcntl", "termios", "pwd", "grp"))
+    try:
+        spec = find_spec(module)
+    except (ImportError, ValueError):
+        return module in sys.modules
+    origin = os.path.realpath(spec.origin) if spec and spec.has_location and spec.origin else ""
+    is_own = origin.startswith(root + os.sep) and "-packages" not in origin
+    return module in standard or (spec is not None and not is_own)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    here = os.path.dirname(os.path.abspath(__file__))
+    sys.path[:] = [entry for entry in sys.path if entry != here]
+    asked = json.loads(sys.stdin.buffer.read())
+    answer = {
+        "executable": sys.executable,
+        "hasPytest": find_spec("pytest") is not None,
+        "faults": [syntax_fault(name, base64.b64decode(source)) for name, source in asked["sources"]],
+        "missing": [module for module in asked["modules"] if not is_installed(module, asked["root"])],
+    }
+    # On a line of its own, since a .pth file may have printed something first.
+    print("\n" + json.dumps(answer))
+
+
+if __name__ == "__main__":
+    main()

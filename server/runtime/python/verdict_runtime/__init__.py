@@ -1,0 +1,30 @@
+"""The part of Verdict that runs inside a project's tests. It needs nothing but the standard library."""
+
+from __future__ import annotations
+
+from . import children, importing, run
+
+
+def start(folder: str) -> None:
+    try:
+        run.load(folder)
+    except OSError:
+        # A process that outlived its run has nobody to report to.
+        return
+    run.emit("started", language="python")
+    importing.install()
+    importing.when_imported("subprocess", children.watch)
+    if not run.inside_a_test():
+        importing.when_imported("_pytest.config", _add_pytest_plugin)
+        importing.when_imported("unittest", _watch_unittest)
+
+
+def _add_pytest_plugin(config: object) -> None:
+    """PYTEST_PLUGINS would do, but a child that inherits it without our path could not start."""
+    vars(config)["default_plugins"] += (f"{__name__}.pytest_plugin",)
+
+
+def _watch_unittest(_module: object) -> None:
+    from . import unittest_results
+
+    unittest_results.watch()

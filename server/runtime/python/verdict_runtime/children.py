@@ -1,0 +1,58 @@
+"""Keeps the runtime in a child process that is given an environment of its own."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+RUNTIME = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def watch(subprocess: Any) -> None:
+    execute = subprocess.Popen._execute_child
+    place = execute.__code__.co_varnames.index("env") - 2
+
+    def execute_child(self: Any, command: Any, *rest: Any) -> Any:
+        given = rest[place]
+        words = [os.fsdecode(word) for word in ([command] if isinstance(command, (str, bytes, os.PathLike)) else command)]
+        environment = {os.fsdecode(key): os.fsdecode(value) for key, value in (os.environ if given is None else given).items()}
+        if words and _is_python(words[0]):
+            command, environment = _unisolated(words, environment) if len(words) > 1 else (command, environment)
+        elif not any("python" in word for word in words) and "VERDICT_RUN" not in environment:
+            # What the test emptied on purpose stays empty for a program that has no use for us.
+            return execute(self, command, *rest)
+        return execute(self, command, *rest[:place], _with_runtime(environment), *rest[place + 1 :])
+
+    subprocess.Popen._execute_child = execute_child
+
+
+def _is_python(program: str) -> bool:
+    return program == sys.executable or os.path.basename(program).startswith(("python", "pytest"))
+
+
+def _with_runtime(environment: Mapping[str, str]) -> dict[str, str]:
+    others = [entry for entry in environment.get("PYTHONPATH", "").split(os.pathsep) if entry and entry != RUNTIME]
+    ours = {"VERDICT_RUN": run.folder(), **run.owner_variable()}
+    return {**ours, **environment, "PYTHONPATH": os.pathsep.join([RUNTIME, *others])}
+
+
+def _unisolated(words: list[str], environment: dict[str, str]) -> tuple[list[str], dict[str, str]]:
+    """`-I` and `-E` ignore PYTHONPATH. Dropping the other PYTHON variables isolates the child just as well."""
+    end = next((at for at, word in enumerate(words) if at and (word[:1] != "-" or word in ("-c", "-m"))), len(words))
+    flags = [word for word in words[1:end] if word[1:].isalpha() and word[1] not in "WX"]
+    letters = "".join(flags)
+    if "S" in letters:
+        run.emit("blind", language="python", cause="a child process ran with `python -S`")
+    if "I" not in letters and "E" not in letters:
+        return words, environment
+    kept = [word.replace("I", "s").replace("E", "") if word in flags else word for word in words[1:end]]
+    clean = {key: value for key, value in environment.items() if not key.startswith("PYTHON")}
+    safe_path = {"PYTHONSAFEPATH": "1"} if "I" in letters else {}
+    return [words[0], *(word for word in kept if word != "-"), *words[end:]], {**clean, **safe_path}

@@ -1,0 +1,153 @@
+"""Reports what pytest collects, leaves out and runs. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from . import run
+
+NO_TESTS_COLLECTED = 5
+FILTERS = ("-k", "-m", "--deselect", "--ignore", "--lf", "--last-failed", "--sw", "--stepwise", "--collect-only", "--co")
+
+
+def pytest_addoption() -> None:
+    """Called before any conftest.py is loaded, and so before one can crash."""
+    if not run.inside_a_test():
+        run.emit("session", framework="pytest", selection=[])
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if run.inside_a_test():
+        return
+    if run.plan["bail"]:
+        config.option.maxfail = 1
+    config.pluginmanager.register(_Collection(config))
+    config.pluginmanager.register(_Results())
+
+
+def _identify(node: Any) -> dict[str, object]:
+    path = getattr(node, "path", None) or node.fspath
+    return {"file": run.project_path(path), "name": node.nodeid.partition("::")[2]}
+
+
+def _selection(config: pytest.Config) -> list[str]:
+    """The arguments and settings that choose tests, each with where it was given."""
+    settings = os.path.basename(str(getattr(config, "inipath", None) or "the configuration"))
+    places = {
+        "the command": [str(word) for word in config.invocation_params.args],
+        "PYTEST_ADDOPTS": shlex.split(os.environ.get("PYTEST_ADDOPTS", "")),
+        f"addopts in {settings}": config.getini("addopts"),
+    }
+    found = []
+    for place, words in places.items():
+        for word, following in zip(words, [*words[1:], ""]):
+            if word in ("-k", "-m", "--deselect", "--ignore", "--ignore-glob"):
+                found.append(f"`{word} {following}` in {place}")
+            elif word in FILTERS or word.startswith(("-k", "-m", "--deselect=", "--ignore")) or word in config.args:
+                found.append(f"`{word}` in {place}")
+    if config.getini("testpaths") and not any(word in config.args for words in places.values() for word in words):
+        found.append(f"`testpaths` in {settings}")
+    return found
+
+
+class _Collection:
+    def __init__(self, config: pytest.Config) -> None:
+        self._selection = _selection(config)
+        self._found: dict[str, Any] = {}
+        self._opened: set[str] = set()
+        run.emit("session", framework="pytest", selection=self._selection)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        self._opened.add(collector.nodeid)
+        self._found.update({node.nodeid: node for node in report.result or () if "::" in node.nodeid})
+        if isinstance(collector, pytest.File):
+            run.emit("collected", file=_identify(collector)["file"])
+        if report.failed:
+            failure = run.failure(report.longreprtext, None, is_assertion=False)
+            run.emit("result", **_identify(collector), outcome="failed", failure=failure)
+        elif report.skipped:
+            run.emit("result", **_identify(collector), outcome="skipped")
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        kept = self._opened | {item.nodeid for item in session.items}
+        filters = [each for each in self._selection if not each.startswith("`testpaths")]
+        by = " or ".join(filters) or "a hook in conftest.py or a plugin"
+        left_out = [
+            {**_identify(node), "markers": [marker.name for marker in node.iter_markers()], "by": by}
+            for nodeid, node in self._found.items()
+            if nodeid not in kept
+        ]
+        run.emit("left-out", tests=left_out)
+        run.emit("planned", tests=[_identify(item) for item in session.items])
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        if exitstatus == NO_TESTS_COLLECTED:
+            run.emit("nothing-to-run")
+
+
+class _Results:
+    """Listens in the process that runs the test, which under xdist is a worker."""
+
+    def __init__(self) -> None:
+        self._reports: list[pytest.TestReport] = []
+        self._cause: tuple[int | None, bool] | None = None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
+        self._reports, self._cause = [], None
+        yield
+        run.hand_to(None)
+        # An interrupted test has no outcome, and shows as one that was planned and did not run.
+        if any(report.when == "call" or not report.passed for report in self._reports):
+            run.emit("result", **_identify(item), **self._result())
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
+        run.hand_to({**_identify(item), "inFixture": True})
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, None]:
+        run.hand_to(_identify(item))
+        yield
+        run.hand_to({**_identify(item), "inFixture": True})
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if report.failed and call.excinfo and not self._cause:
+            file = _identify(item)["file"]
+            lines = [entry.lineno + 1 for entry in call.excinfo.traceback if run.project_path(entry.path) == file]
+            is_assertion = call.excinfo.errisinstance((AssertionError, pytest.fail.Exception))
+            self._cause = (lines[-1] if lines else (item.location[1] or 0) + 1, is_assertion)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not hasattr(report, "node"):
+            self._reports.append(report)
+        elif report.when not in ("setup", "call", "teardown"):
+            # xdist's word that a worker died in this test.
+            file, _, name = report.nodeid.partition("::")
+            failure = run.failure(report.longreprtext, None, is_assertion=False)
+            run.emit("result", file=run.project_path(os.path.abspath(file)), name=name, outcome="failed", failure=failure)
+
+    def _result(self) -> dict[str, object]:
+        reports = self._reports
+        setup_failed = any(report.when == "setup" and (report.failed or hasattr(report, "wasxfail")) for report in reports)
+        failed = next((report for report in reports if report.failed), None)
+        if failed:
+            line, is_assertion = self._cause or (None, False)
+            failure = run.failure(failed.longreprtext, line, is_assertion)
+            return {"outcome": "failed", "failure": failure, "setupFailed": setup_failed}
+        if any(hasattr(report, "wasxfail") for report in reports):
+            return {"outcome": "expected-failure", "setupFailed": setup_failed}
+        if not any(report.when == "call" and report.passed for report in reports):
+            return {"outcome": "skipped"}
+        # A failure that no report keeps was taken back by a plugin that tried again.
+        return {"outcome": "passed", "retried": self._cause is not None}

@@ -1,0 +1,45 @@
+// The four ways to name a change.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Change } from '../model/change';
+import { InputError } from '../model/errors';
+import type { Mode } from '../model/verification';
+import { Git } from '../sandbox/git';
+import { changeFromGit } from './from-git';
+import { changeFromPatch } from './from-patch';
+import { listFiles } from './listing';
+import { DiskTree } from './tree';
+
+export interface Location {
+  /** Absolute, with links resolved. */
+  root: string;
+  /** The folder that was asked for, relative to the root. */
+  folder: string;
+  git: Git | undefined;
+}
+
+export async function locate(given: string, needsGit: boolean, signal: AbortSignal): Promise<Location> {
+  if (!fs.statSync(given, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(`${given} is not a folder.`);
+  const absolute = fs.realpathSync.native(given);
+  const git = await Git.find(absolute, signal);
+  if (!(git instanceof Git)) {
+    if (needsGit) throw new InputError(`${git.missing}, or give a patch with --diff.`);
+    return { root: absolute, folder: '.', git: undefined };
+  }
+  const root = fs.realpathSync.native(git.root);
+  return { root, folder: path.relative(root, absolute).replaceAll(path.sep, '/') || '.', git };
+}
+
+export async function readChange({ root, folder, git }: Location, mode: Mode): Promise<Change> {
+  if (mode.kind === 'patch') {
+    return changeFromPatch(
+      new DiskTree(root, await listFiles(root, git), new Map()),
+      folder,
+      mode.name,
+      mode.content,
+    );
+  }
+  if (!git) throw new InputError(`${root} is not in a git repository.`);
+  return changeFromGit(git, root, mode);
+}

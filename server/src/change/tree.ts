@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { decode, isBinary } from '../languages/encoding';
+import { type Entry, LIMITS, type Overlay, type Tree } from '../model/change';
+import { codeOf, InputError, messageOf } from '../model/errors';
+
+function statsOf(file: string, read: typeof fs.statSync): fs.Stats | undefined {
+  try {
+    return read(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function readEntry(root: string, file: string, limit = LIMITS.patchBytes): Entry | undefined {
+  const absolute = path.join(root, file);
+  const stats = statsOf(absolute, fs.lstatSync);
+  if (stats?.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(absolute) };
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > limit) return { kind: 'opaque' };
+  try {
+    return { kind: 'file', bytes: fs.readFileSync(absolute), executable: (stats.mode & 0o100) !== 0 };
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
+  }
+}
+
+export function textOf(file: string, entry: Entry | undefined): string | undefined {
+  if (entry?.kind !== 'file' || entry.bytes.length > LIMITS.sourceBytes) return undefined;
+  // A source file may hold a NUL in a string.
+  return isBinary(entry.bytes) && !/\.([cm]?js|[jt]sx)$/.test(file) ? undefined : decode(file, entry.bytes);
+}
+
+export class DiskTree implements Tree {
+  private listed: string[] | undefined;
+
+  /** `onDisk` are the project's files there, which leaves out the git-ignored ones. */
+  constructor(
+    readonly root: string,
+    private readonly onDisk: readonly string[],
+    readonly overlay: Overlay,
+  ) {}
+
+  get paths(): string[] {
+    this.listed ??= [
+      ...this.onDisk.filter((file) => !this.overlay.has(file)),
+      ...[...this.overlay].flatMap(([file, entry]) => (entry ? file : [])),
+    ];
+    return this.listed;
+  }
+
+  has(file: string): boolean {
+    if (this.overlay.has(file)) return this.overlay.get(file) !== undefined;
+    return statsOf(path.join(this.root, file), fs.statSync)?.isFile() ?? false;
+  }
+
+  entry(file: string): Entry | undefined {
+    return this.overlay.has(file) ? this.overlay.get(file) : readEntry(this.root, file, LIMITS.sourceBytes);
+  }
+
+  text(file: string): string | undefined {
+    return textOf(file, this.entry(file));
+  }
+
+  with(edits: Iterable<readonly [string, Entry | undefined]>): Tree {
+    return new DiskTree(this.root, this.onDisk, new Map([...this.overlay, ...edits]));
+  }
+}

@@ -1,0 +1,36 @@
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../../../package.json';
+import { InputError, messageOf } from '../model/errors';
+import { Interrupted } from './interruption';
+import { verifyDiff } from './verify-diff';
+
+const BAD_INPUT = 2;
+
+function exitCodeOf(error: unknown): number {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  const isExpected = error instanceof InputError || error instanceof Interrupted;
+  console.error(`verdict: ${isExpected ? '' : 'internal error: '}${messageOf(error)}`);
+  if (!isExpected && process.argv.includes('--verbose')) console.error(error);
+  return error instanceof Interrupted ? error.exitCode : BAD_INPUT;
+}
+
+/** `serveLsp` is handed in, since one front never imports another. */
+export async function runCli(serveLsp: () => Promise<void>): Promise<void> {
+  const program = new Command('verdict')
+    .description('Runs your suite on a change and answers SAFE, UNSAFE or UNPROVEN.')
+    .version(version)
+    .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'verdict:')) })
+    .exitOverride();
+  program.addCommand(verifyDiff().copyInheritedSettings(program));
+  program
+    .command('lsp')
+    .description('start the language server')
+    .option('--stdio', 'speak over standard input and output')
+    .addOption(new Option('--clientProcessId <id>').hideHelp())
+    .action(serveLsp);
+
+  // The reader of a pipe may leave before the report ends.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  await program.parseAsync().catch((error: unknown) => (process.exitCode = exitCodeOf(error)));
+}

@@ -1,0 +1,72 @@
+// Two outlines of a file -> the statements that changed, and those that went.
+import { type Arm, flatten, type Statement } from '../model/statement';
+import { align, digest } from './align';
+
+export interface ChangedStatement {
+  statement: Statement;
+  /** The arms that a test must take. */
+  arms: Arm[];
+  /** It was there before, and was excluded then too. */
+  wasExcluded: boolean;
+}
+
+export interface Comparison {
+  changed: ChangedStatement[];
+  /** Runs of neighbours that were taken out with nothing in their place, each with all that it held. */
+  removed: Statement[][];
+  /** Definitions that were taken out or renamed, whatever took their place. */
+  undefined: Statement[];
+}
+
+const isDefinition = ({ binding }: Statement): boolean =>
+  binding !== undefined && binding.kind !== 'variable';
+const namesOf = (statement: Statement): string[] => statement.binding?.names ?? [];
+
+export function compare(before: Statement[], after: Statement[]): Comparison {
+  const result: Comparison = { changed: [], removed: [], undefined: [] };
+  compareBlock(before, after, result);
+  return result;
+}
+
+function compareBlock(before: Statement[], after: Statement[], result: Comparison): void {
+  const steps = align(before, after);
+  const gaps = steps.filter((step) => step.kind === 'gap');
+  const shapesIn = (statements: Statement[]) => new Set(flatten(statements).map(({ shape }) => shape));
+  // What is written again in the same block has moved, or has gained or lost a level of nesting.
+  const written = shapesIn(gaps.flatMap((gap) => gap.after));
+  const erased = shapesIn(gaps.flatMap((gap) => gap.before));
+
+  for (const step of steps) {
+    if (step.kind === 'pair') {
+      comparePair(step.before, step.after, result);
+      continue;
+    }
+    for (const statement of flatten(step.after)) {
+      if (statement.proof) result.changed.push({ statement, arms: statement.arms, wasExcluded: false });
+    }
+    const plain = (statements: Statement[]) => flatten(statements.filter((each) => !isDefinition(each)));
+    const replaced = plain(step.after).some(({ proof, shape }) => proof && !erased.has(shape));
+    const gone = plain(step.before).filter(({ proof, shape }) => proof && !written.has(shape));
+    if (!replaced && gone.length > 0) result.removed.push(gone);
+  }
+
+  const defined = new Set(flatten(after).flatMap(namesOf));
+  const lost = before.filter((old) => isDefinition(old) && namesOf(old).some((name) => !defined.has(name)));
+  result.undefined.push(...lost);
+}
+
+function comparePair(before: Statement, after: Statement, result: Comparison): void {
+  if (digest(before) === digest(after)) return;
+  const wasExcluded = before.excludedBy !== undefined;
+  const newlyExcluded = after.excludedBy !== undefined && !wasExcluded;
+  if (after.proof && (before.shape !== after.shape || newlyExcluded)) {
+    const known = before.arms.map((arm) => arm.shape);
+    const arms = after.arms.filter(({ shape }) => {
+      const index = shape === undefined ? -1 : known.indexOf(shape);
+      if (index >= 0) known.splice(index, 1);
+      return index < 0;
+    });
+    result.changed.push({ statement: after, arms, wasExcluded });
+  }
+  compareBlock(before.children, after.children, result);
+}

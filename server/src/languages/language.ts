@@ -1,0 +1,42 @@
+import type { Node } from 'web-tree-sitter';
+import type { ProjectFiles } from '../model/files';
+import type { Mutation } from '../model/mutant';
+import type { Outline } from '../model/statement';
+import type { Lines, Span } from '../model/text';
+
+export interface Source {
+  file: string;
+  lines: Lines;
+  /** The project's own patterns for lines that need no coverage. */
+  exclusions: RegExp[];
+}
+
+export interface Import {
+  /** As written: `..models`, `./calc.js`, `yaml`. */
+  specifier: string;
+  /** The names that it takes; none when it takes the module whole. */
+  names: string[];
+  span: Span;
+  /** `lazy` runs only when a function does; `guarded` may fail on purpose or never run. */
+  when: 'eager' | 'lazy' | 'guarded' | 'type-only';
+}
+
+export interface DeclaredTest {
+  /** As its runner reports it, without parameters. */
+  name: string;
+  span: Span;
+  /** The syntax of what it does, by which it is known after a rename. */
+  shape: string;
+}
+
+/** What the engine asks of a language. */
+export interface Language {
+  outline(root: Node, source: Source): Outline;
+  imports(root: Node, file: string): Import[];
+  /** The project's files that `entry` loads from `importer`. */
+  resolve(entry: Import, importer: string, project: ProjectFiles): string[];
+  tests(root: Node): DeclaredTest[];
+  /** Those of `names` that the file uses and does not bind. */
+  freeNames(root: Node, names: string[]): string[];
+  mutations(root: Node, spans: Span[], skipCalls: string[]): Mutation[];
+}

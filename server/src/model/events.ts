@@ -1,0 +1,70 @@
+// What the engine and the code inside users' tests say to each other, through files in a run's folder.
+import type { NodePlacement } from './statement';
+import type { Framework, LanguageId, TestId } from './test';
+
+/** Lines start at 1, and columns count UTF-8 bytes, as in Python's `ast`. */
+export interface PythonProbe {
+  id: number;
+  kind: NodePlacement['kind'];
+  start: [line: number, column: number];
+  end: [line: number, column: number];
+  /** An expression's text, by which it is found in an f-string: before 3.12, positions there are unreliable. */
+  text?: string;
+}
+
+/** plan.json. Folders are absolute; files are relative to the shadow. */
+export interface Plan {
+  root: string;
+  shadow: string;
+  /** The shadow's folders from which Python imports the project. */
+  importRoots: string[];
+  /** The changed Python files, by the name under which each is imported. */
+  modules: Record<string, string>;
+  probes: Record<string, PythonProbe[]>;
+  /** Stop at the first failure. */
+  bail: boolean;
+  /** The sources were rewritten, so that linters and type checkers have nothing to say of them. */
+  rewritten: boolean;
+}
+
+export interface Failure {
+  output: string;
+  /** In the test's file. */
+  line?: number;
+  by: 'assertion' | 'crash';
+}
+
+export interface TestResult extends TestId {
+  outcome: 'passed' | 'failed' | 'skipped' | 'expected-failure';
+  /** It passed, but not at its first try. */
+  retried?: boolean;
+  /** Its fixtures did not all come up. */
+  setupFailed?: boolean;
+  failure?: Failure;
+}
+
+export interface LeftOut extends TestId {
+  markers: string[];
+  /** The flag, variable or file that did it. */
+  by: string;
+}
+
+/** Whose turn it is. Hits outside any test have no owner. */
+export interface Owner extends TestId {
+  inFixture?: boolean;
+}
+
+/** A line of an events file. A bare number is a hit of that probe, by the last owner named in the same file. */
+export type RunEvent =
+  | number
+  | { event: 'owner'; owner?: Owner | null }
+  | { event: 'started'; language: LanguageId }
+  | { event: 'session'; framework: Framework; selection: string[] }
+  | { event: 'collected'; file: string }
+  | { event: 'planned'; tests: TestId[] }
+  | { event: 'left-out'; tests: LeftOut[] }
+  | ({ event: 'result' } & TestResult)
+  | { event: 'nothing-to-run' }
+  | { event: 'unplaced'; probes: number[] }
+  | { event: 'other-copy'; file: string; copy: string }
+  | { event: 'blind'; language: LanguageId; cause: string };

@@ -1,0 +1,84 @@
+import type { LeftOut, Owner, TestResult } from './events';
+import type { Placement } from './statement';
+import type { Framework, LanguageId, TestId } from './test';
+
+export interface Probe {
+  id: number;
+  file: string;
+  placement: Placement;
+}
+
+/** A command that runs tests. */
+export interface Suite {
+  /** Relative to the root, which is `.`. */
+  folder: string;
+  command: string;
+  /** The projects whose tests it is expected to run. */
+  projects: Project[];
+  /** The interpreter that `python` stands for in it. */
+  python?: string;
+}
+
+export interface Project {
+  folder: string;
+  language: LanguageId;
+  framework?: Framework;
+}
+
+/** What the code inside the tests reported. Paths are relative to the root. */
+export interface Observations {
+  /** The languages in which some process loaded the runtime. */
+  started: Set<LanguageId>;
+  /** Empty when no runner was seen, and the exit code is all that is known. */
+  frameworks: Set<Framework>;
+  /** The arguments and settings that chose tests. */
+  selection: Set<string>;
+  collected: Set<string>;
+  planned: TestId[];
+  leftOut: LeftOut[];
+  results: TestResult[];
+  nothingToRun: boolean;
+  /** For each probe that was reached, by whom; `undefined` is outside any test. */
+  hits: Map<number, Set<Owner | undefined>>;
+  unplaced: Set<number>;
+  /** Changed files, each with another copy of it that was loaded. */
+  otherCopies: Map<string, string>;
+  /** Why some code may have run unseen. */
+  blind: Map<LanguageId, string>;
+}
+
+export interface Run extends Observations {
+  /** Undefined when it ran out of time. */
+  exitCode: number | undefined;
+  /** The end of what it printed. */
+  output: string;
+  durationMs: number;
+}
+
+/** jest knows a running test by its titles joined with spaces. */
+export function testKey({ file, name }: TestId): string {
+  return `${file}\0${name.replaceAll(' > ', ' ')}`;
+}
+
+export function failuresOf(run: Run): TestResult[] {
+  return uniqueTests(run.results.filter(({ outcome }) => outcome === 'failed'));
+}
+
+export function uniqueTests<T extends TestId>(tests: T[]): T[] {
+  return [...new Map(tests.map((test) => [testKey(test), test])).values()];
+}
+
+/** A failure that was seen counts even if the command exits 0. */
+export function isGreen(run: Run): boolean {
+  return (
+    failuresOf(run).length === 0 && (run.exitCode === 0 || (run.nothingToRun && run.exitCode !== undefined))
+  );
+}
+
+/** Whether `result` is the declared test of that name, or one of its parameter sets. */
+export function isRunOf(result: TestId, declared: TestId): boolean {
+  return (
+    result.file === declared.file &&
+    (result.name === declared.name || result.name.startsWith(`${declared.name}[`))
+  );
+}

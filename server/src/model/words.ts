@@ -1,0 +1,19 @@
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+/** "a, b, c and 4 more". */
+export function listOf(items: readonly string[], shown = 3): string {
+  const unique = [...new Set(items)];
+  const words =
+    unique.length > shown + 1 ? [...unique.slice(0, shown), `${unique.length - shown} more`] : unique;
+  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} and ${words.at(-1) ?? ''}`;
+}
+
+export function lastLines(text: string, amount: number): string {
+  return text.trimEnd().split('\n').slice(-amount).join('\n');
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}

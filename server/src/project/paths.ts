@@ -1,0 +1,75 @@
+// What a file's path alone says of it.
+import { languageOf } from '../languages/parser';
+
+const anyOf = (...patterns: RegExp[]): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+
+const PROSE = /\.(md|mdx|markdown|rst|txt|adoc|asciidoc|rdoc)$/i;
+const PICTURE = /\.(png|jpe?g|gif|svg|webp|avif|ico|pdf|mp4|webm|drawio|excalidraw)$/i;
+/** Text by its ending, but read by a build or a program. */
+const MACHINE_TEXT =
+  /(^|\/)([\w.-]*(requirements|constraints)[\w.-]*|CMakeLists|runtime|version|robots)\.txt$|(^|\/)requirements\//i;
+
+const NEUTRAL = anyOf(
+  /(^|\/)(readme|change(s|log)|history|news|releases?|authors|contributors|contributing|code[-_]of[-_]conduct|security|licen[sc]e|copying|notice|codeowners|citation)(-\w+)*(\.[a-z]{2}([-_][a-z]{2})?)?(\.(md|markdown|rst|txt|adoc|cff|mit|apache|bsd))?$/,
+  /(^|\/)(\.changeset|\.?changes|change(log|s)\.d|changelogs?|news|newsfragments|news\.d|releasenotes)\/.*\.(md|rst|txt|ya?ml|(bug)?fix|feature|doc|misc|removal)$/,
+  /(^|\/)\.(circleci|ci|gitlab|buildkite|woodpecker|vscode|idea|devcontainer|husky|verdict|claude|cursor|zed)\//,
+  /(^|\/)\.github\/(?!.*\.(py|[cm]?[jt]sx?)$)/,
+  /(^|\/)(\.travis|\.gitlab-ci|\.?appveyor|azure-pipelines|\.?codecov|\.readthedocs|\.?mkdocs|\.pre-commit-config|\.?lefthook|\.?renovate(rc)?|typedoc|\.?cspell|\.?netlify)\.(ya?ml|json5?|toml)$/,
+  /(^|\/)(Jenkinsfile|verdict\.json|py\.typed|\.(editorconfig|git(ignore|attributes|keep|-blame-ignore-revs)|mailmap|flake8|pylintrc|all-contributorsrc)|pylintrc|\.?mypy\.ini|\.?ruff\.toml|pyrightconfig\.json|biome\.jsonc?|tslint\.json|[\w.-]+\.code-workspace)$/,
+  /(^|\/)\.(eslint|prettier|stylelint|markdownlint|jshint|oxlint|oxfmt|commitlint|lintstaged|yamllint|isort)(rc|ignore)?(\.\w+)?$/,
+  /(^|\/)(eslint|prettier|stylelint|commitlint|lint-staged|xo)\.config\.\w+$/,
+  /(^|\/)docs?\/(source\/)?(conf\.py|Makefile|make\.bat|requirements\.(txt|in)|(_static|_templates|\.vitepress|\.vuepress)\/.*)$/,
+  /\.pyi$|\.d\.[cm]?ts$/,
+);
+
+const DOCS_FOLDER = /(^|\/)(docs?|documentation)\//i;
+const TEST_FOLDER =
+  /(^|\/)(tests?|specs?|testing|e2e|test[-_]?(data|utils|helpers)|__(tests?|mocks|snapshots|fixtures)__)\//;
+const TEST_NAME =
+  /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|(^|[/.-])(test|spec|cy)\.[cm]?[jt]sx?$|_(test|spec)\.[cm]?[jt]sx?$|(^|\/)test-[^/]*\.[cm]?js$/;
+const TEST_SUPPORT =
+  /(^|\/)(conftest\.py|(jest|vitest)[.-]setup\.\w+|setupTests\.\w+)$|\.(snap|ambr)$|\.(test|spec)-d\.ts$/;
+const ASIDE =
+  /(^|\/)_*(examples?|samples?|demos?|docs?|docs_src|fixtures?|test[-_]?data|bench(marks?)?|templates?|playgrounds?|vendor(ed)?|third[-_]party)_*\//i;
+
+/** `isProjectRoot` and `isPackage` are asked of folders. */
+export function isNeutral(
+  file: string,
+  isProjectRoot: (folder: string) => boolean,
+  isPackage: (folder: string) => boolean,
+): boolean {
+  if (NEUTRAL.test(file)) return !(TEST_FOLDER.test(file) && ASIDE.test(file));
+  if (!(PROSE.test(file) || PICTURE.test(file)) || MACHINE_TEXT.test(file)) return false;
+  const docs = DOCS_FOLDER.exec(file);
+  if (docs) return !isPackage(file.slice(0, docs.index) || '.');
+  return isProjectRoot(file.slice(0, Math.max(file.lastIndexOf('/'), 0)) || '.');
+}
+
+export const isInTestFolder = (file: string): boolean => TEST_FOLDER.test(file);
+export const hasTestName = (file: string): boolean => TEST_NAME.test(file) && languageOf(file) !== undefined;
+export const looksLikeTest = (file: string): boolean =>
+  isInTestFolder(file) || hasTestName(file) || TEST_SUPPORT.test(file);
+
+/** Among examples, docs, fixtures or benchmarks: tests there are not expected to run, nor code to be valid. */
+export const isAside = (file: string): boolean => ASIDE.test(file);
+
+/** A runner may collect it: by its name, or, in JavaScript, by its folder. */
+export function mayHoldTests(file: string): boolean {
+  if (isAside(file) || TEST_SUPPORT.test(file) || file.endsWith('.d.ts')) return false;
+  return hasTestName(file) || (languageOf(file) === 'javascript' && /(^|\/)(tests?|__tests__)\//.test(file));
+}
+
+export const MANIFESTS = {
+  python: [
+    'pyproject.toml',
+    'setup.py',
+    'setup.cfg',
+    'pytest.ini',
+    'pytest.toml',
+    'tox.ini',
+    'manage.py',
+    'requirements.txt',
+  ],
+  javascript: ['package.json'],
+};

@@ -1,0 +1,106 @@
+// The environment in which tests run.
+import fs from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { quote } from 'shell-quote';
+import { asset } from '../assets';
+import { upwards } from '../model/files';
+import type { Suite } from '../model/run';
+import { isEnvironment } from '../sandbox/disk';
+import type { Environment } from '../sandbox/process';
+import { findOnPath } from '../sandbox/programs';
+import type { Shadow } from '../sandbox/shadow';
+
+/** Each of these would lead a test back to the user's tree, or to whatever started Verdict. */
+const MISLEADING = [
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|QUARANTINE_PATH)$/,
+  /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD|OLDPWD|PYTHONPYCACHEPREFIX|UPDATE_SNAPSHOT)$/,
+  /^(ELECTRON_RUN_AS_NODE|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(_POOL_ID|_WORKER_ID|_MODE)?|PYTEST_CURRENT_TEST|VERDICT_(TEST|NESTED))$/,
+];
+
+const CREDENTIAL =
+  /(^|_)(TOKEN|SECRETS?|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|AUTH|(API|ACCESS|PRIVATE)?KEY|PAT|DSN|COOKIE)(_|$)|(TOKEN|SECRET|PASSWORD)$/i;
+const URL_WITH_PASSWORD = /^\w[\w+]*:\/\/[^/\s]*:[^/\s]+@/;
+
+/** The variables that a patch from someone else does not get to see. */
+export function credentials(passEnv: string[]): string[] {
+  const isPassed = picomatch(passEnv);
+  return Object.entries(process.env)
+    .filter(
+      ([name, value = '']) =>
+        value && (CREDENTIAL.test(name) || URL_WITH_PASSWORD.test(value)) && !isPassed(name),
+    )
+    .map(([name]) => name)
+    .sort();
+}
+
+/** A command such as `PYTHONPATH=src pytest` would lose the runtime, so these put it back. */
+function writeShims(folder: string, python: string, searchPath: string[]): void {
+  const runtime = quote([asset('runtime/python')]);
+  const programs = {
+    python,
+    python3: python,
+    pytest: findOnPath('pytest', searchPath),
+    coverage: findOnPath('coverage', searchPath),
+  };
+  for (const [name, program] of Object.entries(programs)) {
+    if (!program) continue;
+    const restore = `case "$PYTHONPATH" in ${runtime}*) ;; *) export PYTHONPATH=${runtime}"\${PYTHONPATH:+:$PYTHONPATH}" ;; esac`;
+    fs.writeFileSync(path.join(folder, name), `#!/bin/sh\n${restore}\nexec ${quote([program])} "$@"\n`, {
+      mode: 0o755,
+    });
+  }
+}
+
+/** As if the interpreter's environment had been activated. */
+function withPython(
+  python: string,
+  shadow: Shadow,
+  searchPath: string[],
+): { searchPath: string[]; variables: Environment } {
+  const prefix = path.dirname(path.dirname(python));
+  const isVirtual = isEnvironment(prefix);
+  const variables = isVirtual ? { VIRTUAL_ENV: prefix, UV_PROJECT_ENVIRONMENT: prefix } : {};
+  if (process.platform === 'win32') return { searchPath: [path.dirname(python), ...searchPath], variables };
+  const activated = isVirtual ? [path.dirname(python), ...searchPath] : searchPath;
+  const shims = shadow.scratch('bin');
+  writeShims(shims, python, activated);
+  return { searchPath: [shims, ...activated], variables };
+}
+
+export function environmentFor(
+  suite: Suite,
+  shadow: Shadow,
+  runFolder: string,
+  withheld: string[],
+): Environment {
+  const isKept = (name: string): boolean =>
+    !withheld.includes(name) && !MISLEADING.some((pattern) => pattern.test(name));
+  // Windows spells it `Path`, and two spellings would leave the choice to chance.
+  const inherited = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => isKept(name) && name.toUpperCase() !== 'PATH'),
+  );
+  const bins = upwards(`${suite.folder}/_`).map((folder) =>
+    path.join(shadow.folder, folder, 'node_modules', '.bin'),
+  );
+  const plain = [...bins, ...(process.env.PATH?.split(path.delimiter) ?? [])];
+  const { searchPath, variables } = suite.python
+    ? withPython(suite.python, shadow, plain)
+    : { searchPath: plain, variables: {} };
+
+  return {
+    ...inherited,
+    ...variables,
+    PATH: searchPath.join(path.delimiter),
+    PWD: path.join(shadow.folder, suite.folder),
+    VERDICT_RUN: runFolder,
+    PYTHONPATH: [asset('runtime/python'), inherited.PYTHONPATH].filter(Boolean).join(path.delimiter),
+    NODE_OPTIONS:
+      `--require ${JSON.stringify(asset('runtime/node/preload.cjs'))} ${inherited.NODE_OPTIONS ?? ''}`.trim(),
+    GIT_CEILING_DIRECTORIES: path.dirname(shadow.folder),
+    // Installed packages are shared with the user's tree: nothing may install into them from here.
+    UV_NO_SYNC: '1',
+    npm_config_verify_deps_before_run: 'false',
+    pnpm_config_verify_deps_before_run: 'false',
+  };
+}

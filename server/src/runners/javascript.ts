@@ -1,0 +1,92 @@
+import path from 'node:path/posix';
+import { upwards } from '../model/files';
+import type { Framework } from '../model/test';
+import { dependenciesOf, packageJson } from '../project/layout';
+import { findOnPath } from '../sandbox/programs';
+import type { Candidate, Runner } from './runner';
+
+interface Known {
+  framework: Framework;
+  command: string;
+  /** How a script starts it. */
+  invocation: RegExp;
+  configuration?: RegExp;
+}
+
+const KNOWN: Known[] = [
+  {
+    framework: 'vitest',
+    command: 'vitest run',
+    invocation: /\bvitest\b/,
+    configuration: /^vitest\.(config|workspace)\./,
+  },
+  {
+    framework: 'jest',
+    command: 'jest',
+    invocation: /\bjest\b|react-scripts test/,
+    configuration: /^jest\.config\./,
+  },
+  { framework: 'mocha', command: 'mocha', invocation: /\b_?mocha\b/, configuration: /^\.mocharc\./ },
+  { framework: 'node:test', command: 'node --test', invocation: /\b(node|tsx)\b.* --test\b/ },
+];
+
+/** The framework that a folder is set up for, whatever its scripts say. */
+function configured({ folder, project, testFiles }: Candidate): Known | undefined {
+  const manifest = packageJson(folder, project);
+  const names = project.paths
+    .filter((file) => path.dirname(file) === folder)
+    .map((file) => path.basename(file));
+  const imported = (name: string): boolean =>
+    testFiles.slice(0, 20).some((file) => new RegExp(`['"]${name}['"]`).test(project.text(file) ?? ''));
+  return (
+    KNOWN.find(
+      ({ framework, configuration }) =>
+        framework in manifest || names.some((name) => configuration?.test(name)),
+    ) ??
+    KNOWN.find(({ framework }) => dependenciesOf(manifest).includes(framework)) ??
+    KNOWN.find(({ framework }) => framework === 'node:test' && imported(framework))
+  );
+}
+
+function packageManager({ folder, project }: Candidate): string {
+  const has = (name: string): boolean =>
+    upwards(`${folder}/_`).some((each) => project.has(path.join(each, name)));
+  const own = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : undefined;
+  return own && findOnPath(own) ? own : 'npm';
+}
+
+/** The project's own `test` script, since that is the suite as its authors run it. */
+const script: Runner = (candidate) => {
+  const { scripts = {} } = packageJson(candidate.folder, candidate.project);
+  const { test } = scripts;
+  if (
+    typeof test !== 'string' ||
+    !test.trim() ||
+    /^\s*(echo\b[^&;]*(&& exit \d)?|exit \d|true)\s*$/.test(test)
+  )
+    return undefined;
+  const known = KNOWN.find(({ invocation }) => invocation.test(test)) ?? configured(candidate);
+  const steps = test.split('&&').map((step) => step.trim());
+  const isRunner = (step: string): boolean =>
+    step.startsWith(`${known?.command.split(' ')[0] ?? '\0'} `) || step === known?.framework;
+
+  const absent = /\b(pnpm|yarn|bun)\b/.exec(test)?.[1];
+  if (absent && !findOnPath(absent) && known)
+    return { command: steps.find(isRunner) ?? known.command, framework: known.framework };
+  // A package manager takes longer to start than a small suite takes to run.
+  const manager = packageManager(candidate);
+  const isPlain =
+    isRunner(test) &&
+    !/npm_|\b(npm|pnpm|yarn)\b/.test(test) &&
+    !scripts.pretest &&
+    !scripts.posttest &&
+    manager !== 'yarn';
+  return { command: isPlain ? test : `${manager} test`, framework: known?.framework };
+};
+
+const framework: Runner = (candidate) => {
+  const known = candidate.testFiles.length > 0 ? configured(candidate) : undefined;
+  return known && { command: known.command, framework: known.framework };
+};
+
+export const JAVASCRIPT_RUNNERS = [script, framework];

@@ -1,0 +1,92 @@
+// The event files of a run -> what was observed.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Owner, RunEvent } from '../model/events';
+import { type Observations, testKey } from '../model/run';
+
+const CHUNK = 1 << 20;
+
+/** Whole lines only: a process that was killed may have left half of one. */
+function* linesOf(file: string): Generator<string> {
+  const descriptor = fs.openSync(file, 'r');
+  const [buffer, decoder] = [Buffer.allocUnsafe(CHUNK), new TextDecoder()];
+  try {
+    let rest = '';
+    for (let size; (size = fs.readSync(descriptor, buffer)) > 0;) {
+      const lines = (rest + decoder.decode(buffer.subarray(0, size), { stream: true })).split('\n');
+      rest = lines.pop() ?? '';
+      yield* lines;
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function readObservations(folder: string): Observations {
+  const seen: Observations = {
+    started: new Set(),
+    frameworks: new Set(),
+    selection: new Set(),
+    collected: new Set(),
+    planned: [],
+    leftOut: [],
+    results: [],
+    nothingToRun: false,
+    hits: new Map(),
+    unplaced: new Set(),
+    otherCopies: new Map(),
+    blind: new Map(),
+  };
+  const owners = new Map<string, Owner>();
+  const intern = (owner: Owner): Owner => {
+    const key = `${testKey(owner)}\0${String(owner.inFixture)}`;
+    if (!owners.has(key)) owners.set(key, owner);
+    return owners.get(key) ?? owner;
+  };
+
+  for (const name of fs.readdirSync(folder).filter((each) => each.endsWith('.events'))) {
+    let owner: Owner | undefined;
+    for (const line of linesOf(path.join(folder, name))) {
+      const event = JSON.parse(line) as RunEvent;
+      if (typeof event === 'number') seen.hits.set(event, (seen.hits.get(event) ?? new Set()).add(owner));
+      else if (event.event === 'owner') owner = event.owner ? intern(event.owner) : undefined;
+      else record(event, seen);
+    }
+  }
+  return seen;
+}
+
+function record(event: Exclude<RunEvent, number | { event: 'owner' }>, seen: Observations): void {
+  switch (event.event) {
+    case 'started':
+      seen.started.add(event.language);
+      break;
+    case 'session':
+      seen.frameworks.add(event.framework);
+      for (const choice of event.selection) seen.selection.add(choice);
+      break;
+    case 'collected':
+      seen.collected.add(event.file);
+      break;
+    case 'planned':
+      for (const test of event.tests) seen.planned.push(test);
+      break;
+    case 'left-out':
+      for (const test of event.tests) seen.leftOut.push(test);
+      break;
+    case 'result':
+      seen.results.push(event);
+      break;
+    case 'nothing-to-run':
+      seen.nothingToRun = true;
+      break;
+    case 'unplaced':
+      for (const probe of event.probes) seen.unplaced.add(probe);
+      break;
+    case 'other-copy':
+      seen.otherCopies.set(event.file, event.copy);
+      break;
+    case 'blind':
+      seen.blind.set(event.language, event.cause);
+  }
+}

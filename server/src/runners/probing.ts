@@ -1,0 +1,76 @@
+// Probes -> what each language needs to carry them: a plan for Python, rewritten files for JavaScript.
+import { asset } from '../assets';
+import { encodeLike } from '../languages/encoding';
+import { instrument } from '../languages/javascript/instrument';
+import type { Entry, Tree } from '../model/change';
+import type { PythonProbe } from '../model/events';
+import type { Probe } from '../model/run';
+import { Lines } from '../model/text';
+
+function byFile(probes: Probe[]): Map<string, Probe[]> {
+  const groups = new Map<string, Probe[]>();
+  for (const probe of probes) {
+    const group = groups.get(probe.file) ?? [];
+    groups.set(probe.file, group);
+    group.push(probe);
+  }
+  return groups;
+}
+
+export const isWritten = ({ placement }: Probe): boolean => placement.kind === 'text';
+
+export function pythonProbes(tree: Tree, probes: Probe[]): Record<string, PythonProbe[]> {
+  const entries = [...byFile(probes.filter((probe) => !isWritten(probe)))].map(([file, own]) => {
+    const lines = new Lines(tree.text(file) ?? '');
+    const place = (offset: number): [number, number] => {
+      const { line, column } = lines.position(offset);
+      return [line, Buffer.byteLength(lines.text.slice(offset - column, offset))];
+    };
+    const planned = own.flatMap(({ id, placement }): PythonProbe[] => {
+      if (placement.kind === 'text') return [];
+      const { kind, span } = placement;
+      const isExpression = kind === 'expression' || kind === 'truthy' || kind === 'falsy';
+      return [
+        {
+          id,
+          kind,
+          start: place(span.start),
+          end: place(span.end),
+          text: isExpression ? lines.text.slice(span.start, span.end) : undefined,
+        },
+      ];
+    });
+    return [file, planned] as const;
+  });
+  return Object.fromEntries(entries);
+}
+
+/** `file` with other text, in its own encoding and mode. */
+export function rewritten(tree: Tree, file: string, text: string): [string, Entry] {
+  const original = tree.entry(file);
+  if (original?.kind !== 'file') throw new Error(`${file} cannot be rewritten`);
+  return [file, { ...original, bytes: encodeLike(file, original.bytes, text) }];
+}
+
+/** A file that its probes would break is left as it is, and they are `unplaced`. */
+export async function withWrittenProbes(
+  tree: Tree,
+  probes: Probe[],
+  runFolder: string,
+): Promise<{ tree: Tree; unplaced: number[] }> {
+  const files = byFile(probes.filter(isWritten));
+  if (files.size === 0) return { tree, unplaced: [] };
+  const { syntaxFault } = await import('../languages/javascript/syntax');
+  const edits: [string, Entry][] = [];
+  const unplaced: Probe[][] = [];
+  for (const [file, own] of files) {
+    const texts = own.flatMap(({ id, placement }) => (placement.kind === 'text' ? { id, placement } : []));
+    const text = instrument(file, tree.text(file) ?? '', texts, {
+      preload: asset('runtime/node/preload.cjs'),
+      runFolder,
+    });
+    if (syntaxFault(file, text, true)) unplaced.push(own);
+    else edits.push(rewritten(tree, file, text));
+  }
+  return { tree: tree.with(edits), unplaced: unplaced.flat().map(({ id }) => id) };
+}

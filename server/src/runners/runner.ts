@@ -1,0 +1,22 @@
+import type { ProjectFiles } from '../model/files';
+import type { Framework } from '../model/test';
+import type { Interpreter } from '../project/python';
+
+/** A folder that may be a project with a suite. */
+export interface Candidate {
+  folder: string;
+  project: ProjectFiles;
+  /** The files in it that a runner may collect. */
+  testFiles: string[];
+  python: Interpreter | undefined;
+}
+
+export interface Detected {
+  command: string;
+  framework: Framework | undefined;
+  /** Why the command cannot start, and what to do about it. */
+  obstacle?: string;
+}
+
+/** A runner says whether a project uses it, and how to run it. The code in runtime/ watches it run. */
+export type Runner = (candidate: Candidate) => Detected | undefined;

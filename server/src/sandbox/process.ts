@@ -1,0 +1,113 @@
+// Child processes: short questions to a program, and whole test commands.
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { execa } from 'execa';
+import { asset } from '../assets';
+import { endProcesses, MARKER } from './ending';
+
+export type Environment = Record<string, string | undefined>;
+
+interface Options {
+  cwd: string;
+  signal: AbortSignal;
+  env?: Environment;
+}
+
+export interface Answer {
+  /** Undefined when the program could not be started. */
+  exitCode: number | undefined;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export async function query(
+  program: string,
+  args: string[],
+  { cwd, signal, env, input }: Options & { input?: string },
+): Promise<Answer> {
+  signal.throwIfAborted();
+  const options = { cwd, env, input: input ?? '', cancelSignal: signal, maxBuffer: 2 ** 31 };
+  const { exitCode, stdout, stderr } = await execa(program, args, {
+    ...options,
+    encoding: 'buffer',
+    reject: false,
+    stripFinalNewline: false,
+  });
+  signal.throwIfAborted();
+  const bytes = (output: Uint8Array | undefined): Buffer => Buffer.from(output ?? []);
+  return { exitCode, stdout: bytes(stdout), stderr: bytes(stderr).toString().trim() };
+}
+
+export interface Exit {
+  /** Undefined when it ran out of time. */
+  exitCode: number | undefined;
+  output: string;
+  durationMs: number;
+}
+
+const KEPT_OUTPUT = 64 * 1024;
+const GRACE_MS = 1000;
+const KILLED = 137;
+
+/** Runs a shell command. However that ends, and even if this process is killed, all that it started ends too. */
+export async function runCommand(
+  command: string,
+  { cwd, signal, env, timeoutMs }: Options & { timeoutMs: number },
+): Promise<Exit> {
+  signal.throwIfAborted();
+  const started = performance.now();
+  const marker = randomUUID();
+  const common = { detached: true, reject: false, buffer: false, cleanup: false, windowsHide: true } as const;
+  const watchdog = execa(process.execPath, [asset('server/watchdog.cjs'), marker], {
+    ...common,
+    stdout: 'ignore',
+    stderr: 'ignore',
+    env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
+  });
+  const child = execa(command, {
+    ...common,
+    shell: true,
+    cwd,
+    stdin: 'ignore',
+    extendEnv: false,
+    env: { ...env, [MARKER]: marker },
+    // On Windows a detached child gets a console of its own, and its tree is ended without a group.
+    detached: process.platform !== 'win32',
+  });
+  const { pid } = child;
+  if (pid === undefined) {
+    watchdog.kill('SIGKILL');
+    return { exitCode: 127, output: (await child).shortMessage ?? '', durationMs: 0 };
+  }
+  watchdog.stdin.write(String(pid));
+
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (chunk: string) => (output = output.slice(-KEPT_OUTPUT) + chunk));
+  }
+
+  const finished = new AbortController();
+  const until = (ms: number, stop = finished.signal) =>
+    sleep(ms, undefined, { signal: stop }).catch(() => undefined);
+  const exited = once(child, 'exit').then(([code]) => (code as number | null) ?? KILLED);
+  const exitCode = await Promise.race([
+    exited,
+    until(Math.min(timeoutMs, 2 ** 31 - 1), AbortSignal.any([signal, finished.signal])),
+  ]);
+  const durationMs = Math.round(performance.now() - started);
+  if (exitCode === undefined) {
+    endProcesses(pid, marker, 'SIGTERM');
+    await Promise.race([exited, until(GRACE_MS)]);
+  }
+  endProcesses(pid, marker, 'SIGKILL');
+  // A daemon that got away may hold the pipes open for ever.
+  await Promise.race([child, until(GRACE_MS)]);
+  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  finished.abort();
+  watchdog.kill('SIGKILL');
+
+  signal.throwIfAborted();
+  return { exitCode, output: stripVTControlCharacters(output.slice(-KEPT_OUTPUT)), durationMs };
+}

@@ -1,0 +1,115 @@
+// A copy of the project in which tests may do as they please.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Overlay } from '../model/change';
+import { InputError } from '../model/errors';
+import { cacheFolder, claimSlot, type Slot } from './cache';
+import { listDisk, type Listing } from './disk';
+import type { Git } from './git';
+import { describeRepository, type Repository, writeRepository } from './repository';
+import { erase, overlaid, type Stamps, Sync } from './sync';
+
+/** The user's folder as it stood when a verification began. Any number of shadows can be made from it. */
+export interface Original {
+  root: string;
+  cache: string;
+  listing: Listing;
+  repository: Repository | undefined;
+}
+
+export async function readOriginal(
+  root: string,
+  git: Git | undefined,
+  signal: AbortSignal,
+): Promise<Original> {
+  const cache = cacheFolder();
+  const [repository, listing] = await Promise.all([
+    git && describeRepository(git),
+    listDisk(root, cache, signal),
+  ]);
+  return { root, cache, listing, repository };
+}
+
+export class Shadow {
+  /** It has the project's own name, which some suites look at. */
+  readonly folder: string;
+  private stamps: Stamps;
+
+  private constructor(
+    readonly original: Original,
+    private readonly slot: Slot,
+    /** Also aborted if the slot's lock is lost, as it may be while the machine sleeps. */
+    readonly signal: AbortSignal,
+  ) {
+    this.folder = path.join(slot.folder, 'tree', path.basename(original.root) || 'root');
+    this.stamps = readStamps(this.stampFile);
+  }
+
+  /** Lends a shadow to `use`, which has it to itself. */
+  static async borrow<T>(
+    original: Original,
+    signal: AbortSignal,
+    use: (shadow: Shadow) => Promise<T>,
+  ): Promise<T> {
+    const lost = new AbortController();
+    const onLost = (): void =>
+      lost.abort(
+        new InputError('The isolated copy was taken over while this run stood still. Verify again.'),
+      );
+    const shadow = new Shadow(
+      original,
+      await claimSlot(original.cache, original.root, onLost),
+      AbortSignal.any([signal, lost.signal]),
+    );
+    try {
+      return await use(shadow);
+    } finally {
+      await shadow.release();
+    }
+  }
+
+  /** Makes it the original with `overlay`, undoing whatever the last run wrote. */
+  async reset(overlay: Overlay): Promise<void> {
+    const { root, listing, repository } = this.original;
+    const parent = path.dirname(this.folder);
+    fs.mkdirSync(parent, { recursive: true });
+    // Runners look for configuration above the project too.
+    for (const entry of fs.readdirSync(parent, { withFileTypes: true })) {
+      if (entry.name !== path.basename(this.folder) || !entry.isDirectory())
+        erase(path.join(parent, entry.name));
+    }
+    fs.mkdirSync(this.folder, { recursive: true });
+    const sync = new Sync(root, this.folder, this.stamps, this.signal);
+    await sync.folder(this.folder, overlaid(listing.items, overlay, root));
+    this.stamps = sync.stamps;
+    if (repository) writeRepository(this.folder, repository);
+  }
+
+  /** An empty folder beside the copy, at a path that is the same from run to run. */
+  scratch(name: string): string {
+    const folder = path.join(this.slot.folder, name);
+    erase(folder);
+    fs.mkdirSync(folder);
+    return folder;
+  }
+
+  private get stampFile(): string {
+    return path.join(this.slot.folder, 'stamps.json');
+  }
+
+  /** Stamps that were not saved only cost copies: an old one no longer matches its file. */
+  private async release(): Promise<void> {
+    await fs.promises.writeFile(this.stampFile, JSON.stringify([...this.stamps])).catch(() => undefined);
+    let bytes = 0;
+    for (const stamp of this.stamps.values()) bytes += parseInt(stamp.slice(stamp.indexOf('|') + 1));
+    await this.slot.release(bytes);
+  }
+}
+
+function readStamps(file: string): Stamps {
+  try {
+    return new Map(JSON.parse(fs.readFileSync(file, 'utf8')) as [string, string][]);
+  } catch {
+    return new Map();
+  }
+}

@@ -1,0 +1,16 @@
+import type { Change } from '../model/change';
+import type { Suite } from '../model/run';
+import type { Config } from '../project/config';
+import type { Harness } from '../runners/harness';
+
+/** What every step that runs tests works with. */
+export interface Context {
+  change: Change;
+  config: Config;
+  harness: Harness;
+  progress: (message: string) => void;
+}
+
+export function nameOf(suite: Suite): string {
+  return `\`${suite.command}\`${suite.folder === '.' ? '' : ` in ${suite.folder}`}`;
+}

@@ -1,0 +1,95 @@
+// A changed file -> its changed lines and statements.
+import { ask } from '../languages';
+import { compare, type Comparison } from '../languages/compare';
+import { changedLines, type Hunk, hunksOf } from '../languages/lines';
+import { languageOf } from '../languages/parser';
+import { type Change, type ClassifiedFile, inMegabytes, LIMITS, type Tree } from '../model/change';
+import type { Outline } from '../model/statement';
+import { Lines } from '../model/text';
+import { exclusionsFor } from '../project/coverage-settings';
+
+export interface Version {
+  lines: Lines;
+  outline: Outline;
+}
+
+/** A changed file of code, source or test. A side on which it does not exist is empty. */
+export interface Examined extends ClassifiedFile, Comparison {
+  base: Version;
+  candidate: Version;
+  hunks: Hunk[];
+  /** The changed lines that the grammar could not read. */
+  unreadable: number[];
+}
+
+export interface Unmeasured {
+  file: string;
+  cause?: string;
+}
+
+async function versionOf(file: string, text: string, tree: Tree): Promise<Version> {
+  const lines = new Lines(text);
+  const exclusions = languageOf(file) === 'python' ? exclusionsFor(file, tree) : [];
+  return {
+    lines,
+    outline: await ask(file, text, (language, root) => language.outline(root, { file, lines, exclusions })),
+  };
+}
+
+function unreadableLines({ lines, outline }: Version, hunks: Hunk[]): number[] {
+  const ranges = outline.unreadable.map((span) => lines.range(span));
+  const within = (line: number): boolean =>
+    ranges.some(({ start, end }) => start.line <= line && line <= end.line);
+  const gaps = hunks
+    .filter(({ added, line }) => added === 0 && within(line) && within(line - 1))
+    .map(({ line }) => line);
+  return [...changedLines(hunks).filter(within), ...gaps];
+}
+
+async function examineFile(file: ClassifiedFile, change: Change): Promise<Examined | Unmeasured> {
+  const before = file.before ? change.base.text(file.basePath) : '';
+  const after = file.after ? change.candidate.text(file.path) : '';
+  if (before === undefined || after === undefined) {
+    const isLink = file.before?.kind === 'link' || file.after?.kind === 'link';
+    return {
+      file: file.path,
+      cause: isLink ? 'a link' : `binary, or over ${inMegabytes(LIMITS.sourceBytes)}`,
+    };
+  }
+  try {
+    const base = await versionOf(file.basePath, before, change.base);
+    const candidate = await versionOf(file.path, after, change.candidate);
+    const hunks = hunksOf(before, after);
+    const comparison = compare(base.outline.statements, candidate.outline.statements);
+    return { ...file, ...comparison, base, candidate, hunks, unreadable: unreadableLines(candidate, hunks) };
+  } catch (error) {
+    if (error instanceof RangeError) return { file: file.path, cause: 'nested too deeply' };
+    throw error;
+  }
+}
+
+export async function examine(
+  change: Change,
+  files: ClassifiedFile[],
+  signal: AbortSignal,
+): Promise<{ examined: Examined[]; unmeasured: Unmeasured[] }> {
+  const examined: Examined[] = [];
+  const unmeasured: Unmeasured[] = files
+    .filter(({ kind }) => kind === 'unmeasured')
+    .map(({ path }) => ({ file: path }));
+  for (const file of files.filter(({ kind, path }) => kind !== 'neutral' && languageOf(path))) {
+    signal.throwIfAborted();
+    const result = await examineFile(file, change);
+    if ('hunks' in result) examined.push(result);
+    else if (file.kind === 'source') unmeasured.push(result);
+  }
+  return { examined, unmeasured };
+}
+
+/** Nothing in it changed that a test could tell. */
+export function isInert(file: Examined): boolean {
+  const moved = file.path !== file.basePath;
+  return (
+    !moved && [file.changed, file.removed, file.undefined, file.unreadable].every((list) => list.length === 0)
+  );
+}

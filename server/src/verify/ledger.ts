@@ -1,0 +1,100 @@
+// What one verification has found so far, and the result that follows from it.
+import type { Change, ClassifiedFile } from '../model/change';
+import type { Finding } from '../model/finding';
+import type { Gate, Report, TestScope } from '../model/report';
+import { decide, type Facts } from '../model/verdict';
+import type { SuiteSummary, Verification } from '../model/verification';
+import { listOf } from '../model/words';
+import { type Coverage, requiredStatements } from './coverage';
+import { type Examined, isInert, type Unmeasured } from './examine';
+import { mutationGap, type MutationState, survivorFindings } from './mutants';
+import { reportOf } from './report';
+
+const NOT_RUN: Gate = { passed: false, durationMs: 0, blockingReason: 'Not run.' };
+
+export class Ledger {
+  readonly gates: Report['gates'] = { syntax: NOT_RUN, imports: NOT_RUN, tests: NOT_RUN };
+  readonly sources: Examined[];
+  findings: Finding[] = [];
+  notes: string[] = [];
+  suites: SuiteSummary[] = [];
+  suiteFaults: Facts['suiteFaults'] = [];
+  coverage: Coverage = { files: [], findings: [], covered: [], unknown: [] };
+  scope: TestScope = { scope: 'unknown', source: 'none', signals: [] };
+  noTestRan = false;
+  weakened: string[] = [];
+  /** Why a change of tests alone has shown nothing. */
+  unattested: string | undefined;
+  mutation: MutationState | undefined;
+
+  constructor(
+    private readonly change: Change,
+    readonly files: ClassifiedFile[],
+    readonly examined: Examined[],
+    private readonly unmeasured: Unmeasured[],
+  ) {
+    this.sources = examined.filter(({ kind }) => kind === 'source');
+  }
+
+  get isNeutral(): boolean {
+    return this.files.every(({ kind }) => kind === 'neutral');
+  }
+
+  get isTestsAlone(): boolean {
+    return this.files.every(({ kind }) => kind === 'neutral' || kind === 'test');
+  }
+
+  result(): Verification {
+    const { change, files, examined, coverage, mutation } = this;
+    const findings = [
+      ...this.findings,
+      ...coverage.findings,
+      ...(mutation ? survivorFindings(mutation) : []),
+    ];
+    const facts: Facts = {
+      anyChange: files.length > 0,
+      findings,
+      suiteFaults: this.suiteFaults,
+      weakened: this.weakened,
+      noTestRan: this.noTestRan,
+      statements: { total: requiredStatements(this.sources), covered: coverage.covered.length },
+      unmeasured: [...this.unmeasuredFiles(), ...coverage.unknown],
+      nothingToAttest: this.nothingToAttest(),
+      scope: this.scope,
+      mutationGap: mutation && mutationGap(mutation),
+    };
+    const decision = decide(facts);
+    return {
+      root: change.candidate.root,
+      report: reportOf(decision, facts, { files, gates: { ...this.gates }, mutation, notes: this.notes }),
+      reasons: decision.reasons,
+      findings,
+      files: coverage.files,
+      mutants: mutation?.tested ?? [],
+      suites: this.suites,
+      project: change.candidate,
+      inert:
+        examined.every(isInert) && examined.length === files.filter(({ kind }) => kind !== 'neutral').length,
+    };
+  }
+
+  private unmeasuredFiles(): string[] {
+    const names = this.unmeasured.map(({ file, cause }) => (cause ? `${file} (${cause})` : file));
+    const remedy = `Review ${names.length === 1 ? 'it' : 'them'} by hand, or list what no test could run in \`ignore\` in verdict.json.`;
+    return names.length > 0
+      ? [`What the change does to ${listOf(names, 10)} cannot be measured. ${remedy}`]
+      : [];
+  }
+
+  private nothingToAttest(): string | undefined {
+    if (this.files.length === 0) return undefined;
+    if (this.isNeutral) return 'Only files that no test could run have changed, so no test was run.';
+    const isIdle =
+      this.sources.length > 0 &&
+      requiredStatements(this.sources) === 0 &&
+      this.sources.every(({ unreadable }) => unreadable.length === 0);
+    return isIdle
+      ? 'Source changed only by removals, moves, comments, formatting, types or excluded statements, so no test can vouch for it.'
+      : this.unattested;
+  }
+}

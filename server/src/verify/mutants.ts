@@ -1,0 +1,95 @@
+// The deep check: would the tests notice a fault in what they ran?
+import { languageOf } from '../languages/parser';
+import { excerpt } from '../languages/nodes';
+import type { Finding } from '../model/finding';
+import type { Mutant, TestedMutant } from '../model/mutant';
+import { count } from '../model/words';
+import { testMutants } from '../mutation/plain';
+import { mutantsOf, withinBudget } from '../mutation/plan';
+import type { Context } from './context';
+import type { CoveredStatement } from './coverage';
+import type { SuiteOutcome } from './tests';
+
+export interface MutationState {
+  tested: TestedMutant[];
+  notRun: number;
+}
+
+export function survivorFindings({ tested }: MutationState): Finding[] {
+  return tested
+    .filter(({ status }) => status === 'survived')
+    .map((mutant) => {
+      const edit = `\`${excerpt(mutant.original)}\` ${mutant.replacement ? `changed to \`${excerpt(mutant.replacement)}\`` : 'removed'}`;
+      return {
+        code: 'surviving-mutant',
+        file: mutant.file,
+        range: mutant.range,
+        mutant,
+        message: `The tests still pass with ${edit}. ${mutant.hint}`,
+      };
+    });
+}
+
+export function mutationGap({ tested, notRun }: MutationState): string | undefined {
+  const errors = tested.filter(({ status }) => status === 'error').length;
+  if (notRun > 0)
+    return `${count(notRun, 'mutant was', 'mutants were')} not run. Mutants need a green suite, and \`mutation.maxMutants\` in verdict.json bounds their number.`;
+  return errors > 0
+    ? `With ${count(errors, 'mutant')} in place the command ran no test. Give one that starts the tests directly.`
+    : undefined;
+}
+
+/** `onUpdate` is called before the first mutant and after each. */
+export async function mutate(
+  covered: CoveredStatement[],
+  outcomes: SuiteOutcome[],
+  context: Context,
+  onUpdate: (state: MutationState) => void,
+): Promise<void> {
+  const { change, config, harness, progress } = context;
+  const groups: Mutant[][] = [];
+  // A fault in a tool's settings is not one that a test should catch.
+  for (const file of new Set(
+    covered.map((each) => each.file).filter(({ path }) => !/\.config\.\w+$/.test(path)),
+  )) {
+    const targets = covered.filter((each) => each.file === file);
+    const { lines, outline } = file.candidate;
+    for (const group of await mutantsOf(
+      { path: file.path, lines, statements: outline.statements, targets },
+      config.skipCalls,
+    ))
+      groups.push(group);
+  }
+  const total = groups.reduce((sum, group) => sum + group.length, 0);
+  const isSteady = outcomes.every(({ fault, flaky }) => !fault && flaky.length === 0);
+  const mutants = withinBudget(groups, isSteady ? config.maxMutants : 0);
+
+  const tested: TestedMutant[] = [];
+  const update = (): void => {
+    if (tested.length < mutants.length) progress(`Mutant ${tested.length + 1} of ${mutants.length}`);
+    const inOrder = tested.toSorted(
+      (a, b) => a.file.localeCompare(b.file) || a.span.start - b.span.start || a.id.localeCompare(b.id),
+    );
+    onUpdate({ tested: inOrder, notRun: total - tested.length });
+  };
+  update();
+  for (const language of new Set(mutants.map(({ file }) => languageOf(file)))) {
+    const own = outcomes.filter(({ suite }) =>
+      suite.projects.some((project) => project.language === language),
+    );
+    const onTested = (mutant: TestedMutant): void => {
+      tested.push(mutant);
+      update();
+    };
+    const job = {
+      tree: change.candidate,
+      baselines: own.length > 0 ? own : outcomes,
+      workers: config.jobs,
+      onTested,
+    };
+    await testMutants(
+      { ...job, mutants: mutants.filter(({ file }) => languageOf(file) === language) },
+      harness,
+    );
+  }
+}

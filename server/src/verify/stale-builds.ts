@@ -1,0 +1,62 @@
+// Tripwires in the git-ignored builds of changed JavaScript. A build step removes them; a stale build trips them.
+import fs from 'node:fs';
+import path from 'node:path/posix';
+import { HIT } from '../languages/javascript/probes';
+import { languageOf } from '../languages/parser';
+import type { Tree } from '../model/change';
+import { upwards } from '../model/files';
+import type { Probe } from '../model/run';
+import { packageJson } from '../project/layout';
+import type { Probes } from './evidence';
+
+const OUTPUT_FOLDERS = ['dist', 'lib', 'build', 'out', 'esm', 'cjs', 'es'];
+const stemOf = (file: string): string => file.replace(/\.[^./]*$/, '');
+
+function builtFiles(folder: string, tree: Tree, tracked: Set<string>): string[] {
+  return OUTPUT_FOLDERS.map((name) => path.join(folder, name))
+    .filter((output) => fs.statSync(path.join(tree.root, output), { throwIfNoEntry: false })?.isDirectory())
+    .flatMap((output) =>
+      fs
+        .readdirSync(path.join(tree.root, output), { recursive: true, encoding: 'utf8' })
+        .map((name) => `${output}/${name.replaceAll('\\', '/')}`),
+    )
+    .filter((file) => /\.[cm]?js$/.test(file) && !tracked.has(file) && !file.includes('/node_modules/'));
+}
+
+/** For each changed source file, probes that are hit when a built copy of it is loaded. */
+export function tripwires(files: string[], tree: Tree, probes: Probes): Map<string, Probe[]> {
+  const sources = files.filter((file) => languageOf(file) === 'javascript');
+  const tracked = new Set(sources.length > 0 ? tree.paths : []);
+  const outputs = new Map<string, string[]>();
+  const wires = new Map<string, Probe[]>();
+  const wire = (built: string): Probe[] => {
+    const end = tree.text(built)?.length;
+    const wraps =
+      end === undefined
+        ? []
+        : [{ span: { start: end, end: Infinity }, before: `\n;${HIT};`, after: '', depth: 0 }];
+    const placed = wires.get(built) ?? (wraps.length > 0 ? [probes.at(built, { kind: 'text', wraps })] : []);
+    wires.set(built, placed);
+    return placed;
+  };
+
+  return new Map(
+    sources.map((file) => {
+      const home = upwards(file).find((folder) => tree.has(path.join(folder, 'package.json'))) ?? '.';
+      const built = outputs.get(home) ?? builtFiles(home, tree, tracked);
+      outputs.set(home, built);
+      const tail = `/${stemOf(path.relative(home, file)).replace(/^(src|source|lib)\//, '')}`;
+      const beside =
+        /\.tsx?$/.test(file) && tree.has(`${stemOf(file)}.js`) && !tracked.has(`${stemOf(file)}.js`)
+          ? [`${stemOf(file)}.js`]
+          : [];
+      const twins = [...built.filter((each) => stemOf(each).endsWith(tail)), ...beside];
+      // With no file of its own in the build, it is in a bundle that the manifest names.
+      const manifest = JSON.stringify(packageJson(home, tree));
+      const bundles = /^(src|source)\//.test(path.relative(home, file))
+        ? built.filter((each) => manifest.includes(path.relative(home, each)))
+        : [];
+      return [file, (twins.length > 0 ? twins : bundles).flatMap(wire)];
+    }),
+  );
+}

@@ -1,0 +1,99 @@
+// The pipeline: change -> sites -> run -> evidence -> findings -> verdict.
+import { locate, readChange } from '../change/read';
+import { languageOf } from '../languages/parser';
+import { codeOf, InputError, messageOf } from '../model/errors';
+import type { Finding } from '../model/finding';
+import type { Gate } from '../model/report';
+import type { Observer, Request, Verification } from '../model/verification';
+import { listOf } from '../model/words';
+import { classify } from '../project/classify';
+import { readConfig } from '../project/config';
+import { Layout } from '../project/layout';
+import { Interpreters } from '../project/python';
+import { detectSuites } from '../runners/detect';
+import { credentials } from '../runners/environment';
+import { Harness } from '../runners/harness';
+import { readOriginal, Shadow } from '../sandbox/shadow';
+import { Sites } from './coverage';
+import { examine } from './examine';
+import { checkImports } from './imports';
+import { Ledger } from './ledger';
+import { runTests } from './run-tests';
+import { checkSyntax, type PythonOf } from './syntax';
+
+/** The root of the repository that holds `folder`. */
+export async function findRoot(folder: string): Promise<string> {
+  return (await locate(folder, true, new AbortController().signal)).root;
+}
+
+export async function verify(request: Request, observer: Observer): Promise<Verification> {
+  try {
+    return await pipeline(request, observer);
+  } catch (error) {
+    observer.signal.throwIfAborted();
+    if (!/^E(NOSPC|DQUOT|ROFS|ACCES|PERM|NOTDIR|EXIST)$/.test(String(codeOf(error)))) throw error;
+    throw new InputError(
+      `The isolated copy cannot be written (${messageOf(error)}). Make room, or set VERDICT_CACHE_DIR to another folder.`,
+    );
+  }
+}
+
+async function pipeline(request: Request, observer: Observer): Promise<Verification> {
+  const { signal, onProgress: progress = () => undefined, onLog: log = () => undefined } = observer;
+  const location = await locate(request.folder, request.mode.kind !== 'patch', signal);
+  const change = await readChange(location, request.mode);
+  const config = await readConfig(change, request, location.folder);
+  const files = await classify(change, config.ignore);
+  const { examined, unmeasured } = await examine(change, files, signal);
+
+  const ledger = new Ledger(change, files, examined, unmeasured);
+  if (config.waiting) ledger.notes.push(config.waiting);
+  if (request.mutate) ledger.mutation = { tested: [], notRun: 0 };
+  const sites = new Sites(ledger.sources, change.candidate);
+  ledger.coverage = sites.measure(undefined);
+
+  const interpreters = new Interpreters(location.root, config, signal);
+  let layout: Layout | undefined;
+  const pythonOf: PythonOf = (file) =>
+    interpreters.of((layout ??= new Layout('python', change.candidate)).folderOf(file));
+  const gate = async (check: () => Promise<Finding[]>): Promise<Gate> => {
+    const started = performance.now();
+    const findings = await check();
+    ledger.findings.push(...findings);
+    const blockingReason =
+      findings.map(({ file, range, message }) => `${file}:${range.start.line}: ${message}`).join('\n') ||
+      undefined;
+    return {
+      passed: findings.length === 0,
+      durationMs: Math.round(performance.now() - started),
+      blockingReason,
+    };
+  };
+  ledger.gates.syntax = await gate(() => checkSyntax(examined, change.candidate, pythonOf));
+  if (ledger.gates.syntax.passed)
+    ledger.gates.imports = await gate(() => checkImports(change, examined, pythonOf, location.git));
+  if (!ledger.gates.imports.passed || ledger.isNeutral) return ledger.result();
+
+  const detection = await detectSuites(change, files, config, interpreters);
+  const withheld = request.mode.kind === 'patch' ? credentials(config.passEnv) : [];
+  if (withheld.length > 0)
+    ledger.notes.push(
+      `The patch ran without ${listOf(withheld, 20)}. List a variable in \`passEnv\` in verdict.json to pass it on.`,
+    );
+
+  const original = await readOriginal(location.root, location.git, signal);
+  if (original.listing.skipped.length > 0)
+    ledger.notes.push(
+      `Too large or unreadable, and so not in the isolated copy: ${listOf(original.listing.skipped)}.`,
+    );
+  const pythonFiles = ledger.sources.map(({ path }) => path).filter((path) => languageOf(path) === 'python');
+  await Shadow.borrow(original, signal, (shadow) => {
+    const harness = new Harness(shadow, { timeoutMs: config.timeout * 1000, withheld, pythonFiles, log });
+    const publish = (): void => {
+      const partial = observer.onPartial && ledger.result();
+      if (partial && partial.report.verdict !== 'SAFE') observer.onPartial?.(partial);
+    };
+    return runTests({ ledger, sites, detection, request, publish }, { change, config, harness, progress });
+  });
+  return ledger.result();
+}
