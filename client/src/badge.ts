@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { MARKDOWN } from '../../server/src/lsp/markup';
+import { brief, MARKDOWN } from '../../server/src/lsp/markup';
 import type { Status } from '../../server/src/lsp/protocol';
 import type { Statuses } from './statuses';
 
@@ -16,6 +16,9 @@ interface Look {
 const VERIFY = 'verdict.verifyWorkingTree';
 const REPORT = 'verdict.showReport';
 const LOG = 'verdict.showLog';
+
+/** A step can name a test command of any length, and the status bar is shared. */
+const MAX_STEP_LENGTH = 36;
 
 const VERDICTS = {
   SAFE: { icon: 'pass-filled' },
@@ -68,8 +71,8 @@ function lookOf(status: Status | undefined): Look {
     case 'running':
       return {
         icon: 'loading~spin',
-        label: `Verdict: ${status.reason}`,
-        reason: 'Findings appear as they come.',
+        label: `Verdict: ${brief(status.reason.replaceAll('`', ''), MAX_STEP_LENGTH)}`,
+        reason: `${status.reason}. Findings appear as they come.`,
         command: REPORT,
       };
     case 'stale':

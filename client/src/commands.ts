@@ -70,7 +70,7 @@ function mayRun(): boolean {
 
 /** Verdict reads the disk, so it follows the setting that VS Code's own test runs follow. */
 async function saveBeforeTests(): Promise<void> {
-  if (vscode.workspace.getConfiguration('testing').get('saveBeforeTest', true))
+  if (vscode.workspace.getConfiguration('testing').get<boolean>('saveBeforeTest'))
     await vscode.workspace.saveAll();
 }
 

@@ -53,13 +53,14 @@ export function provideReports(server: Server, statuses: Statuses): vscode.Dispo
 
 /** A link to the file itself would open it on top of the report. */
 function linkOf({ range: { start, end }, target }: ReportDocument['links'][number]): vscode.DocumentLink {
-  return {
-    range: new vscode.Range(start.line, start.character, end.line, end.character),
-    target: vscode.Uri.from({
+  const link = new vscode.DocumentLink(
+    new vscode.Range(start.line, start.character, end.line, end.character),
+    vscode.Uri.from({
       scheme: 'command',
       path: 'verdict.showLocation' satisfies ShowLocationCommand,
       query: encodeURIComponent(JSON.stringify([target])),
     }),
-    tooltip: 'Go to this place',
-  };
+  );
+  link.tooltip = 'Go to this place';
+  return link;
 }

@@ -5,6 +5,7 @@ import {
   RevealOutputChannelOn,
   State,
   TransportKind,
+  type Disposable,
 } from 'vscode-languageclient/node';
 import type {
   InitializationOptions,
@@ -46,7 +47,7 @@ export class Server {
   on<Method extends keyof Notifications>(
     method: Method,
     listener: (params: Notifications[Method]) => void,
-  ): vscode.Disposable {
+  ): Disposable {
     return this.client.onNotification(method, listener);
   }
 

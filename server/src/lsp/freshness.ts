@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../model/files';
 import type { Verification } from '../model/verification';
 import { isIgnored } from './ignored';
 import { sameText } from './line-map';
@@ -13,6 +14,8 @@ import type { Workspace } from './workspace';
 export class Freshness {
   private readonly startedAt = Date.now();
   private readonly suspects = new Set<string>();
+  private readonly texts = new Map<string, string | undefined>();
+  private paths: Set<string> | undefined;
 
   constructor(
     private readonly workspace: Workspace,
@@ -23,15 +26,27 @@ export class Freshness {
     this.suspects.add(file);
   }
 
+  /** The text that the run saw. Undefined where that can no longer be known. */
+  verifiedText({ root, files, project }: Verification, file: string): string | undefined {
+    const evidence = files.find((each) => each.file === file);
+    if (evidence) return evidence.text;
+    // `project` reads from the disk on demand, so it is asked only while the file is untouched.
+    if (!this.texts.has(file) && (statOf(path.join(root, file))?.ctimeMs ?? 0) < this.startedAt) {
+      this.texts.set(file, project.text(file));
+    }
+    return this.texts.get(file);
+  }
+
   /** Why the result is out of date, or undefined while it is not. */
   staleReason(verification: Verification): string | undefined {
+    const { root, files } = verification;
     // Working files may differ from the index from the start; only a later edit says that the user moved on.
     if (!this.staged) {
-      for (const { file } of verification.files) this.suspect(file);
-      for (const file of this.workspace.openFilesUnder(verification.root)) this.suspect(file);
+      for (const { file } of files) this.suspect(file);
+      for (const file of this.workspace.openFilesUnder(root)) this.suspect(file);
     }
     for (const file of this.suspects) {
-      if (isPartOf(verification, file)) {
+      if (file !== '' && (this.knows(verification, file) || !isIgnored(root, file))) {
         if (this.isUnsaved(verification, file)) return `${file} has unsaved changes.`;
         if (this.wasWritten(verification, file)) return `${file} has changed since it was verified.`;
       }
@@ -40,35 +55,33 @@ export class Freshness {
     return undefined;
   }
 
+  private knows({ project }: Verification, file: string): boolean {
+    this.paths ??= new Set(project.paths);
+    return this.paths.has(file);
+  }
+
   private isUnsaved(verification: Verification, file: string): boolean {
     const absolute = path.join(verification.root, file);
     const buffer = this.workspace.document(absolute)?.getText();
-    if (buffer === undefined) return false;
-    return !sameText(buffer, verifiedText(verification, file)) && !sameText(buffer, readText(absolute) ?? '');
+    if (buffer === undefined || sameText(buffer, this.verifiedText(verification, file))) return false;
+    const saved = readText(absolute);
+    // The editor may keep showing a file that the change deletes.
+    return saved !== undefined && !sameText(buffer, saved);
   }
 
   private wasWritten(verification: Verification, file: string): boolean {
     const { root, project } = verification;
     const absolute = path.join(root, file);
     const stat = statOf(absolute);
-    const holdsKnownFiles = () => project.paths.some((known) => known.startsWith(`${file}/`));
-    if (!stat) return project.has(file) || holdsKnownFiles();
+    const existed = () =>
+      this.knows(verification, file) || project.paths.some((each) => isInside(each, file));
+    if (!stat) return existed();
     if (stat.ctimeMs < this.startedAt) return false;
-    if (stat.isDirectory()) {
-      // A folder that is moved in gets one event for all that it holds.
-      return !project.has(file) && !holdsKnownFiles() && holdsProjectFiles(root, file);
-    }
-    const verified = verifiedText(verification, file);
+    // A folder that is moved in gets one event for all that it holds.
+    if (stat.isDirectory()) return !existed() && holdsProjectFiles(root, file);
+    const verified = this.verifiedText(verification, file);
     return verified === undefined || !sameText(readText(absolute), verified);
   }
-}
-
-export function verifiedText({ files, project }: Verification, file: string): string | undefined {
-  return files.find((evidence) => evidence.file === file)?.text ?? project.text(file);
-}
-
-function isPartOf({ root, project }: Verification, file: string): boolean {
-  return file !== '' && (project.has(file) || !isIgnored(root, file));
 }
 
 function holdsProjectFiles(root: string, folder: string): boolean {

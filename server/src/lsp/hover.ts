@@ -1,8 +1,10 @@
+import type { Position as EditorPosition } from 'vscode-languageserver/node';
 import type { Finding } from '../model/finding';
 import type { Mutant, TestedMutant } from '../model/mutant';
 import { testLabel } from '../model/test';
 import { Lines, type Range } from '../model/text';
 import type { FileEvidence, StatementEvidence } from '../model/verification';
+import { count } from '../model/words';
 import type { Markup } from './markup';
 import type { Result } from './result';
 
@@ -11,21 +13,33 @@ const MAX_OUTPUT_LINES = 30;
 
 const spans = ({ start, end }: Range, line: number) => start.line <= line && line <= end.line;
 
-/** All that is known of one line of the editor's text. Undefined for a line that the change leaves alone. */
+export interface HoverStyle {
+  markup: Markup;
+  /** The editor puts the message of a diagnostic under the pointer into the same hover. */
+  showsMessages: boolean;
+}
+
+/** What is known of one line of the editor's text. Undefined for a line that the change leaves alone. */
 export function hoverText(
   result: Result,
   file: string,
-  shownLine: number,
-  markup: Markup,
+  at: EditorPosition,
+  { markup, showsMessages }: HoverStyle,
 ): string | undefined {
   const view = result.view(file);
-  const line = view?.lines.verifiedLine(shownLine);
+  const line = view?.lines.verifiedLine(at.line);
   if (!view || line === undefined) return undefined;
 
-  const findings = view.findings.map(({ finding }) => finding).filter(({ range }) => spans(range, line));
+  const onLine = view.findings.map(({ finding }) => finding).filter(({ range }) => spans(range, line));
+  const pointedAt = onLine.filter(
+    ({ range: { start, end } }) =>
+      (start.line < line || start.column <= at.character) && (line < end.line || at.character <= end.column),
+  );
+  const findings = pointedAt.length > 0 ? pointedAt : onLine;
+  const advise = !showsMessages || pointedAt.length === 0;
   const mutants = result.verification.mutants.filter((each) => each.file === file && spans(each.range, line));
   const paragraphs = [
-    ...findings.flatMap((finding) => explain(finding, view.evidence, markup)),
+    ...findings.flatMap((finding) => explain(finding, view.evidence, markup, advise)),
     ...(view.evidence ? coverageOf(view.evidence, line, findings, markup) : []),
     ...killsOf(mutants),
   ];
@@ -72,7 +86,12 @@ function describe({ status, tests }: StatementEvidence, markup: Markup): string 
   }
 }
 
-function explain(finding: Finding, evidence: FileEvidence | undefined, markup: Markup): string[] {
+function explain(
+  finding: Finding,
+  evidence: FileEvidence | undefined,
+  markup: Markup,
+  advise: boolean,
+): string[] {
   switch (finding.code) {
     case 'untaken-branch':
       return [
@@ -82,7 +101,7 @@ function explain(finding: Finding, evidence: FileEvidence | undefined, markup: M
       return [
         `${markup.strong('Surviving mutant.')} The tests still pass with this edit:`,
         ...(evidence ? [markup.block(diffOf(finding.mutant, new Lines(evidence.text)), 'diff')] : []),
-        markup.prose(finding.mutant.hint),
+        ...(advise ? [markup.prose(finding.mutant.hint)] : []),
       ];
     case 'test-failed':
     case 'flaky-test':
@@ -91,7 +110,7 @@ function explain(finding: Finding, evidence: FileEvidence | undefined, markup: M
         ...(finding.output.trim() ? [markup.block(excerpt(finding.output), 'text')] : []),
       ];
     case 'unproven-removal':
-      return [`${markup.strong('Unproven removal.')} ${markup.prose(finding.message)}`];
+      return advise ? [`${markup.strong('Unproven removal.')} ${markup.prose(finding.message)}`] : [];
     case 'uncovered-statement':
     case 'syntax':
     case 'imports':
@@ -121,8 +140,4 @@ function excerpt(output: string): string {
 function killsOf(mutants: TestedMutant[]): string[] {
   const killed = mutants.filter(({ status }) => status === 'killed').length;
   return killed > 0 ? [`The tests kill ${killed} of ${count(mutants.length, 'mutant')} on this line.`] : [];
-}
-
-function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

@@ -12,6 +12,7 @@ import type { Position } from '../model/text';
 import { scaffoldFor, type Scaffold } from '../scaffold/scaffold';
 import { diagnosticOf, isExcluded } from './diagnostics';
 import type { Editor } from './editor';
+import { brief } from './markup';
 import type { ShowLocationCommand } from './protocol';
 import type { Result } from './result';
 import type { Workspace } from './workspace';
@@ -34,8 +35,7 @@ export async function quickFixes(
   asked: Range,
 ): Promise<CodeAction[]> {
   const { verification } = result;
-  // Also for a closed file: it may no longer be what was verified, and the edit must fit it as it is.
-  const currentText = (each: string) => workspace.text(path.join(verification.root, each));
+  const bufferOf = (each: string) => workspace.document(path.join(verification.root, each));
   const stale = result.staleReason() !== undefined;
   const near = (result.view(file)?.findings ?? []).filter(
     ({ range }) => range.start.line <= asked.end.line && asked.start.line <= range.end.line,
@@ -44,10 +44,11 @@ export async function quickFixes(
   const actions: CodeAction[] = [];
   for (const placed of near.slice(0, MAX_FIXES)) {
     const goal = goalOf(placed.finding);
-    const scaffold = goal && (await scaffoldFor(placed.finding, verification, currentText));
+    const scaffold =
+      goal && (await scaffoldFor(placed.finding, verification, (each) => bufferOf(each)?.getText()));
     if (!scaffold) continue;
     const uri = result.uriOf(scaffold.file);
-    const version = workspace.document(path.join(verification.root, scaffold.file))?.version ?? null;
+    const version = bufferOf(scaffold.file)?.version ?? null;
     const at = editorPosition(scaffold.at);
     const test: Location = { uri, range: { start: at, end: at } };
     actions.push({
@@ -74,11 +75,6 @@ function goalOf(finding: Finding): string | undefined {
     default:
       return undefined;
   }
-}
-
-function brief(code: string, length: number): string {
-  const line = code.replace(/\s+/g, ' ').trim();
-  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
 }
 
 function editOf(

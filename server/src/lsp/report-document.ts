@@ -1,4 +1,5 @@
 import type { Location } from 'vscode-languageserver/node';
+import { escapeRegExp } from '../model/words';
 import { renderText } from '../report/text';
 import type { ReportDocument } from './protocol';
 import type { Result } from './result';
@@ -22,9 +23,7 @@ function linksIn(text: string, result: Result): ReportDocument['links'] {
   const { report, project } = result.verification;
   const files = [...new Set([...result.files, ...report.changedFiles])].filter((file) => project.has(file));
   if (files.length === 0) return [];
-  const names = files
-    .sort((a, b) => b.length - a.length)
-    .map((file) => file.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  const names = files.sort((a, b) => b.length - a.length).map(escapeRegExp);
   const place = new RegExp(`(?<![\\w./-])(${names.join('|')})(?::(\\d+))?(?![\\w/-]|\\.\\w)`, 'g');
 
   return text.split('\n').flatMap((content, line) =>

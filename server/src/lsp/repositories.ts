@@ -72,7 +72,7 @@ export class Repositories {
       const held = this.holding(uri);
       if (!held) return;
       const { repository, file } = held;
-      if (repository.result?.verification.project.has(file) || !isIgnored(repository.root, file)) {
+      if (repository.result?.verification.project.paths.includes(file) || !isIgnored(repository.root, file)) {
         repository.verify({ staged: false, scopeUri: uri, asked: false });
       }
     });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Range } from 'vscode-languageserver/node';
 import type { Finding } from '../model/finding';
 import type { FileEvidence, Verification } from '../model/verification';
-import { verifiedText, type Freshness } from './freshness';
+import type { Freshness } from './freshness';
 import { LineMap } from './line-map';
 import type { Workspace } from './workspace';
 
@@ -29,7 +29,7 @@ export class Result {
     readonly complete: boolean,
   ) {
     for (const { file } of [...verification.files, ...verification.findings]) {
-      const text = this.texts.get(file) ?? verifiedText(verification, file);
+      const text = freshness.verifiedText(verification, file);
       if (text !== undefined) this.texts.set(file, text);
     }
   }

@@ -110,7 +110,8 @@ function answerRequests(server: Server) {
     if (!held?.repository.result) return null;
     const plain =
       editor.capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown) === false;
-    const value = hoverText(held.repository.result, held.file, position.line, plain ? PLAIN_TEXT : MARKDOWN);
+    const style = { markup: plain ? PLAIN_TEXT : MARKDOWN, showsMessages: editor.hasVerdictUi };
+    const value = hoverText(held.repository.result, held.file, position, style);
     return value ? { contents: { kind: plain ? MarkupKind.PlainText : MarkupKind.Markdown, value } } : null;
   });
 

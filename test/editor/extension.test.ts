@@ -1,0 +1,50 @@
+// Runs suite.ts in a real VS Code: code-server where CODE_SERVER names it, else the desktop build.
+import path from 'node:path';
+import { runTests } from '@vscode/test-electron';
+import { build } from 'esbuild';
+import { expect, onTestFinished, test } from 'vitest';
+import { emptyFolder, parcels } from '../lsp/parcels';
+import { startWorkbench } from './workbench';
+
+const ROOT = path.join(import.meta.dirname, '../..');
+const SUITE = path.join(ROOT, '.cache/editor/suite.cjs');
+
+async function runInBrowser(folder: string): Promise<number> {
+  const workbench = await startWorkbench({});
+  onTestFinished(() => workbench.close());
+  const { page, host } = workbench;
+  let exit: (code: number) => void;
+  const exited = new Promise<number>((resolve) => (exit = resolve));
+  // The workbench reports an extension test run through these two functions.
+  await page.exposeFunction('codeAutomationExit', (code: number) => exit(code));
+  await page.exposeFunction('codeAutomationLog', (_level: string, parts: unknown[]) => console.log(...parts));
+  const payload = [
+    ['extensionDevelopmentPath', `vscode-remote://${host}${ROOT}`],
+    ['extensionTestsPath', `vscode-remote://${host}${SUITE}`],
+  ];
+  await workbench.open({ folder, payload: JSON.stringify(payload) });
+  return exited;
+}
+
+function runOnDesktop(folder: string): Promise<number> {
+  const home = emptyFolder();
+  return runTests({
+    cachePath: path.join(ROOT, '.cache/vscode'),
+    extensionDevelopmentPath: ROOT,
+    extensionTestsPath: SUITE,
+    extensionTestsEnv: { VERDICT_CACHE_DIR: path.join(home, 'cache') },
+    launchArgs: [folder, '--disable-extensions', `--user-data-dir=${path.join(home, 'data')}`],
+  });
+}
+
+test('the extension suite passes in VS Code', async () => {
+  await build({
+    entryPoints: [path.join(import.meta.dirname, 'suite.ts')],
+    outfile: SUITE,
+    bundle: true,
+    platform: 'node',
+    external: ['vscode'],
+  });
+  const run = process.env.CODE_SERVER ? runInBrowser : runOnDesktop;
+  expect(await run(parcels().root)).toBe(0);
+});

@@ -1,0 +1,88 @@
+import type { Locator, Page } from 'playwright-core';
+
+/** What a user sees and does in the workbench. */
+export class Screen {
+  readonly badge: Locator;
+
+  constructor(readonly page: Page) {
+    this.badge = page.locator('[id="diff-verdict.diff-verdict.badge"]');
+  }
+
+  async runCommand(title: string): Promise<void> {
+    await this.pick(`>${title}`, title);
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.pick(name, name);
+    await this.activeTab(name).waitFor();
+  }
+
+  async goTo(line: number, column: number): Promise<void> {
+    await this.pick(`:${line}:${column}`, `line ${line}`);
+  }
+
+  async hoverAt(line: number, column: number): Promise<Locator> {
+    await this.goTo(line, column);
+    await this.runCommand('Show or Focus Hover');
+    return this.page.locator('.monaco-hover:visible');
+  }
+
+  /** Opens the quick fix menu, and gives the row. Enter applies it: the menu does not take clicks from a script. */
+  async quickFixAt(line: number, column: number, title: string): Promise<Locator> {
+    await this.goTo(line, column);
+    await this.page.keyboard.press('ControlOrMeta+.');
+    const row = this.page.locator('.action-widget .monaco-list-row', { hasText: title }).first();
+    await row.waitFor();
+    while (!(await row.getAttribute('class'))?.includes('focused'))
+      await this.page.keyboard.press('ArrowDown');
+    return row;
+  }
+
+  activeTab(name: string): Locator {
+    return this.page.locator('.editor-group-container.active .tab.active', { hasText: name });
+  }
+
+  toast(text: string): Locator {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  /** The visible text of the active editor, from top to bottom. */
+  editorText(): Promise<string> {
+    return this.page.locator('.editor-group-container.active .view-line').evaluateAll((lines) =>
+      lines
+        .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+        .map((line) => line.textContent.replaceAll('\u00a0', ' '))
+        .join('\n'),
+    );
+  }
+
+  /** The names of the pictures in the gutter, from top to bottom. */
+  gutter(): Promise<string[]> {
+    return this.page
+      .locator('.glyph-margin-widgets > div')
+      .evaluateAll((marks) =>
+        marks
+          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+          .flatMap(
+            (mark) =>
+              /(\w+)\.svg/.exec(decodeURIComponent(getComputedStyle(mark).backgroundImage))?.[1] ?? [],
+          ),
+      );
+  }
+
+  /** The palette lists only what is registered at the time, so it is asked until the entry is there. */
+  private async pick(query: string, entry: string): Promise<void> {
+    const row = this.page.locator('.quick-input-list .monaco-list-row.focused:visible', { hasText: entry });
+    for (let attemptsLeft = 15; ; attemptsLeft--) {
+      try {
+        await this.page.keyboard.press('F1');
+        await this.page.locator('.quick-input-box input:visible').fill(query, { timeout: 5000 });
+        await row.waitFor({ timeout: 5000 });
+        return await this.page.keyboard.press('Enter');
+      } catch (error) {
+        if (attemptsLeft === 0) throw error;
+        await this.page.keyboard.press('Escape');
+      }
+    }
+  }
+}

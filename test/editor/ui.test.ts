@@ -1,0 +1,115 @@
+// The packaged extension, installed and used through the keyboard and the mouse.
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { emptyFolder, heldParcels, parcels } from '../lsp/parcels';
+import { Screen } from './screen';
+import { startWorkbench } from './workbench';
+
+const PICTURES = path.join(import.meta.dirname, '../../.cache/screenshots');
+
+async function openWindow(folder: string, { askForTrust = false } = {}) {
+  const vsix = process.env.VERDICT_VSIX;
+  if (!vsix) throw new Error('Run this with `npm run test:editor`, which packages the extension.');
+  const workbench = await startWorkbench({ vsix, askForTrust });
+  const { page } = workbench;
+  const picture = (name: string) => page.screenshot({ path: path.join(PICTURES, `${name}.png`) });
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') await picture(`failed ${task.name}`);
+    await workbench.close();
+  });
+  await workbench.open({ folder });
+  const screen = new Screen(page);
+  const badgeSays = (text: string) =>
+    expect.poll(() => screen.badge.innerText().then((own) => own.trim())).toBe(text);
+  return { page, screen, picture, badgeSays };
+}
+
+test('from the palette to a verdict, its marks, the report and a new test', async () => {
+  const { page, screen, picture, badgeSays } = await openWindow(parcels().root);
+  await badgeSays('Verdict');
+  await screen.openFile('parcels.py');
+  await page.keyboard.press('ControlOrMeta+b');
+  await screen.runCommand('Verdict: Verify Working Tree');
+  await badgeSays('Verdict: UNPROVEN');
+  await expect
+    .poll(() => screen.gutter())
+    .toEqual(expect.arrayContaining(['uncovered', 'mutant', 'covered', 'branch']));
+  await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
+
+  const hover = await screen.hoverAt(5, 15);
+  await expect.poll(() => hover.innerText()).toMatch(/Surviving mutant.*weight\s>=\s20/s);
+  await picture('hover');
+  await page.keyboard.press('Escape');
+
+  await screen.badge.hover();
+  await page.locator('.monaco-hover:visible', { hasText: 'changed statements' }).waitFor();
+  await screen.badge.click();
+  await expect.poll(() => screen.editorText()).toMatch(/^\[UNPROVEN\]/);
+  const colourOf = (text: string) =>
+    page
+      .locator('.view-line > span > span', { hasText: text })
+      .first()
+      .evaluate((token) => getComputedStyle(token).color);
+  await expect.poll(async () => (await colourOf('UNPROVEN')) !== (await colourOf('exercised'))).toBe(true);
+  await picture('report');
+  await page
+    .locator('.detected-link', { hasText: 'parcels.py:4' })
+    .first()
+    .click({ modifiers: ['ControlOrMeta'] });
+  await screen.activeTab('parcels.py').waitFor();
+  await page.locator('.statusbar-item', { hasText: 'Ln 4,' }).waitFor();
+
+  await screen.quickFixAt(4, 10, 'Add a test that runs this statement');
+  await picture('quick-fix');
+  await page.keyboard.press('Enter');
+  await screen.activeTab('test_parcels.py').waitFor();
+  await expect.poll(() => screen.editorText()).toMatch(/def test_shipping/);
+  await badgeSays('Verdict: stale');
+  await picture('scaffold');
+
+  await page.keyboard.press('ControlOrMeta+s');
+  await page.locator('.tab.dirty').waitFor({ state: 'detached' });
+  await page.getByRole('tab', { name: /^parcels.py/ }).click();
+  await screen.goTo(6, 18);
+  await page.keyboard.type('3');
+  await page.keyboard.press('ControlOrMeta+s');
+  await badgeSays('Verdict: UNSAFE');
+  await screen.openFile('test_parcels.py');
+  await expect.poll(() => screen.gutter()).toContain('failed');
+  await picture('unsafe');
+});
+
+test('nothing runs until the workspace is trusted, and a run can be cancelled', async () => {
+  const held = heldParcels({ '.vscode/settings.json': '{ "verdict.verifyOnSave": "always" }' });
+  const { page, screen, picture, badgeSays } = await openWindow(held.root, { askForTrust: true });
+  await badgeSays('Verdict: off');
+  await screen.openFile('parcels.py');
+  await page.keyboard.press('ControlOrMeta+s');
+  await screen.runCommand('Verdict: Verify Working Tree');
+  await screen.toast('needs a trusted workspace').waitFor();
+  await picture('untrusted');
+
+  await page.getByRole('button', { name: 'Manage Workspace Trust' }).click();
+  const trust = page.locator('.workspace-trust-editor .monaco-button', { hasText: /^Trust/ }).first();
+  await trust.waitFor();
+  expect(held.hasStarted()).toBe(false);
+  await trust.click();
+  await badgeSays('Verdict');
+  await page.keyboard.press('Escape');
+
+  await screen.runCommand('Verdict: Verify Working Tree');
+  await held.started();
+  await picture('running');
+  await screen.runCommand('Verdict: Cancel Verification');
+  await badgeSays('Verdict');
+});
+
+test('an error says what is wrong and leads to the log', async () => {
+  const { page, screen, picture, badgeSays } = await openWindow(emptyFolder());
+  await badgeSays('Verdict');
+  await screen.badge.click();
+  await badgeSays('Verdict: error');
+  await screen.toast('git').getByRole('button', { name: 'Show Log' }).click();
+  await page.locator('.output-view .view-line', { hasText: 'git' }).first().waitFor();
+  await picture('error');
+});

@@ -1,0 +1,117 @@
+// VS Code in a browser: code-server on a loopback port, driven through Chromium.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { chromium, type Page } from 'playwright-core';
+
+export interface Workbench {
+  page: Page;
+  /** `host:port`, which is also the authority of a `vscode-remote` URI. */
+  host: string;
+  open(query: Record<string, string>): Promise<void>;
+  close(): Promise<void>;
+}
+
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.tips.enabled': false,
+  'workbench.reduceMotion': 'on',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'extensions.ignoreRecommendations': true,
+  'security.workspace.trust.startupPrompt': 'never',
+};
+
+const SERVER_FLAGS = [
+  '--bind-addr=127.0.0.1:0',
+  '--auth=none',
+  '--disable-telemetry',
+  '--disable-update-check',
+  '--disable-getting-started-override',
+  '--disable-proxy',
+];
+
+const BROWSER_FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+export async function startWorkbench(options: { vsix?: string; askForTrust?: boolean }): Promise<Workbench> {
+  const executable = process.env.CODE_SERVER;
+  if (!executable) throw new Error('Set CODE_SERVER to the path of code-server.');
+
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'verdict-workbench-'));
+  fs.mkdirSync(path.join(home, 'data/User'), { recursive: true });
+  fs.writeFileSync(path.join(home, 'data/User/settings.json'), JSON.stringify(SETTINGS));
+  const folders = [
+    ...['--config', path.join(home, 'config.yaml')],
+    ...['--user-data-dir', path.join(home, 'data')],
+    ...['--extensions-dir', path.join(home, 'extensions')],
+  ];
+  const env = {
+    ...process.env,
+    HOME: home,
+    VERDICT_CACHE_DIR: path.join(home, 'cache'),
+    EXTENSIONS_GALLERY: '{}',
+    // code-server needs the Node that is installed beside it.
+    PATH: [path.dirname(executable), process.env.PATH].join(path.delimiter),
+    // Set in a terminal of VS Code, where it would send the command to that window.
+    VSCODE_IPC_HOOK_CLI: undefined,
+  };
+  if (options.vsix) execFileSync(executable, [...folders, '--install-extension', options.vsix], { env });
+
+  const browser = await chromium.launch({ executablePath: findChromium(), args: BROWSER_FLAGS });
+  const trust = options.askForTrust ? [] : ['--disable-workspace-trust'];
+  const server = spawn(executable, [...folders, ...SERVER_FLAGS, ...trust], { env, detached: true });
+  const ended = once(server, 'exit');
+  const close = async () => {
+    await browser.close();
+    if (server.pid && server.exitCode === null) process.kill(-server.pid, 'SIGKILL');
+    await ended;
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  };
+
+  try {
+    const host = await new Promise<string>((resolve, reject) => {
+      let output = '';
+      const read = (chunk: Buffer) => {
+        output += chunk.toString();
+        const address = /listening on http:\/\/([\d.:]+)\//.exec(output)?.[1];
+        if (address) resolve(address);
+      };
+      server.stdout.on('data', read);
+      server.stderr.on('data', read);
+      ended.then(() => reject(new Error(`code-server ended:\n${output}`)), reject);
+    });
+    const page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
+    page.setDefaultTimeout(90_000);
+    const open = async (query: Record<string, string>) => {
+      await page.goto(`http://${host}/?${new URLSearchParams(query)}`);
+      await page.locator('.monaco-workbench .statusbar').waitFor();
+    };
+    return { page, host, open, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function findChromium(): string {
+  const candidates = (process.env.PATH ?? '')
+    .split(path.delimiter)
+    .flatMap((folder) =>
+      ['chromium', 'chromium-browser', 'google-chrome'].map((name) => path.join(folder, name)),
+    );
+  const found = process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
+  if (!found) throw new Error('Put chromium on PATH, or set CHROMIUM to its path.');
+  return found;
+}
