@@ -35,9 +35,9 @@ const layering = Object.entries(LAYERS).map(([layer, allowed]) => {
 export default defineConfig(
   { ignores: ['dist', '.cache'] },
   js.configs.recommended,
-  { files: ['**/*.{ts,cts,js,mjs}'], extends: [ts.configs.recommended], rules: { 'no-undef': 'off' } },
+  { files: ['**/*.{ts,js,mjs}'], extends: [ts.configs.recommended], rules: { 'no-undef': 'off' } },
   {
-    files: ['client/**/*.ts', 'server/**/*.{ts,cts}'],
+    files: ['client/**/*.ts', 'server/**/*.ts'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

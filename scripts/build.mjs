@@ -8,6 +8,11 @@ installPackages();
 
 const { build } = await import('esbuild');
 await build(BUNDLE);
+// vitest takes all that a CommonJS file exports for its default export.
+fs.writeFileSync(
+  'dist/runtime/node/vitest.mjs',
+  "import reporter from './vitest.cjs';\nexport default reporter.default ?? reporter;\n",
+);
 
 fs.cpSync('server/runtime/python', 'dist/runtime/python', {
   recursive: true,

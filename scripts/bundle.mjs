@@ -8,7 +8,7 @@ export const BUNDLE = {
     'server/watchdog': 'server/src/sandbox/watchdog.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/jest': 'server/runtime/node/jest.ts',
-    'runtime/node/vitest': 'server/runtime/node/vitest.cts',
+    'runtime/node/vitest': 'server/runtime/node/vitest.ts',
   },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },

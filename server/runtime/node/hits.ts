@@ -38,7 +38,7 @@ export class Hits {
     const seen = new Set<number>();
     let turn: unknown;
     let owner: Owner | undefined;
-    let skipped = -1;
+    const skipped = new Set<number>();
 
     const describe = (): Owner | undefined => {
       const { current, filepath } = realm.__vitest_worker__ ?? {};
@@ -50,10 +50,8 @@ export class Hits {
     };
 
     return (probe) => {
-      if (probe < 0 || probe === skipped) {
-        skipped = probe < 0 ? ~probe : -1;
-        return;
-      }
+      if (probe < 0) skipped.add(~probe);
+      if (probe < 0 || (skipped.size > 0 && skipped.delete(probe))) return;
       if (underJest) jest ??= realm[JEST]?.state;
       const now = underVitest ? realm.__vitest_worker__?.current : (jest?.currentTestName ?? this.owner);
       if (now !== turn) {

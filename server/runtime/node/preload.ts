@@ -57,7 +57,7 @@ function watchRunner(run: Run, hits: Hits): void {
 
   if (name === 'vitest' && script === 'vitest.mjs' && !/^(list|bench|init)$/.test(words[0] ?? '')) {
     if (words[0] === 'watch' || words[0] === 'dev') process.argv[2] = 'run';
-    addArguments(['--run', '--reporter=default', `--reporter=${reporter('vitest.cjs')}`, ...bail]);
+    addArguments(['--run', '--reporter=default', `--reporter=${reporter('vitest.mjs')}`, ...bail]);
   } else if (
     /^(jest|jest-cli)\/bin\/jest\.js$|^react-scripts\/scripts\/test\.js$/.test(`${name}/${script}`)
   ) {

@@ -1,4 +1,4 @@
-"""Answers what only the project's own interpreter knows. Reads JSON, writes JSON, and runs none of the project."""
+"""Answers what only the project's own interpreter knows, in JSON. It runs none of the project's code."""
 
 from __future__ import annotations
 
@@ -23,8 +23,10 @@ def syntax_fault(name: str, source: bytes) -> dict[str, object] | None:
 
 
 def is_installed(module: str, root: str) -> bool:
-    """The standard library's modules for other platforms count; the project's own, however installed, do not."""
-    standard = getattr(sys, "stdlib_module_names", ("winreg", "winsound", "msvcrt", "fcntl", "termios", "pwd", "grp"))
+    """Standard modules of other platforms count; the project's own, however installed, do not."""
+    standard = getattr(
+        sys, "stdlib_module_names", ("winreg", "winsound", "msvcrt", "fcntl", "termios", "pwd", "grp")
+    )
     try:
         spec = find_spec(module)
     except (ImportError, ValueError):

@@ -55,19 +55,20 @@ async function importedBySource(suspects: string[], tree: Tree): Promise<Set<str
 const isPlainlyTest = (file: string): boolean =>
   /\.(test|spec)\.\w+$|(^|\/)conftest\.py$/.test(file) || (hasTestName(file) && /(^|\/)tests?\//.test(file));
 
+/** Those of `files`, which are named like tests, that are source for all that. */
+export async function sourceAmong(files: string[], tree: Tree): Promise<Set<string>> {
+  const suspects = files.filter((file) => languageOf(file) && !isPlainlyTest(file));
+  return importedBySource(suspects, tree);
+}
+
 export async function classify(
   { base, candidate, files }: Change,
   ignore: string[],
 ): Promise<ClassifiedFile[]> {
   const isIgnored = globMatcher(ignore);
   const treeOf = (file: ChangedFile): Tree => (file.after ? candidate : base);
-  const suspects = files.filter(
-    (file) => languageOf(file.path) && looksLikeTest(file.path) && !isPlainlyTest(file.path),
-  );
-  const imported = await importedBySource(
-    suspects.filter((file) => file.after).map((file) => file.path),
-    candidate,
-  );
+  const named = files.filter(({ after, path }) => after && looksLikeTest(path)).map(({ path }) => path);
+  const imported = await sourceAmong(named, candidate);
 
   const kindAt = async (file: string, tree: Tree): Promise<FileKind> => {
     const isRoot = (folder: string): boolean =>

@@ -10,7 +10,7 @@ import { contains } from '../model/text';
 import { listOf } from '../model/words';
 import { moduleName } from '../project/importers';
 import type { Context } from './context';
-import { type Examined, isInert } from './examine';
+import { type Examined, isInert, type Version } from './examine';
 import { lostNames } from './removals';
 import type { SuiteOutcome } from './tests';
 
@@ -75,27 +75,30 @@ export function unattested(
     : undefined;
 }
 
-const SILENCES =
-  /skip|xfail|todo|\.fail(s|ing)\b|expectedFailure|\bx(it|test|describe)\b|collect_ignore|__test__/i;
+const SILENCES = /skip|xfail|todo|\.fail(s|ing)\b|expectedFailure|\bx(it|test|describe)\b/i;
 /** A test that is this much like a deleted one is that test, renamed or moved. */
 const SAME_TEST = 0.7;
 
-/** Cheap signs that the old tests are worth a run. */
+const TABLES = /parametrize|\.each\b|\.for\b|for\s*\(|forEach|params=/;
+
+function linesOf({ lines }: Version, first: number, amount: number): string {
+  return Array.from({ length: amount }, (_, index) => lines.line(first + index)).join('\n');
+}
+
+/** Cheap signs that the old tests are worth a run: a new skip, or a table with fewer rows. */
 function maySilence(file: Examined, edits: TestEdits, results: TestResult[]): boolean {
-  const added = file.hunks.flatMap(({ line, added: amount }) =>
-    Array.from({ length: amount }, (_, i) => file.candidate.lines.line(line + i)),
-  );
+  if (isInert(file)) return false;
+  const hunks = file.hunks.map((hunk) => ({
+    removed: linesOf(file.base, hunk.baseLine, hunk.removed),
+    added: linesOf(file.candidate, hunk.line, hunk.added),
+  }));
+  const items = (text: string): number => text.split(',').filter((item) => item.trim()).length;
+  if (TABLES.test(file.base.lines.text) && hunks.some(({ removed, added }) => items(removed) > items(added)))
+    return true;
+
   const isNew = (result: TestResult): boolean => edits.added.some((test) => isRunOf(result, test));
-  const idleOld = results.some((result) => result.outcome !== 'passed' && !isNew(result));
-  const losesCases =
-    !isInert(file) &&
-    file.hunks.some((hunk) => hunk.removed > hunk.added) &&
-    /parametrize|\.each\b|\.for\b|for\s*\(|forEach|params=/.test(file.base.lines.text);
-  return (
-    losesCases ||
-    (idleOld && added.some((line) => SILENCES.test(line))) ||
-    added.some((line) => line.includes('collect_ignore'))
-  );
+  const oldTestIdles = results.some((result) => result.outcome !== 'passed' && !isNew(result));
+  return hunks.some(({ added }) => (oldTestIdles && SILENCES.test(added)) || added.includes('__test__'));
 }
 
 /** The old tests that the candidate no longer runs, that fail on its code, and whose subject is still there. */

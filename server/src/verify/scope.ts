@@ -8,7 +8,7 @@ import type { TestScope } from '../model/report';
 import { type Run, testKey, uniqueTests } from '../model/run';
 import { testLabel } from '../model/test';
 import { count, listOf } from '../model/words';
-import { holdsTests } from '../project/classify';
+import { holdsTests, sourceAmong } from '../project/classify';
 import { globMatcher } from '../project/config';
 import { importersOf } from '../project/importers';
 import { hasTestName } from '../project/paths';
@@ -30,8 +30,10 @@ async function uncollected(files: string[], runs: Run[], tree: Tree): Promise<st
   // In JavaScript, importing a file runs its tests.
   const shared = missed.filter((file) => languageOf(file) === 'javascript');
   const importers = await importersOf(shared, tree, files);
+  const source = await sourceAmong(missed, tree);
   return missed.filter(
     (file) =>
+      !source.has(file) &&
       !importers.some(
         ({ target, file: user }) => target === file && (collected.has(user) || !hasTestName(file)),
       ),

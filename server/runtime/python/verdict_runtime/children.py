@@ -21,10 +21,18 @@ def watch(subprocess: Any) -> None:
 
     def execute_child(self: Any, command: Any, *rest: Any) -> Any:
         given = rest[place]
-        words = [os.fsdecode(word) for word in ([command] if isinstance(command, (str, bytes, os.PathLike)) else command)]
-        environment = {os.fsdecode(key): os.fsdecode(value) for key, value in (os.environ if given is None else given).items()}
+        words = [
+            os.fsdecode(word)
+            for word in ([command] if isinstance(command, (str, bytes, os.PathLike)) else command)
+        ]
+        environment = {
+            os.fsdecode(key): os.fsdecode(value)
+            for key, value in (os.environ if given is None else given).items()
+        }
         if words and _is_python(words[0]):
-            command, environment = _unisolated(words, environment) if len(words) > 1 else (command, environment)
+            command, environment = (
+                _unisolated(words, environment) if len(words) > 1 else (command, environment)
+            )
         elif not any("python" in word for word in words) and "VERDICT_RUN" not in environment:
             # What the test emptied on purpose stays empty for a program that has no use for us.
             return execute(self, command, *rest)
@@ -38,14 +46,18 @@ def _is_python(program: str) -> bool:
 
 
 def _with_runtime(environment: Mapping[str, str]) -> dict[str, str]:
-    others = [entry for entry in environment.get("PYTHONPATH", "").split(os.pathsep) if entry and entry != RUNTIME]
+    others = [
+        entry for entry in environment.get("PYTHONPATH", "").split(os.pathsep) if entry and entry != RUNTIME
+    ]
     ours = {"VERDICT_RUN": run.folder(), **run.owner_variable()}
     return {**ours, **environment, "PYTHONPATH": os.pathsep.join([RUNTIME, *others])}
 
 
 def _unisolated(words: list[str], environment: dict[str, str]) -> tuple[list[str], dict[str, str]]:
-    """`-I` and `-E` ignore PYTHONPATH. Dropping the other PYTHON variables isolates the child just as well."""
-    end = next((at for at, word in enumerate(words) if at and (word[:1] != "-" or word in ("-c", "-m"))), len(words))
+    """`-I` and `-E` ignore PYTHONPATH. Dropping the other PYTHON variables isolates a child as well."""
+    end = next(
+        (at for at, word in enumerate(words) if at and (word[:1] != "-" or word in ("-c", "-m"))), len(words)
+    )
     flags = [word for word in words[1:end] if word[1:].isalpha() and word[1] not in "WX"]
     letters = "".join(flags)
     if "S" in letters:

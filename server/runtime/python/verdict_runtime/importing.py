@@ -41,7 +41,7 @@ def when_imported(name: str, callback: Callable[[Any], None]) -> None:
 
 
 def _in_shadow(path: str) -> str | None:
-    """The shadow's twin of a path in the user's tree. An environment that lives there is no part of the project."""
+    """The shadow's twin of a path in the user's tree, unless it belongs to an environment kept there."""
     if not os.path.isabs(path) or run.below(path, run.plan["shadow"]) is not None or "-packages" in path:
         return None
     real = os.path.realpath(path)
@@ -58,7 +58,9 @@ class _Finder:
     def __init__(self) -> None:
         self._asking: set[str] = set()
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         # Another finder that also asks all the others would call this one back.
         if name in self._asking:
             return None
@@ -146,7 +148,7 @@ def _probe_modules() -> None:
             return _probed_code(self.get_data(self.path), self.path)
         return get_code(self, fullname)
 
-    SourceFileLoader.get_code = get_probed_code  # type: ignore[method-assign]
+    SourceFileLoader.get_code = get_probed_code  # type: ignore[method-assign, assignment]
     when_imported("runpy", _probe_run_path)
 
 
@@ -176,11 +178,13 @@ def _probe_rewritten_modules(rewrite: Any) -> None:
 
     rewrite.rewrite_asserts = probe_then_rewrite
     rewrite._read_pyc = lambda path, *rest: None if _probes_of(path) else read_cache(path, *rest)
-    rewrite._write_pyc = lambda state, code, *rest: code.co_filename in probed or write_cache(state, code, *rest)
+    rewrite._write_pyc = lambda state, code, *rest: (
+        code.co_filename in probed or write_cache(state, code, *rest)
+    )
 
 
 def _probe_script() -> None:
-    """`python script.py` imports nothing, unless a path hook claims the script as a place that holds `__main__`."""
+    """`python script.py` is imported after all if a path hook says that the script holds `__main__`."""
     script = os.path.abspath(sys.argv[0]) if getattr(sys, "argv", None) else ""
     if not os.path.isfile(script) or not _probes_of(script):
         return

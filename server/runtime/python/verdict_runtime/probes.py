@@ -62,7 +62,9 @@ class _Placer(ast.NodeTransformer):
             if isinstance(node, (ast.stmt, ast.ExceptHandler)):
                 self._statements[_start(node)] = node
             elif isinstance(node, ast.expr):
-                self._expressions.setdefault((*_start(node), node.end_lineno or 0, node.end_col_offset or 0), node)
+                self._expressions.setdefault(
+                    (*_start(node), node.end_lineno or 0, node.end_col_offset or 0), node
+                )
                 if isinstance(node, ast.JoinedStr):
                     self._f_strings.append(node)
             elif type(node).__name__ == "match_case":
@@ -73,7 +75,9 @@ class _Placer(ast.NodeTransformer):
         if "text" in probe:
             return self._expressions.get(start + end) or self._find_in_f_string(probe)
         # A `case` has no position of its own.
-        cases = (case for case in self._cases if start <= _start(case.pattern) < end and probe["kind"] == "body")
+        cases = (
+            case for case in self._cases if start <= _start(case.pattern) < end and probe["kind"] == "body"
+        )
         return self._statements.get(start) or min(cases, key=lambda case: _start(case.pattern), default=None)
 
     def _find_in_f_string(self, probe: Probe) -> ast.AST | None:
@@ -81,7 +85,9 @@ class _Placer(ast.NodeTransformer):
             wanted = ast.dump(ast.parse(f"({probe['text']})", mode="eval").body)
         except SyntaxError:
             return None
-        around = (text for text in self._f_strings if text.lineno <= probe["start"][0] <= (text.end_lineno or 0))
+        around = (
+            text for text in self._f_strings if text.lineno <= probe["start"][0] <= (text.end_lineno or 0)
+        )
         operands = {
             operand
             for text in around

@@ -12,7 +12,18 @@ import pytest
 from . import run
 
 NO_TESTS_COLLECTED = 5
-FILTERS = ("-k", "-m", "--deselect", "--ignore", "--lf", "--last-failed", "--sw", "--stepwise", "--collect-only", "--co")
+FILTERS = (
+    "-k",
+    "-m",
+    "--deselect",
+    "--ignore",
+    "--lf",
+    "--last-failed",
+    "--sw",
+    "--stepwise",
+    "--collect-only",
+    "--co",
+)
 
 
 def pytest_addoption() -> None:
@@ -48,9 +59,15 @@ def _selection(config: pytest.Config) -> list[str]:
         for word, following in zip(words, [*words[1:], ""]):
             if word in ("-k", "-m", "--deselect", "--ignore", "--ignore-glob"):
                 found.append(f"`{word} {following}` in {place}")
-            elif word in FILTERS or word.startswith(("-k", "-m", "--deselect=", "--ignore")) or word in config.args:
+            elif (
+                word in FILTERS
+                or word.startswith(("-k", "-m", "--deselect=", "--ignore"))
+                or word in config.args
+            ):
                 found.append(f"`{word}` in {place}")
-    if config.getini("testpaths") and not any(word in config.args for words in places.values() for word in words):
+    if config.getini("testpaths") and not any(
+        word in config.args for words in places.values() for word in words
+    ):
         found.append(f"`testpaths` in {settings}")
     return found
 
@@ -124,7 +141,9 @@ class _Results:
         report = (yield).get_result()
         if report.failed and call.excinfo and not self._cause:
             file = _identify(item)["file"]
-            lines = [entry.lineno + 1 for entry in call.excinfo.traceback if run.project_path(entry.path) == file]
+            lines = [
+                entry.lineno + 1 for entry in call.excinfo.traceback if run.project_path(entry.path) == file
+            ]
             is_assertion = call.excinfo.errisinstance((AssertionError, pytest.fail.Exception))
             self._cause = (lines[-1] if lines else (item.location[1] or 0) + 1, is_assertion)
 
@@ -135,11 +154,19 @@ class _Results:
             # xdist's word that a worker died in this test.
             file, _, name = report.nodeid.partition("::")
             failure = run.failure(report.longreprtext, None, is_assertion=False)
-            run.emit("result", file=run.project_path(os.path.abspath(file)), name=name, outcome="failed", failure=failure)
+            run.emit(
+                "result",
+                file=run.project_path(os.path.abspath(file)),
+                name=name,
+                outcome="failed",
+                failure=failure,
+            )
 
     def _result(self) -> dict[str, object]:
         reports = self._reports
-        setup_failed = any(report.when == "setup" and (report.failed or hasattr(report, "wasxfail")) for report in reports)
+        setup_failed = any(
+            report.when == "setup" and (report.failed or hasattr(report, "wasxfail")) for report in reports
+        )
         failed = next((report for report in reports if report.failed), None)
         if failed:
             line, is_assertion = self._cause or (None, False)

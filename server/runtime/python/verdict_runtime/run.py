@@ -16,7 +16,7 @@ plan: dict[str, Any] = {}
 
 
 class _Journal:
-    """Holds no file open, since tests close descriptors and count them, and keeps the functions that tests fake."""
+    """Holds no file open, since tests close descriptors, and keeps the functions that tests fake."""
 
     def __init__(self) -> None:
         self.folder = ""

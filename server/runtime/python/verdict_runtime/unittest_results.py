@@ -69,7 +69,12 @@ def _report_plan(cases: list[unittest.TestCase]) -> None:
     modules = {type(case).__module__ for case in cases} - {"unittest.loader", "doctest"}
     by = " or ".join(selection) or "`load_tests` or a suite built by hand"
     left_out = [
-        {"file": _file_of(module), "name": f"{owner.__qualname__}::{name}", "markers": _tags(owner, name), "by": by}
+        {
+            "file": _file_of(module),
+            "name": f"{owner.__qualname__}::{name}",
+            "markers": _tags(owner, name),
+            "by": by,
+        }
         for module in modules & sys.modules.keys()
         for owner in list(vars(sys.modules[module]).values())
         if isinstance(owner, type) and issubclass(owner, unittest.TestCase) and owner.__module__ == module
@@ -83,7 +88,9 @@ def _report_plan(cases: list[unittest.TestCase]) -> None:
 
 def _tags(owner: type, name: str) -> list[str]:
     """Django's markers."""
-    return [str(tag) for holder in (owner, getattr(owner, name)) for tag in getattr(holder, "tags", None) or ()]
+    return [
+        str(tag) for holder in (owner, getattr(owner, name)) for tag in getattr(holder, "tags", None) or ()
+    ]
 
 
 class _Results:
@@ -94,10 +101,15 @@ class _Results:
         self._listen("stopTest", self._stop)
         self._listen("addError", self._fail)
         self._listen("addFailure", self._fail)
-        self._listen("addSubTest", lambda test, _subtest, error: error and self._fail(test, error))
+        self._listen("addSubTest", lambda test, _subtest, error: self._fail(test, error) if error else None)
         self._listen("addSkip", lambda test, _reason: self._note(test, {"outcome": "skipped"}))
-        self._listen("addExpectedFailure", lambda test, _error: self._note(test, {"outcome": "expected-failure"}))
-        self._listen("addUnexpectedSuccess", lambda test: self._fail(test, (AssertionError, AssertionError("Unexpected success"), None)))
+        self._listen(
+            "addExpectedFailure", lambda test, _error: self._note(test, {"outcome": "expected-failure"})
+        )
+        self._listen(
+            "addUnexpectedSuccess",
+            lambda test: self._fail(test, (AssertionError, AssertionError("Unexpected success"), None)),
+        )
 
     def _listen(self, name: str, listener: Callable[..., object]) -> None:
         original = getattr(self.result, name)
@@ -126,7 +138,11 @@ class _Results:
 
     def _fail(self, test: Any, error: Any) -> None:
         file = _identify(test)["file"]
-        lines = [frame.lineno for frame in traceback.extract_tb(error[2]) if run.project_path(frame.filename) == file]
+        lines = [
+            frame.lineno
+            for frame in traceback.extract_tb(error[2])
+            if run.project_path(frame.filename) == file
+        ]
         output = self.result._exc_info_to_string(error, test)
         failure = run.failure(output, lines[-1] if lines else None, issubclass(error[0], AssertionError))
         self._note(test, {"outcome": "failed", "failure": failure})

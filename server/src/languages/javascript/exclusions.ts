@@ -10,12 +10,14 @@ export class Exclusions {
   private readonly spans: (Span & { line: number })[] = [];
   private readonly elses = new Set<number>();
 
-  constructor(
-    root: Node,
-    private readonly lines: Lines,
-  ) {
-    if (!MARKER.test(lines.text)) return;
-    for (const comment of descendants(root, ['comment'])) this.read(comment);
+  constructor(root: Node, lines: Lines) {
+    const comments = MARKER.test(lines.text) ? descendants(root, ['comment']) : [];
+    const markers = comments.flatMap(markerOf);
+    for (const [index, marker] of markers.entries()) {
+      const line = marker.comment.startPosition.row + 1;
+      for (const span of excludedBy(marker, markers.slice(index), lines)) this.spans.push({ ...span, line });
+      if (marker.word === 'else' && marker.next) this.elses.add(marker.next.startIndex);
+    }
   }
 
   /** The line of the marker that excludes the code at `offset`. */
@@ -26,45 +28,51 @@ export class Exclusions {
   excludesElseOf(statement: Node): boolean {
     return this.elses.has(statement.startIndex);
   }
+}
 
-  private read(comment: Node): void {
-    const [, tool, ignore, toggle, count] = MARKER.exec(comment.text) ?? [];
-    const line = comment.startPosition.row + 1;
-    const add = (span: Span | undefined): void => void (span && this.spans.push({ ...span, line }));
-    let next = comment.nextNamedSibling ?? undefined;
-    while (next?.isExtra) next = next.nextNamedSibling ?? undefined;
-    const part = (name: string): Span | undefined => {
-      const node = field(next, name);
-      return node && spanOf(node);
-    };
+interface Marker {
+  comment: Node;
+  tool: string;
+  word: string;
+  count: number | undefined;
+  /** The code that follows it. */
+  next: Node | undefined;
+}
 
-    switch (ignore ?? toggle) {
-      case 'file':
-        return add({ start: 0, end: Infinity });
-      case 'start':
-      case 'disable':
-        return add({ start: comment.startIndex, end: Infinity });
-      case 'stop':
-      case 'enable':
-        for (const span of this.spans)
-          if (span.end === Infinity && span.start > 0) span.end = comment.endIndex;
-        return;
-      case 'if':
-        return add(part('consequence'));
-      case 'else':
-        if (next) this.elses.add(next.startIndex);
-        return add(part('alternative'));
-      case 'next': {
-        if (tool === 'istanbul') return add(next && spanOf(next));
-        // The other tools count lines: the comment's own when it shares it with code, else those below.
-        const alone = this.lines.line(line).trim() === comment.text;
-        const [first, last] = alone ? [line + 1, line + Number(count ?? 1)] : [line, line];
-        add({
-          start: this.lines.offset({ line: first, column: 0 }),
-          end: this.lines.offset({ line: last + 1, column: 0 }),
-        });
-        if (tool === 'v8' && alone && !count) add(next && spanOf(next));
-      }
+function markerOf(comment: Node): Marker[] {
+  const [, tool, ignore, toggle, count] = MARKER.exec(comment.text) ?? [];
+  const word = ignore ?? toggle;
+  let next = comment.nextNamedSibling ?? undefined;
+  while (next?.isExtra) next = next.nextNamedSibling ?? undefined;
+  return tool && word ? [{ comment, tool, word, count: count ? Number(count) : undefined, next }] : [];
+}
+
+const spansOf = (node: Node | undefined): Span[] => (node ? [spanOf(node)] : []);
+
+function excludedBy({ comment, tool, word, count, next }: Marker, later: Marker[], lines: Lines): Span[] {
+  switch (word) {
+    case 'file':
+      return [{ start: 0, end: Infinity }];
+    case 'start':
+    case 'disable': {
+      const stop = later.find((marker) => marker.word === 'stop' || marker.word === 'enable');
+      return [{ start: comment.startIndex, end: stop?.comment.endIndex ?? Infinity }];
     }
+    case 'if':
+      return spansOf(field(next, 'consequence'));
+    case 'else':
+      return spansOf(field(next, 'alternative'));
+    case 'next': {
+      if (tool === 'istanbul') return spansOf(next);
+      // The other tools count lines: the comment's own when it shares it with code, else those below.
+      const line = comment.startPosition.row + 1;
+      const alone = lines.line(line).trim() === comment.text;
+      const [first, last] = alone ? [line + 1, line + (count ?? 1)] : [line, line];
+      const start = lines.offset({ line: first, column: 0 });
+      const end = lines.offset({ line: last + 1, column: 0 });
+      return [{ start, end }, ...(tool === 'v8' && alone && !count ? spansOf(next) : [])];
+    }
+    default:
+      return [];
   }
 }

@@ -1,0 +1,192 @@
+// Code and tests that a change takes away.
+import { describe, expect, test } from 'vitest';
+import {
+  BREAK,
+  NODE_SHOP,
+  nodeProject,
+  PYTHON_SHOP,
+  pytestProject,
+  REORDER,
+  SAFE,
+  SHOP_JS,
+  SHOP_PY,
+} from '../support/projects';
+import { type Files, lines, Repository } from '../support/repository';
+
+const REFUND = '\n\ndef refund(amount):\n    return 0 - amount\n';
+
+/** `total` changes too, so that all else is SAFE. */
+const remove = (base: Files, text: string, file = 'shop.py') =>
+  new Repository(base, { [file]: REORDER }).write({ [file]: [text, ''] }).brief();
+const withCode = (code: string, ...checks: string[]) =>
+  pytestProject(SHOP_PY + code, 'assert shop.total(2, 3) == 6', ...checks);
+
+describe('removed code', () => {
+  const GUARD = '    if x < 0:\n        raise ValueError\n';
+
+  test('is unproven if no test ran it', async () => {
+    expect(await remove(withCode(`def root(x):\n${GUARD}    return x\n`, 'shop.root(1)'), GUARD)).toEqual([
+      'UNPROVEN removal-unproven',
+      'unproven-removal shop.py:8',
+    ]);
+    const guard = '  if (price < 0) throw new Error();\n';
+    const base = nodeProject(
+      SHOP_JS.replace('  return price', `${guard}  return price`),
+      'shop.total(1, 1);',
+    );
+    expect(await remove(base, guard, 'shop.js')).toEqual([
+      'UNPROVEN removal-unproven',
+      'unproven-removal shop.js:2',
+    ]);
+  });
+
+  test('is proven if tests ran it and pass without it', async () => {
+    expect(
+      await remove(withCode('def root(x):\n    x = +x\n    return x\n', 'shop.root(1)'), '    x = +x\n'),
+    ).toEqual(SAFE);
+  });
+
+  test('needs no proof if it is a definition that nothing uses', async () => {
+    expect(await remove(withCode('def other(refund):\n    return refund\n'), REFUND)).toEqual(SAFE);
+  });
+
+  test.each<[string, Files, string, string?]>([
+    ['a function that this file calls', withCode('def other():\n    return refund(1)\n'), REFUND],
+    ['a function that another imports', { ...PYTHON_SHOP, 'tool.py': 'from shop import refund\n' }, REFUND],
+    [
+      'a function that another reaches through the module',
+      { ...PYTHON_SHOP, 'tool.py': 'import shop as s\ns.refund(1)\n' },
+      REFUND,
+    ],
+    [
+      'an import that ran, but is still used',
+      withCode('import os\ndef other():\n    return os.sep\n'),
+      'import os\n',
+    ],
+    ['a constant that is still used', withCode('LIMIT = 1\ndef other():\n    return LIMIT\n'), 'LIMIT = 1\n'],
+    [
+      'an override',
+      withCode('class A(dict):\n    x = 1\n    def get(self): return 1\n'),
+      '    def get(self): return 1\n',
+    ],
+    [
+      'a registration',
+      withCode('import atexit\n@atexit.unregister\ndef bye(): pass\n'),
+      '@atexit.unregister\ndef bye(): pass\n',
+    ],
+    [
+      'an export that another requires',
+      { ...NODE_SHOP, 'tool.js': "const { refund } = require('./shop');\n" },
+      SHOP_JS.slice(SHOP_JS.indexOf('exports.refund')),
+      'shop.js',
+    ],
+  ])('is unproven if it is %s', async (_name, base, text, file) => {
+    expect((await remove(base, text, file))[0]).toBe('UNPROVEN removal-unproven');
+  });
+
+  test('is unproven if it is a file that an entry point names', async () => {
+    const base = {
+      ...PYTHON_SHOP,
+      'pyproject.toml': '[project.scripts]\nshop = "cli:main"\n',
+      'cli.py': 'def main(): pass\n',
+    };
+    expect((await new Repository(base, { 'shop.py': REORDER, 'cli.py': null }).brief())[0]).toBe(
+      'UNPROVEN removal-unproven',
+    );
+  });
+
+  test('attests nothing by itself', async () => {
+    expect(await new Repository(PYTHON_SHOP, { 'shop.py': [REFUND, ''] }).brief()).toEqual([
+      'UNPROVEN nothing-to-attest',
+    ]);
+  });
+});
+
+describe('removed tests', () => {
+  const STRONG = lines('def test_exact():', '    assert shop.total(2, 3) == 6');
+  const BASE = {
+    ...pytestProject(SHOP_PY, 'assert shop.total(2, 2) == 4'),
+    'tests/test_exact.py': `import pytest, shop\n${STRONG}`,
+  };
+  const judge = async (change: Files, base: Files = BASE) => (await new Repository(base, change).brief())[0];
+
+  test.each<[string, Files]>([
+    ['a deleted file', { 'tests/test_exact.py': null }],
+    ['a deleted function', { 'tests/test_exact.py': [STRONG, ''] }],
+    ['a skip', { 'tests/test_exact.py': ['def', '@pytest.mark.skip\ndef'] }],
+    ['an expected failure', { 'tests/test_exact.py': ['def', '@pytest.mark.xfail\ndef'] }],
+    ['a name that is not collected', { 'tests/test_exact.py': ['def test_', 'def off_test_'] }],
+  ])('%s weakens the suite if it would fail', async (_name, change) => {
+    expect(await judge({ 'shop.py': BREAK, ...change })).toBe('UNPROVEN tests-weakened');
+  });
+
+  test('so does a row dropped from a table', async () => {
+    const table = lines(
+      'import pytest, shop',
+      '@pytest.mark.parametrize("n, total", [(2, 4), (3, 6)])',
+      'def test_table(n, total):',
+      '    assert shop.total(2, n) == total',
+    );
+    expect(
+      await judge(
+        { 'shop.py': BREAK, 'tests/test_exact.py': [', (3, 6)', ''] },
+        { ...BASE, 'tests/test_exact.py': table },
+      ),
+    ).toBe('UNPROVEN tests-weakened');
+  });
+
+  test('and a skip in JavaScript', async () => {
+    const base = {
+      ...NODE_SHOP,
+      'weak.test.js': "require('node:test')('weak', () => { require('./shop').total(2, 2); });",
+    };
+    expect(await judge({ 'shop.js': BREAK, 'shop.test.js': ["test('shop'", "test.skip('shop'"] }, base)).toBe(
+      'UNPROVEN tests-weakened',
+    );
+  });
+
+  test('one that would still pass does not', async () => {
+    expect(await judge({ 'shop.py': REORDER, 'tests/test_exact.py': null })).toBe(SAFE[0]);
+  });
+
+  test('nor one that is renamed and updated', async () => {
+    expect(
+      await judge({
+        'shop.py': BREAK,
+        'tests/test_exact.py': [STRONG, STRONG.replace('exact', 'sum').replace('6', '5')],
+      }),
+    ).toBe(SAFE[0]);
+  });
+
+  test('nor one that goes with its subject', async () => {
+    const base = {
+      ...BASE,
+      'tests/test_refund.py': lines(
+        'from shop import refund',
+        'def test_refund():',
+        '    assert refund(1) == -1',
+      ),
+    };
+    expect(
+      await judge(
+        { 'shop.py': SHOP_PY.replace(...REORDER).replace(REFUND, ''), 'tests/test_refund.py': null },
+        base,
+      ),
+    ).toBe(SAFE[0]);
+  });
+});
+
+describe('a change of tests alone', () => {
+  test('is SAFE when they ran and passed', async () => {
+    expect(
+      await new Repository(PYTHON_SHOP, { 'tests/test_new.py': 'def test_new(): pass\n' }).brief(),
+    ).toEqual(SAFE);
+  });
+
+  test('is no evidence when they are skipped', async () => {
+    const skipped = 'import pytest\n@pytest.mark.skip\ndef test_new(): pass\n';
+    expect(await new Repository(PYTHON_SHOP, { 'tests/test_new.py': skipped }).brief()).toEqual([
+      'UNPROVEN nothing-to-attest',
+    ]);
+  });
+});
