@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { brief, MARKDOWN } from '../../server/src/lsp/markup';
 import type { Status } from '../../server/src/lsp/protocol';
+import type { Server } from './server';
 import type { Statuses } from './statuses';
 
 interface Look {
@@ -20,6 +21,13 @@ const LOG = 'verdict.showLog';
 /** A step can name a test command of any length, and the status bar is shared. */
 const MAX_STEP_LENGTH = 36;
 
+const STARTING: Look = {
+  icon: 'loading~spin',
+  label: 'Verdict: Starting',
+  reason: 'The language server is starting.',
+  command: LOG,
+};
+
 const VERDICTS = {
   SAFE: { icon: 'pass-filled' },
   UNPROVEN: { icon: 'question', background: 'warning' },
@@ -27,13 +35,13 @@ const VERDICTS = {
 } as const;
 
 /** The status-bar item. Each state has its own word and icon; colour only repeats them. */
-export function showBadge(statuses: Statuses): vscode.Disposable {
+export function showBadge(server: Server, statuses: Statuses): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('badge', vscode.StatusBarAlignment.Left, 10);
   item.name = 'Verdict';
 
   const update = () => {
     const status = statuses.current;
-    const { icon, label, reason, command, background } = lookOf(status);
+    const { icon, label, reason, command, background } = server.isStarting ? STARTING : lookOf(status);
     const title = status && statuses.all.length > 1 ? `${label} in ${path.basename(status.root)}` : label;
     item.text = `$(${icon}) ${title}`;
     item.tooltip = tooltipOf(title, reason, status);
@@ -47,6 +55,7 @@ export function showBadge(statuses: Statuses): vscode.Disposable {
 
   return vscode.Disposable.from(
     item,
+    server.onDidChangeState(update),
     statuses.onDidChange(update),
     vscode.window.onDidChangeActiveTextEditor(update),
     vscode.workspace.onDidChangeWorkspaceFolders(update),

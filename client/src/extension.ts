@@ -16,7 +16,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     statuses,
     server.startWhenSavesNeedIt(),
-    showBadge(statuses),
+    showBadge(server, statuses),
     showGutterMarks(server, context.extensionUri),
     provideReports(server, statuses),
     registerCommands(server, statuses, log),

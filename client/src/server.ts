@@ -44,6 +44,14 @@ export class Server {
     return this.client.isRunning();
   }
 
+  get isStarting(): boolean {
+    return this.client.state === State.Starting;
+  }
+
+  onDidChangeState(listener: () => void): vscode.Disposable {
+    return this.client.onDidChangeState(listener);
+  }
+
   on<Method extends keyof Notifications>(
     method: Method,
     listener: (params: Notifications[Method]) => void,

@@ -62,7 +62,24 @@ async function replace(file: string, from: string, to: string): Promise<vscode.T
   return document;
 }
 
-/** One user's session: each step starts where the last one ended. */
+/** Applies the quick fix of the file's first uncovered statement as the menu would, and gives the editor then shown. */
+async function scaffold(file: string): Promise<vscode.TextEditor> {
+  const { document } = await show(file);
+  const range = diagnostics(file, 'uncovered-statement')[0]?.range;
+  const actions = await commands.executeCommand<vscode.CodeAction[]>(
+    'vscode.executeCodeActionProvider',
+    document.uri,
+    range,
+  );
+  const fix = actions.find(({ title }) => title.startsWith('Add a test that runs this statement'));
+  assert.ok(fix?.edit && fix.command);
+  assert.ok(await workspace.applyEdit(fix.edit));
+  await commands.executeCommand(fix.command.command, ...(fix.command.arguments ?? []));
+  assert.ok(window.activeTextEditor);
+  return window.activeTextEditor;
+}
+
+/** Each step starts where the last one ended. */
 const STEPS: Record<string, () => Promise<void>> = {
   async 'marks each kind of finding where it stands'() {
     await show('parcels.py');
@@ -100,20 +117,8 @@ const STEPS: Record<string, () => Promise<void>> = {
   },
 
   async 'scaffolds a test and shows it'() {
-    const { document } = await show('parcels.py');
-    const range = diagnostics('parcels.py', 'uncovered-statement')[0]?.range;
-    const actions = await commands.executeCommand<vscode.CodeAction[]>(
-      'vscode.executeCodeActionProvider',
-      document.uri,
-      range,
-    );
-    const fix = actions.find(({ title }) => title.startsWith('Add a test that runs this statement'));
-    assert.ok(fix?.edit && fix.command);
-    assert.ok(await workspace.applyEdit(fix.edit));
-    await commands.executeCommand(fix.command.command, ...(fix.command.arguments ?? []));
-
-    const editor = window.activeTextEditor;
-    assert.equal(editor?.document.uri.path, uriOf('tests/test_parcels.py').path);
+    const editor = await scaffold('parcels.py');
+    assert.equal(editor.document.uri.path, uriOf('tests/test_parcels.py').path);
     const below = editor.document.getText().slice(editor.document.offsetAt(editor.selection.start));
     assert.match(below, /^(@.*\n)?def test_.*shipping\(/s);
     await reportSays(/^\[STALE\] tests\/test_parcels.py has unsaved changes/);
@@ -143,6 +148,15 @@ const STEPS: Record<string, () => Promise<void>> = {
   async 'notices a file that another program writes'() {
     await workspace.fs.writeFile(uriOf('rates.py'), Buffer.from('RATE = 1\n'));
     await reportSays(/^\[STALE\] rates.py has changed/);
+  },
+
+  async 'creates the test file that a scaffold needs'() {
+    await replace('parcels.py', 'return 13', 'return 12');
+    await commands.executeCommand('verdict.verifyWorkingTree');
+    await reportSays(/^\[UNPROVEN\].*rates.py:1/s);
+    const { document } = await scaffold('rates.py');
+    assert.equal(document.uri.path, uriOf('tests/test_rates.py').path);
+    assert.match(document.getText(), /def test_/);
   },
 };
 

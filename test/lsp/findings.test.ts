@@ -3,7 +3,7 @@ import { DiagnosticSeverity, type TextDocumentEdit } from 'vscode-languageserver
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { ReportDocument } from '../../server/src/lsp/protocol';
 import { Client } from './client';
-import { CHANGED, parcels, TESTS } from './parcels';
+import { BASE, CHANGED, parcels, TESTS } from './parcels';
 
 test('marks and explains each kind of finding, with mutants arriving during the run', async () => {
   const { root } = parcels();
@@ -37,6 +37,22 @@ test('marks and explains each kind of finding, with mutants arriving during the 
   );
   expect(await client.hover('parcels.py', 7)).toMatch(/Missing arm.*`express`/);
   expect(await client.hover('parcels.py', 11)).toBeUndefined();
+});
+
+test('SAFE is said only once the last mutant is killed', async () => {
+  const { root } = parcels({
+    'parcels.py': BASE.replace('return 5', 'return 6'),
+    'tests/test_parcels.py': TESTS.replace('== 5', '== 6').replace('== 12', '== 6'),
+  });
+  const client = await Client.start(root, { settings: { mutation: true } });
+
+  expect(await client.verify()).toMatchObject({ state: 'done', verdict: 'SAFE' });
+  expect(client.statuses.at(-2)).toMatchObject({
+    state: 'running',
+    reason: expect.stringMatching(/^Mutant/),
+  });
+  expect(client.diagnostics('parcels.py')).toEqual([]);
+  expect(client.gutter('parcels.py')).toEqual(['2: covered']);
 });
 
 test('shows a failing test at its assertion, and clears it when the change is mended', async () => {

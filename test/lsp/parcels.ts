@@ -20,7 +20,7 @@ def label(name):
     return name.upper()
 `;
 
-const BASE = `def shipping(weight):
+export const BASE = `def shipping(weight):
     return 5
 ${LABEL}`;
 

@@ -130,11 +130,11 @@ function diffOf({ range: { start, end }, original, replacement }: Mutant, lines:
 }
 
 function excerpt(output: string): string {
-  const lines = output.trimEnd().split(/\r?\n/);
-  if (lines.length <= MAX_OUTPUT_LINES) return lines.join('\n');
-  // pytest ends with the cause, and the JavaScript runners start with it.
-  const half = MAX_OUTPUT_LINES / 2;
-  return [...lines.slice(0, half), '…', ...lines.slice(-half)].join('\n');
+  const all = output.trimEnd().split(/\r?\n/);
+  // Before its `E` lines pytest repeats the test, which is under the pointer already.
+  const cause = all.findIndex((line) => line.startsWith('E  '));
+  const lines = all.slice(Math.max(cause, 0));
+  return [...lines.slice(0, MAX_OUTPUT_LINES), ...(lines.length > MAX_OUTPUT_LINES ? ['…'] : [])].join('\n');
 }
 
 function killsOf(mutants: TestedMutant[]): string[] {
