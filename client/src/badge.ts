@@ -55,7 +55,7 @@ export function showBadge(server: Server, statuses: Statuses): vscode.Disposable
 
   return vscode.Disposable.from(
     item,
-    server.onDidChangeState(update),
+    server.onDidChangeStarting(update),
     statuses.onDidChange(update),
     vscode.window.onDidChangeActiveTextEditor(update),
     vscode.workspace.onDidChangeWorkspaceFolders(update),

@@ -18,7 +18,10 @@ import type {
 /** The language server. It starts when first needed, and never in an untrusted workspace. */
 export class Server {
   private readonly client: LanguageClient;
+  private starting = false;
   private stopping = false;
+  private readonly startingChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeStarting = this.startingChanged.event;
 
   constructor(
     module: string,
@@ -44,12 +47,9 @@ export class Server {
     return this.client.isRunning();
   }
 
+  /** From a command that has to start the server, until the server has taken that command up. */
   get isStarting(): boolean {
-    return this.client.state === State.Starting;
-  }
-
-  onDidChangeState(listener: () => void): vscode.Disposable {
-    return this.client.onDidChangeState(listener);
+    return this.starting;
   }
 
   on<Method extends keyof Notifications>(
@@ -67,9 +67,14 @@ export class Server {
   }
 
   async execute(command: ServerCommand, place?: vscode.Uri): Promise<void> {
-    await this.start();
-    const given = place ? [place.toString()] : [];
-    await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given });
+    this.setStarting(!this.isRunning);
+    try {
+      await this.start();
+      const given = place ? [place.toString()] : [];
+      await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given });
+    } finally {
+      this.setStarting(false);
+    }
   }
 
   async request<Method extends keyof Requests>(
@@ -100,6 +105,11 @@ export class Server {
   async stop(): Promise<void> {
     this.stopping = true;
     if (this.isRunning) await this.client.stop();
+  }
+
+  private setStarting(starting: boolean): void {
+    this.starting = starting;
+    this.startingChanged.fire();
   }
 
   private async start(): Promise<void> {

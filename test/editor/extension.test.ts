@@ -3,7 +3,8 @@ import path from 'node:path';
 import { runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { emptyFolder, parcels } from '../lsp/parcels';
+import { parcels } from '../lsp/parcels';
+import { emptyFolder } from '../support/repository';
 import { startWorkbench } from './workbench';
 
 const ROOT = path.join(import.meta.dirname, '../..');

@@ -1,7 +1,8 @@
 // The packaged extension, installed and used through the keyboard and the mouse.
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { emptyFolder, heldParcels, parcels } from '../lsp/parcels';
+import { heldParcels, parcels } from '../lsp/parcels';
+import { emptyFolder } from '../support/repository';
 import { Screen } from './screen';
 import { startWorkbench } from './workbench';
 

@@ -18,7 +18,8 @@ import {
 } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { FileMarks, ServerCommand, Status } from '../../server/src/lsp/protocol';
-import { emptyFolder, PATIENCE, writeFiles } from './parcels';
+import { emptyFolder } from '../support/repository';
+import { PATIENCE } from './parcels';
 
 const CLI = path.join(import.meta.dirname, '../../dist/server/cli.cjs');
 
@@ -172,7 +173,9 @@ export class Client {
 
   /** Writes a file as another program would, and reports it as the editor's watcher would. */
   async write(file: string, text: string): Promise<void> {
-    writeFiles(this.folder, { [file]: text });
+    const absolute = path.resolve(this.folder, file);
+    fs.mkdirSync(path.dirname(absolute), { recursive: true });
+    fs.writeFileSync(absolute, text);
     await this.report(file, FileChangeType.Changed);
   }
 

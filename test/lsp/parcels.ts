@@ -1,18 +1,12 @@
 // The project that the server and editor tests verify: one small change, with each kind of finding.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
+import { PYTHON } from '../python';
+import { emptyFolder, Repository, type Files } from '../support/repository';
 
 /** For `expect.poll`. */
 export const PATIENCE = { timeout: 100_000, interval: 20 };
-
-const VENV = path.join(import.meta.dirname, '../../.cache/venv');
-
-const GIT_SETTINGS = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgSign=false'].flatMap(
-  (setting) => ['-c', setting],
-);
 
 const LABEL = `
 
@@ -46,39 +40,21 @@ def test_heavy():
     assert shipping(30) == 12
 `;
 
-export function emptyFolder(): string {
-  const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'verdict-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
-}
-
 /** A git repository with pytest in its `.venv`. `more` is written on top of the change. */
-export function parcels(more: Record<string, string> = {}) {
-  const root = path.join(emptyFolder(), 'parcels');
-  const git = (...args: string[]) => execFileSync('git', [...GIT_SETTINGS, ...args], { cwd: root });
-  writeFiles(root, {
-    '.gitignore': 'build/\n.venv\n',
+export function parcels(more: Files = {}): Repository {
+  const base = {
     'pytest.ini': '[pytest]\npythonpath = .\n',
     'parcels.py': BASE,
     'tests/test_parcels.py': BASE_TESTS,
-  });
-  fs.symlinkSync(VENV, path.join(root, '.venv'), 'junction');
-  git('init', '--quiet');
-  git('add', '.');
-  git('commit', '--quiet', '--no-verify', '--message=Base');
-  writeFiles(root, { 'parcels.py': CHANGED, 'tests/test_parcels.py': TESTS, ...more });
-  return { root, git };
-}
-
-export function writeFiles(root: string, files: Record<string, string>): void {
-  for (const [file, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
-    fs.writeFileSync(path.join(root, file), text);
-  }
+  };
+  const change = { 'parcels.py': CHANGED, 'tests/test_parcels.py': TESTS, ...more };
+  const repository = new Repository(base, change, 'parcels');
+  fs.symlinkSync(path.dirname(path.dirname(PYTHON)), path.join(repository.root, '.venv'), 'junction');
+  return repository;
 }
 
 /** The same, with a suite that waits until it is released, so that a test can act during the run. */
-export function heldParcels(more: Record<string, string> = {}) {
+export function heldParcels(more: Files = {}) {
   const signals = emptyFolder();
   const [started, released] = [path.join(signals, 'started'), path.join(signals, 'released')];
   const waiting = `import os, pathlib, time

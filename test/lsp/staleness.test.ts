@@ -22,7 +22,7 @@ test('marks follow the buffer, and the result is stale until the edit is undone'
   await client.reaches('done');
   expect(client.marked('parcels.py', UNCOVERED)).toEqual(['4: raise ValueError("no weight")']);
 
-  await client.write('build/out.py', 'ignored = True\n');
+  await client.write('dist/out.py', 'ignored = True\n');
   await client.write('tests/data.txt', 'new\n');
   expect(await client.reaches('stale')).toMatchObject({ reason: expect.stringMatching(/^tests\/data.txt/) });
 });

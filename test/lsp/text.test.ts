@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { isIgnored } from '../../server/src/lsp/ignored';
 import { LineMap } from '../../server/src/lsp/line-map';
 import { MARKDOWN } from '../../server/src/lsp/markup';
-import { emptyFolder, writeFiles } from './parcels';
+import { Repository } from '../support/repository';
 
 test('a range that is placed at all covers the very text that was verified', () => {
   const lines = fc.array(fc.constantFrom('a', 'b', 'c', ''), { minLength: 1, maxLength: 8 });
@@ -31,7 +31,6 @@ test("text from the user's code never becomes markup", () => {
 });
 
 test('ignore files are read as git reads them', () => {
-  const root = emptyFolder();
   const files = [
     ...['a.pyc', 'src/b.pyc', 'src/keep.pyc', 'build/keep.pyc', 'src/build', 'src/out/a.js', 'out/a.js'],
     ...['logs/a.txt', 'logs/keep.txt', 'src/gen.py', 'gen.py', '.venv/lib/a.py', '{a,b}', 'a', 'notes', '#a'],
@@ -43,8 +42,7 @@ test('ignore files are read as git reads them', () => {
     '.venv/.gitignore': '*\n',
     '.git/info/exclude': 'notes\n',
   };
-  execFileSync('git', ['init', '--quiet'], { cwd: root });
-  writeFiles(root, contents);
+  const { root } = new Repository({}, contents);
 
   const byGit = execFileSync('git', ['-c', 'core.excludesFile=', 'check-ignore', ...files], { cwd: root });
   expect(files.filter((file) => isIgnored(root, file))).toEqual(byGit.toString().trim().split('\n'));

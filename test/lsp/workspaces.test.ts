@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { emptyFolder } from '../support/repository';
 import { Client } from './client';
-import { emptyFolder, parcels, PATIENCE } from './parcels';
+import { parcels, PATIENCE } from './parcels';
 
 const UNCOVERED = ['4: raise ValueError("no weight")'];
 
