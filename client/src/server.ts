@@ -60,7 +60,7 @@ export class Server {
   }
 
   /** The language client starts a new server, which knows nothing of the old one's results. */
-  onDidCrash(listener: () => void): vscode.Disposable {
+  onDidCrash(listener: () => void): Disposable {
     return this.client.onDidChangeState(({ oldState, newState }) => {
       if (oldState === State.Running && newState === State.Stopped && !this.stopping) listener();
     });
