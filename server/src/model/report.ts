@@ -81,6 +81,8 @@ export interface Report {
   missingTests: { file: string; hint: string }[];
   missingTestsTruncated?: Truncation;
   testScope: TestScope;
+  /** The commands that ran, each with its folder, which is empty for the root. */
+  suites: { folder: string; command: string }[];
   flakyTests?: string[];
   mutation?: { mutants: MutantReport[]; notRun: number };
   /** What the reader should know and that changes no verdict. */

@@ -6,9 +6,22 @@ import type { Change, ChangedFile, ClassifiedFile, FileKind, Tree } from '../mod
 import { upwards } from '../model/files';
 import { globMatcher } from './config';
 import { importersOf } from './importers';
-import { hasTestName, isInTestFolder, isNeutral, looksLikeTest, MANIFESTS } from './paths';
+import { type Folders, hasTestName, isInTestFolder, isNeutral, looksLikeTest, MANIFESTS } from './paths';
 
 const ALL_MANIFESTS = Object.values(MANIFESTS).flat();
+
+function foldersOf(tree: Tree): Folders {
+  const has = (folder: string, name: string): boolean => tree.has(path.join(folder, name));
+  const holdsTestData = (folder: string): boolean => isInTestFolder(`${folder}/`);
+  return {
+    isProjectRoot: (folder) =>
+      folder === '.' || (!holdsTestData(folder) && ALL_MANIFESTS.some((name) => has(folder, name))),
+    isPackage: (folder) =>
+      holdsTestData(folder) ||
+      /(^|\/)(src|lib)(\/|$)/.test(folder) ||
+      upwards(`${folder}/_`).some((each) => has(each, '__init__.py')),
+  };
+}
 
 export async function holdsTests(file: string, tree: Tree): Promise<boolean> {
   const text = languageOf(file) && tree.text(file);
@@ -71,14 +84,7 @@ export async function classify(
   const imported = await sourceAmong(named, candidate);
 
   const kindAt = async (file: string, tree: Tree): Promise<FileKind> => {
-    const isRoot = (folder: string): boolean =>
-      folder === '.' ||
-      (!isInTestFolder(file) && ALL_MANIFESTS.some((name) => tree.has(path.join(folder, name))));
-    const isPackage = (folder: string): boolean =>
-      isInTestFolder(`${folder}/`) ||
-      /(^|\/)src(\/|$)/.test(folder) ||
-      upwards(`${folder}/_`).some((each) => tree.has(path.join(each, '__init__.py')));
-    if (isIgnored(file) || isNeutral(file, isRoot, isPackage)) return 'neutral';
+    if (isIgnored(file) || isNeutral(file, foldersOf(tree))) return 'neutral';
     if (looksLikeTest(file) && !imported.has(file) && !(await isShipped(file, tree))) return 'test';
     return languageOf(file) ? 'source' : 'unmeasured';
   };

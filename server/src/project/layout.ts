@@ -81,9 +81,12 @@ export class Layout {
   private mentionOf(folder: string): string {
     const any = (names: (string | undefined)[]): string =>
       `(${[...new Set(names)].flatMap((name) => (name ? escapeRegExp(name) : [])).join('|') || '$^.'})`;
-    const byPath = folder === '.' ? [] : [`['"][^'"\\n]*[./]${escapeRegExp(path.basename(folder))}['"/]`];
-    if (this.language === 'javascript')
-      return [`['"]${any([packageJson(folder, this.project).name])}['"/]`, ...byPath].join('|');
+    const place = folder === '.' ? [] : [`[^'"\\n]*[./]${escapeRegExp(path.basename(folder))}`];
+    if (this.language === 'javascript') {
+      const name = any([packageJson(folder, this.project).name]);
+      return `\\b(from|import|require)\\s*\\(?['"](${[name, ...place].join('|')})['"/]|"${name}"\\s*:\\s*"`;
+    }
+    const byPath = place.map((pattern) => `['"]${pattern}['"/]`);
     const modules = (this.files.get(folder) ?? [])
       .filter((file) => !looksLikeTest(file) && !isAside(file))
       .map((file) =>

@@ -1,4 +1,5 @@
 // What a file's path alone says of it.
+import path from 'node:path/posix';
 import { languageOf } from '../languages/parser';
 
 const anyOf = (...patterns: RegExp[]): RegExp =>
@@ -10,9 +11,17 @@ const PICTURE = /\.(png|jpe?g|gif|svg|webp|avif|ico|pdf|mp4|webm|drawio|excalidr
 const MACHINE_TEXT =
   /(^|\/)([\w.-]*(requirements|constraints)[\w.-]*|CMakeLists|runtime|version|robots)\.txt$|(^|\/)requirements\//i;
 
-const NEUTRAL = anyOf(
-  /(^|\/)(readme|change(s|log)|history|news|releases?|authors|contributors|contributing|code[-_]of[-_]conduct|security|licen[sc]e|copying|notice|codeowners|citation)(-\w+)*(\.[a-z]{2}([-_][a-z]{2})?)?(\.(md|markdown|rst|txt|adoc|cff|mit|apache|bsd))?$/,
-  /(^|\/)(\.changeset|\.?changes|change(log|s)\.d|changelogs?|news|newsfragments|news\.d|releasenotes)\/.*\.(md|rst|txt|ya?ml|(bug)?fix|feature|doc|misc|removal)$/,
+/** Without an ending, only capitals tell such a file from a script. */
+const NOTICES = [
+  /(^|\/)(readme|change(s|log)|licen[sc]e|copying)([-_.]\w+)*\.(md|markdown|rst|txt|adoc)$/i,
+  /(^|\/)(README|CHANGE(S|LOG)|ChangeLog|HISTORY|NEWS|AUTHORS|CONTRIBUT(ORS|ING)|LICEN[SC]E|COPYING|NOTICE|CODEOWNERS|CITATION)([-.][A-Z]\w*|\.cff)*$/,
+  /(^|\/)licen[sc]e$/,
+];
+const FRAGMENTS =
+  /(^|\/)(\.changeset|\.?changes|(change(log|s)|news)\.d|changelogs?|news|releasenotes)\/.*\.(md|rst|txt|ya?ml|(bug)?fix|feature|doc|misc|removal)$/i;
+
+const SETTINGS = anyOf(
+  /(^|\/)newsfragments\//,
   /(^|\/)\.(circleci|ci|gitlab|buildkite|woodpecker|vscode|idea|devcontainer|husky|verdict|claude|cursor|zed)\//,
   /(^|\/)\.github\/(?!.*\.(py|[cm]?[jt]sx?)$)/,
   /(^|\/)(\.travis|\.gitlab-ci|\.?appveyor|azure-pipelines|\.?codecov|\.readthedocs|\.?mkdocs|\.pre-commit-config|\.?lefthook|\.?renovate(rc)?|typedoc|\.?cspell|\.?netlify)\.(ya?ml|json5?|toml)$/,
@@ -33,17 +42,20 @@ const TEST_SUPPORT =
 const ASIDE =
   /(^|\/)_*(examples?|samples?|demos?|docs?|docs_src|fixtures?|test[-_]?data|bench(marks?)?|templates?|playgrounds?|vendor(ed)?|third[-_]party)_*\//i;
 
-/** `isProjectRoot` and `isPackage` are asked of folders. */
-export function isNeutral(
-  file: string,
-  isProjectRoot: (folder: string) => boolean,
-  isPackage: (folder: string) => boolean,
-): boolean {
-  if (NEUTRAL.test(file)) return !(TEST_FOLDER.test(file) && ASIDE.test(file));
-  if (!(PROSE.test(file) || PICTURE.test(file)) || MACHINE_TEXT.test(file)) return false;
-  const docs = DOCS_FOLDER.exec(file);
-  if (docs) return !isPackage(file.slice(0, docs.index) || '.');
-  return isProjectRoot(file.slice(0, Math.max(file.lastIndexOf('/'), 0)) || '.');
+/** What a path cannot tell of a folder. */
+export interface Folders {
+  isProjectRoot(folder: string): boolean;
+  /** Code in it may read the files beside it. */
+  isPackage(folder: string): boolean;
+}
+
+export function isNeutral(file: string, folders: Folders): boolean {
+  if (SETTINGS.test(file) || NOTICES.some((name) => name.test(file)))
+    return !(TEST_FOLDER.test(file) && ASIDE.test(file));
+  const isReadable = (PROSE.test(file) || PICTURE.test(file)) && !MACHINE_TEXT.test(file);
+  const home = FRAGMENTS.exec(file) ?? (isReadable ? DOCS_FOLDER.exec(file) : null);
+  if (home) return !folders.isPackage(file.slice(0, home.index) || '.');
+  return isReadable && folders.isProjectRoot(path.dirname(file));
 }
 
 export const isInTestFolder = (file: string): boolean => TEST_FOLDER.test(file);

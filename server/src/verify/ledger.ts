@@ -66,7 +66,13 @@ export class Ledger {
     const decision = decide(facts);
     return {
       root: change.candidate.root,
-      report: reportOf(decision, facts, { files, gates: { ...this.gates }, mutation, notes: this.notes }),
+      report: reportOf(decision, facts, {
+        files,
+        gates: { ...this.gates },
+        mutation,
+        suites: this.suites,
+        notes: this.notes,
+      }),
       reasons: decision.reasons,
       findings,
       files: coverage.files,

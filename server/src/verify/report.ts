@@ -14,6 +14,7 @@ interface Details {
   files: ClassifiedFile[];
   gates: Report['gates'];
   mutation: MutationState | undefined;
+  suites: Report['suites'];
   notes: string[];
 }
 
@@ -79,7 +80,7 @@ function hintFor(finding: Finding): string | undefined {
 export function reportOf(
   { verdict, reasons }: Decision,
   facts: Facts,
-  { files, gates, mutation, notes }: Details,
+  { files, gates, mutation, suites, notes }: Details,
 ): Report {
   const hints = new Map(facts.findings.map((finding) => [hintFor(finding), finding.file]));
   const [missingTests, missingTestsTruncated] = capped(
@@ -101,6 +102,7 @@ export function reportOf(
     missingTests,
     missingTestsTruncated,
     testScope: facts.scope,
+    suites: suites.map(({ folder, command }) => ({ folder, command })),
     flakyTests: flakyTests.length > 0 ? flakyTests : undefined,
     mutation: mutation && {
       mutants: mutation.tested.map((mutant) => {
