@@ -7,6 +7,7 @@ import {
   onCalling,
   onEntering,
   onEvaluating,
+  onEvaluatingSpan,
   onLoopEnd,
   onMatching,
   onUnwrittenDefault,
@@ -106,6 +107,31 @@ export function headerArms(node: Node): Lead[] {
 
 const SHORT_CIRCUITS: Record<string, string> = { '&&': 'true', '||': 'false', '??': 'null or undefined' };
 
+const isShortCircuit = (node: Node): boolean =>
+  node.type === 'binary_expression' && (field(node, 'operator')?.type ?? '') in SHORT_CIRCUITS;
+
+/** These bind tighter than a short circuit, so that one can never be what they start with. */
+const TIGHTER = /^(non_null|as|satisfies|member|subscript|call|instantiation|update|binary)_expression$/;
+
+/** TypeScript's grammar reads `a && b!.c()` as `(a && b)!.c()`. This gives what it took from the right operand. */
+function strayed(node: Node): Node[] {
+  const { parent } = node;
+  if (!parent || !TIGHTER.test(parent.type)) return [];
+  const isFirst = parent.firstChild?.id === node.id;
+  if (isShortCircuit(parent)) return isFirst ? [] : strayed(parent);
+  return isFirst ? [parent, ...strayed(parent)] : [];
+}
+
+function withStrayed(arm: Lead, right: Node, outermost: Node): Lead {
+  const span = { start: right.startIndex, end: outermost.endIndex };
+  return {
+    ...arm,
+    span,
+    shape: `${arm.shape ?? ''}\0${shapeOf(outermost)}`,
+    placement: onEvaluatingSpan(span),
+  };
+}
+
 /** The arms that `node` itself opens, not those of its operands. */
 export function expressionArms(node: Node, type: string): Lead[] {
   const arm = (name: string, condition: string, shown: Node | undefined, guard: string): Lead[] => {
@@ -139,7 +165,9 @@ export function expressionArms(node: Node, type: string): Lead[] {
       const operator = field(node, 'operator')?.type.replace(/=$/, '') ?? '';
       const [left, right, needed] = [field(node, 'left'), field(node, 'right'), SHORT_CIRCUITS[operator]];
       if (!left || !right || !needed || (type !== 'binary_expression' && takesName(right))) return [];
-      return arm('right operand', `${code(left)} is ${needed}`, right, operator + shapeOf(left));
+      const operand = arm('right operand', `${code(left)} is ${needed}`, right, operator + shapeOf(left));
+      const whole = strayed(node).findLast((outer) => bare(outer).id === outer.id);
+      return whole ? operand.map((each) => withStrayed(each, right, whole)) : operand;
     }
     case 'assignment_pattern':
     case 'object_assignment_pattern':

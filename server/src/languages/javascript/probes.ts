@@ -1,6 +1,7 @@
 // Where probes go in JavaScript's text. `HIT` stands for the call that reports one.
 import type { Node } from 'web-tree-sitter';
 import type { TextPlacement, Wrap } from '../../model/statement';
+import type { Span } from '../../model/text';
 import { ancestors, descendants, field, partsOf, spanOf } from '../nodes';
 
 export const HIT = '\0hit';
@@ -11,8 +12,16 @@ export const SKIP = '\0skip';
 const DEPTH = { otherwise: 0, arm: 1, statement: 2, loopEnd: 3, expression: 4 };
 
 const placed = (...wraps: Wrap[]): TextPlacement => ({ kind: 'text', wraps });
+
+/** A statement with no semicolon takes in the comment after it, and a closing brace must not land in that. */
+function endOfCode(node: Node): number {
+  let last = node.lastChild;
+  while (last?.isExtra) last = last.previousSibling;
+  return last ? endOfCode(last) : node.endIndex;
+}
+
 const around = (node: Node, before: string, after: string, depth: number): Wrap => ({
-  span: spanOf(node),
+  span: { start: node.startIndex, end: endOfCode(node) },
   before,
   after,
   depth,
@@ -54,17 +63,21 @@ export function isDirective(node: Node): boolean {
 
 export function onCalling(body: Node): TextPlacement {
   const directive = partsOf(body).findLast(isDirective);
-  return placed(insert(directive?.endIndex ?? body.startIndex + 1, `;${HIT};`));
+  return placed(insert(directive ? endOfCode(directive) : body.startIndex + 1, `;${HIT};`));
 }
 
 /** A directive must stay first, so it counts with the code that follows it. */
 export function afterDirectives(directive: Node): TextPlacement {
   const last = partsOf(directive.parent).findLast(isDirective) ?? directive;
-  return placed(insert(last.endIndex, `;${HIT};`));
+  return placed(insert(endOfCode(last), `;${HIT};`));
 }
 
 export function onEvaluating(expression: Node): TextPlacement {
-  return placed(around(expression, `(${HIT},`, ')', DEPTH.expression));
+  return onEvaluatingSpan(spanOf(expression));
+}
+
+export function onEvaluatingSpan(span: Span): TextPlacement {
+  return placed({ span, before: `(${HIT},`, after: ')', depth: DEPTH.expression });
 }
 
 export function onUnwrittenElse(consequence: Node): TextPlacement {
