@@ -36,6 +36,21 @@ def _is_preamble(statement: ast.stmt, index: int) -> bool:
     return index == 0 and isinstance(value, ast.Constant) and isinstance(value.value, str)
 
 
+def _arms(node: ast.AST) -> list[ast.expr]:
+    """The parts of an expression at which a probe may be planned."""
+    if isinstance(node, ast.IfExp):
+        return [node.body, node.orelse]
+    if isinstance(node, ast.BoolOp):
+        return node.values[1:]
+    if isinstance(node, ast.Lambda):
+        return [node.body]
+    if isinstance(node, ast.comprehension):
+        return node.ifs
+    if isinstance(node, ast.DictComp):
+        return [node.key]
+    return [node.elt] if isinstance(node, (ast.GeneratorExp, ast.ListComp, ast.SetComp)) else []
+
+
 def _located(node: Any, like: ast.AST) -> Any:
     for part in ast.walk(node):
         if not hasattr(part, "lineno"):
@@ -92,9 +107,8 @@ class _Placer(ast.NodeTransformer):
             operand
             for text in around
             for node in ast.walk(text)
-            if isinstance(node, (ast.IfExp, ast.BoolOp, ast.comprehension, ast.GeneratorExp, ast.ListComp))
-            for operand in ast.iter_child_nodes(node)
-            if operand is not getattr(node, "test", None) and ast.dump(operand) == wanted
+            for operand in _arms(node)
+            if ast.dump(operand) == wanted
         }
         return operands.pop() if len(operands) == 1 else None
 
@@ -111,13 +125,18 @@ class _Placer(ast.NodeTransformer):
         for name in ("body", "orelse", "finalbody"):
             block = getattr(node, name, None)
             if isinstance(block, list):
-                block[:] = self._probed_block(self._lines(node, name), block)
+                block[:] = self._probed_block(self._on_entry(node, name), block)
         for line in self._lines(node, "unmatched"):
             otherwise: Any = ast.parse("match _:\n case _: pass").body[0]
             otherwise.cases[0].body = [line]
             ast.copy_location(otherwise.cases[0].pattern, node)
             node.cases.append(otherwise.cases[0])
         return self._probed_expression(node) if isinstance(node, ast.expr) else node
+
+    def _on_entry(self, node: Any, block: str) -> list[ast.stmt]:
+        # A class body looks names up in its metaclass's namespace first, which may answer to any name.
+        declared = [_located(ast.Global([HITS]), node)] if isinstance(node, ast.ClassDef) else []
+        return declared + self._lines(node, block)
 
     def _probed_block(self, on_entry: list[ast.stmt], block: list[ast.stmt]) -> list[ast.stmt]:
         probed: list[ast.stmt] = []

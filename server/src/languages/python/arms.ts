@@ -99,8 +99,11 @@ const COMPREHENSIONS = [
 ];
 const CONDITIONALS = ['conditional_expression', 'boolean_operator', 'lambda', ...COMPREHENSIONS];
 
-/** The grammar hangs the `as x` of a `with` item on the last operand. */
+/** The grammar hangs the `as x` of a `with` item on the last operand, and an `x :=` on a ternary's first. */
 function operand(node: Node): Node {
+  const assigned = node.type === 'named_expression' && node.parent?.type === 'conditional_expression';
+  const value = assigned ? field(node, 'value') : undefined;
+  if (value) return operand(value);
   const inner = unwrap(node);
   return inner.type === 'as_pattern' ? operand(inner.firstNamedChild ?? inner) : inner;
 }
