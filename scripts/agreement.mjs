@@ -1,0 +1,17 @@
+// Compares the probes with coverage.py or Istanbul on any project, as docs/probes.md describes. Build first.
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+import { ROOT } from './tools.mjs';
+
+// Two folders deep, from where the engine looks for dist/.
+const outfile = path.join(ROOT, '.cache/agreement/main.mjs');
+await build({
+  entryPoints: [path.join(ROOT, 'test/proof/agreement/main.ts')],
+  outfile,
+  bundle: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+});
+await import(pathToFileURL(outfile).href);
