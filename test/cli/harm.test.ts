@@ -128,3 +128,10 @@ test('a cache that cannot be written is bad input', () => {
     stderr: expect.stringContaining('VERDICT_CACHE_DIR'),
   });
 });
+
+test("an absolute path in the command leads to the shadow, not to the user's tree", async () => {
+  const writer =
+    "require('node:test')('writes', () => require('fs').writeFileSync(__dirname + '/litter', ''));";
+  const repository = new Repository({ ...NODE_SHOP, 'writer.test.js': writer }, { 'shop.js': REORDER });
+  expect(await repository.brief({ testCommand: `cd "${repository.root}" && node --test` })).toEqual(SAFE);
+});

@@ -226,7 +226,7 @@ describe('JavaScript and TypeScript', () => {
     const finding = { code: 'untaken-branch', condition: "`a === '\\\u2028\n'` is false" };
     return check(
       { ...typescript('export const f = (a) => «a»;'), finding },
-      String.raw`('f unless a === \'\\ \''`,
+      String.raw`("f unless a === '\\ '"`,
       "// - `a === '\\ '` is false\n",
     );
   });

@@ -257,6 +257,8 @@ test('each changed file is of one kind', async () => {
       'app/changelog.py',
       'web/test/harness.ts',
       'docs/example.py',
+      'ab_test.py',
+      'app/api/test/route.js',
     ],
     test: [
       'tests/test_a.py',
@@ -301,6 +303,7 @@ test('each changed file is of one kind', async () => {
   const base = {
     'app/__init__.py': 'from . import tests\n',
     'blog/__init__.py': '',
+    'web/test/index.test.ts': '',
     'web/index.ts': "export * from './test/harness';\n",
   };
   const repository = new Repository(base, {

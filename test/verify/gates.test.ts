@@ -52,6 +52,8 @@ describe('imports', () => {
     ['app/new.py', 'from . import absent'],
     ['app/new.py', 'def f(): import app.absent'],
     ['lib/new.ts', "import { a } from './absent'; a();"],
+    ['app/new.py', 'from app.core import absent'],
+    ['lib/new.ts', "import { absent } from './util'; absent();"],
     ['lib/new.ts', "export * from 'nowhere-at-all';"],
     ['lib/new.js', "const f = () => require('../absent');"],
   ])('%s: %s does not resolve', async (file, code) => {
@@ -65,6 +67,7 @@ describe('imports', () => {
       'try:\n  import a1\nexcept ImportError:\n  pass',
       'def f():\n  import a2',
       'if TYPE_CHECKING:\n  from .a3 import X',
+      'pytest.importorskip("a4")\nimport a4',
     );
     const script = lines(
       ...[

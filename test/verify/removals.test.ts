@@ -65,6 +65,34 @@ describe('removed code', () => {
     ],
     ['a constant that is still used', withCode('LIMIT = 1\ndef other():\n    return LIMIT\n'), 'LIMIT = 1\n'],
     [
+      'a function that a star import brought',
+      { ...PYTHON_SHOP, 'tool.py': 'from shop import *\nrefund(1)\n' },
+      REFUND,
+    ],
+    [
+      'a class attribute that is still read',
+      withCode('class A:\n    LIMIT = 1\n    def f(self): return self.LIMIT\n'),
+      '    LIMIT = 1\n',
+    ],
+    [
+      'a method that an untested one still calls',
+      withCode(
+        'class A:\n    def size(self): return 1\n    def big(self): return self.size() > 1\n',
+        'getattr(shop.A(), "size", int)()',
+      ),
+      '    def size(self): return 1\n',
+    ],
+    [
+      'a submodule that is still used',
+      withCode('import xml.sax\nimport xml.dom\ndef other():\n    return xml.dom.Node\n'),
+      'import xml.dom\n',
+    ],
+    [
+      'an entry point',
+      { ...PYTHON_SHOP, 'pyproject.toml': '[project.scripts]\nback = "shop:refund"\n' },
+      REFUND,
+    ],
+    [
       'an override',
       withCode('class A(dict):\n    x = 1\n    def get(self): return 1\n'),
       '    def get(self): return 1\n',
@@ -82,6 +110,16 @@ describe('removed code', () => {
     ],
   ])('is unproven if it is %s', async (_name, base, text, file) => {
     expect((await remove(base, text, file))[0]).toBe('UNPROVEN removal-unproven');
+  });
+
+  test('is unproven if an import is left to the type checker and still used', async () => {
+    const repository = new Repository(
+      withCode('TYPE_CHECKING = False\nimport os\ndef other():\n    return os.sep\n'),
+      { 'shop.py': REORDER },
+    );
+    expect(
+      (await repository.write({ 'shop.py': ['import os', 'if TYPE_CHECKING:\n    import os'] }).brief())[0],
+    ).toBe('UNPROVEN removal-unproven');
   });
 
   test('is unproven if it is a file that an entry point names', async () => {
@@ -115,6 +153,18 @@ describe('removed tests', () => {
     ['a deleted function', { 'tests/test_exact.py': [STRONG, ''] }],
     ['a skip', { 'tests/test_exact.py': ['def', '@pytest.mark.skip\ndef'] }],
     ['an expected failure', { 'tests/test_exact.py': ['def', '@pytest.mark.xfail\ndef'] }],
+    [
+      'a file that is no longer collected',
+      { 'tests/test_exact.py': null, 'tests/old_exact.py': BASE['tests/test_exact.py'] },
+    ],
+    ['a second test of its name', { 'tests/test_exact.py': [STRONG, `${STRONG}def test_exact(): pass\n`] }],
+    [
+      'a new hook that skips it',
+      {
+        'conftest.py':
+          'import pytest\ndef pytest_runtest_setup(item):\n    if "exact" in item.name: pytest.skip()\n',
+      },
+    ],
     ['a name that is not collected', { 'tests/test_exact.py': ['def test_', 'def off_test_'] }],
   ])('%s weakens the suite if it would fail', async (_name, change) => {
     expect(await judge({ 'shop.py': BREAK, ...change })).toBe('UNPROVEN tests-weakened');
@@ -135,12 +185,39 @@ describe('removed tests', () => {
     ).toBe('UNPROVEN tests-weakened');
   });
 
+  test('and a switch in the source that skips it', async () => {
+    const base = {
+      ...BASE,
+      'shop.py': `${SHOP_PY}EXACT = True\n`,
+      'tests/test_exact.py': `import pytest, shop\n@pytest.mark.skipif(not shop.EXACT, reason="")\n${STRONG}`,
+    };
+    expect(await judge({ 'shop.py': `${SHOP_PY.replace(...BREAK)}EXACT = False\n` }, base)).toBe(
+      'UNPROVEN tests-weakened',
+    );
+  });
+
+  test('and a deleted doctest', async () => {
+    const documented = SHOP_PY.replace(':\n', ':\n    """\n    >>> total(2, 3)\n    6\n    """\n');
+    const base = {
+      ...pytestProject(documented, 'shop.total(2, 2)'),
+      'pytest.ini': '[pytest]\naddopts = --doctest-modules\n',
+    };
+    expect(await judge({ 'shop.py': SHOP_PY.replace(...BREAK) }, base)).toBe('UNPROVEN tests-weakened');
+  });
+
   test('and a skip in JavaScript', async () => {
     const base = {
       ...NODE_SHOP,
       'weak.test.js': "require('node:test')('weak', () => { require('./shop').total(2, 2); });",
     };
     expect(await judge({ 'shop.js': BREAK, 'shop.test.js': ["test('shop'", "test.skip('shop'"] }, base)).toBe(
+      'UNPROVEN tests-weakened',
+    );
+  });
+
+  test('a new test that only resembles it makes up for nothing', async () => {
+    const lookalike = STRONG.replace('exact', 'exact_square').replace('3) == 6', '2) == 4');
+    expect(await judge({ 'shop.py': BREAK, 'tests/test_exact.py': [STRONG, lookalike] })).toBe(
       'UNPROVEN tests-weakened',
     );
   });
@@ -153,7 +230,7 @@ describe('removed tests', () => {
     expect(
       await judge({
         'shop.py': BREAK,
-        'tests/test_exact.py': [STRONG, STRONG.replace('exact', 'sum').replace('6', '5')],
+        'tests/test_exact.py': [STRONG, STRONG.replace('exact', 'exact_sum').replace('6', '5')],
       }),
     ).toBe(SAFE[0]);
   });
@@ -183,9 +260,16 @@ describe('a change of tests alone', () => {
     ).toEqual(SAFE);
   });
 
-  test('is no evidence when they are skipped', async () => {
-    const skipped = 'import pytest\n@pytest.mark.skip\ndef test_new(): pass\n';
-    expect(await new Repository(PYTHON_SHOP, { 'tests/test_new.py': skipped }).brief()).toEqual([
+  test.each([
+    ['skipped', 'tests/test_new.py', 'import pytest\n@pytest.mark.skip\ndef test_new(): pass\n'],
+    [
+      'not collected',
+      'tests/test_new.py',
+      'class TestNew:\n    def __init__(self): pass\n    def test_new(self): pass\n',
+    ],
+    ['a helper that nothing uses', 'tests/manual/load.py', 'broken()\n'],
+  ])('is no evidence when they are %s', async (_name, file, text) => {
+    expect(await new Repository(PYTHON_SHOP, { [file]: text }).brief()).toEqual([
       'UNPROVEN nothing-to-attest',
     ]);
   });

@@ -51,18 +51,21 @@ function watchRunner(run: Run, hits: Hits): void {
   const reporter = (file: string): string => path.join(__dirname, file);
   const bail = run.plan.bail && !words.some((word) => word.startsWith('--bail')) ? ['--bail=1'] : [];
 
+  // Both runners take a path as a filter, jest as a regular expression.
+  const only = run.plan.only?.map((file) => path.basename(file).replace(/.*[^\w.-]/, '')) ?? [];
+
   const checksTypes = name === 'typescript' && words.includes('--noEmit');
-  if (run.plan.rewritten && (CHECKERS.has(name) || checksTypes)) process.exit(0);
+  if (run.plan.testsOnly && (CHECKERS.has(name) || checksTypes)) process.exit(0);
   if (!LAUNCHERS.has(name)) run.emit({ event: 'started', language: 'javascript' });
 
   if (name === 'vitest' && script === 'vitest.mjs' && !/^(list|bench|init)$/.test(words[0] ?? '')) {
     if (words[0] === 'watch' || words[0] === 'dev') process.argv[2] = 'run';
-    addArguments(['--run', '--reporter=default', `--reporter=${reporter('vitest.mjs')}`, ...bail]);
+    addArguments(['--run', ...only, '--reporter=default', `--reporter=${reporter('vitest.mjs')}`, ...bail]);
   } else if (
     /^(jest|jest-cli)\/bin\/jest\.js$|^react-scripts\/scripts\/test\.js$/.test(`${name}/${script}`)
   ) {
-    const quiet = ['--ci', '--watchAll=false', '--watchman=false', '--testLocationInResults'];
-    addArguments([...quiet, '--reporters=default', `--reporters=${reporter('jest.cjs')}`, ...bail]);
+    const quiet = ['--ci', '--watchAll=false', '--testLocationInResults', '--watchman=false'];
+    addArguments([...quiet, ...only, '--reporters=default', `--reporters=${reporter('jest.cjs')}`, ...bail]);
   } else if (name === 'mocha') watchMocha(folder, run, hits);
   else watchNodeTest(run, hits);
 }

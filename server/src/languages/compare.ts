@@ -31,10 +31,8 @@ export function compare(before: Statement[], after: Statement[]): Comparison {
 function compareBlock(before: Statement[], after: Statement[], result: Comparison): void {
   const steps = align(before, after);
   const gaps = steps.filter((step) => step.kind === 'gap');
-  const shapesIn = (statements: Statement[]) => new Set(flatten(statements).map(({ shape }) => shape));
-  // What is written again in the same block has moved, or has gained or lost a level of nesting.
-  const written = shapesIn(gaps.flatMap((gap) => gap.after));
-  const erased = shapesIn(gaps.flatMap((gap) => gap.before));
+  const wholes = (side: 'before' | 'after') => new Set(gaps.flatMap((gap) => gap[side]).map(digest));
+  const [erased, written] = [wholes('before'), wholes('after')];
 
   for (const step of steps) {
     if (step.kind === 'pair') {
@@ -44,15 +42,20 @@ function compareBlock(before: Statement[], after: Statement[], result: Compariso
     for (const statement of flatten(step.after)) {
       if (statement.proof) result.changed.push({ statement, arms: statement.arms, wasExcluded: false });
     }
-    const plain = (statements: Statement[]) => flatten(statements.filter((each) => !isDefinition(each)));
-    const replaced = plain(step.after).some(({ proof, shape }) => proof && !erased.has(shape));
-    const gone = plain(step.before).filter(({ proof, shape }) => proof && !written.has(shape));
-    if (!replaced && gone.length > 0) result.removed.push(gone);
+    const gone = unmatched(step.before, written, step.after);
+    if (gone.length > 0 && unmatched(step.after, erased, step.before).length === 0) result.removed.push(gone);
   }
 
   const defined = new Set(flatten(after).flatMap(namesOf));
   const lost = before.filter((old) => isDefinition(old) && namesOf(old).some((name) => !defined.has(name)));
   result.undefined.push(...lost);
+}
+
+/** One side of a gap, less what moved whole within the block, or only gained or lost a level of nesting. */
+function unmatched(side: Statement[], moved: Set<string>, otherSide: Statement[]): Statement[] {
+  const inPlace = new Set(flatten(otherSide).map(({ shape }) => shape));
+  const own = side.filter((statement) => !isDefinition(statement) && !moved.has(digest(statement)));
+  return flatten(own).filter(({ proof, shape }) => proof && !inPlace.has(shape));
 }
 
 function comparePair(before: Statement, after: Statement, result: Comparison): void {

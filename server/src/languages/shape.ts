@@ -44,3 +44,8 @@ export function similarity(a: string, b: string): number {
   }
   return (2 * shared) / (first.length + second.length || 1);
 }
+
+/** A rough shape, for code that is only compared by `similarity`: its names and literals. */
+export function roughShape(code: string): string {
+  return code.match(/-?[\w$]+/g)?.join(' ') ?? '';
+}

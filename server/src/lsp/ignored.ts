@@ -1,9 +1,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { isToolOutput } from '../model/files';
 import { readText, statOf } from './paths';
-
-/** No part of a change, even where nobody has told git so. */
-const TOOL_FOLDERS = new Set(['.git', '__pycache__', 'node_modules']);
 
 const GIT_GLOBS = { dot: true, nobrace: true, noextglob: true, nonegate: true };
 
@@ -13,7 +11,7 @@ const GIT_GLOBS = { dot: true, nobrace: true, noextglob: true, nonegate: true };
  */
 export function isIgnored(root: string, file: string): boolean {
   const parts = file.split('/');
-  if (parts.some((part) => TOOL_FOLDERS.has(part))) return true;
+  if (isToolOutput(file)) return true;
   const rules = rulesIn(path.join(root, '.git/info/exclude'), 0);
   for (let depth = 0; depth < parts.length; depth++) {
     rules.push(...rulesIn(path.join(root, ...parts.slice(0, depth), '.gitignore'), depth));

@@ -21,10 +21,12 @@ export interface Plan {
   /** The changed Python files, by the name under which each is imported. */
   modules: Record<string, string>;
   probes: Record<string, PythonProbe[]>;
+  /** The only test files whose results matter, if not all do. A runner may leave the others out. */
+  only?: string[];
   /** Stop at the first failure. */
   bail: boolean;
-  /** The sources were rewritten, so that linters and type checkers have nothing to say of them. */
-  rewritten: boolean;
+  /** This is no version that anyone wrote, so linters and type checkers have nothing to say of it. */
+  testsOnly: boolean;
 }
 
 export interface Failure {
@@ -60,6 +62,7 @@ export type RunEvent =
   | { event: 'owner'; owner?: Owner | null }
   | { event: 'started'; language: LanguageId }
   | { event: 'session'; framework: Framework; selection: string[] }
+  | { event: 'test-patterns'; globs: string[] }
   | { event: 'collected'; file: string }
   | { event: 'planned'; tests: TestId[] }
   | { event: 'left-out'; tests: LeftOut[] }

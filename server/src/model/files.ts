@@ -2,8 +2,9 @@
 export interface ProjectFiles {
   /** The files that belong to the project: those that git does not ignore. */
   readonly paths: readonly string[];
+  /** True of a git-ignored file too. */
   has(file: string): boolean;
-  /** Undefined for a file that is missing, binary or too large. */
+  /** Undefined for a file that is missing, binary or too large. An unchanged file is read from the disk. */
   text(file: string): string | undefined;
 }
 
@@ -15,4 +16,12 @@ export function upwards(file: string): string[] {
 
 export function isInside(file: string, folder: string): boolean {
   return folder === '.' || file.startsWith(`${folder}/`);
+}
+
+const TOOL_OUTPUT =
+  /(^|\/)(node_modules|__pycache__|\.(git|pytest_cache|mypy_cache|ruff_cache|hypothesis|tox|nox|DS_Store|coverage)|[^/]+\.egg-info)(\/|$)/;
+
+/** No part of a change, even where nobody has told git to ignore it. */
+export function isToolOutput(file: string): boolean {
+  return TOOL_OUTPUT.test(file);
 }

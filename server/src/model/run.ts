@@ -33,6 +33,8 @@ export interface Observations {
   frameworks: Set<Framework>;
   /** The arguments and settings that chose tests. */
   selection: Set<string>;
+  /** The project's own names for test files, where it has set any. */
+  testPatterns: Set<string>;
   collected: Set<string>;
   planned: TestId[];
   leftOut: LeftOut[];

@@ -88,7 +88,8 @@ const TABLE: Row[] = [
     'removal-unproven',
     found(
       'unproven-removal',
-      (all) => `No test shows that the code removed at ${places(all)} was not needed.`,
+      (all) =>
+        `No test shows that the code removed at ${places(all)} was not needed.${all.length === 1 ? ` ${all[0]?.message ?? ''}` : ''}`,
     ),
   ],
   ['UNPROVEN', 'coverage-unknown', ({ unmeasured }) => unmeasured.join(' ')],

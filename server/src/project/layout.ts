@@ -117,3 +117,15 @@ export function importRootOf(file: string, project: ProjectFiles): string {
   const inner = folders[home - 1];
   return inner && /(^|\/)(src|lib|python)$/.test(inner) && !isPackage(inner) ? inner : (folders[home] ?? '.');
 }
+
+/** The name under which a Python file is imported. */
+export function dottedName(file: string, project: ProjectFiles): string {
+  const inner = path.relative(importRootOf(file, project), file);
+  return inner.replace(/(\/__init__)?\.py$/, '').replaceAll('/', '.');
+}
+
+export function hasManifest(folder: string, project: ProjectFiles): boolean {
+  return Object.values(MANIFESTS)
+    .flat()
+    .some((name) => project.has(path.join(folder, name)));
+}

@@ -39,32 +39,44 @@ const TEST_NAME =
   /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|(^|[/.-])(test|spec|cy)\.[cm]?[jt]sx?$|_(test|spec)\.[cm]?[jt]sx?$|(^|\/)test-[^/]*\.[cm]?js$/;
 const TEST_SUPPORT =
   /(^|\/)(conftest\.py|(jest|vitest)[.-]setup\.\w+|setupTests\.\w+)$|\.(snap|ambr)$|\.(test|spec)-d\.ts$/;
-const ASIDE =
-  /(^|\/)_*(examples?|samples?|demos?|docs?|docs_src|fixtures?|test[-_]?data|bench(marks?)?|templates?|playgrounds?|vendor(ed)?|third[-_]party)_*\//i;
+const SAMPLES = /(^|\/)_*(examples?|docs?|docs_src|fixtures?|test[-_]?data|bench(marks?)?)_*\//i;
+/** Within a folder of tests, these are as likely to name what is tested. */
+const BORROWED = /(^|\/)_*(samples?|demos?|templates?|playgrounds?|vendor(ed)?|third[-_]party)_*\//i;
 
-/** What a path cannot tell of a folder. */
-export interface Folders {
+/** What a path alone cannot tell. */
+export interface Surroundings {
   isProjectRoot(folder: string): boolean;
   /** Code in it may read the files beside it. */
   isPackage(folder: string): boolean;
+  /** Source spells the file's name. */
+  isOpenedBySource(file: string): boolean;
 }
 
-export function isNeutral(file: string, folders: Folders): boolean {
+export function isNeutral(file: string, folders: Surroundings): boolean {
   if (SETTINGS.test(file) || NOTICES.some((name) => name.test(file)))
-    return !(TEST_FOLDER.test(file) && ASIDE.test(file));
+    return !(TEST_FOLDER.test(file) && isAside(file));
   const isReadable = (PROSE.test(file) || PICTURE.test(file)) && !MACHINE_TEXT.test(file);
   const home = FRAGMENTS.exec(file) ?? (isReadable ? DOCS_FOLDER.exec(file) : null);
   if (home) return !folders.isPackage(file.slice(0, home.index) || '.');
-  return isReadable && folders.isProjectRoot(path.dirname(file));
+  return isReadable && folders.isProjectRoot(path.dirname(file)) && !folders.isOpenedBySource(file);
 }
 
+/** The outermost folder of tests that holds it. */
+export function testFolderOf(file: string): string | undefined {
+  const match = TEST_FOLDER.exec(file);
+  return match ? file.slice(0, match.index + match[0].length - 1) : undefined;
+}
+
+export const isTestSupport = (file: string): boolean => TEST_SUPPORT.test(file);
 export const isInTestFolder = (file: string): boolean => TEST_FOLDER.test(file);
 export const hasTestName = (file: string): boolean => TEST_NAME.test(file) && languageOf(file) !== undefined;
 export const looksLikeTest = (file: string): boolean =>
   isInTestFolder(file) || hasTestName(file) || TEST_SUPPORT.test(file);
 
 /** Among examples, docs, fixtures or benchmarks: tests there are not expected to run, nor code to be valid. */
-export const isAside = (file: string): boolean => ASIDE.test(file);
+export function isAside(file: string): boolean {
+  return SAMPLES.test(file) || BORROWED.test(file.slice(0, TEST_FOLDER.exec(file)?.index));
+}
 
 /** A runner may collect it: by its name, or, in JavaScript, by its folder. */
 export function mayHoldTests(file: string): boolean {

@@ -67,30 +67,39 @@ class Finder {
     return detected;
   }
 
+  /** Its own files, and those of the packages below it that have tests but no runner. */
+  private async filesOf(folder: string): Promise<string[]> {
+    const groups = [this.layout.files.get(folder) ?? []];
+    for (const [inner, files] of this.layout.files) {
+      const isOrphan =
+        inner !== folder &&
+        isInside(inner, folder) &&
+        files.some(mayHoldTests) &&
+        !(await this.detect(inner));
+      if (isOrphan) groups.push(files);
+    }
+    return groups.flat();
+  }
+
   private async tryRunners(folder: string): Promise<Detected | undefined> {
     const { language, layout, change } = this;
-    // The tests of a nested package that has no runner of its own fall to the folder above.
-    const below = [...layout.files.keys()].filter((inner) => inner !== folder && isInside(inner, folder));
-    const orphans = [];
-    for (const inner of below)
-      if (layout.files.get(inner)?.some(mayHoldTests) && !(await this.detect(inner))) orphans.push(inner);
-    const present = [folder, ...orphans].flatMap((each) => layout.files.get(each) ?? []);
-    // A change that deletes the last test is still judged by the runner that had it.
-    const deleted = change.files.filter(
-      ({ after, path }) => !after && languageOf(path) === language && layout.folderOf(path) === folder,
-    );
-    const testFiles = present.filter(mayHoldTests);
-    const candidate =
-      testFiles.length > 0
-        ? { project: change.candidate, testFiles }
-        : { project: change.base, testFiles: deleted.map(({ path }) => path).filter(mayHoldTests) };
-    const python =
-      language === 'python' && present.length + deleted.length > 0
-        ? await this.interpreters.of(folder)
-        : undefined;
+    const present = await this.filesOf(folder);
+    const deleted = change.files
+      .filter(
+        ({ after, path }) => !after && languageOf(path) === language && layout.folderOf(path) === folder,
+      )
+      .map(({ path }) => path);
     if (language === 'python' && present.length + deleted.length === 0) return undefined;
-    const project = candidate.testFiles.length > 0 ? candidate.project : change.candidate;
-    return RUNNERS[language].map((runner) => runner({ ...candidate, project, folder, python })).find(Boolean);
+
+    // A change that deletes the last test is still judged by the runner that had it.
+    const hadTests = !present.some(mayHoldTests) && deleted.some(mayHoldTests);
+    const candidate = {
+      folder,
+      project: hadTests ? change.base : change.candidate,
+      testFiles: (hadTests ? deleted : present).filter(mayHoldTests),
+      python: language === 'python' ? await this.interpreters.of(folder) : undefined,
+    };
+    return RUNNERS[language].map((runner) => runner(candidate)).find(Boolean);
   }
 }
 
@@ -110,7 +119,7 @@ async function projectsOf(finder: Finder, paths: string[]): Promise<{ found: Fou
   return { found, orphans: paths.filter((file) => !covered.has(finder.layout.folderOf(file))) };
 }
 
-const REMEDY = 'Give the command with --test-cmd, or `testCommand` in verdict.json.';
+const REMEDY = 'Give the command with --test-cmd or `testCommand` in verdict.json.';
 
 export async function detectSuites(
   change: Change,

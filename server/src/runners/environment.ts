@@ -88,6 +88,9 @@ export function environmentFor(
     ? withPython(suite.python, shadow, plain)
     : { searchPath: plain, variables: {} };
 
+  for (const name of ['NODE_PATH', 'NODE_OPTIONS', 'PYTEST_ADDOPTS'])
+    inherited[name] &&= shadow.redirect(inherited[name]);
+
   return {
     ...inherited,
     ...variables,

@@ -5,11 +5,11 @@ import type { Tree } from '../model/change';
 import type { Plan } from '../model/events';
 import type { Probe, Run, Suite } from '../model/run';
 import { lastLines } from '../model/words';
-import { importRootOf } from '../project/layout';
+import { dottedName, importRootOf } from '../project/layout';
 import { type Environment, runCommand } from '../sandbox/process';
 import { Shadow } from '../sandbox/shadow';
 import { environmentFor } from './environment';
-import { readObservations } from './observations';
+import { distrustConcurrent, readObservations } from './observations';
 import { isWritten, pythonProbes, withWrittenProbes } from './probing';
 
 export interface Settings {
@@ -25,6 +25,8 @@ export interface RunOptions {
   probes?: Probe[];
   /** The tree holds a mutant: stop at the first failure, and let no linter judge it. */
   mutant?: boolean;
+  /** The test files whose results matter, if not all do. */
+  only?: string[];
   timeoutMs?: number;
   env?: Environment;
 }
@@ -52,7 +54,7 @@ export class Harness {
     const cwd = path.join(shadow.folder, suite.folder);
     fs.mkdirSync(cwd, { recursive: true });
     settings.log(`$ ${suite.command}`);
-    const exit = await runCommand(suite.command, {
+    const exit = await runCommand(shadow.redirect(suite.command), {
       cwd,
       signal: shadow.signal,
       timeoutMs: Math.min(options.timeoutMs ?? Infinity, settings.timeoutMs),
@@ -68,31 +70,28 @@ export class Harness {
     const seen = readObservations(runFolder);
     for (const { failure } of seen.results) if (failure) failure.output = relative(failure.output);
     for (const id of probed.unplaced) seen.unplaced.add(id);
+    distrustConcurrent(seen, tree);
     return { ...seen, ...exit, output };
   }
 
-  private plan(suite: Suite, tree: Tree, { probes = [], mutant = false }: RunOptions): Plan {
+  private plan(suite: Suite, tree: Tree, { probes = [], mutant = false, only }: RunOptions): Plan {
     const { pythonFiles } = this.settings;
     const homes = suite.projects.filter(({ language }) => language === 'python').map(({ folder }) => folder);
     const sources = homes
       .map((folder) => path.posix.join(folder, 'src/_'))
       .filter((file) => tree.paths.some((each) => each.startsWith(file.slice(0, -1))));
     const roots = [...sources, ...pythonFiles].map((file) => importRootOf(file, tree));
-    const moduleName = (file: string): string =>
-      path.posix
-        .relative(importRootOf(file, tree), file)
-        .replace(/(\/__init__)?\.py$/, '')
-        .replaceAll('/', '.');
     return {
       root: tree.root,
       shadow: this.shadow.folder,
       importRoots: [...new Set(roots)].map((root) => path.join(this.shadow.folder, root)),
       modules: Object.fromEntries(
-        pythonFiles.filter((file) => tree.has(file)).map((file) => [moduleName(file), file]),
+        pythonFiles.filter((file) => tree.has(file)).map((file) => [dottedName(file, tree), file]),
       ),
       probes: pythonProbes(tree, probes),
+      only,
       bail: mutant,
-      rewritten: mutant || probes.some(isWritten),
+      testsOnly: mutant || only !== undefined || probes.some(isWritten),
     };
   }
 }

@@ -1,8 +1,11 @@
 // The event files of a run -> what was observed.
 import fs from 'node:fs';
 import path from 'node:path';
+import { languageOf } from '../languages/parser';
 import type { Owner, RunEvent } from '../model/events';
+import type { ProjectFiles } from '../model/files';
 import { type Observations, testKey } from '../model/run';
+import { listOf } from '../model/words';
 
 const CHUNK = 1 << 20;
 
@@ -27,6 +30,7 @@ export function readObservations(folder: string): Observations {
     started: new Set(),
     frameworks: new Set(),
     selection: new Set(),
+    testPatterns: new Set(),
     collected: new Set(),
     planned: [],
     leftOut: [],
@@ -65,6 +69,9 @@ function record(event: Exclude<RunEvent, number | { event: 'owner' }>, seen: Obs
       seen.frameworks.add(event.framework);
       for (const choice of event.selection) seen.selection.add(choice);
       break;
+    case 'test-patterns':
+      for (const glob of event.globs) seen.testPatterns.add(glob);
+      break;
     case 'collected':
       seen.collected.add(event.file);
       break;
@@ -88,5 +95,20 @@ function record(event: Exclude<RunEvent, number | { event: 'owner' }>, seen: Obs
       break;
     case 'blind':
       seen.blind.set(event.language, event.cause);
+  }
+}
+
+/** JavaScript tests that run side by side cannot be told apart, which matters where one is expected to fail. */
+export function distrustConcurrent(seen: Observations, project: ProjectFiles): void {
+  const failing = new Set(
+    seen.results.filter(({ outcome }) => outcome === 'expected-failure').map(({ file }) => file),
+  );
+  const mixed = [...failing].filter(
+    (file) => languageOf(file) === 'javascript' && /\bconcurren(t|cy)\b/.test(project.text(file) ?? ''),
+  );
+  if (mixed.length === 0) return;
+  seen.blind.set('javascript', `${listOf(mixed)} runs an expected failure beside other tests`);
+  for (const owners of seen.hits.values()) {
+    for (const owner of owners) if (owner && mixed.includes(owner.file)) owners.delete(owner);
   }
 }

@@ -27,6 +27,8 @@ const DROPPINGS = new Set([
   '.tox',
   '.nox',
 ]);
+/** What tools generate in node_modules, and may generate again: hidden folders, but for package managers' stores. */
+const GENERATED = /[\\/](\.(?!(pnpm|bun|deno|store|ignored)$)[^\\/]*|@prisma[\\/]client)$/;
 const MODULE_CACHES = /^\.(vite.*|cache|tmp)$/;
 
 /** A file written this recently may be written again within one tick of the file system's clock. */
@@ -74,7 +76,7 @@ export async function listDisk(root: string, cache: string, signal: AbortSignal)
   };
 
   // One link for the whole folder would lead workspace packages home, and let caches be written there.
-  const modules = (folder: string, isBin = false): Item => {
+  const modules = async (folder: string, isBin = false): Promise<Item> => {
     const items = new Map<string, Item>();
     for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
       const file = path.join(folder, entry.name);
@@ -83,7 +85,10 @@ export async function listDisk(root: string, cache: string, signal: AbortSignal)
         real !== undefined && isWithin(real, root) && !real.slice(root.length).includes('node_modules');
       let item: Item | undefined;
       if (MODULE_CACHES.test(entry.name)) continue;
-      if (entry.name === '.bin' || entry.name.startsWith('@')) item = modules(file, entry.name === '.bin');
+      if (entry.name === '.bin' || entry.name.startsWith('@'))
+        item = await modules(file, entry.name === '.bin');
+      else if (entry.isDirectory() && GENERATED.test(file))
+        item = { kind: 'folder', items: await itemsIn(file) };
       else if (isWorkspace) item = { kind: 'link', target: real, shared: false };
       else if (entry.isFile()) item = copy(file);
       else if (isBin && entry.isSymbolicLink())

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Overlay } from '../model/change';
 import { InputError } from '../model/errors';
+import { escapeRegExp } from '../model/words';
 import { cacheFolder, claimSlot, type Slot } from './cache';
 import { listDisk, type Listing } from './disk';
 import type { Git } from './git';
@@ -83,6 +84,12 @@ export class Shadow {
     await sync.folder(this.folder, overlaid(listing.items, overlay, root));
     this.stamps = sync.stamps;
     if (repository) writeRepository(this.folder, repository);
+  }
+
+  /** `text` with each absolute path into the user's tree leading here instead. */
+  redirect(text: string): string {
+    const root = new RegExp(`(?<![\\w./-])${escapeRegExp(this.original.root)}(?![\\w.-])`, 'g');
+    return text.replace(root, () => this.folder);
   }
 
   /** An empty folder beside the copy, at a path that is the same from run to run. */

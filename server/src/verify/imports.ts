@@ -66,7 +66,7 @@ async function orphaned(files: ChangedFile[], { base, candidate }: Change): Prom
 function messageOf({ standing, lost }: Doubt): string {
   if (lost) return `\`${standing.name}\` no longer resolves: the change removes ${lost}.`;
   if (standing.kind === 'missing' || standing.isOwn)
-    return `\`${standing.name}\` does not resolve to a file of the project.`;
+    return `\`${standing.name}\` does not resolve in the project.`;
   return `\`${standing.package}\` is neither installed nor declared as a dependency.`;
 }
 
@@ -86,7 +86,9 @@ export async function checkImports(
 
   const doubts = suspects.flatMap((suspect): Doubt[] => {
     const { file, entry, lost } = suspect;
-    const standing = isPython(suspect) ? modules.standing(entry, file) : standingOf(entry, file, candidate);
+    const standing = isPython(suspect)
+      ? modules.standing(entry, file, lost !== undefined)
+      : standingOf(entry, file, candidate);
     if (standing.kind === 'found') {
       // An alias cannot be judged in general, but one that led to a file and now leads to none can.
       const isDead =

@@ -5,7 +5,6 @@ import { isGreen } from '../model/run';
 import { testLabel } from '../model/test';
 import type { Request, SuiteSummary } from '../model/verification';
 import type { Detection } from '../runners/detect';
-import { findWeakened, testEdits, unattested } from './changed-tests';
 import type { Context } from './context';
 import type { Sites } from './coverage';
 import { Evidence } from './evidence';
@@ -14,7 +13,9 @@ import type { Ledger } from './ledger';
 import { mutate } from './mutants';
 import { checkRemovals } from './removals';
 import { scopeOf } from './scope';
+import { testEdits, unattested } from './test-edits';
 import { findFlaky, runSuite, type SuiteOutcome } from './tests';
+import { findWeakened } from './weakened';
 
 interface Work {
   ledger: Ledger;
@@ -90,7 +91,7 @@ export async function runTests(
   ledger.notes.push(...notes);
   const edits = await testEdits(ledger.examined.filter(({ kind }) => kind === 'test'));
   if (ledger.isTestsAlone) {
-    ledger.unattested = unattested(edits, ledger.files, ledger.examined, results);
+    ledger.unattested = unattested(edits, ledger.files, ledger.examined, results, candidate);
     if (!isObserved)
       ledger.coverage.unknown.push(
         'Only tests changed, and whether they ran could not be seen. Give a command that starts a known runner on this machine.',
@@ -99,7 +100,10 @@ export async function runTests(
   publish();
 
   if (ledger.gates.tests.passed) {
-    ledger.weakened = await findWeakened(edits, ledger.files, ledger.examined, outcomes, context);
+    ledger.weakened = await findWeakened(
+      { files: ledger.files, examined: ledger.examined, edits, outcomes },
+      context,
+    );
     ledger.findings.push(...(await checkRemovals(ledger.sources, detection.suites, context)));
   }
   if (request.flakyCheck && ledger.result().report.verdict === 'SAFE') {

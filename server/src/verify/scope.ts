@@ -3,15 +3,16 @@ import path from 'node:path/posix';
 import { focusLine } from '../languages/javascript/tests';
 import { languageOf, withTree } from '../languages/parser';
 import type { Tree } from '../model/change';
-import { upwards } from '../model/files';
+import type { LeftOut } from '../model/events';
+import { isInside, upwards } from '../model/files';
 import type { TestScope } from '../model/report';
-import { type Run, testKey, uniqueTests } from '../model/run';
-import { testLabel } from '../model/test';
+import { isGreen, type Run, testKey, uniqueTests } from '../model/run';
+import { type TestId, testLabel } from '../model/test';
 import { count, listOf } from '../model/words';
-import { holdsTests, sourceAmong } from '../project/classify';
 import { globMatcher } from '../project/config';
 import { importersOf } from '../project/importers';
-import { hasTestName } from '../project/paths';
+import { hasTestName, isAside } from '../project/paths';
+import { holdsTests, sourceAmong } from '../project/tests';
 import { readCommand } from '../runners/command';
 import { type Context, nameOf } from './context';
 import type { SuiteOutcome } from './tests';
@@ -65,77 +66,100 @@ function skippedForCredentials(run: Run, withheld: string[], tree: Tree): string
   });
 }
 
+/** Tests that were planned and have no result, nor a skipped class or module to excuse them. */
+function endedEarly(run: Run, ran: Set<string>): string[] {
+  const skipped = run.results.filter(({ outcome }) => outcome === 'skipped');
+  const isSkipped = (test: TestId): boolean =>
+    skipped.some(
+      ({ file, name }) => file === test.file && (name === 'setUpModule' || test.name.startsWith(`${name}::`)),
+    );
+  const unrun = uniqueTests(run.planned).filter((test) => !ran.has(testKey(test)) && !isSkipped(test));
+  // A red run may stop where it likes: its failure is the news.
+  return unrun.length > 0 && isGreen(run) ? [`the run ended before ${listOf(unrun.map(testLabel))}`] : [];
+}
+
+function deselected(tests: LeftOut[]): string[] {
+  const causes = [...new Set(tests.map(({ by }) => by))];
+  return causes.map(
+    (by) => `${by} left out ${listOf(tests.filter((test) => test.by === by).map(testLabel))}`,
+  );
+}
+
+function forgotten(files: string[], runs: Run[]): string[] {
+  const cause = listOf(runs.flatMap((run) => [...run.selection])) || "the runner's configuration";
+  return files.length > 0
+    ? [`${listOf(files, 10)} ${files.length === 1 ? 'was' : 'were'} not collected, given ${cause}`]
+    : [];
+}
+
+/** The files that the runner's own settings call tests, whatever their names. */
+function namedByRunner({ suite, run }: SuiteOutcome, tree: Tree): string[] {
+  if (run.testPatterns.size === 0) return [];
+  const matches = globMatcher([...run.testPatterns]);
+  return tree.paths.filter((file) => isInside(file, suite.folder) && matches(file) && !isAside(file));
+}
+
+/** Whether `notInSuite` declares a file, or a test with these markers. */
+function declaredBy(notInSuite: string[]): (file: string, markers?: string[]) => boolean {
+  const matches = globMatcher(notInSuite.filter((entry) => !entry.startsWith('marker:')));
+  const entries = new Set(notInSuite.map((entry) => entry.replace(/^marker:\s*/, 'marker:')));
+  return (file, markers = []) => matches(file) || markers.some((marker) => entries.has(`marker:${marker}`));
+}
+
 export async function scopeOf(
   outcomes: SuiteOutcome[],
   testFiles: string[],
-  { change, config, harness }: Context,
+  context: Context,
 ): Promise<{ scope: TestScope; notes: string[] }> {
-  const tree = change.candidate;
-  const markers = config.notInSuite
-    .filter((entry) => entry.startsWith('marker:'))
-    .map((entry) => entry.slice('marker:'.length).trim());
-  const isDeclared = globMatcher(config.notInSuite.filter((entry) => !entry.startsWith('marker:')));
-  const observed = outcomes.filter(({ run }) => run.frameworks.size > 0);
-  const runs = observed.map(({ run }) => run);
-  const ran = new Set(runs.flatMap((run) => run.results.map(testKey)));
-  const signals: string[] = [];
-  const declared: string[] = [];
-
-  // One command may run a runner twice, each time for a part.
-  const leftOut = uniqueTests(runs.flatMap((run) => run.leftOut)).filter((test) => !ran.has(testKey(test)));
-  const dropped = leftOut.filter(
-    (test) => !isDeclared(test.file) && !test.markers.some((marker) => markers.includes(marker)),
+  const {
+    change: { candidate },
+    config: { notInSuite },
+    harness,
+  } = context;
+  const runs = outcomes.map(({ run }) => run).filter((run) => run.frameworks.size > 0);
+  const unseen = outcomes.filter(({ run }) => !runs.includes(run)).map(({ suite }) => suite);
+  const unseenLanguages = new Set<unknown>(
+    unseen.flatMap(({ projects }) => projects.map(({ language }) => language)),
   );
-  if (dropped.length < leftOut.length) declared.push(count(leftOut.length - dropped.length, 'test'));
-  for (const by of new Set(dropped.map((test) => test.by))) {
-    signals.push(`${by} left out ${listOf(dropped.filter((test) => test.by === by).map(testLabel))}`);
-  }
 
-  const unseen = outcomes.filter((outcome) => !observed.includes(outcome));
-  const isExpected = (file: string): boolean =>
-    !unseen.some(({ suite }) => suite.projects.some(({ language }) => language === languageOf(file)));
-  const missed = await uncollected(testFiles.filter(isExpected), runs, tree);
-  declared.push(...missed.filter(isDeclared));
-  const forgotten = missed.filter((file) => !isDeclared(file));
-  const causes = runs.flatMap((run) => [...run.selection]);
-  if (forgotten.length > 0) {
-    signals.push(
-      `${listOf(forgotten, 10)} ${forgotten.length === 1 ? 'was' : 'were'} not collected, given ${causes.length > 0 ? listOf(causes) : "the runner's configuration"}`,
-    );
-  }
+  // One command may start a runner twice, each time for a part.
+  const ran = new Set(runs.flatMap((run) => run.results.map(testKey)));
+  const leftOut = uniqueTests(runs.flatMap((run) => run.leftOut)).filter((test) => !ran.has(testKey(test)));
+  const expected = testFiles.filter((file) => !unseenLanguages.has(languageOf(file)));
+  const missed = await uncollected(
+    [...new Set([...expected, ...outcomes.flatMap((outcome) => namedByRunner(outcome, candidate))])],
+    runs,
+    candidate,
+  );
+  const isDeclared = declaredBy(notInSuite);
+  const readings = unseen.map((suite) => ({ suite, filters: readCommand(suite, candidate) }));
 
-  for (const run of runs) {
-    const unrun = uniqueTests(run.planned).filter(
-      (test) =>
-        !ran.has(testKey(test)) &&
-        !run.results.some(
-          ({ file, name, outcome }) =>
-            outcome === 'skipped' &&
-            file === test.file &&
-            (name === 'setUpModule' || test.name.startsWith(`${name}::`)),
-        ),
-    );
-    if (unrun.length > 0) signals.push(`the run ended before ${listOf(unrun.map(testLabel))}`);
-    signals.push(
-      ...(await focused(run, tree)),
-      ...skippedForCredentials(run, harness.settings.withheld, tree),
-    );
-  }
-
-  const readings = unseen.map(({ suite }) => ({ suite, filters: readCommand(suite, tree) }));
-  signals.push(...readings.flatMap(({ filters }) => filters ?? []));
-  const unread = readings
-    .filter(({ filters }) => !filters)
-    .map(({ suite }) => `${nameOf(suite)} could be neither observed nor read`);
-  const notes =
-    declared.length > 0
-      ? [
-          `Outside the suite, as \`notInSuite\` declares (${config.notInSuite.join(', ')}): ${listOf(declared)}.`,
-        ]
-      : [];
+  const signals = [
+    ...deselected(leftOut.filter(({ file, markers }) => !isDeclared(file, markers))),
+    ...forgotten(
+      missed.filter((file) => !isDeclared(file)),
+      runs,
+    ),
+    ...runs.flatMap((run) => endedEarly(run, ran)),
+    ...(await Promise.all(runs.map((run) => focused(run, candidate)))).flat(),
+    ...runs.flatMap((run) => skippedForCredentials(run, harness.settings.withheld, candidate)),
+    ...readings.flatMap(({ filters }) => filters ?? []),
+  ];
+  const unread = readings.flatMap(({ suite, filters }) =>
+    filters ? [] : `${nameOf(suite)} could be neither observed nor read`,
+  );
   const scope = signals.length > 0 ? 'narrowed' : unread.length > 0 ? 'unknown' : 'full';
+
+  const declaredTests = leftOut.filter(({ file, markers }) => isDeclared(file, markers)).length;
+  const declared = [
+    ...(declaredTests > 0 ? [count(declaredTests, 'test')] : []),
+    ...missed.filter((file) => isDeclared(file)),
+  ];
   return {
     scope: { scope, source: unseen.length > 0 ? 'command' : 'observed', signals: [...signals, ...unread] },
-    notes,
+    notes:
+      declared.length > 0
+        ? [`Outside the suite, as \`notInSuite\` declares (${notInSuite.join(', ')}): ${listOf(declared)}.`]
+        : [],
   };
 }

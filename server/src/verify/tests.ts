@@ -21,7 +21,7 @@ export interface SuiteOutcome {
 
 const NOT_FOUND = [126, 127, 9009];
 
-const labels = (tests: TestResult[]): string => listOf(tests.map(testLabel));
+const labels = (tests: TestResult[]): string => listOf(tests.map(testLabel), 1);
 const without = (tests: TestResult[], others: TestResult[]): TestResult[] => {
   const keys = new Set(others.map(testKey));
   return tests.filter((test) => !keys.has(testKey(test)));
@@ -112,10 +112,17 @@ async function explain(suite: Suite, first: Run, probes: Probe[], context: Conte
     const isProbesFault = without(before, culpritsOf(suite, probed)).length === 0;
     return { suite, run: second, probed, failed: [], flaky: isProbesFault ? [] : before };
   }
-  const flaky = [...without(now, before), ...(probes.length > 0 ? [] : without(before, now))];
-  const steady = without(now, flaky);
+  // A parameter's id may be new in every run.
+  const table = (test: TestResult): TestResult => ({ ...test, name: test.name.replace(/\[.*/s, '') });
+  const repeated = without(now, without(now, before));
+  const steady =
+    repeated.length > 0
+      ? repeated
+      : now.filter((test) => without([table(test)], before.map(table)).length === 0);
   if (steady.length === 0)
     return { suite, run: second, probed: first, failed: [], flaky: [...before, ...now] };
+  // What failed only with probes may be their doing.
+  const flaky = without([...now, ...(probes.length > 0 || repeated.length === 0 ? [] : before)], steady);
 
   const base = await onBase();
   const failed = steady.filter((test) => isCausedByChange(test, base, context));
@@ -128,7 +135,8 @@ async function explain(suite: Suite, first: Run, probes: Probe[], context: Conte
       suite.projects.some(({ framework }) => framework) &&
       second.hits.size + first.hits.size === 0);
   if (neverStarted) {
-    const remedy = "Install the project's dependencies, or give the command with --test-cmd.";
+    const remedy =
+      "Install the project's dependencies, or give the command with --test-cmd or `testCommand` in verdict.json.";
     return ended(second, 'no-runner', `${nameOf(suite)} cannot start: ${complaintOf(second)} ${remedy}`);
   }
   const what =
@@ -136,7 +144,11 @@ async function explain(suite: Suite, first: Run, probes: Probe[], context: Conte
       ? `${labels(steady)} ${steady.length === 1 ? 'fails' : 'fail'}`
       : `${nameOf(suite)} exits with ${second.exitCode} (${complaintOf(second)})`;
   return {
-    ...ended(second, 'baseline-red', `${what} with and without the change. Make the suite green first.`),
+    ...ended(
+      second,
+      'baseline-red',
+      `${what} in the isolated copy, with and without the change. Make the suite green first.`,
+    ),
     probed: first,
     flaky,
   };

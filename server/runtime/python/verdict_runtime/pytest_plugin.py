@@ -41,6 +41,20 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(_Results())
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Any:
+    """A file whose results are not wanted is not even imported."""
+    wanted = (
+        run.plan.get("only") if isinstance(collector, pytest.Module) and not run.inside_a_test() else None
+    )
+    file = _identify(collector)["file"] if wanted else ""
+    if wanted and file not in wanted and os.path.basename(str(file)) != "__init__.py":
+        from _pytest.reports import CollectReport
+
+        return CollectReport(collector.nodeid, "passed", None, [])
+    return None
+
+
 def _identify(node: Any) -> dict[str, object]:
     path = getattr(node, "path", None) or node.fspath
     return {"file": run.project_path(path), "name": node.nodeid.partition("::")[2]}
@@ -78,6 +92,8 @@ class _Collection:
         self._found: dict[str, Any] = {}
         self._opened: set[str] = set()
         run.emit("session", framework="pytest", selection=self._selection)
+        usual = ("test_*.py", "*_test.py", "*.py")
+        run.emit("test-patterns", globs=[glob for glob in config.getini("python_files") if glob not in usual])
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:

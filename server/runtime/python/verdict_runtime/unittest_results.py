@@ -7,6 +7,7 @@ import sys
 import traceback
 import unittest
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any
 
 from . import run
@@ -81,7 +82,19 @@ def _report_plan(cases: list[unittest.TestCase]) -> None:
         for name in unittest.TestLoader().getTestCaseNames(owner)
         if (owner, name) not in kept
     ]
-    run.emit("left-out", tests=left_out)
+    functions = [
+        {
+            "file": _file_of(module),
+            "name": name,
+            "markers": [],
+            "by": "unittest, which runs no plain function,",
+        }
+        for module in modules & sys.modules.keys()
+        for name, value in list(vars(sys.modules[module]).items())
+        if name.startswith("test_") and name != "test_suite" and isinstance(value, FunctionType)
+        if value.__module__ == module and not value.__code__.co_argcount
+    ]
+    run.emit("left-out", tests=left_out + functions)
     if not cases:
         run.emit("nothing-to-run")
 

@@ -51,14 +51,14 @@ function timing(call: Node): Import['when'] {
     : 'eager';
 }
 
-function takenNames(node: Node): string[] {
+function takenNames(node: Node, values: Set<string> | undefined): string[] {
   if (node.type === 'call_expression') {
     const pattern = node.parent?.type === 'variable_declarator' ? field(node.parent, 'name') : undefined;
     return partsOf(pattern).map((entry) => (field(entry, 'key') ?? field(entry, 'left') ?? entry).text);
   }
   if (node.type === 'export_statement')
     return descendants(node, ['export_specifier']).map((part) => field(part, 'name')?.text ?? '');
-  return importedParts(node).flatMap((part) =>
+  return valueParts(node, values).flatMap((part) =>
     part.type === 'namespace_import' ? [] : (field(part, 'name')?.text ?? 'default'),
   );
 }
@@ -74,7 +74,12 @@ export function imports(root: Node, file: string): Import[] {
     if (source?.type !== 'string') return [];
     const typeOnly = isTypeOnly(node, values) || node.parent?.type === 'statement_block';
     const when = isCall ? timing(node) : typeOnly ? 'type-only' : 'eager';
-    return { specifier: source.text.slice(1, -1), names: takenNames(node), span: spanOf(source), when };
+    return {
+      specifier: source.text.slice(1, -1),
+      names: takenNames(node, values),
+      span: spanOf(source),
+      when,
+    };
   });
 }
 

@@ -71,7 +71,9 @@ export function bindingOf(statement: Node): Binding | undefined {
   });
 
   if (statement.type === 'import_statement') {
-    const names = importedParts(statement).map(localName);
+    const names = importedParts(statement)
+      .filter((part) => !hasKeyword(part, 'type'))
+      .map(localName);
     return names.length > 0 ? binding('import', names) : undefined;
   }
   const name = field(declaration, 'name');
@@ -121,6 +123,9 @@ const PATTERNS = new Set([
 ]);
 
 function role(name: Node): 'binds' | 'uses' | 'other' {
+  const isForTypes = (outer: Node): boolean =>
+    outer.type.startsWith('import_') ? hasKeyword(outer, 'type') : TYPE_CONTEXTS.has(outer.type);
+  if (ancestors(name).some(isForTypes)) return 'other';
   const parent = name.parent?.type ?? '';
   if (name.type === 'shorthand_property_identifier_pattern' || PATTERNS.has(parent)) return 'binds';
   if (name.type === 'type_identifier') return parent.includes('class') ? 'binds' : 'other';

@@ -96,10 +96,17 @@ function styleOf(example: string, file: string): Style {
   const mark = /(?:\bfrom |\b(?:require|describe|test|it)\()(['"])/.exec(example)?.[1] ?? "'";
   const hasModuleSyntax = /^(import|export)\b[^(]/m.test(example);
   return {
-    quote: (text) => mark + text.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`) + mark,
+    quote: (text) => quoted(text, mark),
     end: example === '' || /;\r?$/m.test(example) ? ';' : '',
     esm: isTypeScript(file) || file.endsWith('.mjs') || (hasModuleSyntax && !file.endsWith('.cjs')),
   };
+}
+
+/** As formatters do, it takes the other quotes where they need fewer escapes. */
+function quoted(text: string, preferred: string): string {
+  const other = preferred === '"' ? "'" : '"';
+  const mark = text.split(preferred).length > text.split(other).length ? other : preferred;
+  return mark + text.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`) + mark;
 }
 
 /** `test` or `it`, and the assertions, imported where the project's tests import them. */

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { DeclaredTest } from '../language';
 import { ancestors, descendants, field, partsOf, spanOf } from '../nodes';
+import { roughShape } from '../shape';
 
 const TEST = /^[fx]?(it|test|specify)(\.(?!extend|scoped|step|use)\w+|$)/;
 const SUITE = /^[fx]?(describe|context|suite)(\.\w+|$)/;
@@ -11,7 +12,9 @@ const calleeOf = (call: Node): string => field(call, 'function')?.text ?? '';
 function titleOf(call: Node): string | undefined {
   if (call.type !== 'call_expression' || field(call.parent, 'function')?.id === call.id) return undefined;
   const title = partsOf(field(call, 'arguments'))[0];
-  return title?.type.endsWith('string') ? title.text.slice(1, -1).replace(/\\(.)/g, '$1') : title?.text;
+  return title?.type.endsWith('string')
+    ? title.text.slice(1, -1).replace(/\\(.)/g, '$1')
+    : title && `\${${title.text}}`;
 }
 
 export function tests(root: Node): DeclaredTest[] {
@@ -24,7 +27,7 @@ export function tests(root: Node): DeclaredTest[] {
     return {
       name: [...suites.reverse(), call].map(titleOf).join(' > '),
       span: spanOf(call),
-      shape: body.flatMap((part) => part.text.match(/\w+/g) ?? []).join(' '),
+      shape: roughShape(body.map((part) => part.text).join(' ')),
     };
   });
 }

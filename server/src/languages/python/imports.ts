@@ -4,20 +4,21 @@ import type { ProjectFiles } from '../../model/files';
 import type { Import } from '../language';
 import { ancestors, descendants, field, spanOf } from '../nodes';
 
-function timing(statement: Node): Import['when'] {
+function timing(statement: Node, mayBeSkipped: boolean): Import['when'] {
   const around = ancestors(statement);
   const guards = (node: Node): boolean =>
     ['if_statement', 'match_statement'].includes(node.type) ||
     (node.type === 'try_statement' && node.children.some((child) => child?.type.startsWith('except'))) ||
     (node.type === 'with_statement' && /\b(suppress|raises)\(/.test(node.firstNamedChild?.text ?? ''));
   if (around.some((node) => /TYPE_CHECKING$/.test(field(node, 'condition')?.text ?? ''))) return 'type-only';
-  if (around.some(guards)) return 'guarded';
+  if (around.some(guards) || mayBeSkipped) return 'guarded';
   return around.some(({ type }) => type === 'function_definition') ? 'lazy' : 'eager';
 }
 
 export function imports(root: Node): Import[] {
+  const skip = root.text.search(/\bimportorskip\(|allow_module_level|raise (\w+\.)?SkipTest/);
   return descendants(root, ['import_statement', 'import_from_statement']).flatMap((statement) => {
-    const when = timing(statement);
+    const when = timing(statement, skip >= 0 && skip < statement.startIndex - root.startIndex);
     const targets = statement
       .childrenForFieldName('name')
       .filter((name) => name !== null)

@@ -54,15 +54,19 @@ export function definitionBinding(definition: Node): Binding {
 
 export function simpleBinding(statement: Node): Binding | undefined {
   if (statement.type.includes('import')) {
-    const names = statement
-      .childrenForFieldName('name')
-      .map((name) => (field(name, 'alias') ?? name?.firstNamedChild)?.text ?? '');
-    return { kind: 'import', names, exports: names, implicit: false };
+    const targets = statement.childrenForFieldName('name');
+    const exports = targets.map((name) => (field(name, 'alias') ?? name?.firstNamedChild)?.text ?? '');
+    const submodules = targets.flatMap((name) =>
+      name?.type === 'dotted_name' && name.namedChildCount > 1 ? name.text : [],
+    );
+    return { kind: 'import', names: [...exports, ...submodules], exports, implicit: false };
   }
   const assignment = statement.firstNamedChild;
   const target = assignment?.type === 'assignment' ? field(assignment, 'left') : undefined;
-  if (target?.type !== 'identifier') return undefined;
-  return { kind: 'variable', names: [target.text], exports: [target.text], implicit: false };
+  const names = (target ? descendants(target, ['identifier']) : [])
+    .filter((name) => role(name) === 'binds')
+    .map((name) => name.text);
+  return names.length > 0 ? { kind: 'variable', names, exports: names, implicit: false } : undefined;
 }
 
 const TARGETS = new Set([
@@ -78,6 +82,10 @@ const TARGETS = new Set([
 ]);
 
 function role(name: Node): 'binds' | 'uses' | 'other' {
+  const isForTypes = (outer: Node): boolean =>
+    outer.type === 'type' ||
+    (outer.type === 'block' && /TYPE_CHECKING$/.test(field(outer.parent, 'condition')?.text ?? ''));
+  if (ancestors(name).some(isForTypes)) return 'other';
   const parent = name.parent;
   switch (parent?.type) {
     case 'attribute':

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { DeclaredTest } from '../language';
 import { ancestors, descendants, field, spanOf } from '../nodes';
+import { roughShape } from '../shape';
 import { basesOf, decoratorsOf } from './names';
 
 const nameOf = (definition: Node): string => field(definition, 'name')?.text ?? '';
@@ -18,7 +19,7 @@ export function tests(root: Node): DeclaredTest[] {
     return {
       name: [...owners.reverse(), test].map(nameOf).join('::'),
       span: spanOf(test.parent?.type === 'decorated_definition' ? test.parent : test),
-      shape: field(test, 'body')?.text.match(/\w+/g)?.join(' ') ?? '',
+      shape: roughShape(field(test, 'body')?.text ?? ''),
     };
   });
 }

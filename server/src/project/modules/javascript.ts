@@ -6,6 +6,7 @@ import path from 'node:path/posix';
 import { aliasTargets } from '../../languages/javascript/aliases';
 import { isRelative, locations, resolve } from '../../languages/javascript/imports';
 import type { Import } from '../../languages/language';
+import { languageOf } from '../../languages/parser';
 import type { Tree } from '../../model/change';
 import { upwards } from '../../model/files';
 import type { Standing } from './standing';
@@ -26,9 +27,26 @@ const HOSTED = new Set([
 const CONFIGURATION =
   /^(package\.json|deno\.jsonc?|import[-_]?map\.json|\.babelrc.*|.*\.config\.[\w.]+|[jt]sconfig.*\.json)$/;
 
+/** An ES module of the project's own that passes nothing on, and never so much as spells the name. */
+function lacksExport(file: string, name: string, project: Tree): boolean {
+  const text = languageOf(file) && project.paths.includes(file) ? (project.text(file) ?? '') : '';
+  return (
+    /^export\b/m.test(text) &&
+    !/^export\s*(type\s*)?[*=]/m.test(text) &&
+    /^[\w$]+$/.test(name) &&
+    name !== 'default' &&
+    !text.includes(name)
+  );
+}
+
 export function standingOf(entry: Import, importer: string, project: Tree): Standing {
   const { specifier } = entry;
-  if (isBuiltin(specifier) || resolve(entry, importer, project).length > 0) return { kind: 'found' };
+  if (isBuiltin(specifier)) return { kind: 'found' };
+  const [target] = resolve(entry, importer, project);
+  if (target) {
+    const absent = isRelative(specifier) && entry.names.find((name) => lacksExport(target, name, project));
+    return absent ? { kind: 'missing', name: `${absent}\` of \`${specifier}`, paths: [] } : { kind: 'found' };
+  }
   const paths = locations(specifier, importer, project);
   if (isRelative(specifier)) {
     const isPlatformFile = (file: string): boolean =>

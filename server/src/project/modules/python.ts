@@ -3,6 +3,7 @@ import path from 'node:path/posix';
 import type { Import } from '../../languages/language';
 import { locations, resolve } from '../../languages/python/imports';
 import { type ProjectFiles, upwards } from '../../model/files';
+import { looksLikeTest } from '../paths';
 import type { Standing } from './standing';
 
 /** Distributions whose name does not contain their module's. */
@@ -39,7 +40,8 @@ export class PythonModules {
     this.folders = new Set(project.paths.flatMap(upwards));
   }
 
-  standing(entry: Import, importer: string): Standing {
+  /** `wasOwn` says that it led to a file of the project on the base. */
+  standing(entry: Import, importer: string, wasOwn: boolean): Standing {
     const { project } = this;
     const places = locations(entry.specifier, importer, project);
     const place =
@@ -49,7 +51,8 @@ export class PythonModules {
     if (place) {
       const absent = entry.names.find((name) => !this.offers(place, name));
       // A folder with no __init__.py gives way to any installed package of its name.
-      const isSure = !top || project.has(path.join(place, '__init__.py'));
+      const isSure =
+        !top || wasOwn || project.has(`${place}.py`) || project.has(path.join(place, '__init__.py'));
       return absent && isSure
         ? {
             kind: 'missing',
@@ -80,7 +83,7 @@ export class PythonModules {
       : { ...missing, kind: 'foreign', package: top, isOwn: false };
   }
 
-  /** A manifest names it, or the script that imports it does. */
+  /** A manifest names it, or the script that imports it does, or the tests put a stand-in in its place. */
   isDeclared(module: string, importer: string): boolean {
     const { project } = this;
     this.declarations ??= squash(
@@ -89,9 +92,14 @@ export class PythonModules {
         .map((file) => project.text(file))
         .join('\n'),
     );
+    const stubs = (file: string): boolean => {
+      const text = file.endsWith('.py') && looksLikeTest(file) ? (project.text(file) ?? '') : '';
+      return text.includes('sys.modules') && new RegExp(`['"]${module}['".]`).test(text);
+    };
     return (
       this.declarations.includes(squash(DISTRIBUTIONS[module] ?? module)) ||
-      /^# \/\/\/ script/m.test(project.text(importer) ?? '')
+      /^# \/\/\/ script/m.test(project.text(importer) ?? '') ||
+      project.paths.some(stubs)
     );
   }
 
@@ -103,15 +111,18 @@ export class PythonModules {
 
   private offers(place: string, name: string): boolean {
     const inner = path.join(place, name);
-    const text = this.project.text(path.join(place, '__init__.py')) ?? '';
-    const isOpen = /import \*|__getattr__|globals\(\)|setattr|sys\.modules|__path__/.test(text);
+    const text = this.project.text(path.join(place, '__init__.py')) ?? this.project.text(`${place}.py`);
+    if (text === undefined) return this.isModule(place) || this.isModule(inner) || this.folders.has(inner);
+    const isOpen =
+      /import \*|__getattr__|globals\(\)|locals\(\)|vars\(|exec\(|setattr|sys\.modules|__path__|global_enum/.test(
+        text,
+      );
     return (
-      this.isModule(place) ||
       this.isModule(inner) ||
       this.folders.has(inner) ||
       isOpen ||
       name.startsWith('__') ||
-      text.split(/\W+/).includes(name)
+      text.includes(name)
     );
   }
 
