@@ -1,12 +1,12 @@
 // `npm run test:editor`: tests the extension in a real VS Code, and passes its arguments on to vitest.
 import fs from 'node:fs';
 import path from 'node:path';
-import { installPackages, node, ROOT, virtualEnvironment } from './tools.mjs';
+import { installPackages, node, ROOT, testEnvironment } from './tools.mjs';
 
 const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--config', 'test/editor/vitest.config.ts'];
 
 installPackages();
-virtualEnvironment('venv', ['pytest', 'pytest-cov', 'pytest-xdist', 'coverage']);
+testEnvironment();
 
 if (process.env.CODE_SERVER) {
   process.env.VERDICT_VSIX = path.join(ROOT, '.cache/editor/verdict.vsix');

@@ -1,6 +1,6 @@
 // `npm test`: installs what the tests need, builds, and passes its arguments on to vitest.
-import { node, virtualEnvironment } from './tools.mjs';
+import { node, testEnvironment } from './tools.mjs';
 
-virtualEnvironment('venv', ['pytest', 'pytest-cov', 'pytest-xdist', 'coverage']);
+testEnvironment();
 node('scripts/build.mjs');
 node('node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2));

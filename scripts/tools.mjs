@@ -86,3 +86,8 @@ export function virtualEnvironment(name, requirements) {
   fs.writeFileSync(receipt, wanted);
   return python;
 }
+
+/** The interpreter that the tests and benchmarks give to their Python projects. */
+export function testEnvironment() {
+  return virtualEnvironment('venv', ['pytest', 'pytest-cov', 'pytest-xdist', 'coverage']);
+}

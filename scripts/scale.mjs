@@ -1,0 +1,96 @@
+// `npm run bench:scale`: what Verdict adds to one plain run, in time and memory, as the repository and the change grow.
+import fs from 'node:fs';
+import path from 'node:path';
+import { CLI, git, median, scratchFolder, timed } from './measuring.mjs';
+import { fail, testEnvironment } from './tools.mjs';
+
+const SIZES = [
+  { files: 500, lines: 100 },
+  { files: 5_000, lines: 1_000 },
+  { files: 50_000, lines: 10_000 },
+];
+const FUNCTIONS_A_FILE = 25;
+const LINES_A_FUNCTION = 4;
+const ROUNDS = 3;
+
+const python = testEnvironment();
+const home = scratchFolder();
+const memoryProbe = path.join(home, 'memory.cjs');
+fs.writeFileSync(
+  memoryProbe,
+  "process.on('exit', () => console.error(`\\n${process.resourceUsage().maxRSS}`));",
+);
+
+/**
+ * @param {number} length
+ * @param {(index: number) => string} line
+ */
+const repeat = (length, line) => Array.from({ length }, (_, index) => line(index)).join('');
+
+/**
+ * Every line of `module(2)` differs from that of `module(1)`.
+ * @param {number} version
+ */
+const module = (version) =>
+  repeat(
+    FUNCTIONS_A_FILE,
+    (i) =>
+      `def f${i}(x, y=${version}):\n    if x > ${version}:\n        return x * ${i + version}\n    return y + ${version}\n`,
+  );
+
+/** @param {{ files: number, lines: number }} size */
+function makeRepository({ files, lines }) {
+  const root = path.join(home, `repository-${files}`);
+  /** @type {(name: string, text: string) => void} */
+  const write = (name, text) => {
+    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    fs.writeFileSync(path.join(root, name), text);
+  };
+  const changed = lines / FUNCTIONS_A_FILE / LINES_A_FUNCTION;
+  for (let i = 0; i < files; i++)
+    write(
+      i < changed ? `app/m${i}.py` : `app/part${i % 500}/other${i}.py`,
+      i < changed ? module(1) : `VALUE = ${i}\n`,
+    );
+  write('pytest.ini', '[pytest]\ntestpaths = tests\n');
+  const calls = `    for i in range(${FUNCTIONS_A_FILE}):\n        assert all(getattr(m, f"f{i}")(x) for x in (0, 9))\n`;
+  write(
+    'tests/test_all.py',
+    repeat(changed, (i) => `def test_m${i}():\n    from app import m${i} as m\n${calls}`),
+  );
+  git(root, 'init', '--quiet');
+  git(root, 'add', '--all');
+  git(root, 'commit', '--quiet', '--message=Base');
+  for (let i = 0; i < changed; i++) write(`app/m${i}.py`, module(2));
+  return root;
+}
+
+/** @param {string} cwd */
+function measure(cwd) {
+  const env = { ...process.env, VERDICT_CACHE_DIR: path.join(home, 'cache'), PYTHONDONTWRITEBYTECODE: '1' };
+  const verified = timed(
+    process.execPath,
+    ['--require', memoryProbe, CLI, 'verify-diff', '--python', python],
+    { cwd, env },
+  );
+  if (!verified.stdout.startsWith('[SAFE]')) fail(verified.stdout + verified.stderr);
+  const plain = timed(python, ['-m', 'pytest', '-p', 'no:cacheprovider'], { cwd, env });
+  return {
+    added: verified.seconds - plain.seconds,
+    megabytes: Number(verified.stderr.trim().split('\n').at(-1)) / 1024,
+  };
+}
+
+console.table(
+  SIZES.map((size) => {
+    const root = makeRepository(size);
+    const cold = measure(root);
+    const warm = Array.from({ length: ROUNDS }, () => measure(root));
+    return {
+      ...size,
+      'added s, first run': Number(cold.added.toFixed(2)),
+      'added s, warm': Number(median(warm.map(({ added }) => added)).toFixed(2)),
+      'peak MB': Math.round(Math.max(...[cold, ...warm].map(({ megabytes }) => megabytes))),
+    };
+  }),
+);
