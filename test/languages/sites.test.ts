@@ -73,6 +73,11 @@ describe('Python', () => {
       'match «a|b»:\n  case 1:\n    pass\n  case _:\n    assert_never(b)',
       ['match b: <case 1>'],
     ],
+    [
+      'literals that cannot be all',
+      'def f(b: int) -> str:\n  match «a|b»:\n    case 1:\n      return ""',
+      ['match b: <case 1, no case>'],
+    ],
     ['one arm of a ternary', 'x = a if c else «1|2»', ['x = a if c else 2 <false>']],
     ["a ternary's condition", 'x = a if «c|d» else b', ['x = a if d else b <true, false>']],
     ['what stands beside a ternary', 'x = («1|2», a if c else b)', ['x = (2, a if c else b)']],
@@ -118,7 +123,7 @@ describe('TypeScript', () => {
       ['constructor(private a: number) {'],
     ],
     ['a hole', 'const [«|,»a] = b;', ['const [,a] = b;']],
-    ['brackets that end an optional chain', '«a?.b|(a?.b)».c;', ['(a?.b).c;']],
+    ['brackets that end an optional chain', '«a?.b|(a?.b)».c;', ['(a?.b).c; <optional chain>']],
     ['a template', 'f(`a«| »${b}`);', ['f(`a ${b}`);']],
     ["a callback's body, not its call", 'f(() => {\n  g(«1|2»);\n});', ['g(2);']],
     [
@@ -157,6 +162,12 @@ describe('TypeScript', () => {
     ],
     ['a default value', 'function f(a = «1|2», b = 3) {}', ['function f(a = 2, b = 3) { <default value>']],
     ['operands', 'a ??= b ?? «c|d»;', ['a ??= b ?? d; <right operand, right operand>']],
+    ['an optional chain', 'f(a?.b(«1|2»), c?.d);', ['f(a?.b(2), c?.d); <optional chain>']],
+    [
+      'a switch over any string',
+      "function f(a: string): number { switch («b|a») { case 'x': return 1; } }",
+      ["switch (a) <case 'x', no case>"],
+    ],
     ['an arrow', 'const f = () => «1|2»;', ['const f = () => 2; <function body>']],
     [
       'ignore next',

@@ -26,14 +26,10 @@ interface Loss {
   drops: boolean[];
 }
 
-const losses = (spared: Kind[]): fc.Arbitrary<Loss> =>
-  fc.record({
-    kinds: fc.subarray(
-      KINDS.filter((kind) => !spared.includes(kind)),
-      { minLength: 1 },
-    ),
-    drops: fc.array(fc.boolean(), { minLength: 1, maxLength: 13 }),
-  });
+const losses: fc.Arbitrary<Loss> = fc.record({
+  kinds: fc.subarray([...KINDS], { minLength: 1 }),
+  drops: fc.array(fc.boolean(), { minLength: 1, maxLength: 13 }),
+});
 
 function losing({ kinds, drops }: Loss): (run: Run) => Run {
   let turn = 0;
@@ -66,12 +62,7 @@ class LossyHarness extends Harness {
   }
 }
 
-async function expectNeverSafe(
-  base: Files,
-  edits: Files,
-  reasonCode: string,
-  spared: Kind[] = [],
-): Promise<void> {
+async function expectNeverSafe(base: Files, edits: Files, reasonCode: string): Promise<void> {
   const { root, env } = new Repository(base, edits);
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -104,7 +95,7 @@ async function expectNeverSafe(
     };
     expect((await judge()).reasonCode).toBe(reasonCode);
     await fc.assert(
-      fc.asyncProperty(losses(spared), async (loss) => {
+      fc.asyncProperty(losses, async (loss) => {
         harness.lose = losing(loss);
         expect((await judge()).verdict).not.toBe('SAFE');
       }),
@@ -138,14 +129,13 @@ test.each<[string, Files, Files, string]>([
   ],
 ])('%s', (_name, base, edits, reasonCode) => expectNeverSafe(base, edits, reasonCode));
 
-// In these two a single result is all that speaks against the change, and the engine does not miss it when it goes.
 test('a statement that only an expected failure runs', () => {
   const base = pytestShop('@pytest.mark.xfail', 'def test_refund(): assert shop.refund(1) == 1');
-  return expectNeverSafe(base, { 'shop.py': UNTESTED }, 'uncovered', ['results']);
+  return expectNeverSafe(base, { 'shop.py': UNTESTED }, 'uncovered');
 });
 
 test('a deleted test that would fail', () => {
   const deleted = 'def test_other(): assert shop.total(1, 1) == 1';
   const edits: Files = { 'shop.py': ['price * count', '6'], 'tests/test_refund.py': [deleted, ''] };
-  return expectNeverSafe(pytestShop(deleted), edits, 'tests-weakened', ['results', 'whole runs']);
+  return expectNeverSafe(pytestShop(deleted), edits, 'tests-weakened');
 });

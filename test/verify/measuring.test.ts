@@ -127,6 +127,8 @@ function parse(text) {
     return text ? 'bad' : 'empty' // missed: false
   }
 }
+const chain = (a, b) => [a?.list.concat?.(1), b?.[0].c] // missed: optional chain
+chain({ list: [] })
 module.exports = { strict, named, never, Basket, loops, pick, parse }
 `,
       'const { strict } = shop;',

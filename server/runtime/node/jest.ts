@@ -1,7 +1,7 @@
 // A jest reporter.
 import fs from 'node:fs';
 import type { TestResult } from '../../src/model/events';
-import { failure, Run, selection } from './run';
+import { failure, restoreArguments, Run, selection } from './run';
 
 interface Assertion {
   ancestorTitles: string[];
@@ -33,7 +33,7 @@ export default class Reporter {
     this.run.emit({
       event: 'session',
       framework: 'jest',
-      selection: selection(process.argv.slice(2), FILTERS),
+      selection: selection(restoreArguments(), FILTERS),
     });
   }
 

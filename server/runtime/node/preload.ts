@@ -39,10 +39,10 @@ function mainScript(): { name: string; folder: string; script: string } | undefi
 /** Arguments that would wait for edits, or accept whatever a snapshot now says, are dropped. */
 function addArguments(added: string[]): void {
   const unwanted = /^(-u|--update|--updateSnapshot|--update-snapshot|--watch|--watchAll|--run|--ci)(=.*)?$/;
+  process.env[NESTED] = JSON.stringify(process.argv.slice(2));
   const given = process.argv.slice(2).filter((word) => !unwanted.test(word));
   const end = given.includes('--') ? given.indexOf('--') : given.length;
   process.argv.splice(2, Infinity, ...given.slice(0, end), ...added, ...given.slice(end));
-  process.env[NESTED] = '1';
 }
 
 function watchRunner(run: Run, hits: Hits): void {

@@ -11,8 +11,15 @@ const { stringify } = JSON;
 
 const MAX_OUTPUT = 6000;
 
-/** Set for a runner's descendants: a runner that a test starts is that test's business. */
+/** Set for a runner's descendants: a runner that a test starts is that test's business. It holds the arguments. */
 export const NESTED = 'VERDICT_NESTED';
+
+/** Takes our own arguments out again once the runner has read them, since tests may look. Gives the user's. */
+export function restoreArguments(): string[] {
+  const given = JSON.parse(process.env[NESTED] ?? '[]') as string[];
+  process.argv.splice(2, Infinity, ...given);
+  return given;
+}
 
 export class Run {
   readonly plan: Plan;

@@ -1,6 +1,6 @@
 // A vitest reporter.
 import type { TestResult } from '../../src/model/events';
-import { failureFrom, Run, selection } from './run';
+import { failureFrom, restoreArguments, Run, selection } from './run';
 
 interface Task {
   name: string;
@@ -34,7 +34,7 @@ export default class Reporter {
     this.run.emit({
       event: 'session',
       framework: 'vitest',
-      selection: selection(process.argv.slice(2), FILTERS),
+      selection: selection(restoreArguments(), FILTERS),
     });
     if (configs.some((each) => each.browser?.enabled)) {
       this.run.emit({ event: 'blind', language: 'javascript', cause: 'tests ran in a browser' });

@@ -70,16 +70,14 @@ export async function mutantsOf(
       .update(`${key}\0${seen.get(key) ?? 0}`)
       .digest('hex')
       .slice(0, 10);
-    groups
-      .get(target)
-      ?.push({
-        ...mutation,
-        id,
-        file: path,
-        range: lines.range(mutation.span),
-        original,
-        tests: target.tests,
-      });
+    groups.get(target)?.push({
+      ...mutation,
+      id,
+      file: path,
+      range: lines.range(mutation.span),
+      original,
+      tests: target.tests,
+    });
   }
   return [...groups.values()];
 }

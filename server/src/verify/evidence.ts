@@ -31,13 +31,10 @@ export interface Trial {
 
 class Testimony {
   private readonly results = new Map<string, TestResult[]>();
-  private readonly doubtfulFiles = new Set<string>();
 
   constructor(readonly run: Run) {
     for (const result of run.results) {
       this.results.set(testKey(result), [...(this.results.get(testKey(result)) ?? []), result]);
-      if (result.outcome === 'failed' || result.outcome === 'expected-failure')
-        this.doubtfulFiles.add(result.file);
     }
   }
 
@@ -51,8 +48,7 @@ class Testimony {
 
   private vouch(owner: Owner): (TestId | undefined)[] {
     const results = this.results.get(testKey(owner));
-    // A hook may run under a name that no result has.
-    if (!results) return this.doubtfulFiles.has(owner.file) || !isGreen(this.run) ? [] : [undefined];
+    if (!results) return [];
     if (owner.inFixture) return results.some((result) => result.setupFailed) ? [] : [undefined];
     // Names repeat, so every test of that name must have passed.
     const ran = results.filter(({ outcome }) => outcome !== 'skipped');

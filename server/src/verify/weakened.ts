@@ -2,7 +2,7 @@
 import { similarity } from '../languages/shape';
 import type { ClassifiedFile, Tree } from '../model/change';
 import type { TestResult } from '../model/events';
-import { failuresOf, isRunOf, testKey } from '../model/run';
+import { failuresOf, isGreen, isRunOf, testKey } from '../model/run';
 import { type TestId, testLabel } from '../model/test';
 import { moduleName } from '../project/importers';
 import { rewritten } from '../runners/probing';
@@ -18,6 +18,9 @@ export interface Inquiry {
   edits: TestEdits;
   outcomes: SuiteOutcome[];
 }
+
+/** On top of five times what the candidate's tests took. */
+const PATIENCE_MS = 30_000;
 
 const wordsOf = (text: string): string[] => text.match(/[^\W\d][\w$]*/g) ?? [];
 const filesOf = (tests: TestId[]): string[] => [...new Set(tests.map(({ file }) => file))];
@@ -152,11 +155,22 @@ async function silencedByTests(
   const known = { edits, dropped: droppedTests(edits, results), removed, candidate, results };
 
   const silenced: TestId[] = [];
-  for (const { suite } of outcomes) {
+  for (const { suite, run: now } of outcomes) {
     progress('Running the edited and deleted tests as they were');
-    const run = await harness.run(suite, oldTests, { only: suspects === 'all' ? undefined : suspects });
+    const only = suspects === 'all' ? undefined : suspects;
+    const run = await harness.run(suite, oldTests, { only, timeoutMs: now.durationMs * 5 + PATIENCE_MS });
     const comparison = { ...known, oldResults: run.results.map(moved) };
     silenced.push(...failuresOf(run).flatMap((failed) => silencedBy(moved(failed), comparison)));
+    // It hung, or crashed, or cannot be watched. Any dropped test that was not seen to pass may be why.
+    const isExplained = isGreen(run) || (run.exitCode !== undefined && failuresOf(run).length > 0);
+    const suspicious = [
+      ...known.dropped,
+      ...edits.changed.filter((test) => !edits.added.includes(test) && didNotPass(test, results)),
+    ];
+    const isCleared = (test: Test): boolean =>
+      wordsOf(test.shape).some((word) => removed.has(word)) ||
+      comparison.oldResults.some((result) => isRunOf(result, test) && result.outcome === 'passed');
+    if (!isExplained) silenced.push(...suspicious.filter((test) => !isCleared(test)));
   }
   return silenced;
 }

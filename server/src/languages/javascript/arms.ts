@@ -10,6 +10,7 @@ import {
   onEvaluatingSpan,
   onLoopEnd,
   onMatching,
+  onPresent,
   onUnwrittenDefault,
   onUnwrittenElse,
 } from './probes';
@@ -132,6 +133,41 @@ function withStrayed(arm: Lead, right: Node, outermost: Node): Lead {
   };
 }
 
+function chainOf(link: Node): Node {
+  const { parent } = link;
+  const continues =
+    parent &&
+    /^(member|subscript|call|non_null)_expression$/.test(parent.type) &&
+    parent.startIndex === link.startIndex;
+  return continues ? chainOf(parent) : link;
+}
+
+/** `?.` cuts the rest of its chain short, as `&&` does its right operand. */
+function optionalChainArms(link: Node): Lead[] {
+  const object = link.firstChild;
+  const mark = object?.nextSibling;
+  if (!object || (mark?.type !== 'optional_chain' && mark?.type !== '?.')) return [];
+  // The grammar reads `a && b!?.c` as `(a && b)!?.c`.
+  if (object.type === 'non_null_expression' && /^(binary|unary|await)_/.test(object.firstChild?.type ?? ''))
+    return [];
+  // Anything put around a callee would take its `this` away, so a call is known by its first argument.
+  const [argument] = partsOf(field(link, 'arguments'));
+  const isCall = link.type === 'call_expression';
+  if (isCall && (!argument || argument.type === 'spread_element')) return [];
+  const chain = chainOf(link);
+  return [
+    {
+      name: 'optional chain',
+      condition: `${code(object)} is neither null nor undefined`,
+      span: { start: mark.startIndex, end: chain.endIndex },
+      origin: link.startIndex,
+      shape: [shapeOf(object), shapeOf(chain)].join('\0'),
+      placement: argument ? onEvaluating(argument) : onPresent(object),
+      target: mark.startIndex,
+    },
+  ];
+}
+
 /** The arms that `node` itself opens, not those of its operands. */
 export function expressionArms(node: Node, type: string): Lead[] {
   const arm = (name: string, condition: string, shown: Node | undefined, guard: string): Lead[] => {
@@ -169,6 +205,10 @@ export function expressionArms(node: Node, type: string): Lead[] {
       const whole = strayed(node).findLast((outer) => bare(outer).id === outer.id);
       return whole ? operand.map((each) => withStrayed(each, right, whole)) : operand;
     }
+    case 'member_expression':
+    case 'subscript_expression':
+    case 'call_expression':
+      return optionalChainArms(node);
     case 'assignment_pattern':
     case 'object_assignment_pattern':
     case 'required_parameter':

@@ -73,25 +73,30 @@ function valuesOf(type: Node | undefined, property: string | undefined, depth = 
   }
 }
 
-function coversDeclaredType(statement: Node, clauses: Node[]): boolean {
+/** The type of the parameter that a switch is over, and the property of it that is read, if any. */
+function subjectOf(statement: Node): { type: Node | undefined; property: string | undefined } {
   const subject = field(statement, 'value');
   const [, name, property] = /^(\w+)(?:\.(\w+))?$/.exec(subject ? unwrap(subject).text : '') ?? [];
   const declaration = ancestors(statement)
     .flatMap((scope) => partsOf(field(scope, 'parameters')))
     .find((parameter) => field(parameter, 'pattern')?.text === name);
-  if (declaration?.type !== 'required_parameter') return false;
-  const labels = clauses
-    .map((clause) => field(clause, 'value'))
-    .flatMap((value) => [value?.text, shapeOf(value)]);
-  return valuesOf(field(declaration, 'type'), property)?.every((value) => labels.includes(value)) ?? false;
+  return {
+    type: declaration?.type === 'required_parameter' ? field(declaration, 'type') : undefined,
+    property,
+  };
 }
 
 export function isExhaustive(statement: Node): boolean {
   const clauses = partsOf(field(statement, 'body'));
   const after = partsOf(statement.parent).find((sibling) => sibling.startIndex >= statement.endIndex);
-  return (
-    (after !== undefined && isUnreachable(after)) ||
-    mustReturn(statement, clauses) ||
-    coversDeclaredType(statement, clauses)
-  );
+  if (after && isUnreachable(after)) return true;
+
+  const { type, property } = subjectOf(statement);
+  const values = valuesOf(type, property);
+  const labels = clauses
+    .map((clause) => field(clause, 'value'))
+    .flatMap((value) => [value?.text, shapeOf(value)]);
+  if (values) return values.every((value) => labels.includes(value));
+  const isOpen = !property && /^:\s*(string|number|any|unknown)$/.test(type?.text ?? '');
+  return !isOpen && mustReturn(statement, clauses);
 }

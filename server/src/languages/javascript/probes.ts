@@ -9,7 +9,7 @@ export const HIT = '\0hit';
 export const SKIP = '\0skip';
 
 /** What goes outside what, around one and the same node. */
-const DEPTH = { otherwise: 0, arm: 1, statement: 2, loopEnd: 3, expression: 4 };
+const DEPTH = { otherwise: 0, arm: 1, statement: 2, loopEnd: 3, expression: 4, operand: 5 };
 
 const placed = (...wraps: Wrap[]): TextPlacement => ({ kind: 'text', wraps });
 
@@ -78,6 +78,10 @@ export function onEvaluating(expression: Node): TextPlacement {
 
 export function onEvaluatingSpan(span: Span): TextPlacement {
   return placed({ span, before: `(${HIT},`, after: ')', depth: DEPTH.expression });
+}
+
+export function onPresent(object: Node): TextPlacement {
+  return placed(around(object, `((value)=>(value!=null&&${HIT},value))(`, ')', DEPTH.operand));
 }
 
 export function onUnwrittenElse(consequence: Node): TextPlacement {

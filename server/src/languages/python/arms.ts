@@ -83,6 +83,14 @@ function isExhaustive(match: Node, cases: Node[]): boolean {
     !/\|\s*(None|True|False)$/.test(patterns(clause)[0]?.text ?? '');
   if (cases.some(catchesAll)) return true;
 
+  // Literals exhaust only a type that is declared to hold nothing else.
+  const subject = field(match, 'subject')?.text;
+  const parameter = partsOf(field(match.parent?.parent, 'parameters')).find(
+    (each) => each.firstChild?.text === subject,
+  );
+  const isClosed = !/^(int|str|bytes|float|object|Any)?$/.test(field(parameter, 'type')?.text ?? '');
+  if (!isClosed && cases.some((clause) => /^[-\d'"]/.test(patterns(clause)[0]?.text ?? ''))) return false;
+
   // A function that must return a value and ends in this match has had it checked for every case.
   const returns = field(match.parent?.parent, 'return_type');
   const leaves = (clause: Node): boolean =>
@@ -156,6 +164,7 @@ function armsOf(node: Node): Arm[] {
 /** The arms in `parts`, which hold no statement. */
 export function expressionArms(parts: Node[]): Arm[] {
   return parts
+    .filter((part) => /\b(if|and|or|for|lambda)\b|\d(if|and|or|for)\b/.test(part.text))
     .flatMap((part) => descendants(part, CONDITIONALS))
     .filter((node) => node.isNamed && !isNeverEvaluated(node))
     .flatMap(armsOf);
