@@ -14,7 +14,7 @@ function read(name: string, content: Buffer): StructuredPatch[] {
   if (content.length > LIMITS.patchBytes)
     throw new InputError(`${name} is over the limit of ${inMegabytes(LIMITS.patchBytes)} for a patch.`);
   const text = decode(name, content)
-    .replace(/\r+\n/g, '\n')
+    .replace(content.includes('\n') ? /\r+\n/g : /\r/g, '\n')
     .replace(/^([-+ ])\uFEFF/gm, '$1')
     // A mail's signature would read as one more removed line.
     .replace(/^-- \n(?![-+ @\\]).+\n+(?=From |$(?![^]))/gm, '');

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { InputError } from '../model/errors';
 import { Lines } from '../model/text';
 
-const text = (must: string) => z.string(must).check(z.minLength(1, must));
+const text = (must: string) => z.string(must).check(z.regex(/^[^\0]+$/, must));
 const whole = (least: number) => {
   const must = `a whole number, ${least} or more`;
   return z.int(must).check(z.minimum(least, must));

@@ -67,6 +67,7 @@ export class Harness {
     const ending = exit.exitCode === undefined ? 'out of time' : `exit ${exit.exitCode}`;
     settings.log(`${lastLines(output, options.mutant ? 3 : 200)}\n(${ending} after ${exit.durationMs} ms)`);
 
+    shadow.assertRoom();
     const seen = readObservations(runFolder);
     for (const { failure } of seen.results) if (failure) failure.output = relative(failure.output);
     for (const id of probed.unplaced) seen.unplaced.add(id);

@@ -31,6 +31,8 @@ export async function readOriginal(
   return { root, cache, listing, repository };
 }
 
+const MIN_FREE_BYTES = 256 * 1024;
+
 export class Shadow {
   /** It has the project's own name, which some suites look at. */
   readonly folder: string;
@@ -90,6 +92,13 @@ export class Shadow {
   redirect(text: string): string {
     const root = new RegExp(`(?<![\\w./-])${escapeRegExp(this.original.root)}(?![\\w.-])`, 'g');
     return text.replace(root, () => this.folder);
+  }
+
+  /** On a full disk tests fail and events are lost, and neither says anything of the change. */
+  assertRoom(): void {
+    const { bavail, bsize, blocks } = fs.statfsSync(this.slot.folder);
+    if (blocks > 0 && bavail * bsize < MIN_FREE_BYTES)
+      throw Object.assign(new Error('the disk is full'), { code: 'ENOSPC' });
   }
 
   /** An empty folder beside the copy, at a path that is the same from run to run. */

@@ -20,12 +20,27 @@ def watch() -> None:
         if run.inside_a_test():
             return original(self, test)
         _report_plan(list(_cases(test)))
+        unittest.TestCase.run = _run_case  # type: ignore[method-assign, assignment]
         self.failfast = self.failfast or run.plan["bail"]
         make_result = self._makeResult
         vars(self)["_makeResult"] = lambda: _Results(make_result()).result
         return original(self, test)
 
     unittest.TextTestRunner.run = run_watched  # type: ignore[method-assign]
+
+
+_run_plainly = unittest.TestCase.run
+
+
+def _run_case(case: unittest.TestCase, result: Any = None) -> Any:
+    """Hits are attributed here, not by the result, which under Django's --parallel is in another process."""
+    if run.inside_a_test():
+        return _run_plainly(case, result)
+    run.hand_to(_identify(case))
+    try:
+        return _run_plainly(case, result)
+    finally:
+        run.hand_to(None)
 
 
 def _cases(suite: Any) -> Iterator[unittest.TestCase]:
@@ -135,10 +150,8 @@ class _Results:
 
     def _start(self, test: Any) -> None:
         self._outcome = {"outcome": "passed"}
-        run.hand_to(_identify(test))
 
     def _stop(self, test: Any) -> None:
-        run.hand_to(None)
         if self._outcome:
             run.emit("result", **_identify(test), **self._outcome)
         self._outcome = None
