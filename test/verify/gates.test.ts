@@ -150,6 +150,14 @@ describe('tests', () => {
     ]);
   });
 
+  test('calls a failure that heals flaky, even in the run with probes', async () => {
+    const luck =
+      "require('node:test')('luck', () => { const [fs, runs] = [require('fs'), process.env.TEST_HOME + '/runs']; fs.appendFileSync(runs, 'x'); require('assert')(fs.statSync(runs).size !== 2); });";
+    expect((await judge({ ...NODE_SHOP, 'luck.test.js': luck }, { 'shop.js': REORDER }))[0]).toBe(
+      'UNPROVEN flaky',
+    );
+  });
+
   test('finds a lucky green when asked to', async () => {
     expect(
       (await judge({ ...PYTHON_SHOP, ...failsOnRun(2) }, { 'shop.py': REORDER }, { flakyCheck: true }))[0],

@@ -222,6 +222,14 @@ describe('removed tests', () => {
     );
   });
 
+  test('a file that goes with its subject hides no other', async () => {
+    const base = { ...BASE, 'tests/test_a.py': lines('from shop import refund', 'def test_a(): refund(1)') };
+    const source = SHOP_PY.replace(...BREAK).replace(REFUND, '');
+    expect(
+      await judge({ 'shop.py': source, 'tests/test_a.py': null, 'tests/test_exact.py': null }, base),
+    ).toBe('UNPROVEN tests-weakened');
+  });
+
   test('one that would still pass does not', async () => {
     expect(await judge({ 'shop.py': REORDER, 'tests/test_exact.py': null })).toBe(SAFE[0]);
   });

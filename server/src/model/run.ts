@@ -70,6 +70,11 @@ export function uniqueTests<T extends TestId>(tests: T[]): T[] {
   return [...new Map(tests.map((test) => [testKey(test), test])).values()];
 }
 
+export function withoutTests<T extends TestId>(tests: T[], others: TestId[]): T[] {
+  const keys = new Set(others.map(testKey));
+  return tests.filter((test) => !keys.has(testKey(test)));
+}
+
 /** A failure that was seen counts even if the command exits 0. */
 export function isGreen(run: Run): boolean {
   return (

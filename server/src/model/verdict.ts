@@ -5,11 +5,16 @@ import { testLabel } from './test';
 import type { Reason } from './verification';
 import { count, listOf } from './words';
 
+/** What stopped a suite from ending green. */
+export interface SuiteFault {
+  code: 'tests-failed' | 'no-runner' | 'timeout' | 'baseline-red';
+  text: string;
+}
+
 export interface Facts {
   anyChange: boolean;
   findings: Finding[];
-  /** What stopped a suite from ending green. */
-  suiteFaults: { code: 'tests-failed' | 'no-runner' | 'timeout' | 'baseline-red'; text: string }[];
+  suiteFaults: SuiteFault[];
   /** Deleted or newly skipped tests that fail on the new code. */
   weakened: string[];
   noTestRan: boolean;
@@ -35,7 +40,7 @@ function firstOf(findings: Finding[]): string | undefined {
   );
 }
 
-function suiteFault(code: Facts['suiteFaults'][number]['code']): Row[2] {
+function suiteFault(code: SuiteFault['code']): Row[2] {
   return ({ suiteFaults }) =>
     suiteFaults
       .filter((fault) => fault.code === code)

@@ -25,8 +25,8 @@ export interface RunOptions {
   probes?: Probe[];
   /** The tree holds a mutant: stop at the first failure, and let no linter judge it. */
   mutant?: boolean;
-  /** The test files whose results matter, if not all do. */
-  only?: string[];
+  /** Only these test files' results matter, and no linter's. */
+  only?: string[] | 'all';
   timeoutMs?: number;
   env?: Environment;
 }
@@ -90,7 +90,7 @@ export class Harness {
         pythonFiles.filter((file) => tree.has(file)).map((file) => [dottedName(file, tree), file]),
       ),
       probes: pythonProbes(tree, probes),
-      only,
+      only: only === 'all' ? undefined : only,
       bail: mutant,
       testsOnly: mutant || only !== undefined || probes.some(isWritten),
     };

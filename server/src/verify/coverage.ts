@@ -2,9 +2,9 @@
 import type { ChangedStatement } from '../languages/compare';
 import { changedLines } from '../languages/lines';
 import type { Tree } from '../model/change';
-import type { Finding } from '../model/finding';
+import type { Finding, UncoveredStatement } from '../model/finding';
 import type { Probe } from '../model/run';
-import type { Arm, Statement } from '../model/statement';
+import type { Arm, Placement, Statement } from '../model/statement';
 import type { TestId } from '../model/test';
 import { contains, type Span } from '../model/text';
 import type { FileEvidence, StatementEvidence } from '../model/verification';
@@ -66,100 +66,111 @@ export class Sites {
     const coverage: Coverage = { files: [], findings: [], covered: [], unknown: [] };
     const doubts = new Map<string, string[]>();
     for (const file of this.sources.filter(({ after }) => after)) {
-      const doubt = (cause: string, line: number): void =>
-        void doubts.set(cause, [...(doubts.get(cause) ?? []).slice(0, 50), `${file.path}:${line}`]);
-      const copy =
-        evidence?.otherCopyOf(file.path) ??
-        this.tripwires.get(file.path)?.find((probe) => evidence?.wasHit(probe))?.file;
+      const {
+        path,
+        candidate: { lines },
+        unreadable: [unreadable],
+      } = file;
+      const doubt = (cause: string, line: number): void => {
+        if (!doubts.has(cause)) doubts.set(cause, []);
+        doubts.get(cause)?.push(`${path}:${line}`);
+      };
+      const copy = evidence && this.otherCopyOf(path, evidence);
       if (copy)
         coverage.unknown.push(
-          `Tests loaded ${copy}, another copy of ${file.path}. Make the test command build or install the project first.`,
+          `Tests loaded ${copy}, another copy of ${path}. Make the test command build or install the project first.`,
         );
-      if (file.unreadable[0]) doubt('the syntax there is beyond the grammar', file.unreadable[0]);
+      if (unreadable) doubt('the syntax there is beyond the grammar', unreadable);
 
-      const read = (placement: Arm['placement'], offset: number): Reading => {
-        const reading = evidence?.read(this.probes.at(file.path, placement));
+      const read: Reader = (placement, offset) => {
+        const reading = evidence?.read(this.probes.at(path, placement));
         if (!reading || (copy && reading.status !== 'covered')) return { status: 'unknown', cause: '' };
-        if (reading.status === 'unknown') doubt(reading.cause, file.candidate.lines.position(offset).line);
+        if (reading.status === 'unknown') doubt(reading.cause, lines.position(offset).line);
         return reading;
       };
       const statements = file.changed.map((changed) => judge(file, changed, read, coverage));
       coverage.files.push({
-        file: file.path,
-        text: file.candidate.lines.text,
+        file: path,
+        text: lines.text,
         changedLines: changedLines(file.hunks),
         statements,
       });
     }
-    for (const [cause, places] of doubts) {
-      const named = places.length > 50 ? `${places[0] ?? ''} and many more` : listOf(places);
-      coverage.unknown.push(`${named} could not be measured: ${cause}.`);
-    }
+    for (const [cause, places] of doubts)
+      coverage.unknown.push(`${listOf(places)} could not be measured: ${cause}.`);
     return coverage;
+  }
+
+  private otherCopyOf(file: string, evidence: Evidence): string | undefined {
+    return (
+      evidence.otherCopyOf(file) ?? this.tripwires.get(file)?.find((probe) => evidence.wasHit(probe))?.file
+    );
   }
 }
 
+type Reader = (placement: Placement, offset: number) => Reading;
+
+/** Adds to `coverage` what the probes say of one statement. */
 function judge(
   file: Examined,
   changed: ChangedStatement,
-  read: (placement: Arm['placement'], offset: number) => Reading,
+  read: Reader,
   coverage: Coverage,
 ): StatementEvidence {
-  const { statement, arms, wasExcluded } = changed;
-  const { lines } = file.candidate;
-  const range = lines.range(statement.head);
-  const place = { file: file.path, range };
-
-  const { excludedBy, proof } = statement;
-  if (excludedBy !== undefined || !proof) {
-    const isAdded =
-      !wasExcluded &&
-      file.hunks.some(
-        ({ line, added }) => excludedBy !== undefined && line <= excludedBy && excludedBy < line + added,
-      );
-    const message = `${isAdded ? 'This change excludes this statement' : 'This statement is excluded'} from coverage, so no test need run it. Review it by hand.`;
-    coverage.findings.push({
-      ...place,
-      code: 'uncovered-statement',
-      message,
-      exclusion: isAdded ? 'added' : 'existing',
-    });
+  const { statement, arms } = changed;
+  const range = file.candidate.lines.range(statement.head);
+  const place = { code: 'uncovered-statement', file: file.path, range } as const;
+  if (!isRequired(changed) || !statement.proof) {
+    coverage.findings.push({ ...place, ...exclusionOf(file, changed) });
     return { range, status: 'excluded', tests: [] };
   }
 
-  const reading = read(proof, statement.head.start);
-  if (reading.status === 'uncovered')
-    coverage.findings.push({ ...place, code: 'uncovered-statement', message: neverRun(statement) });
+  const reading = read(statement.proof, statement.head.start);
+  if (reading.status === 'uncovered') coverage.findings.push({ ...place, message: neverRun(statement) });
   if (reading.status !== 'covered') return { range, status: reading.status, tests: [] };
 
   const missed = arms.filter((arm) => read(arm.placement, arm.span.start).status === 'uncovered');
-  // An arm inside one that was never taken is no news.
-  const encloses = (outer: Arm, inner: Arm): boolean =>
-    outer.shape !== undefined &&
-    !outer.name.startsWith('filter') &&
-    contains(outer.span, inner.span) &&
-    !contains(inner.span, outer.span);
-  for (const arm of missed.filter((inner) => !missed.some((outer) => encloses(outer, inner)))) {
-    const { name, condition } = arm;
-    const message = `No test takes this branch: add one in which ${condition}.`;
-    coverage.findings.push({
-      file: file.path,
-      range: lines.range(arm.span),
-      code: 'untaken-branch',
-      line: lines.position(arm.origin).line,
-      arm: name,
-      condition,
-      message,
-    });
-  }
+  // The span of a header's arm, or of a filter's, is a condition, which did run.
   const untaken = missed
-    .filter((arm) => arm.shape !== undefined && !arm.name.startsWith('filter'))
-    .map((arm) => arm.span);
+    .filter(({ shape, name }) => shape && !name.startsWith('filter'))
+    .map(({ span }) => span);
+  const isNews = ({ span }: Arm): boolean =>
+    !untaken.some((outer) => contains(outer, span) && !contains(span, outer));
+  coverage.findings.push(...missed.filter(isNews).map((arm) => untakenBranch(file, arm)));
   coverage.covered.push({ file, statement, tests: reading.tests, untaken });
   return { range, status: 'covered', tests: reading.tests };
+}
+
+function exclusionOf(
+  { hunks }: Examined,
+  { statement: { excludedBy = 0 }, wasExcluded }: ChangedStatement,
+): Pick<UncoveredStatement, 'exclusion' | 'message'> {
+  const isAdded =
+    !wasExcluded && hunks.some(({ line, added }) => line <= excludedBy && excludedBy < line + added);
+  const subject = isAdded ? 'This change excludes this statement' : 'This statement is excluded';
+  return {
+    exclusion: isAdded ? 'added' : 'existing',
+    message: `${subject} from coverage, so no test need run it. Review it by hand.`,
+  };
 }
 
 function neverRun({ family }: Statement): string {
   if (family.startsWith('function')) return 'No test calls this function.';
   return /^(except|catch|case)/.test(family) ? 'No test enters this arm.' : 'No test runs this statement.';
+}
+
+function untakenBranch(
+  { path, candidate: { lines } }: Examined,
+  { name, condition, span, origin }: Arm,
+): Finding {
+  const message = `No test takes this branch: add one in which ${condition}.`;
+  return {
+    code: 'untaken-branch',
+    file: path,
+    range: lines.range(span),
+    line: lines.position(origin).line,
+    arm: name,
+    condition,
+    message,
+  };
 }

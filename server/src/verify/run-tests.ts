@@ -101,7 +101,7 @@ export async function runTests(
 
   if (ledger.gates.tests.passed) {
     ledger.weakened = await findWeakened(
-      { files: ledger.files, examined: ledger.examined, edits, outcomes },
+      { files: ledger.files, examined: ledger.examined, edits, outcomes, results },
       context,
     );
     ledger.findings.push(...(await checkRemovals(ledger.sources, detection.suites, context)));

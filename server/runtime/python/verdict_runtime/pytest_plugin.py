@@ -37,6 +37,9 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     if run.plan["bail"]:
         config.option.maxfail = 1
+    elif run.plan["testsOnly"]:
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
     config.pluginmanager.register(_Collection(config))
     config.pluginmanager.register(_Results())
 

@@ -1,0 +1,18 @@
+import type { ClassifiedFile } from '../../model/change';
+import type { TestResult } from '../../model/events';
+import type { TestId } from '../../model/test';
+import type { Examined } from '../examine';
+import type { TestEdits } from '../test-edits';
+import type { SuiteOutcome } from '../tests';
+
+export interface Inquiry {
+  files: ClassifiedFile[];
+  examined: Examined[];
+  edits: TestEdits;
+  outcomes: SuiteOutcome[];
+  /** Of the candidate's own tests. */
+  results: TestResult[];
+}
+
+export const wordsOf = (text: string): string[] => text.match(/[^\W\d][\w$]*/g) ?? [];
+export const filesOf = (tests: TestId[]): string[] => [...new Set(tests.map(({ file }) => file))];
