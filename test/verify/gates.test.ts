@@ -89,6 +89,7 @@ describe('imports', () => {
 
   test.each([
     ['app/core.py', 'tool.py', 'from app import core'],
+    ['app/core.py', 'app/__init__.py', 'from . import core'],
     ['app/core.py', 'app/tool.py', 'from .core import x'],
     ['lib/util.ts', 'tool.ts', "import { a } from '@lib/util'; a();"],
     ['lib/util.ts', 'lib/tool.ts', "export { a } from './util.js';"],

@@ -2,7 +2,7 @@
 import { languageFor } from '../languages';
 import type { Import } from '../languages/language';
 import { languageOf } from '../languages/parser';
-import type { Change, ChangedFile } from '../model/change';
+import type { Change, ChangedFile, Tree } from '../model/change';
 import type { Finding } from '../model/finding';
 import { Lines } from '../model/text';
 import { importersOf, importsOf } from '../project/importers';
@@ -27,26 +27,21 @@ const isFixture = (file: string): boolean => looksLikeTest(file) && isAside(file
 const mustResolve = ({ file, entry }: Suspect): boolean =>
   (entry.when === 'eager' || entry.when === 'lazy') && !isFixture(file);
 
+function touchesImports({ path, basePath, changed, candidate: { lines } }: Examined): boolean {
+  const heads = changed.map(({ statement: { head } }) => lines.text.slice(head.start, head.end));
+  return path !== basePath || heads.some((head) => /import|require|from/.test(head));
+}
+
 async function added(examined: Examined[], { base, candidate }: Change): Promise<Suspect[]> {
   const suspects: Suspect[] = [];
-  for (const file of examined.filter((each) => each.after)) {
-    const { lines } = file.candidate;
-    const moved = file.path !== file.basePath;
-    if (
-      !moved &&
-      !file.changed.some(({ statement: { head } }) =>
-        /import|require|from/.test(lines.text.slice(head.start, head.end)),
-      )
-    )
-      continue;
-    const olds = file.before ? await importsOf(file.basePath, base) : [];
+  for (const { path, basePath, before } of examined.filter((file) => file.after && touchesImports(file))) {
+    const olds = before ? await importsOf(basePath, base) : [];
     // After a move, an import that led to a file of the project must do so again.
-    const standing = olds.filter(
-      (old) => !moved || languageFor(file.basePath).resolve(old, file.basePath, base).length === 0,
-    );
-    const known = new Set(standing.flatMap(keysOf));
-    for (const entry of await importsOf(file.path, candidate)) {
-      if (keysOf(entry).some((key) => !known.has(key))) suspects.push({ file: file.path, entry });
+    const isSettled = (old: Import): boolean =>
+      path === basePath || languageFor(basePath).resolve(old, basePath, base).length === 0;
+    const known = new Set(olds.filter(isSettled).flatMap(keysOf));
+    for (const entry of await importsOf(path, candidate)) {
+      if (keysOf(entry).some((key) => !known.has(key))) suspects.push({ file: path, entry });
     }
   }
   return suspects;
@@ -70,6 +65,58 @@ function messageOf({ standing, lost }: Doubt): string {
   return `\`${standing.package}\` is neither installed nor declared as a dependency.`;
 }
 
+/** A package that is loaded late, or only by an example, may be optional. */
+const mayBeOptional = ({ file, entry, lost }: Suspect): boolean =>
+  !lost && (entry.when === 'lazy' || isAside(file));
+
+function brokenInJavaScript(suspects: Suspect[], tree: Tree): Doubt[] {
+  return suspects.flatMap((suspect): Doubt[] => {
+    const { file, entry, lost } = suspect;
+    const standing = standingOf(entry, file, tree);
+    if (standing.kind === 'found') {
+      // An alias cannot be judged in general, but one that led to a file and now leads to none can.
+      const isDead = lost && languageFor(file).resolve(entry, file, tree).length === 0;
+      return isDead ? [{ ...suspect, standing: { kind: 'missing', name: entry.specifier, paths: [] } }] : [];
+    }
+    const isExcused =
+      standing.kind === 'foreign' && (mayBeOptional(suspect) || isAvailable(standing.package, file, tree));
+    return isExcused ? [] : [{ ...suspect, standing }];
+  });
+}
+
+async function brokenInPython(suspects: Suspect[], tree: Tree, pythonOf: PythonOf): Promise<Doubt[]> {
+  if (suspects.length === 0) return [];
+  const modules = new PythonModules(tree);
+  const broken: Doubt[] = [];
+  const foreign: (Doubt & { package: string })[] = [];
+  for (const suspect of suspects) {
+    const { file, entry, lost } = suspect;
+    const standing = modules.standing(entry, file, lost);
+    if (standing.kind === 'missing') broken.push({ ...suspect, standing });
+    if (standing.kind !== 'foreign') continue;
+    const isExcused =
+      !standing.isOwn && !lost && (mayBeOptional(suspect) || modules.isDeclared(standing.package, file));
+    if (!isExcused) foreign.push({ ...suspect, standing, package: standing.package });
+  }
+  for (const [python, group] of await byInterpreter(foreign, ({ file }) => file, pythonOf)) {
+    const { missing } = await python.ask({ modules: group.map((doubt) => doubt.package) });
+    broken.push(...group.filter((doubt) => missing.includes(doubt.package)));
+  }
+  return broken;
+}
+
+/** What git is told to ignore is made by a build, which the test command may run. */
+async function isGenerated({ standing, lost }: Doubt, git: Git | undefined): Promise<boolean> {
+  const paths = standing.paths
+    .filter((each) => !each.startsWith('..'))
+    .flatMap((each) => [each, `${each}.js`, `${each}/index.js`]);
+  return (
+    !lost &&
+    paths.length > 0 &&
+    Boolean(await git?.text(['check-ignore', '--no-index', '--stdin'], paths.join('\n')))
+  );
+}
+
 export async function checkImports(
   change: Change,
   examined: Examined[],
@@ -80,58 +127,19 @@ export async function checkImports(
   const suspects = [...(await orphaned(change.files, change)), ...(await added(examined, change))].filter(
     mustResolve,
   );
-  if (suspects.length === 0) return [];
-  const modules = new PythonModules(candidate);
-  const isPython = ({ file }: Suspect): boolean => languageOf(file) === 'python';
-
-  const doubts = suspects.flatMap((suspect): Doubt[] => {
-    const { file, entry, lost } = suspect;
-    const standing = isPython(suspect)
-      ? modules.standing(entry, file, lost !== undefined)
-      : standingOf(entry, file, candidate);
-    if (standing.kind === 'found') {
-      // An alias cannot be judged in general, but one that led to a file and now leads to none can.
-      const isDead =
-        lost && !isPython(suspect) && languageFor(file).resolve(entry, file, candidate).length === 0;
-      return isDead ? [{ ...suspect, standing: { kind: 'missing', name: entry.specifier, paths: [] } }] : [];
-    }
-    if (standing.kind === 'foreign' && !standing.isOwn) {
-      const isExcused = !lost && (entry.when === 'lazy' || isAside(file));
-      const isProvided = isPython(suspect)
-        ? !lost && modules.isDeclared(standing.package, file)
-        : isAvailable(standing.package, file, candidate);
-      if (isExcused || isProvided) return [];
-    }
-    return [{ ...suspect, standing }];
-  });
-
-  const broken = doubts.filter((doubt) => doubt.standing.kind === 'missing' || !isPython(doubt));
-  const packageOf = ({ standing }: Doubt): string => (standing.kind === 'foreign' ? standing.package : '');
-  for (const [python, group] of await byInterpreter(
-    doubts.filter((doubt) => !broken.includes(doubt)),
-    ({ file }) => file,
-    pythonOf,
-  )) {
-    const { missing } = await python.ask({ modules: group.map(packageOf) });
-    broken.push(...group.filter((doubt) => missing.includes(packageOf(doubt))));
-  }
+  const inLanguage = (id: string): Suspect[] => suspects.filter(({ file }) => languageOf(file) === id);
+  const broken = [
+    ...(await brokenInPython(inLanguage('python'), candidate, pythonOf)),
+    ...brokenInJavaScript(inLanguage('javascript'), candidate),
+  ];
 
   const findings = new Map<string, Finding>();
   for (const doubt of broken) {
-    const { file, entry, standing, lost } = doubt;
-    // What git is told to ignore is made by a build, which the test command may run.
-    const paths = standing.paths
-      .filter((each) => !each.startsWith('..'))
-      .flatMap((each) => [each, `${each}.js`, `${each}/index.js`]);
-    if (
-      !lost &&
-      paths.length > 0 &&
-      (await git?.text(['check-ignore', '--no-index', '--stdin'], paths.join('\n')))
-    )
-      continue;
+    const { file, entry } = doubt;
     const key = `${file} ${entry.span.start}`;
+    if (findings.has(key) || (await isGenerated(doubt, git))) continue;
     const range = new Lines(candidate.text(file) ?? '').range(entry.span);
-    if (!findings.has(key)) findings.set(key, { code: 'imports', file, range, message: messageOf(doubt) });
+    findings.set(key, { code: 'imports', file, range, message: messageOf(doubt) });
   }
   return [...findings.values()];
 }

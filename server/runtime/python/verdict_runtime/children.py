@@ -20,22 +20,17 @@ def watch(subprocess: Any) -> None:
     place = execute.__code__.co_varnames.index("env") - 2
 
     def execute_child(self: Any, command: Any, *rest: Any) -> Any:
-        given = rest[place]
-        words = [
-            os.fsdecode(word)
-            for word in ([command] if isinstance(command, (str, bytes, os.PathLike)) else command)
-        ]
-        environment = {
-            os.fsdecode(key): os.fsdecode(value)
-            for key, value in (os.environ if given is None else given).items()
-        }
-        if words and _is_python(words[0]):
-            command, environment = (
-                _unisolated(words, environment) if len(words) > 1 else (command, environment)
-            )
-        elif not any("python" in word for word in words) and "VERDICT_RUN" not in environment:
-            # What the test emptied on purpose stays empty for a program that has no use for us.
+        is_one_string = isinstance(command, (str, bytes, os.PathLike))
+        command = command if is_one_string else list(command)
+        words = [os.fsdecode(word) for word in ([command] if is_one_string else command)]
+        given = os.environ if rest[place] is None else rest[place]
+        environment = {os.fsdecode(key): os.fsdecode(value) for key, value in given.items()}
+        is_python = bool(words) and _is_python(words[0])
+        # What the test emptied on purpose stays empty for a program that has no use for us.
+        if not (is_python or "VERDICT_RUN" in environment or any("python" in word for word in words)):
             return execute(self, command, *rest)
+        if is_python and not is_one_string:
+            command, environment = _unisolated(words, environment)
         return execute(self, command, *rest[:place], _with_runtime(environment), *rest[place + 1 :])
 
     subprocess.Popen._execute_child = execute_child

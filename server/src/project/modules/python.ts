@@ -40,8 +40,8 @@ export class PythonModules {
     this.folders = new Set(project.paths.flatMap(upwards));
   }
 
-  /** `wasOwn` says that it led to a file of the project on the base. */
-  standing(entry: Import, importer: string, wasOwn: boolean): Standing {
+  /** `lost` is the file that it led to on the base, if that has gone. */
+  standing(entry: Import, importer: string, lost: string | undefined): Standing {
     const { project } = this;
     const places = locations(entry.specifier, importer, project);
     const place =
@@ -49,10 +49,13 @@ export class PythonModules {
       places.find((each) => this.folders.has(each));
     const [top = ''] = entry.specifier.split('.');
     if (place) {
-      const absent = entry.names.find((name) => !this.offers(place, name));
+      const absent = entry.names.find((name) => !this.offers(place, name, lost));
       // A folder with no __init__.py gives way to any installed package of its name.
       const isSure =
-        !top || wasOwn || project.has(`${place}.py`) || project.has(path.join(place, '__init__.py'));
+        !top ||
+        lost !== undefined ||
+        project.has(`${place}.py`) ||
+        project.has(path.join(place, '__init__.py'));
       return absent && isSure
         ? {
             kind: 'missing',
@@ -109,10 +112,16 @@ export class PythonModules {
     );
   }
 
-  private offers(place: string, name: string): boolean {
+  private offers(place: string, name: string, lost: string | undefined): boolean {
     const inner = path.join(place, name);
     const text = this.project.text(path.join(place, '__init__.py')) ?? this.project.text(`${place}.py`);
     if (text === undefined) return this.isModule(place) || this.isModule(inner) || this.folders.has(inner);
+    // A package is bound to spell the name of a module that it had, so then only a new binding will do.
+    const wasModule = lost === `${inner}.py` || lost === `${inner}/__init__.py`;
+    const binds = new RegExp(
+      `(def|class|as) ${name}\\b|^\\s*${name}\\s*[:=]|^\\s*from \\S*\\.\\w+ import (\\([^)]*|.*)\\b${name}\\b`,
+      'm',
+    );
     const isOpen =
       /import \*|__getattr__|globals\(\)|locals\(\)|vars\(|exec\(|setattr|sys\.modules|__path__|global_enum/.test(
         text,
@@ -122,7 +131,7 @@ export class PythonModules {
       this.folders.has(inner) ||
       isOpen ||
       name.startsWith('__') ||
-      text.includes(name)
+      (wasModule ? binds.test(text) : text.includes(name))
     );
   }
 
