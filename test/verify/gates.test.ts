@@ -159,6 +159,24 @@ describe('tests', () => {
     );
   });
 
+  test('calls a test that fails every other time flaky, and one that the command retries', async () => {
+    const alternating = {
+      'tests/test_luck.py': failsOnRun(1)['tests/test_luck.py'].replace('!= 1', '% 2 == 0'),
+    };
+    expect((await judge({ ...PYTHON_SHOP, ...alternating }, { 'shop.py': REORDER }))[0]).toBe(
+      'UNPROVEN flaky',
+    );
+    expect(
+      (
+        await judge(
+          { ...PYTHON_SHOP, ...failsOnRun(1) },
+          { 'shop.py': REORDER },
+          { testCommand: 'pytest || pytest' },
+        )
+      )[0],
+    ).toBe('UNPROVEN flaky');
+  });
+
   test('finds a lucky green when asked to', async () => {
     expect(
       (await judge({ ...PYTHON_SHOP, ...failsOnRun(2) }, { 'shop.py': REORDER }, { flakyCheck: true }))[0],

@@ -54,6 +54,20 @@ describe('Python', () => {
     expect((await repository.brief())[0]).toBe('UNSAFE tests-failed');
   });
 
+  test('nor does it stand in for a deleted module', async () => {
+    const repository = new Repository(
+      {
+        ...SRC,
+        'src/extra.py': 'X = 1\n',
+        'tests/test_extra.py': 'def test_extra(): __import__("ex" + "tra")',
+      },
+      { 'src/shop.py': REORDER, 'src/extra.py': null },
+    );
+    expect(
+      await repository.write({ [`${repository.virtualEnvironment()}/extra.py`]: 'X = 1\n' }).brief(),
+    ).toEqual(['UNPROVEN coverage-unknown']);
+  });
+
   test('quick edits of the same size never run old bytecode', async () => {
     const repository = new Repository({
       ...PYTHON_SHOP,
@@ -64,6 +78,23 @@ describe('Python', () => {
     expect(await repository.write({ 'tests/expected.py': 'N = 1\n' }).brief()).toEqual(SAFE);
     expect((await repository.write({ 'tests/expected.py': 'N = 2\n' }).brief())[0]).toBe(
       'UNSAFE tests-failed',
+    );
+  });
+
+  test('what the command writes over the changed file gets no credit', async () => {
+    const repository = new Repository({ ...PYTHON_SHOP, 'shop.txt': SHOP_PY }, { 'shop.py': BREAK });
+    expect(await repository.brief({ testCommand: 'cp shop.txt shop.py && pytest' })).toEqual([
+      'UNPROVEN coverage-unknown',
+    ]);
+  });
+
+  test('code that moves to a file that git ignores is not measured', async () => {
+    const repository = new Repository(PYTHON_SHOP, {
+      'dist/sums.py': SHOP_PY,
+      'shop.py': 'from dist.sums import total, refund\n',
+    });
+    expect((await repository.verify()).report.reason).toContain(
+      'dist/sums.py (newly imported, and ignored by git)',
     );
   });
 

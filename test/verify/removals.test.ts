@@ -222,6 +222,13 @@ describe('removed tests', () => {
     );
   });
 
+  test('nor does one that makes the same call and expects less', async () => {
+    const vague = STRONG.replace('exact', 'some').replace('== 6', 'is not None');
+    expect(await judge({ 'shop.py': BREAK, 'tests/test_exact.py': [STRONG, vague] })).toBe(
+      'UNPROVEN tests-weakened',
+    );
+  });
+
   test('a file that goes with its subject hides no other', async () => {
     const base = { ...BASE, 'tests/test_a.py': lines('from shop import refund', 'def test_a(): refund(1)') };
     const source = SHOP_PY.replace(...BREAK).replace(REFUND, '');
@@ -241,6 +248,15 @@ describe('removed tests', () => {
         'tests/test_exact.py': [STRONG, STRONG.replace('exact', 'exact_sum').replace('6', '5')],
       }),
     ).toBe(SAFE[0]);
+  });
+
+  test('nor one that goes with a parameter', async () => {
+    const base = {
+      ...BASE,
+      'shop.py': SHOP_PY.replace('count)', 'count, legacy=False)'),
+      'tests/test_legacy.py': 'import shop\ndef test_old(): shop.total(1, 1, legacy=True)',
+    };
+    expect(await judge({ 'shop.py': SHOP_PY, 'tests/test_legacy.py': null }, base)).toBe(SAFE[0]);
   });
 
   test('nor one that goes with its subject', async () => {

@@ -46,6 +46,7 @@ test.each<[string, Files, string | undefined, string[]]>([
     undefined,
     ['test_b'],
   ],
+  ['python_functions', {}, 'pytest -o python_functions="test_shop test_one"', ['test_two']],
   [
     'a script',
     { 'run.py': 'import subprocess\nsubprocess.run("pytest -k shop", shell=True)' },
@@ -86,6 +87,8 @@ test.each([
   ['vitest run --globals -t one', TWO(), 'two'],
   ['mocha shop.test.js', TWO('.only'), 'two'],
   ['mocha shop.test.js --grep one', TWO(), 'two'],
+  ['mocha shop.test.js --dry-run', TWO(), 'two'],
+  ['vitest run --globals shop.test.js:1', TWO(), 'two'],
   ['node --test --test-name-pattern=one', `const { it } = require('node:test');\n${TWO()}`, 'two'],
 ])('%s is narrowed', async (command, tests, named) => {
   const base = {
@@ -128,5 +131,14 @@ test('a run that cannot be watched is judged by its command', async () => {
     ),
     'python warm.py && python -I -m pytest -k more --ignore tests/test_shop.py',
     '-k',
+  );
+});
+
+test('a new test file that an unwatched command never loads narrows it', async () => {
+  const base = { 'shop.js': NODE_SHOP['shop.js']!, 'check.js': "require('./shop').total(1, 1);" };
+  await expectNarrowed(
+    new Repository(base, { 'shop.js': REORDER, 'new.test.js': 'fail();' }),
+    'node check.js',
+    'new.test.js',
   );
 });

@@ -24,6 +24,7 @@ interface Runner extends EventEmitter {
   suite: Suite;
   _grep: RegExp;
   _invert?: boolean;
+  _opts?: { dryRun?: boolean };
   run: (this: Runner, ...options: unknown[]) => unknown;
 }
 
@@ -75,6 +76,8 @@ function listen(runner: Runner, run: Run, hits: Hits): void {
     });
   });
 
+  // A dry run reports every test as passed.
+  if (runner._opts?.dryRun) return;
   runner.on('test', (test: Runnable) => (hits.owner = identify(test)));
   runner.on('test end', () => (hits.owner = undefined));
   runner.on('pending', (test: Runnable) =>

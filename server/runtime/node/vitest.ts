@@ -25,17 +25,16 @@ export default class Reporter {
   private readonly run = new Run();
   private config: Config | undefined;
   private reported = false;
+  private lineFilters: string[] = [];
 
   onInit({ config, projects = [] }: { config: Config; projects?: { config: Config }[] }): void {
     this.config = config;
     const configs = [config, ...projects.map((project) => project.config)];
     // A snapshot that is written by the run that checks it checks nothing.
     for (const each of configs) each.snapshotOptions.updateSnapshot = 'none';
-    this.run.emit({
-      event: 'session',
-      framework: 'vitest',
-      selection: selection(restoreArguments(), FILTERS),
-    });
+    const words = restoreArguments();
+    this.lineFilters = words.filter((word) => /\.\w+:\d+$/.test(word));
+    this.run.emit({ event: 'session', framework: 'vitest', selection: selection(words, FILTERS) });
     if (configs.some((each) => each.browser?.enabled)) {
       this.run.emit({ event: 'blind', language: 'javascript', cause: 'tests ran in a browser' });
     }
@@ -72,13 +71,19 @@ export default class Reporter {
     }
   }
 
+  /** vitest reports a test that a filter left out as an ordinary skip. */
+  private filterAgainst(titles: string[]): string | undefined {
+    const pattern = this.config?.testNamePattern;
+    if (pattern?.test(titles.join(' ')) === false) return `the name pattern \`${pattern.source}\``;
+    return this.lineFilters[0] && `\`${this.lineFilters[0]}\` in the command`;
+  }
+
   private report(task: Task, file: string, titles: string[]): void {
     const name = titles.join(' > ');
-    const pattern = this.config?.testNamePattern;
     for (const inner of task.tasks ?? []) this.report(inner, file, [...titles, inner.name]);
     if (task.tasks && !task.result?.errors?.length) return;
-    if (!task.tasks && task.mode === 'skip' && pattern?.test(titles.join(' ')) === false) {
-      const by = `the name pattern \`${pattern.source}\``;
+    const by = !task.tasks && task.mode === 'skip' ? this.filterAgainst(titles) : undefined;
+    if (by) {
       this.run.emit({ event: 'left-out', tests: [{ file, name, markers: [], by }] });
     } else if (task.mode === 'run' && !/^(pass|fail|skip|todo)$/.test(task.result?.state ?? '')) {
       this.run.emit({ event: 'planned', tests: [{ file, name }] });

@@ -27,6 +27,10 @@ export interface DeclaredTest {
   span: Span;
   /** The syntax of what it does, by which it is known after a rename. */
   shape: string;
+  /** The calls that it makes, other than to assert, without white space. */
+  calls: string[];
+  /** It expects one result or one error, and not merely something. */
+  isExact: boolean;
 }
 
 /** What the engine asks of a language. */

@@ -20,7 +20,8 @@ export interface Plan {
   importRoots: string[];
   /** The changed Python files, by the name under which each is imported. */
   modules: Record<string, string>;
-  probes: Record<string, PythonProbe[]>;
+  /** Each with the SHA-1 of the bytes for which its probes were planned. */
+  probes: Record<string, { sha1: string; probes: PythonProbe[] }>;
   /** The only test files whose results matter, if not all do. A runner may leave the others out. */
   only?: string[];
   /** Stop at the first failure. */

@@ -72,7 +72,7 @@ const TABLE: Row[] = [
     'tests-weakened',
     ({ weakened }) =>
       weakened.length > 0 &&
-      `The change deletes or skips ${count(weakened.length, 'test')} that would fail on the new code: ${listOf(weakened)}. Restore ${weakened.length === 1 ? 'it' : 'them'}, and mend the code or the expectation.`,
+      `The change deletes or skips ${count(weakened.length, 'test')} that would fail on the new code: ${listOf(weakened)}. Mend the code, or update what is expected; if that behaviour is meant to go, review this by hand.`,
   ],
   [
     'UNPROVEN',

@@ -3,10 +3,13 @@ import path from 'node:path/posix';
 import { parse } from 'shell-quote';
 import type { ProjectFiles } from '../model/files';
 import type { Suite } from '../model/run';
+import { packageJson } from '../project/layout';
 
 const RUNNER = /^(pytest|py\.test|unittest|vitest|jest|_?mocha|--test)$/;
+/** Their filters can be read, but not their settings. */
+const OTHER_RUNNER = /^(ava|tap|uvu|jasmine|nose2|nosetests)$/;
 const FILTER =
-  /^(-[kmtgf]|-k.+|--(deselect|ignore(-glob)?|lf|last-failed|collect-only|co|testNamePattern|testPathPatterns?|onlyChanged|changed|shard|grep|fgrep|test-name-pattern|test-only))(=.*)?$/;
+  /^(-[kmtgf]|-k.+|--(deselect|ignore(-glob)?|lf|last-failed|collect-only|co|testNamePattern|testPathPatterns?|onlyChanged|changed|shard|grep|fgrep|match|filter|test-name-pattern|test-only))(=.*)?$/;
 const PYTEST_SETTINGS = ['pytest.ini', 'tox.ini', 'setup.cfg', 'pyproject.toml'];
 
 function wordsOf(text: string): string[] {
@@ -21,7 +24,7 @@ function wordsOf(text: string): string[] {
 
 function filtersIn(words: string[], place: string): string[] {
   return words
-    .filter((word) => FILTER.test(word) || /::|\.(py|[cm]?[jt]sx?)$/.test(word))
+    .filter((word) => FILTER.test(word) || /::|^[^*]*\.(py|[cm]?[jt]sx?)$/.test(word))
     .map((word) => `\`${word}\` in ${place} selects tests`);
 }
 
@@ -30,8 +33,11 @@ export function readCommand(
   { command, folder, projects }: Suite,
   project: ProjectFiles,
 ): string[] | undefined {
-  const words = wordsOf(command);
-  const start = words.findIndex((word) => RUNNER.test(path.basename(word)));
+  const script = /^(npm|pnpm|yarn)( run)? test$/.test(command) && packageJson(folder, project).scripts?.test;
+  const words = wordsOf(script || command);
+  const start = words.findIndex(
+    (word) => RUNNER.test(path.basename(word)) || OTHER_RUNNER.test(path.basename(word)),
+  );
   const own =
     start < 0
       ? []
@@ -50,6 +56,7 @@ export function readCommand(
   }
   // A folder among the arguments may or may not hold every test.
   const isRead =
-    start >= 0 && own.every((word) => word.startsWith('-') || word === 'run' || word === 'discover');
+    RUNNER.test(path.basename(words[start] ?? '')) &&
+    own.every((word) => word.startsWith('-') || word === 'run' || word === 'discover');
   return isRead || filters.length > 0 ? filters : undefined;
 }

@@ -9,7 +9,7 @@ import { dottedName, importRootOf } from '../project/layout';
 import { type Environment, runCommand } from '../sandbox/process';
 import { Shadow } from '../sandbox/shadow';
 import { environmentFor } from './environment';
-import { distrustConcurrent, readObservations } from './observations';
+import { distrustConcurrent, foldRetries, readObservations } from './observations';
 import { isWritten, pythonProbes, withWrittenProbes } from './probing';
 
 export interface Settings {
@@ -72,7 +72,12 @@ export class Harness {
     for (const { failure } of seen.results) if (failure) failure.output = relative(failure.output);
     for (const id of probed.unplaced) seen.unplaced.add(id);
     distrustConcurrent(seen, tree);
-    return { ...seen, ...exit, output };
+    return {
+      ...seen,
+      ...exit,
+      output,
+      results: exit.exitCode === 0 ? foldRetries(seen.results) : seen.results,
+    };
   }
 
   private plan(suite: Suite, tree: Tree, { probes = [], mutant = false, only }: RunOptions): Plan {
@@ -86,9 +91,7 @@ export class Harness {
       root: tree.root,
       shadow: this.shadow.folder,
       importRoots: [...new Set(roots)].map((root) => path.join(this.shadow.folder, root)),
-      modules: Object.fromEntries(
-        pythonFiles.filter((file) => tree.has(file)).map((file) => [dottedName(file, tree), file]),
-      ),
+      modules: Object.fromEntries(pythonFiles.map((file) => [dottedName(file, tree), file])),
       probes: pythonProbes(tree, probes),
       only: only === 'all' ? undefined : only,
       bail: mutant,

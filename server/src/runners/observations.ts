@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { languageOf } from '../languages/parser';
-import type { Owner, RunEvent } from '../model/events';
+import type { Owner, RunEvent, TestResult } from '../model/events';
 import type { ProjectFiles } from '../model/files';
 import { type Observations, testKey } from '../model/run';
 import { listOf } from '../model/words';
@@ -111,4 +111,13 @@ export function distrustConcurrent(seen: Observations, project: ProjectFiles): v
   for (const owners of seen.hits.values()) {
     for (const owner of owners) if (owner && mixed.includes(owner.file)) owners.delete(owner);
   }
+}
+
+/** A command that ends green may have tried its failed tests again by itself. */
+export function foldRetries(results: TestResult[]): TestResult[] {
+  const keysOf = (wanted: TestResult['outcome']) =>
+    new Set(results.filter(({ outcome }) => outcome === wanted).map(testKey));
+  const [passed, failed] = [keysOf('passed'), keysOf('failed')];
+  const healed = (result: TestResult): boolean => passed.has(testKey(result)) && failed.has(testKey(result));
+  return results.map((result) => (healed(result) ? { ...result, outcome: 'passed', retried: true } : result));
 }

@@ -1,9 +1,10 @@
 // Probes -> what each language needs to carry them: a plan for Python, rewritten files for JavaScript.
+import { createHash } from 'node:crypto';
 import { asset } from '../assets';
 import { encodeLike } from '../languages/encoding';
 import { instrument } from '../languages/javascript/instrument';
 import type { Entry, Tree } from '../model/change';
-import type { PythonProbe } from '../model/events';
+import type { Plan, PythonProbe } from '../model/events';
 import type { Probe } from '../model/run';
 import { Lines } from '../model/text';
 
@@ -19,7 +20,7 @@ function byFile(probes: Probe[]): Map<string, Probe[]> {
 
 export const isWritten = ({ placement }: Probe): boolean => placement.kind === 'text';
 
-export function pythonProbes(tree: Tree, probes: Probe[]): Record<string, PythonProbe[]> {
+export function pythonProbes(tree: Tree, probes: Probe[]): Plan['probes'] {
   const entries = [...byFile(probes.filter((probe) => !isWritten(probe)))].map(([file, own]) => {
     const lines = new Lines(tree.text(file) ?? '');
     const place = (offset: number): [number, number] => {
@@ -40,7 +41,11 @@ export function pythonProbes(tree: Tree, probes: Probe[]): Record<string, Python
         },
       ];
     });
-    return [file, planned] as const;
+    const entry = tree.entry(file);
+    const sha1 = createHash('sha1')
+      .update(entry?.kind === 'file' ? entry.bytes : '')
+      .digest('hex');
+    return [file, { sha1, probes: planned }] as const;
   });
   return Object.fromEntries(entries);
 }

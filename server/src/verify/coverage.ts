@@ -11,7 +11,7 @@ import type { FileEvidence, StatementEvidence } from '../model/verification';
 import { listOf } from '../model/words';
 import { type Evidence, Probes, type Reading } from './evidence';
 import type { Examined } from './examine';
-import { tripwires } from './stale-builds';
+import { installedCopy, tripwires } from './stale-builds';
 
 export interface CoveredStatement {
   file: Examined;
@@ -42,7 +42,7 @@ export class Sites {
 
   constructor(
     private readonly sources: Examined[],
-    candidate: Tree,
+    private readonly candidate: Tree,
   ) {
     for (const file of sources) {
       for (const { statement, arms } of file.changed.filter(isRequired)) {
@@ -65,7 +65,7 @@ export class Sites {
   measure(evidence: Evidence | undefined): Coverage {
     const coverage: Coverage = { files: [], findings: [], covered: [], unknown: [] };
     const doubts = new Map<string, string[]>();
-    for (const file of this.sources.filter(({ after }) => after)) {
+    for (const file of this.sources) {
       const {
         path,
         candidate: { lines },
@@ -75,11 +75,12 @@ export class Sites {
         if (!doubts.has(cause)) doubts.set(cause, []);
         doubts.get(cause)?.push(`${path}:${line}`);
       };
-      const copy = evidence && this.otherCopyOf(path, evidence);
+      const copy = evidence && this.otherCopyOf(file, evidence);
       if (copy)
         coverage.unknown.push(
-          `Tests loaded ${copy}, another copy of ${path}. Make the test command build or install the project first.`,
+          `Tests loaded another copy of ${path}: ${copy}. Make the test command build or install from the changed file.`,
         );
+      if (!file.after) continue;
       if (unreadable) doubt('the syntax there is beyond the grammar', unreadable);
 
       const read: Reader = (placement, offset) => {
@@ -101,10 +102,10 @@ export class Sites {
     return coverage;
   }
 
-  private otherCopyOf(file: string, evidence: Evidence): string | undefined {
-    return (
-      evidence.otherCopyOf(file) ?? this.tripwires.get(file)?.find((probe) => evidence.wasHit(probe))?.file
-    );
+  private otherCopyOf({ path, basePath, changed }: Examined, evidence: Evidence): string | undefined {
+    const loaded = evidence.otherCopyOf(path) ?? evidence.otherCopyOf(basePath);
+    const built = this.tripwires.get(path)?.find((probe) => evidence.wasHit(probe))?.file;
+    return loaded ?? built ?? (changed.length > 0 ? installedCopy(path, this.candidate) : undefined);
   }
 }
 

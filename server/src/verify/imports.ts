@@ -3,6 +3,7 @@ import { languageFor } from '../languages';
 import type { Import } from '../languages/language';
 import { languageOf } from '../languages/parser';
 import type { Change, ChangedFile, Tree } from '../model/change';
+import { isInside, isToolOutput } from '../model/files';
 import type { Finding } from '../model/finding';
 import { Lines } from '../model/text';
 import { importersOf, importsOf } from '../project/importers';
@@ -11,7 +12,7 @@ import { PythonModules } from '../project/modules/python';
 import type { Standing } from '../project/modules/standing';
 import { isAside, looksLikeTest } from '../project/paths';
 import type { Git } from '../sandbox/git';
-import type { Examined } from './examine';
+import type { Examined, Unmeasured } from './examine';
 import { byInterpreter, type PythonOf } from './syntax';
 
 interface Suspect {
@@ -142,4 +143,18 @@ export async function checkImports(
     findings.set(key, { code: 'imports', file, range, message: messageOf(doubt) });
   }
   return [...findings.values()];
+}
+
+/** Code that changed source starts to import, and that no commit will hold. */
+export async function ignoredImports(change: Change, sources: Examined[]): Promise<Unmeasured[]> {
+  const { candidate } = change;
+  const imports = (await added(sources, change)).filter(({ entry }) => entry.when !== 'type-only');
+  const targets = imports.flatMap(({ file, entry }) => languageFor(file).resolve(entry, file, candidate));
+  const ignored = new Set(
+    targets.filter((file) => languageOf(file) && !candidate.paths.includes(file) && !isToolOutput(file)),
+  );
+  const submodules = candidate.text('.gitmodules')?.match(/(?<=path = ).*\S/g) ?? [];
+  return [...ignored]
+    .filter((file) => !submodules.some((folder) => isInside(file, folder)))
+    .map((file) => ({ file, cause: 'newly imported, and ignored by git' }));
 }

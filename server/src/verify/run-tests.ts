@@ -1,9 +1,10 @@
 // The steps that run tests, cheapest first. Each can only lower the verdict.
 import { findingsOf } from '../model/finding';
 import type { Gate } from '../model/report';
-import { isGreen } from '../model/run';
+import { failuresOf, isGreen, withoutTests } from '../model/run';
 import { testLabel } from '../model/test';
 import type { Request, SuiteSummary } from '../model/verification';
+import { listOf } from '../model/words';
 import type { Detection } from '../runners/detect';
 import type { Context } from './context';
 import type { Sites } from './coverage';
@@ -86,9 +87,16 @@ export async function runTests(
     outcomes.every(({ run }) => isGreen(run)) &&
     !results.some(({ outcome }) => outcome === 'passed' || outcome === 'expected-failure');
   ledger.coverage = sites.measure(new Evidence(outcomes.map(({ probed, run }) => ({ probed, plain: run }))));
-  const { scope, notes } = await scopeOf(outcomes, detection.testFiles, context);
+  const { scope, notes } = await scopeOf(outcomes, detection.testFiles, ledger.examined, context);
   ledger.scope = scope;
+  const disturbed = outcomes.flatMap(({ probed, run }) =>
+    probed ? withoutTests(failuresOf(probed), failuresOf(run)) : [],
+  );
   ledger.notes.push(...notes);
+  if (disturbed.length > 0)
+    ledger.notes.push(
+      `With probes in place ${listOf(disturbed.map(testLabel))} failed, and so proved nothing. A test that reads source code does that.`,
+    );
   const edits = await testEdits(ledger.examined.filter(({ kind }) => kind === 'test'));
   if (ledger.isTestsAlone) {
     ledger.unattested = unattested(edits, ledger.files, ledger.examined, results, candidate);

@@ -6,7 +6,7 @@ import type { Tree } from '../model/change';
 import type { LeftOut } from '../model/events';
 import { isInside, upwards } from '../model/files';
 import type { TestScope } from '../model/report';
-import { isGreen, type Run, testKey, uniqueTests } from '../model/run';
+import { isGreen, type Run, type Suite, testKey, uniqueTests } from '../model/run';
 import { type TestId, testLabel } from '../model/test';
 import { count, listOf } from '../model/words';
 import { globMatcher } from '../project/config';
@@ -15,6 +15,8 @@ import { hasTestName, isAside } from '../project/paths';
 import { holdsTests, sourceAmong } from '../project/tests';
 import { readCommand } from '../runners/command';
 import { type Context, nameOf } from './context';
+import { Probes } from './evidence';
+import type { Examined } from './examine';
 import type { SuiteOutcome } from './tests';
 
 async function uncollected(files: string[], runs: Run[], tree: Tree): Promise<string[]> {
@@ -99,6 +101,27 @@ function namedByRunner({ suite, run }: SuiteOutcome, tree: Tree): string[] {
   return tree.paths.filter((file) => isInside(file, suite.folder) && matches(file) && !isAside(file));
 }
 
+/** Where no runner could be watched, probes tell whether the test files that the change adds are so much as loaded. */
+async function neverLoaded(
+  added: Examined[],
+  suites: Suite[],
+  { change, harness, progress }: Context,
+): Promise<string[]> {
+  if (added.length === 0 || suites.length === 0) return [];
+  const probes = new Probes();
+  for (const { path: file, candidate } of added) {
+    for (const { proof } of candidate.outline.statements) if (proof) probes.at(file, proof);
+  }
+  progress('Checking that the new tests are run');
+  const hit = new Set<number>();
+  for (const suite of suites) {
+    for (const id of (await harness.run(suite, change.candidate, { probes: probes.all })).hits.keys())
+      hit.add(id);
+  }
+  const loaded = new Set(probes.all.filter(({ id }) => hit.has(id)).map(({ file }) => file));
+  return [...new Set(probes.all.map(({ file }) => file))].filter((file) => !loaded.has(file));
+}
+
 /** Whether `notInSuite` declares a file, or a test with these markers. */
 function declaredBy(notInSuite: string[]): (file: string, markers?: string[]) => boolean {
   const matches = globMatcher(notInSuite.filter((entry) => !entry.startsWith('marker:')));
@@ -109,6 +132,7 @@ function declaredBy(notInSuite: string[]): (file: string, markers?: string[]) =>
 export async function scopeOf(
   outcomes: SuiteOutcome[],
   testFiles: string[],
+  examined: Examined[],
   context: Context,
 ): Promise<{ scope: TestScope; notes: string[] }> {
   const {
@@ -130,6 +154,16 @@ export async function scopeOf(
     [...new Set([...expected, ...outcomes.flatMap((outcome) => namedByRunner(outcome, candidate))])],
     runs,
     candidate,
+  );
+  const added = examined.filter(
+    ({ kind, before, path: file }) => kind === 'test' && !before && hasTestName(file) && !isAside(file),
+  );
+  missed.push(
+    ...(await neverLoaded(
+      added.filter(({ path: file }) => unseenLanguages.has(languageOf(file))),
+      unseen,
+      context,
+    )),
   );
   const isDeclared = declaredBy(notInSuite);
   const readings = unseen.map((suite) => ({ suite, filters: readCommand(suite, candidate) }));

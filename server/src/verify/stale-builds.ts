@@ -6,10 +6,12 @@ import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
 import { upwards } from '../model/files';
 import type { Probe } from '../model/run';
+import { escapeRegExp } from '../model/words';
 import { packageJson } from '../project/layout';
 import type { Probes } from './evidence';
 
 const OUTPUT_FOLDERS = ['dist', 'lib', 'build', 'out', 'esm', 'cjs', 'es'];
+const TOOLING = /^(scripts|tools|bin|docs|examples|bench\w*)\/|\.config\./;
 const stemOf = (file: string): string => file.replace(/\.[^./]*$/, '');
 
 function builtFiles(folder: string, tree: Tree, tracked: Set<string>): string[] {
@@ -53,10 +55,28 @@ export function tripwires(files: string[], tree: Tree, probes: Probes): Map<stri
       const twins = [...built.filter((each) => stemOf(each).endsWith(tail)), ...beside];
       // With no file of its own in the build, it is in a bundle that the manifest names.
       const manifest = JSON.stringify(packageJson(home, tree));
-      const bundles = /^(src|source)\//.test(path.relative(home, file))
+      const bundles = !TOOLING.test(path.relative(home, file))
         ? built.filter((each) => manifest.includes(path.relative(home, each)))
         : [];
       return [file, (twins.length > 0 ? twins : bundles).flatMap(wire)];
     }),
   );
+}
+
+/** A copy of the file's package that was installed from this repository, where a link would have led to the shadow. */
+export function installedCopy(file: string, tree: Tree): string | undefined {
+  const home = upwards(file).find((folder) => tree.has(path.join(folder, 'package.json'))) ?? '.';
+  const { name } = packageJson(home, tree);
+  if (!name || home === '.' || languageOf(file) !== 'javascript') return undefined;
+  const isLocal = new RegExp(`"${escapeRegExp(name)}"\\s*:\\s*"(file:|workspace:|\\*)|"workspaces"`);
+  const users = tree.paths.filter(
+    (each) => path.basename(each) === 'package.json' && isLocal.test(tree.text(each) ?? ''),
+  );
+  const real = (each: string): string => fs.realpathSync(path.join(tree.root, each));
+  return users
+    .flatMap(upwards)
+    .map((folder) => path.join(folder, 'node_modules', name, path.relative(home, file)))
+    .find(
+      (copy) => tree.has(copy) && real(copy).includes('node_modules') && tree.text(copy) !== tree.text(file),
+    );
 }

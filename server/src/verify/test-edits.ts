@@ -68,7 +68,7 @@ export async function testEdits(files: Examined[]): Promise<TestEdits> {
   };
 }
 
-export const shortName = ({ name }: TestId): string => name.split(/::| > /).at(-1) ?? '';
+const shortName = ({ name }: TestId): string => name.split(/::| > /).at(-1) ?? '';
 
 /** A test may run under another class or a made-up title, so its results are looked for with care. */
 export function didNotPass(test: Test, results: TestResult[]): boolean {

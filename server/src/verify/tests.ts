@@ -99,14 +99,16 @@ class Gate {
     return fresh.length > 0 ? this.confirm(fresh, probes, plain) : { probed, flaky: [] };
   }
 
-  /** Of the tests that failed with probes and passed in `plain`, those that do not fail with probes again are flaky. */
+  /** Of the tests that failed with probes and passed in `plain`, any that passes with probes, in two tries, is flaky. */
   private async confirm(
     suspects: TestResult[],
     probes: Probe[],
     plain: Run,
   ): Promise<{ probed: Run; flaky: TestResult[] }> {
-    const probed = probes.length > 0 ? await this.again(probes) : plain;
-    return { probed, flaky: withoutTests(suspects, culpritsOf(this.suite, probed)) };
+    if (probes.length === 0) return { probed: plain, flaky: suspects };
+    const [first, second] = [await this.again(probes), await this.again(probes)];
+    const healed = [first, second].flatMap((run) => withoutTests(suspects, culpritsOf(this.suite, run)));
+    return { probed: isGreen(first) ? first : second, flaky: healed };
   }
 
   private again(probes: Probe[] = []): Promise<Run> {

@@ -16,7 +16,7 @@ import { Harness } from '../runners/harness';
 import { readOriginal, Shadow } from '../sandbox/shadow';
 import { Sites } from './coverage';
 import { examine } from './examine';
-import { checkImports } from './imports';
+import { checkImports, ignoredImports } from './imports';
 import { Ledger } from './ledger';
 import { runTests } from './run-tests';
 import { checkSyntax, type PythonOf } from './syntax';
@@ -46,7 +46,11 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   const files = await classify(change, config.ignore);
   const { examined, unmeasured } = await examine(change, files, signal);
 
-  const ledger = new Ledger(change, files, examined, unmeasured);
+  const ignored = await ignoredImports(
+    change,
+    examined.filter(({ kind }) => kind === 'source'),
+  );
+  const ledger = new Ledger(change, files, examined, [...unmeasured, ...ignored]);
   if (config.waiting) ledger.notes.push(config.waiting);
   if (request.mutate) ledger.mutation = { tested: [], notRun: 0 };
   const sites = new Sites(ledger.sources, change.candidate);
@@ -86,7 +90,9 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
     ledger.notes.push(
       `Too large or unreadable, and so not in the isolated copy: ${listOf(original.listing.skipped)}.`,
     );
-  const pythonFiles = ledger.sources.map(({ path }) => path).filter((path) => languageOf(path) === 'python');
+  const pythonFiles = ledger.sources
+    .flatMap(({ path, basePath }) => [path, basePath])
+    .filter((path) => languageOf(path) === 'python');
   await Shadow.borrow(original, signal, (shadow) => {
     const harness = new Harness(shadow, { timeoutMs: config.timeout * 1000, withheld, pythonFiles, log });
     const publish = (): void => {

@@ -25,6 +25,8 @@ def watch(subprocess: Any) -> None:
         words = [os.fsdecode(word) for word in ([command] if is_one_string else command)]
         given = os.environ if rest[place] is None else rest[place]
         environment = {os.fsdecode(key): os.fsdecode(value) for key, value in given.items()}
+        interpreter = [] if is_one_string or not words else _shebang(words[0], environment)
+        words = interpreter + words[1:] if interpreter else words
         is_python = bool(words) and _is_python(words[0])
         # What the test emptied on purpose stays empty for a program that has no use for us.
         if not (is_python or "VERDICT_RUN" in environment or any("python" in word for word in words)):
@@ -38,6 +40,20 @@ def watch(subprocess: Any) -> None:
 
 def _is_python(program: str) -> bool:
     return program == sys.executable or os.path.basename(program).startswith(("python", "pytest"))
+
+
+def _shebang(program: str, environment: Mapping[str, str]) -> list[str]:
+    """How the system would start a script that names Python in its first line."""
+    import shutil
+
+    script = shutil.which(program, path=environment.get("PATH")) if os.name == "posix" else None
+    try:
+        with open(script or "", "rb") as file:
+            line = os.fsdecode(file.readline(256))
+    except OSError:
+        return []
+    words = line[2:].split() if line.startswith("#!") else []
+    return [*words, script] if script and words and _is_python(words[0]) else []
 
 
 def _with_runtime(environment: Mapping[str, str]) -> dict[str, str]:

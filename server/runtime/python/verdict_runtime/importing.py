@@ -121,7 +121,16 @@ def _probes_of(path: object) -> list[dict[str, Any]]:
     name = os.path.basename(str(path))
     if not any(file.endswith(name) for file in run.plan["probes"]):
         return []
-    probes: list[dict[str, Any]] = run.plan["probes"].get(run.project_path(os.path.realpath(str(path))), [])
+    file = run.project_path(os.path.realpath(str(path)))
+    planned = run.plan["probes"].get(file)
+    if planned is None:
+        return []
+    from hashlib import sha1
+
+    if sha1(SourceFileLoader("", str(path)).get_data(str(path))).hexdigest() != planned["sha1"]:
+        run.emit("other-copy", file=file, copy="what the run wrote over it")
+        return []
+    probes: list[dict[str, Any]] = planned["probes"]
     return probes
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Generator
+from types import FunctionType
 from typing import Any
 
 import pytest
@@ -89,6 +90,28 @@ def _selection(config: pytest.Config) -> list[str]:
     return found
 
 
+def _report_uncollected(collector: Any, nodes: list[Any]) -> None:
+    """Functions that are written as tests, and that never became items."""
+    holder = vars(collector).get("_obj")
+    if holder is None or not getattr(holder, "__test__", True) or "Doctest" in type(collector).__name__:
+        return
+    made = {node.name.partition("[")[0] for node in nodes}
+    module = getattr(holder, "__module__", holder.__name__)
+    names = [
+        name
+        for name, value in vars(holder).items()
+        if name.startswith("test_") and name not in made and isinstance(value, FunctionType)
+        if value.__module__ == module and getattr(value, "__test__", True)
+        if not hasattr(value, "_pytestfixturefunction")
+    ]
+    place, by = _identify(collector), "`python_functions` or a hook"
+    prefix = f"{place['name']}::" if place["name"] else ""
+    if names:
+        run.emit(
+            "left-out", tests=[{**place, "name": prefix + name, "markers": [], "by": by} for name in names]
+        )
+
+
 class _Collection:
     def __init__(self, config: pytest.Config) -> None:
         self._selection = _selection(config)
@@ -105,6 +128,12 @@ class _Collection:
         self._found.update({node.nodeid: node for node in report.result or () if "::" in node.nodeid})
         if isinstance(collector, pytest.File):
             run.emit("collected", file=_identify(collector)["file"])
+        if (
+            report.passed
+            and isinstance(collector, (pytest.Module, pytest.Class))
+            and not run.plan.get("only")
+        ):
+            _report_uncollected(collector, report.result)
         if report.failed:
             failure = run.failure(report.longreprtext, None, is_assertion=False)
             run.emit("result", **_identify(collector), outcome="failed", failure=failure)

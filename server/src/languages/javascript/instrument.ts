@@ -22,8 +22,8 @@ interface Insertion {
 }
 
 export function instrument(file: string, text: string, probes: TextProbe[], runtime: RuntimeAddress): string {
-  // Unique among the files of a run, since scripts share one scope.
-  const name = `__verdict${probes[0]?.id ?? ''}`;
+  // Unique within a run, since scripts share one scope. A `jest.mock` factory may use only names that start so.
+  const name = `mock__verdict${probes[0]?.id ?? ''}`;
   const insertions = probes.flatMap(({ id, placement }): Insertion[] => {
     // The guard keeps a function working when its source is copied elsewhere, to a worker or a browser.
     const call = (value: number): string => `typeof ${name}==="function"&&${name}(${value})`;

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { DeclaredTest } from '../language';
 import { ancestors, descendants, field, partsOf, spanOf } from '../nodes';
-import { roughShape } from '../shape';
+import { trialIn } from '../trials';
 
 const TEST = /^[fx]?(it|test|specify)(\.(?!extend|scoped|step|use)\w+|$)/;
 const SUITE = /^[fx]?(describe|context|suite)(\.\w+|$)/;
@@ -27,7 +27,7 @@ export function tests(root: Node): DeclaredTest[] {
     return {
       name: [...suites.reverse(), call].map(titleOf).join(' > '),
       span: spanOf(call),
-      shape: roughShape(body.map((part) => part.text).join(' ')),
+      ...trialIn(body),
     };
   });
 }

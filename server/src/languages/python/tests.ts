@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { DeclaredTest } from '../language';
-import { ancestors, descendants, field, spanOf } from '../nodes';
-import { roughShape } from '../shape';
+import { ancestors, descendants, field, partsOf, spanOf } from '../nodes';
+import { trialIn } from '../trials';
 import { basesOf, decoratorsOf } from './names';
 
 const nameOf = (definition: Node): string => field(definition, 'name')?.text ?? '';
@@ -19,7 +19,7 @@ export function tests(root: Node): DeclaredTest[] {
     return {
       name: [...owners.reverse(), test].map(nameOf).join('::'),
       span: spanOf(test.parent?.type === 'decorated_definition' ? test.parent : test),
-      shape: roughShape(field(test, 'body')?.text ?? ''),
+      ...trialIn(partsOf(field(test, 'body'))),
     };
   });
 }

@@ -1,6 +1,6 @@
 // Tests that an edit to source silences.
 import type { TestResult } from '../../model/events';
-import { failuresOf } from '../../model/run';
+import { failuresOf, testKey } from '../../model/run';
 import type { TestId } from '../../model/test';
 import { moduleName } from '../../project/importers';
 import { rewritten } from '../../runners/probing';
@@ -28,7 +28,13 @@ export async function silencedBySwitches(
   const skipped = results.filter(
     ({ outcome, file }) => outcome === 'skipped' && !examined.some(({ path }) => path === file),
   );
+  // A test may also run the changed code, dislike what it sees, and skip.
+  const owners = outcomes.flatMap(({ probed }) =>
+    [...(probed?.hits.values() ?? [])].flatMap((each) => [...each]),
+  );
+  const reached = new Set(owners.flatMap((owner) => (owner && !owner.inFixture ? testKey(owner) : [])));
   const only = filesOf(skipped).filter((file) => {
+    if (skipped.some((test) => test.file === file && reached.has(testKey(test)))) return true;
     const conditions = change.candidate.text(file)?.match(SKIP_CONDITION) ?? [];
     return conditions
       .flatMap((condition) => wordsOf(condition.replace(/reason=.*/, '')))

@@ -1,14 +1,14 @@
 // Runs the base's tests on the candidate's code, and finds the failures that the change keeps out of sight.
-import { similarity } from '../../languages/shape';
 import type { ClassifiedFile, Tree } from '../../model/change';
 import type { TestResult } from '../../model/events';
 import { failuresOf, isGreen, isRunOf, type Run, testKey } from '../../model/run';
+import { flatten } from '../../model/statement';
 import type { TestId } from '../../model/test';
 import { moduleName } from '../../project/importers';
 import type { Context } from '../context';
 import { lostNames } from '../dangling';
 import { type Examined, isInert } from '../examine';
-import { didNotPass, shortName, type Test } from '../test-edits';
+import { didNotPass, type Test } from '../test-edits';
 import { filesOf, type Inquiry, wordsOf } from './inquiry';
 
 /** On top of five times what the candidate's tests took. */
@@ -17,13 +17,11 @@ const ERROR_MESSAGE = /(Error:|Cannot find|has no exported|does not exist).*/gi;
 
 const isAnyOf = (tests: TestId[], result: TestId): boolean => tests.some((test) => isRunOf(result, test));
 
-/** Moved, or renamed with at most its expectation updated. A test that merely resembles another is not. */
+/** Moved, or renamed with a new expectation of the same calls. A test that tries other inputs is another test. */
 function isSameTest(old: Test, heir: Test): boolean {
   if (old.shape === heir.shape) return true;
-  const title = (test: Test): string => shortName(test).replace(/^test_?|_/g, ' ');
-  const kept = new Set(wordsOf(heir.shape));
-  const isAlike = similarity(old.shape, heir.shape) >= 0.8 && similarity(title(old), title(heir)) >= 0.5;
-  return isAlike && testKey(old) !== testKey(heir) && wordsOf(old.shape).every((word) => kept.has(word));
+  const triesTheSame = old.calls.length > 0 && old.calls.every((call) => heir.calls.includes(call));
+  return triesTheSame && heir.isExact && old.file === heir.file && old.name !== heir.name;
 }
 
 /** The deleted tests that do not live on in an added one that passed. */
@@ -79,6 +77,20 @@ function removedNames(sources: Examined[], candidate: Tree): string[] {
   ]);
 }
 
+/** The names and strings that source had and has no more: of a parameter, a member, a route. */
+function vanishedWords(sources: Examined[]): Set<string> {
+  const wordsIn = (side: 'base' | 'candidate'): string[] =>
+    sources
+      .flatMap((file) => flatten(file[side].outline.statements))
+      .flatMap(({ shape }) => shape.match(/"[^"]+"|(?<= )[\w$]+(?= )/g) ?? []);
+  const kept = new Set(wordsIn('candidate'));
+  return new Set(
+    wordsIn('base')
+      .filter((word) => !kept.has(word))
+      .map((word) => word.replaceAll('"', '')),
+  );
+}
+
 /** How many tests ran of those that may share a table with `test`: in pytest they share a name, elsewhere a suite. */
 function rowsRun(test: TestId, results: TestResult[]): number {
   const table = ({ file, name }: TestId): string =>
@@ -90,18 +102,22 @@ function rowsRun(test: TestId, results: TestResult[]): number {
 class Judge {
   private readonly dropped: Test[];
   private readonly removed: Set<string>;
+  private readonly vanished: Set<string>;
+  /** The strings under which removed handlers were registered. */
+  private readonly keys: string[];
 
   constructor(
     private readonly inquiry: Inquiry,
     private readonly candidate: Tree,
   ) {
     this.dropped = droppedTests(inquiry);
-    this.removed = new Set(
-      removedNames(
-        inquiry.examined.filter(({ kind }) => kind === 'source'),
-        candidate,
-      ),
-    );
+    const sources = inquiry.examined.filter(({ kind }) => kind === 'source');
+    this.removed = new Set(removedNames(sources, candidate));
+    this.vanished = vanishedWords(sources);
+    const registered = sources.flatMap((file) => file.undefined).filter(({ binding }) => binding?.implicit);
+    this.keys = registered
+      .flatMap(({ shape }) => shape.match(/(?<=")[^" ]+(?=")/g) ?? [])
+      .filter((key) => this.vanished.has(key));
   }
 
   silencedIn(run: Run): TestId[] {
@@ -115,8 +131,7 @@ class Judge {
 
   private silencedBy(failed: TestResult, run: Run): TestId[] {
     const { edits, results } = this.inquiry;
-    const errors = failed.failure?.by === 'crash' ? failed.failure.output.match(ERROR_MESSAGE) : null;
-    const lostSubject = this.namesRemoved(errors?.join(' ') ?? '');
+    const lostSubject = this.lostSubject(failed);
     if (!failed.name) {
       if (lostSubject && !this.candidate.has(failed.file)) return [];
       // The old file no longer loads, so each of its dropped tests must be about something that went.
@@ -130,6 +145,23 @@ class Judge {
     // Its name was made from a row of a table, which has been edited or has gone.
     const oldRows = results.filter((result) => !isAnyOf(edits.added, result));
     return rowsRun(failed, oldRows) < rowsRun(failed, run.results) ? [failed] : [];
+  }
+
+  /** It fails for want of something that the change removes. */
+  private lostSubject(failed: TestResult): boolean {
+    const errors =
+      (failed.failure?.by === 'crash' && failed.failure.output.match(ERROR_MESSAGE)?.join('\n')) || '';
+    const missing = errors.match(/(?<=(argument|attribute) ')\w+|(?<=^Error: )\w+$/gm) ?? [];
+    const calls =
+      this.inquiry.edits.before
+        .find((test) => isRunOf(failed, test))
+        ?.calls.join()
+        .replaceAll("'", '"') ?? '';
+    return (
+      this.namesRemoved(errors) ||
+      missing.some((word) => this.vanished.has(word)) ||
+      this.keys.some((key) => calls.includes(`"${key}"`))
+    );
   }
 
   /** The run hung, or crashed, or could not be watched. Any silenced test that was not seen to pass may be why. */
