@@ -38,68 +38,71 @@ export async function verify(request: Request, observer: Observer): Promise<Veri
   }
 }
 
+async function timedGate(ledger: Ledger, check: () => Promise<Finding[]>): Promise<Gate> {
+  const started = performance.now();
+  const findings = await check();
+  ledger.findings.push(...findings);
+  const faults = findings.map(({ file, range, message }) => `${file}:${range.start.line}: ${message}`);
+  const durationMs = Math.round(performance.now() - started);
+  return { passed: findings.length === 0, durationMs, blockingReason: faults.join('\n') || undefined };
+}
+
 async function pipeline(request: Request, observer: Observer): Promise<Verification> {
   const { signal, onProgress: progress = () => undefined, onLog: log = () => undefined } = observer;
-  const location = await locate(request.folder, request.mode.kind !== 'patch', signal);
-  const change = await readChange(location, request.mode);
-  const config = await readConfig(change, request, location.folder);
+  const { root, folder, git } = await locate(request.folder, request.mode.kind !== 'patch', signal);
+  const change = await readChange({ root, folder, git }, request.mode);
+  const config = await readConfig(change, request, folder);
   const files = await classify(change, config.ignore);
-  const { examined, unmeasured } = await examine(change, files, signal);
 
+  const interpreters = new Interpreters(root, config, signal);
+  let layout: Layout | undefined;
+  const pythonOf: PythonOf = (file) =>
+    interpreters.of((layout ??= new Layout('python', change.candidate)).folderOf(file));
+  const python = files.filter(({ kind, path }) => kind !== 'neutral' && languageOf(path) === 'python');
+  // The interpreter starts while the files are parsed. Whoever needs it hears of any error.
+  if (python[0]) pythonOf(python[0].path).catch(() => undefined);
+
+  const { examined, unmeasured } = await examine(change, files, signal);
   const ignored = await ignoredImports(
     change,
     examined.filter(({ kind }) => kind === 'source'),
   );
   const ledger = new Ledger(change, files, examined, [...unmeasured, ...ignored]);
-  if (config.waiting) ledger.notes.push(config.waiting);
-  if (request.mutate) ledger.mutation = { tested: [], notRun: 0 };
   const sites = new Sites(ledger.sources, change.candidate);
   ledger.coverage = sites.measure(undefined);
+  if (config.waiting) ledger.notes.push(config.waiting);
+  if (request.mutate) ledger.mutation = { tested: [], notRun: 0 };
 
-  const interpreters = new Interpreters(location.root, config, signal);
-  let layout: Layout | undefined;
-  const pythonOf: PythonOf = (file) =>
-    interpreters.of((layout ??= new Layout('python', change.candidate)).folderOf(file));
-  const gate = async (check: () => Promise<Finding[]>): Promise<Gate> => {
-    const started = performance.now();
-    const findings = await check();
-    ledger.findings.push(...findings);
-    const blockingReason =
-      findings.map(({ file, range, message }) => `${file}:${range.start.line}: ${message}`).join('\n') ||
-      undefined;
-    return {
-      passed: findings.length === 0,
-      durationMs: Math.round(performance.now() - started),
-      blockingReason,
-    };
-  };
-  ledger.gates.syntax = await gate(() => checkSyntax(examined, change.candidate, pythonOf));
-  if (ledger.gates.syntax.passed)
-    ledger.gates.imports = await gate(() => checkImports(change, examined, pythonOf, location.git));
+  ledger.gates.syntax = await timedGate(ledger, () => checkSyntax(examined, change.candidate, pythonOf));
+  if (!ledger.gates.syntax.passed) return ledger.result();
+  ledger.gates.imports = await timedGate(ledger, () => checkImports(change, examined, pythonOf, git));
   if (!ledger.gates.imports.passed || ledger.isNeutral) return ledger.result();
 
-  const detection = await detectSuites(change, files, config, interpreters);
+  const [original, detection] = await Promise.all([
+    readOriginal(root, git, signal),
+    detectSuites(change, files, config, interpreters),
+  ]);
   const withheld = request.mode.kind === 'patch' ? credentials(config.passEnv) : [];
-  if (withheld.length > 0)
-    ledger.notes.push(
-      `The patch ran without ${listOf(withheld, 20)}. List a variable in \`passEnv\` in verdict.json to pass it on.`,
-    );
-
-  const original = await readOriginal(location.root, location.git, signal);
-  if (original.listing.skipped.length > 0)
-    ledger.notes.push(
-      `Too large or unreadable, and so not in the isolated copy: ${listOf(original.listing.skipped)}.`,
-    );
-  const pythonFiles = ledger.sources
-    .flatMap(({ path, basePath }) => [path, basePath])
-    .filter((path) => languageOf(path) === 'python');
+  ledger.notes.push(...missingFromRun(withheld, original.listing.skipped));
+  const pythonFiles = python
+    .filter(({ kind }) => kind === 'source')
+    .flatMap(({ path, basePath }) => [path, basePath]);
+  const publish = (): void => {
+    const partial = observer.onPartial && ledger.result();
+    if (partial && partial.report.verdict !== 'SAFE') observer.onPartial?.(partial);
+  };
   await Shadow.borrow(original, signal, (shadow) => {
     const harness = new Harness(shadow, { timeoutMs: config.timeout * 1000, withheld, pythonFiles, log });
-    const publish = (): void => {
-      const partial = observer.onPartial && ledger.result();
-      if (partial && partial.report.verdict !== 'SAFE') observer.onPartial?.(partial);
-    };
     return runTests({ ledger, sites, detection, request, publish }, { change, config, harness, progress });
   });
   return ledger.result();
+}
+
+function missingFromRun(variables: string[], files: string[]): string[] {
+  const notes = [
+    variables.length > 0 &&
+      `The patch ran without ${listOf(variables, 20)}. List a variable in \`passEnv\` in verdict.json to pass it on.`,
+    files.length > 0 && `Too large or unreadable, and so not in the isolated copy: ${listOf(files)}.`,
+  ];
+  return notes.filter((note) => note !== false);
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from bisect import bisect_left
 
 from . import run
 
@@ -66,14 +67,25 @@ class _Placer(ast.NodeTransformer):
         self._expressions: dict[tuple[int, ...], ast.AST] = {}
         self._cases: list[Any] = []
         self._f_strings: list[ast.JoinedStr] = []
+        self._lines_probed = sorted(probe["start"][0] for probe in probes)
         self._index(tree)
         for probe in probes:
             node = self._find(probe)
             if node:
                 self._wanted.setdefault(node, []).append(probe)
 
+    def _is_untouched(self, node: Any) -> bool:
+        """Most of a module holds no probe, and is not worth the walk."""
+        if not isinstance(node, ast.stmt):
+            return False
+        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
+        following = bisect_left(self._lines_probed, first)
+        return following == len(self._lines_probed) or self._lines_probed[following] > (node.end_lineno or 0)
+
     def _index(self, tree: ast.Module) -> None:
-        for node in ast.walk(tree):
+        nodes: list[ast.AST] = [tree]
+        for node in nodes:
+            nodes.extend(child for child in ast.iter_child_nodes(node) if not self._is_untouched(child))
             if isinstance(node, (ast.stmt, ast.ExceptHandler)):
                 self._statements[_start(node)] = node
             elif isinstance(node, ast.expr):
@@ -121,6 +133,8 @@ class _Placer(ast.NodeTransformer):
         return [_located(ast.Expr(hit), getattr(node, "pattern", node)) for hit in self._take(node, kind)]
 
     def visit(self, node: Any) -> Any:
+        if self._is_untouched(node):
+            return node
         self.generic_visit(node)
         for name in ("body", "orelse", "finalbody"):
             block = getattr(node, name, None)
