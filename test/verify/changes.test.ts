@@ -325,3 +325,26 @@ test('a change cannot ignore itself', async () => {
   expect(brief(result)).toEqual(LINE_6);
   expect(result.report.notes.join()).toContain('waiting for a commit');
 });
+
+test('verdict.json may stand in the folder that is verified', async () => {
+  const config =
+    '{ "testCommand": "pytest tests", "ignore": ["tool.py"], "notInSuite": ["e2e/", "marker:slow"] }';
+  const project = { ...PYTHON_SHOP, 'verdict.json': config, 'e2e/test_far.py': 'def test_far(): pass' };
+  const base = Object.fromEntries(Object.entries(project).map(([name, text]) => [`api/${name}`, text]));
+  const repository = new Repository(base, { 'api/shop.py': REORDER, 'api/bin/tool.py': 'X = 1\n' });
+  expect(await repository.brief({ folder: path.join(repository.root, 'api') })).toEqual(SAFE);
+});
+
+test('a binary fixture that a patch only names is not taken as tested', async () => {
+  const repository = new Repository(
+    { ...PYTHON_SHOP, 'tests/data.bin': Buffer.from([0, 1]) },
+    { 'tests/data.bin': Buffer.from([0, 2]) },
+  );
+  const patches = [repository.git('diff'), repository.git('diff', '--binary')];
+  repository.git('checkout', '.');
+  for (const patch of patches) {
+    expect(
+      await repository.brief({ mode: { kind: 'patch', name: 'a.patch', content: Buffer.from(patch) } }),
+    ).toEqual(['UNPROVEN coverage-unknown']);
+  }
+});

@@ -1,11 +1,13 @@
 // Flags, editor settings and verdict.json -> the settings of one verification.
+import path from 'node:path/posix';
 import picomatch from 'picomatch';
 import type { Change, Tree } from '../model/change';
 import { InputError } from '../model/errors';
+import { upwards } from '../model/files';
 import type { Request } from '../model/verification';
 import type { StoredConfig } from './config-schema';
 
-export const CONFIG_FILE = 'verdict.json';
+const CONFIG_FILE = 'verdict.json';
 
 export interface Config {
   testCommand: string | undefined;
@@ -25,12 +27,29 @@ export interface Config {
   waiting: string | undefined;
 }
 
-async function stored(tree: Tree): Promise<StoredConfig> {
-  if (!tree.has(CONFIG_FILE)) return {};
-  const source = tree.text(CONFIG_FILE);
-  if (source === undefined) throw new InputError(`${CONFIG_FILE} is not a text file.`);
+/** Its paths and globs are given from its own folder, and come back from the root. */
+async function stored(tree: Tree, home: string): Promise<StoredConfig> {
+  const file = path.join(home, CONFIG_FILE);
+  if (!tree.has(file)) return {};
+  const source = tree.text(file);
+  if (source === undefined) throw new InputError(`${file} is not a text file.`);
   // Most projects have no such file, and need not wait for its parser to load.
-  return (await import('./config-schema')).parseConfig(CONFIG_FILE, source);
+  const config = (await import('./config-schema')).parseConfig(file, source);
+  if (home === '.') return config;
+
+  const anchor = (glob: string): string =>
+    glob.replace(
+      /^(!?)(?!marker:)(.*)/,
+      (_, not: string, rest: string) => not + path.join(home, /\/./.test(rest) ? '' : '**', rest),
+    );
+  const { python, ignore, notInSuite } = config;
+  const isRelative = python !== undefined && /^[^/].*\/|^\./.test(python);
+  return {
+    ...config,
+    python: isRelative ? path.join(home, python) : python,
+    ignore: ignore?.map(anchor),
+    notInSuite: notInSuite?.map(anchor),
+  };
 }
 
 /** A change cannot rewrite its own rules: they are read from the base. */
@@ -41,9 +60,12 @@ export async function readConfig(
 ): Promise<Config> {
   const { overrides, mode } = request;
   const isOwn = mode.kind === 'working-tree' || mode.kind === 'staged';
+  const hasConfig = (each: string): boolean =>
+    [base, candidate].some((tree) => tree.has(path.join(each, CONFIG_FILE)));
+  const home = upwards(`${folder}/_`).find(hasConfig) ?? '.';
   // A broken file must not stop the change that mends it.
-  const committed = await (isOwn ? stored(base).catch((): StoredConfig => ({})) : stored(base));
-  const edited = await stored(candidate);
+  const committed = await (isOwn ? stored(base, home).catch((): StoredConfig => ({})) : stored(base, home));
+  const edited = await stored(candidate, home);
   const file: StoredConfig = isOwn
     ? { ...edited, ignore: committed.ignore, notInSuite: committed.notInSuite }
     : committed;
@@ -52,7 +74,7 @@ export async function readConfig(
 
   return {
     testCommand: overrides.testCommand ?? file.testCommand,
-    commandFolder: overrides.testCommand ? folder : '.',
+    commandFolder: overrides.testCommand ? folder : home,
     python: overrides.python ?? file.python,
     editorPython: request.editorPython,
     timeout: overrides.timeout ?? file.timeout ?? 600,

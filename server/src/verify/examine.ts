@@ -68,15 +68,18 @@ async function examineFile(file: ClassifiedFile, change: Change): Promise<Examin
   }
 }
 
+/** An opaque fixture is not known to be, in the shadow, what the change makes it. */
+function isUnmeasured({ kind, after }: ClassifiedFile): boolean {
+  return kind === 'unmeasured' || (kind === 'test' && after?.kind === 'opaque');
+}
+
 export async function examine(
   change: Change,
   files: ClassifiedFile[],
   signal: AbortSignal,
 ): Promise<{ examined: Examined[]; unmeasured: Unmeasured[] }> {
   const examined: Examined[] = [];
-  const unmeasured: Unmeasured[] = files
-    .filter(({ kind }) => kind === 'unmeasured')
-    .map(({ path }) => ({ file: path }));
+  const unmeasured: Unmeasured[] = files.filter(isUnmeasured).map(({ path }) => ({ file: path }));
   for (const file of files.filter(({ kind, path }) => kind !== 'neutral' && languageOf(path))) {
     signal.throwIfAborted();
     const result = await examineFile(file, change);

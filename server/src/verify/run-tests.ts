@@ -1,5 +1,6 @@
 // The steps that run tests, cheapest first. Each can only lower the verdict.
-import { findingsOf } from '../model/finding';
+import type { TestResult } from '../model/events';
+import { type FailedTest, findingsOf } from '../model/finding';
 import type { Gate } from '../model/report';
 import { failuresOf, isGreen, withoutTests } from '../model/run';
 import { testLabel } from '../model/test';
@@ -17,6 +18,7 @@ import { scopeOf } from './scope';
 import { testEdits, unattested } from './test-edits';
 import { findFlaky, runSuite, type SuiteOutcome } from './tests';
 import { findWeakened } from './weakened';
+import type { Inquiry } from './weakened/inquiry';
 
 interface Work {
   ledger: Ledger;
@@ -28,6 +30,8 @@ interface Work {
 }
 
 const SHOWN_FAILURES = 10;
+const UNSEEN_TESTS =
+  'Only tests changed, and whether they ran could not be seen. Give a command that starts a known runner on this machine.';
 
 function summaryOf({ suite, run }: SuiteOutcome): SuiteSummary {
   const frameworks: SuiteSummary['frameworks'] = {};
@@ -49,80 +53,82 @@ function testsGate({ suiteFaults, findings }: Ledger, started: number): Gate {
   };
 }
 
-export async function runTests(
-  { ledger, sites, detection, request, publish }: Work,
-  context: Context,
+async function recordTests(
+  code: FailedTest['code'],
+  tests: TestResult[],
+  ledger: Ledger,
+  { change }: Context,
 ): Promise<void> {
-  const { candidate } = context.change;
+  ledger.findings.push(...(await testFindings(code, tests, change.candidate)));
+}
+
+async function passTestsGate({ ledger, sites, detection }: Work, context: Context): Promise<SuiteOutcome[]> {
   const started = performance.now();
   const outcomes: SuiteOutcome[] = [];
   for (const suite of detection.suites) outcomes.push(await runSuite(suite, sites.all, context));
 
+  const obstacles = detection.obstacles.map((text) => ({ code: 'no-runner' as const, text }));
   ledger.suites = outcomes.map(summaryOf);
-  ledger.suiteFaults = [
-    ...detection.obstacles.map((text) => ({ code: 'no-runner' as const, text })),
-    ...outcomes.flatMap(({ fault }) => fault ?? []),
-  ];
-  ledger.findings.push(
-    ...(await testFindings(
-      'test-failed',
-      outcomes.flatMap(({ failed }) => failed),
-      candidate,
-    )),
-  );
-  ledger.findings.push(
-    ...(await testFindings(
-      'flaky-test',
-      outcomes.flatMap(({ flaky }) => flaky),
-      candidate,
-    )),
-  );
+  ledger.suiteFaults = [...obstacles, ...outcomes.flatMap(({ fault }) => fault ?? [])];
+  for (const { failed, flaky } of outcomes) {
+    await recordTests('test-failed', failed, ledger, context);
+    await recordTests('flaky-test', flaky, ledger, context);
+  }
   ledger.gates.tests = testsGate(ledger, started);
+  return outcomes;
+}
+
+function disturbanceNotes(outcomes: SuiteOutcome[]): string[] {
+  const failed = outcomes.flatMap(({ probed, run }) =>
+    withoutTests(failuresOf(probed ?? run), failuresOf(run)),
+  );
+  const cause = 'A test that reads source code does that.';
+  return failed.length > 0
+    ? [`With probes in place ${listOf(failed.map(testLabel))} failed, and so proved nothing. ${cause}`]
+    : [];
+}
+
+/** What the runs so far say of coverage and scope. */
+async function readRuns(
+  { ledger, sites, detection }: Work,
+  inquiry: Inquiry,
+  context: Context,
+): Promise<void> {
+  const { outcomes, results, edits, files, examined } = inquiry;
+  const runs = outcomes.map(({ run }) => run);
+  const isObserved = runs.every((run) => run.frameworks.size > 0 || run.nothingToRun);
+  ledger.noTestRan =
+    isObserved && runs.every(isGreen) && results.every(({ outcome }) => outcome === 'skipped');
+  ledger.coverage = sites.measure(new Evidence(outcomes.map(({ probed, run }) => ({ probed, plain: run }))));
+
+  const { scope, notes } = await scopeOf(outcomes, detection.testFiles, examined, context);
+  ledger.scope = scope;
+  ledger.notes.push(...notes, ...disturbanceNotes(outcomes));
+  if (!ledger.isTestsAlone) return;
+  ledger.unattested = unattested(edits, files, examined, results, context.change.candidate);
+  if (!isObserved) ledger.coverage.unknown.push(UNSEEN_TESTS);
+}
+
+export async function runTests(work: Work, context: Context): Promise<void> {
+  const { ledger, detection, request, publish } = work;
+  const outcomes = await passTestsGate(work, context);
   if (outcomes.length === 0 || outcomes.some(({ probed }) => !probed)) return;
 
-  const results = outcomes.flatMap(({ run }) => run.results);
-  const isObserved = outcomes.every(({ run }) => run.frameworks.size > 0 || run.nothingToRun);
-  ledger.noTestRan =
-    isObserved &&
-    outcomes.every(({ run }) => isGreen(run)) &&
-    !results.some(({ outcome }) => outcome === 'passed' || outcome === 'expected-failure');
-  ledger.coverage = sites.measure(new Evidence(outcomes.map(({ probed, run }) => ({ probed, plain: run }))));
-  const { scope, notes } = await scopeOf(outcomes, detection.testFiles, ledger.examined, context);
-  ledger.scope = scope;
-  const disturbed = outcomes.flatMap(({ probed, run }) =>
-    probed ? withoutTests(failuresOf(probed), failuresOf(run)) : [],
-  );
-  ledger.notes.push(...notes);
-  if (disturbed.length > 0)
-    ledger.notes.push(
-      `With probes in place ${listOf(disturbed.map(testLabel))} failed, and so proved nothing. A test that reads source code does that.`,
-    );
-  const edits = await testEdits(ledger.examined.filter(({ kind }) => kind === 'test'));
-  if (ledger.isTestsAlone) {
-    ledger.unattested = unattested(edits, ledger.files, ledger.examined, results, candidate);
-    if (!isObserved)
-      ledger.coverage.unknown.push(
-        'Only tests changed, and whether they ran could not be seen. Give a command that starts a known runner on this machine.',
-      );
-  }
+  const { files, examined } = ledger;
+  const edits = await testEdits(examined.filter(({ kind }) => kind === 'test'));
+  const inquiry = { files, examined, edits, outcomes, results: outcomes.flatMap(({ run }) => run.results) };
+  await readRuns(work, inquiry, context);
   publish();
 
   if (ledger.gates.tests.passed) {
-    ledger.weakened = await findWeakened(
-      { files: ledger.files, examined: ledger.examined, edits, outcomes, results },
-      context,
-    );
+    ledger.weakened = await findWeakened(inquiry, context);
     ledger.findings.push(...(await checkRemovals(ledger.sources, detection.suites, context)));
   }
   if (request.flakyCheck && ledger.result().report.verdict === 'SAFE') {
-    for (const outcome of outcomes) outcome.flaky = await findFlaky(outcome.suite, context);
-    ledger.findings.push(
-      ...(await testFindings(
-        'flaky-test',
-        outcomes.flatMap(({ flaky }) => flaky),
-        candidate,
-      )),
-    );
+    for (const outcome of outcomes) {
+      outcome.flaky = await findFlaky(outcome.suite, context);
+      await recordTests('flaky-test', outcome.flaky, ledger, context);
+    }
   }
   if (request.mutate) {
     await mutate(ledger.coverage.covered, outcomes, context, (state) => {
