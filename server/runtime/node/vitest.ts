@@ -64,7 +64,7 @@ export default class Reporter {
       this.run.emit({
         event: 'result',
         file,
-        name: 'unhandled error',
+        name: 'code outside any test',
         outcome: 'failed',
         failure: failureFrom(error, file),
       });

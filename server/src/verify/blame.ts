@@ -6,6 +6,7 @@ import { testLabel } from '../model/test';
 import type { SuiteFault } from '../model/verdict';
 import { count, lastLines, listOf } from '../model/words';
 import { type Context, nameOf } from './context';
+import { summaryOf } from './failures';
 
 /** What sh and cmd exit with when there is no such program. */
 const NOT_FOUND: unknown[] = [126, 127, 9009];
@@ -86,8 +87,7 @@ export function blame(
   const what = ending
     ? `${nameOf(suite)} ${ending}`
     : `${labels(steady)} ${steady.length === 1 ? 'fails' : 'fail'}`;
-  return found(
-    'baseline-red',
-    `${what} in the isolated copy, with and without the change. Make the suite green first.`,
-  );
+  const error = ending ? '' : summaryOf(steady[0]?.failure?.output ?? '');
+  const text = `${what} in the isolated copy, with and without the change${error && ` (${error})`}.`;
+  return found('baseline-red', `${text} Make the suite green first.`);
 }

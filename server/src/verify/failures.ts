@@ -7,7 +7,7 @@ import type { FailedTest } from '../model/finding';
 import { isRunOf } from '../model/run';
 import { Lines, type Range } from '../model/text';
 
-function summaryOf(output: string): string {
+export function summaryOf(output: string): string {
   const lines = output
     .split('\n')
     .map((line) => line.trim())
