@@ -6,6 +6,9 @@ import { languageOf } from '../languages/parser';
 import type { ProjectFiles } from '../model/files';
 import { escapeRegExp } from '../model/words';
 
+/** The start of a Python import, however it is continued, up to any of its names. */
+const IMPORT_LINE = String.raw`\b(from|import)\b(\\\r?\n|[^\n(])*?(\([^)]*?)?`;
+
 export interface Importer {
   file: string;
   entry: Import;
@@ -34,8 +37,9 @@ export async function importersOf(
   const wanted = new Set(targets);
   const languages = new Set(targets.map((target) => languageOf(target) ?? 'javascript'));
   const names = [...new Set(targets.map(moduleName))].map(escapeRegExp).join('|');
+  const isPackage = targets.some((target) => target.endsWith('__init__.py'));
   const mentions = {
-    python: new RegExp(`\\b(${names})\\b|from\\s+\\.+\\s`),
+    python: new RegExp(`${IMPORT_LINE}\\b(${names})\\b${isPackage ? '|from\\s+\\.+\\s' : ''}`),
     javascript: new RegExp(`['"/](${names})[/.'"?]|['"][./]+(index[.\\w]*)?['"]`),
   };
 

@@ -59,7 +59,7 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   const pythonOf: PythonOf = (file) =>
     interpreters.of((layout ??= new Layout('python', change.candidate)).folderOf(file));
   const python = files.filter(({ kind, path }) => kind !== 'neutral' && languageOf(path) === 'python');
-  // The interpreter starts while the files are parsed. Whoever needs it hears of any error.
+  // Slow steps start early, and whoever awaits one hears of its error.
   if (python[0]) pythonOf(python[0].path).catch(() => undefined);
 
   const { examined, unmeasured } = await examine(change, files, signal);
@@ -73,13 +73,15 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   if (config.waiting) ledger.notes.push(config.waiting);
   if (request.mutate) ledger.mutation = { tested: [], notRun: 0 };
 
+  const reading = ledger.isNeutral ? undefined : readOriginal(root, git, signal);
+  reading?.catch(() => undefined);
   ledger.gates.syntax = await timedGate(ledger, () => checkSyntax(examined, change.candidate, pythonOf));
   if (!ledger.gates.syntax.passed) return ledger.result();
   ledger.gates.imports = await timedGate(ledger, () => checkImports(change, examined, pythonOf, git));
-  if (!ledger.gates.imports.passed || ledger.isNeutral) return ledger.result();
+  if (!ledger.gates.imports.passed || !reading) return ledger.result();
 
   const [original, detection] = await Promise.all([
-    readOriginal(root, git, signal),
+    reading,
     detectSuites(change, files, config, interpreters),
   ]);
   const withheld = request.mode.kind === 'patch' ? credentials(config.passEnv) : [];
