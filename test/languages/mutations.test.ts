@@ -80,7 +80,9 @@ describe('Python', () => {
       ],
       ['x = True, False, None', 'True → False', 'False → True', 'None → 1'],
       [`x = b'a', "", ("a" "b")`, `b'a' → b''`, '"" → "mutant"', '"a" "b" → ""'],
-      [`x = f"{a['k']}"`, `f"{a['k']}" → f""`, `'k' → ''`],
+      [`x = f"{a.get('k')}{b + c:>4}"`, `f"{a.get('k')}{b + c:>4}" → f""`, `'k' → ''`, '+ → -'],
+      ['x = "%s" % a', '"%s" % a → ""'],
+      ['class A(B, final=True):\n  size: int = 1', 'True → False', '1 → 2'],
       ['x = {"key": "é😀", "other": 1}', '"é😀" → ""', '1 → 2'],
       ['@retry(3)\ndef f(by: int = 2): pass', '3 → 4', '2 → 3'],
       ['match a:\n  case -1 | "a" if b: pass', '1 → 2', '"a" → ""', 'b → not b'],
@@ -94,13 +96,42 @@ describe('Python', () => {
       ['def f(): return a, b', 'a, b → None'],
       ['def f(): return g(a, b)', 'g(a, b) → None', 'a, b → b, a'],
       ['x = lambda a: a.b', 'a.b → None'],
-      ['async def f(): await save(a)', 'await save(a) → pass'],
+      ['async def f(): await save(a); await b', 'await save(a) → pass', 'await b → pass'],
+      ['def f(): yield a; yield from b; yield', 'a → None', 'b → ()'],
+      ['del a[b]; del c', 'del a[b] → pass'],
+      ['x = any(sorted(a.strip()))', 'any → all', 'sorted(a.strip()) → a.strip()', 'a.strip() → a'],
+      ['x = abs(a or b) * c', 'abs(a or b) → (a or b)', 'or → and', '* → /'],
+    ]));
+
+  describe('assignments and loops with no other mutant', () =>
+    table('a.py', [
+      ['x = f(a)', 'f(a) → None'],
+      ['x = f(a, 1)', '1 → 2'],
+      ['async def f(): x = y = await g()', 'await g() → None'],
+      ['x = [a]; y = {b: c for b in d}; z = []', '[a] → []', '{b: c for b in d} → {}'],
+      ['a, b = f(); c, *d = g()', 'f() → (None, None)'],
+      ['def f(a): a = g(b)', 'a = g(b) → pass'],
+      ['def f():\n  a = b\n  if c: a = d', 'b → None', 'c → not c', 'a = d → pass'],
+      ['def f(): x = a.x', 'a.x → None'],
+      ['def __init__(self, a): self.a = a', 'a → None'],
+      [
+        'def f(self): self.a = b; c[d] = e; g += [h]',
+        'self.a = b → pass',
+        'c[d] = e → pass',
+        'g += [h] → pass',
+      ],
+      ['x = f()\nx.g()', 'x.g() → pass'],
+      ['x = f()\nif a: x.g()', 'f() → None', 'a → not a', 'x.g() → pass'],
+      ['for a in b.c: pass\nfor a in range(1): pass', 'b.c → []', '1 → 2'],
     ]));
 
   describe('no equivalent or repeated mutant', () =>
     table('a.py', [
       ['x = a * 1', '1 → 2'],
-      ['x = max(a, b), f(a, a), isinstance(a, b)'],
+      ['x = max(a, b), f(a, a), isinstance(a, b)', 'max → min'],
+      ['x = a["k"].split(",", 1), open(b, encoding="ascii")', '1 → 2'],
+      ['try: x = a["k"]\nexcept KeyError: a["j"] = b', '"k" → ""', '"j" → ""'],
+      ['assert a is not None and b < c', 'is not → is', 'and → or', '< → <=', '< → >'],
       ['x = "a" + b + c', '"a" → ""'],
       ['def f(): return None', 'None → 1'],
       ['def f(): return a + b', '+ → -'],
@@ -109,7 +140,7 @@ describe('Python', () => {
       ['x = a > -1', '> → >=', '> → <'],
       ['x = a > 10', '> → >=', '> → <', '10 → 11'],
       ['x = a if a > b else b', '> → <'],
-      ['if a > b:\n  a = b', '> → <'],
+      ['if a > b:\n  a = b', '> → <', 'b → None'],
     ]));
 
   describe('left alone', () =>
@@ -120,9 +151,10 @@ describe('Python', () => {
       ['raise Refused(404, f"no {a + 1}" + b) from None', '404 → 405'],
       ['message = "no"\nraise ValueError(message)'],
       ['class A(Exception):\n  def __init__(self): super().__init__("no")', 'super().__init__("no") → pass'],
-      ['assert a == b, "no"', '== → !='],
+      ['assert a < b, "no"', '< → <='],
       ['def f(a: Literal[1]) -> "A":\n  """Words."""'],
-      ['T = TypeVar("T"); U = t.Optional["A"]; V: TypeAlias = "A"; x = cast("A", b); __all__ = ["a"]'],
+      ['T = TypeVar("T"); U = t.Optional["A"]; V: TypeAlias = "A"; __all__ = ["a"]'],
+      ['x = cast("A", b)', 'cast("A", b) → None'],
       ['if TYPE_CHECKING: pass\nif __name__ == "__main__": pass'],
       ['x = 1  # verdict: no mutate\ny = 2', '2 → 3'],
       ['def f():\n  # verdict: no mutate\n  x = 1\n  y = 2', '2 → 3'],
@@ -151,7 +183,7 @@ describe('JavaScript and TypeScript', () => {
       ['x = a && !b', '&& → ||', '! → !!'],
       ['x = !!a', '! → !!'],
       ['x = a ?? b ?? c', 'a ?? b ?? c → (a ?? b) && c', 'a ?? b → (a && b)'],
-      ['x = y\na && b && c', '&& → ||'],
+      ['let x\na && b && c', '&& → ||'],
     ]));
 
   describe('values', () =>
@@ -166,7 +198,10 @@ describe('JavaScript and TypeScript', () => {
         'undefined → 1',
       ],
       ["x = { 'key': '', b: `a${1}`, c: sql`a` }", "'' → 'mutant'", '`a${1}` → ``', '1 → 2'],
-      ['x = <a href="b">text</a>', '"b" → ""'],
+      ['x = <a href="b" className="c" key={1}>text {d && <b> - </b>}</a>', '"b" → ""', 'text → ', '&& → ||'],
+      ['x = /a+/gu', '/a+/gu → /(?!)/gu'],
+      ['switch (a) { case 1: case "b": }', '1 → 2', '"b" → ""'],
+      ['class A { static #b = 1; c(d = true, { e = 2 }) {} }', '1 → 2', 'true → false', '2 → 3'],
     ]));
 
   describe('conditions, results and calls', () =>
@@ -177,7 +212,31 @@ describe('JavaScript and TypeScript', () => {
       ['x = () => ({ a })', '({ a }) → undefined'],
       ['await save(a, b.c)', 'await save(a, b.c) → void 0', 'a, b.c → b.c, a'],
       ['class A extends B { constructor() { super(); } }'],
-      ['!function () {}(); x = Math.min(a, b)'],
+      ['!function () { f(); }(); x = Math.min(a, b)', 'f() → void 0', 'min → max'],
+      ['a?.b?.(c, d)', 'a?.b?.(c, d) → void 0', 'c, d → d, c'],
+      [
+        'new A(); void f(); delete a.b; await c',
+        'new A() → void 0',
+        'void f() → void 0',
+        'delete a.b → void 0',
+        'await c → void 0',
+      ],
+      ['function* f() { yield a; yield* b }', 'a → undefined', 'b → []'],
+      ['x = a.trim().some(b)', 'a.trim() → a', 'some → every'],
+      ['x = Math.abs(a ? b : c) * d', 'Math.abs(a ? b : c) → (a ? b : c)', 'a → !a', '* → /'],
+      ['a.sort()', 'a.sort() → void 0'],
+    ]));
+
+  describe('assignments and loops with no other mutant', () =>
+    table('a.ts', [
+      ['export const x = await f(a), y = f(1)', 'await f(a) → undefined', '1 → 2'],
+      ['const { a } = b, [c] = d, e = [f], g = {}', 'b → {}', 'd → []', '[f] → []'],
+      ['this.a = b; c = f(c)', 'this.a = b → void 0', 'c = f(c) → void 0'],
+      ['class A { private b = f(); c = function () {} }', 'f() → undefined'],
+      ['const x = f(); x.g()', 'x.g() → void 0'],
+      ['const x = f(); x?.g()', 'f() → undefined', 'x?.g() → void 0'],
+      ['const x = f(); a && x.g()', 'f() → undefined', '&& → ||'],
+      ['for (const a of b); module.exports = c', 'b → []'],
     ]));
 
   describe('left alone', () =>
@@ -186,7 +245,11 @@ describe('JavaScript and TypeScript', () => {
       ["console.log('a', b + 1); this.logger.warn('a')"],
       ["throw new TypeError('no ' + a)"],
       ["class A extends Error { constructor() { super('no'); } }"],
-      ["x = f<'a'>(b as 1); type T = 1; declare const c = 1; function g(d: true): null {}"],
+      [
+        "let x: 1 = f<'a'>(b as 1), y = x.z; type T = 1; declare const c = 1; function g(d: true): null {}",
+        "f<'a'>(b as 1) → undefined",
+        'x.z → undefined',
+      ],
       ["enum A { 'b' = 1 }", '1 → 2'],
       ['// verdict: no mutate\nx = 1;\ny = 2; /* verdict: no mutate */\nz = 3;', '3 → 4'],
       ['«items.each(() => {» x = 1; «}, 2);»', '2 → 3'],
@@ -200,4 +263,31 @@ test.for([
   const [boundary] = await mutate(file, 'x = size <= limit');
   expect(boundary).toMatchObject({ original: '<=', replacement: '<', condition });
   expect(boundary?.hint).toContain(condition);
+});
+
+test.for([
+  [
+    'a.py',
+    'def step(by=1): pass',
+    'Call `step` without `by`, and check a result that would differ if that were `2`.',
+  ],
+  ['a.ts', 'const LIMIT = -1', 'Check a result that depends on `LIMIT` being `-1` and not `-2`.'],
+  [
+    'a.py',
+    'x = load(strict=True)',
+    'Use an input for which `strict=True` matters to `load`, and check the result.',
+  ],
+  ['a.py', 'x = a > «10»', 'Check the result of `a > 10` for both `10` and `11`.'],
+  [
+    'a.ts',
+    'x = a.slice(1)',
+    'Use an input for which `a.slice(1)` would differ with `2` for `1`, and check the result.',
+  ],
+  [
+    'a.py',
+    'def f():\n  if not a: return\n  if b: «return c»',
+    'Check that `f` returns `c` and not `None`. It runs when `a` is true and `b` is true.',
+  ],
+] as const)('the hint for %s %j', async ([file, fixture, hint]) => {
+  expect(await mutate(file, fixture)).toMatchObject([{ hint }]);
 });

@@ -4,6 +4,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../model/mutant';
 import { contains, type Span } from '../model/text';
 import { calleeOf } from './calls';
+import { wayTo } from './hints';
 import { descendants, partsOf, spanOf, unwrap } from './nodes';
 
 export type Mutator = (node: Node) => Mutation[];
@@ -13,10 +14,19 @@ export interface Mutators {
   byType: Partial<Record<string, Mutator>>;
   /** For a node with no mutation of its own, by its role: a condition, a returned value, a call that stands alone. */
   byRole: Mutator;
+  /** For a node that would have no mutation anywhere inside it: a stored value, what a loop runs over. */
+  lastResort: Mutator;
   /** Nothing in such a node is mutated. */
   leftAlone: (node: Node) => boolean;
 }
 
+interface Found {
+  mutation: Mutation;
+  statement: Node;
+  isLastResort: boolean;
+}
+
+const STATEMENT = /_(statement|declaration)$|^elif_clause$/;
 const BLOCK = /^(module|program|block)$/;
 const SIMPLE_STATEMENT =
   /^((expression|return|raise|throw|assert)_statement|(lexical|variable)_declaration)$/;
@@ -31,27 +41,50 @@ export function collectMutations(
   const text = ' '.repeat(root.startIndex) + root.text;
   const skipped = skippedCalls(skipCalls);
   const silenced = silencedRows(root);
-  const found: Mutation[] = [];
+  const found: Found[] = [];
 
   // Not recursive: a generated chain of operators can be thousands of nodes deep.
-  const pending = [root];
-  for (let node = pending.pop(); node; node = pending.pop()) {
+  const pending = [{ node: root, statement: root }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { node } = next;
     if ((firstAfter(spans, node.startIndex)?.start ?? Infinity) >= node.endIndex) continue;
     if (node.isError || isSilenced(node, silenced) || skipped(node) || table.leftAlone(node)) continue;
+    const statement = STATEMENT.test(node.type) ? node : next.statement;
+    const add = (mutations: Mutation[], isLastResort = false): void => {
+      for (const mutation of mutations) found.push({ mutation, statement, isLastResort });
+    };
     const own = table.byType[node.type]?.(node) ?? [];
-    found.push(...own);
-    if (unwrap(node) === node && (own.length === 0 || calleeOf(node) !== undefined))
-      found.push(...table.byRole(node));
-    for (const part of partsOf(node)) pending.push(part);
+    add(own);
+    if (unwrap(node) === node && (own.length === 0 || calleeOf(node) !== undefined)) {
+      add(table.byRole(node));
+      add(table.lastResort(node), true);
+    }
+    for (const part of partsOf(node)) pending.push({ node: part, statement });
   }
 
+  const ways = new Map<Node, string>();
+  return needed(found, spans).map(({ mutation, statement }) => {
+    const way = ways.get(statement) ?? wayTo(statement);
+    ways.set(statement, way);
+    return keptApart({ ...mutation, hint: mutation.hint + way }, text);
+  });
+}
+
+/** Those inside `spans`, in source order, without a last resort that has another mutation inside it. */
+function needed(found: Found[], spans: Span[]): Found[] {
   return found
-    .filter(({ span }) => {
+    .filter(({ mutation: { span } }) => {
       const around = firstAfter(spans, span.start);
       return around !== undefined && contains(around, span);
     })
-    .map((mutation) => keptApart(mutation, text))
-    .sort((a, b) => a.span.start - b.span.start || b.span.end - a.span.end);
+    .sort(
+      ({ mutation: a, isLastResort: aIsLast }, { mutation: b, isLastResort: bIsLast }) =>
+        a.span.start - b.span.start || b.span.end - a.span.end || Number(bIsLast) - Number(aIsLast),
+    )
+    .filter(
+      ({ mutation, isLastResort }, index, all) =>
+        !isLastResort || (all[index + 1]?.mutation.span.start ?? Infinity) >= mutation.span.end,
+    );
 }
 
 export function replace(node: Node, replacement: string, hint: string): Mutation {

@@ -60,7 +60,9 @@ export function compared(node: Node, { left, operator, right }: Comparison, equa
       hint: `Check the result at the boundary, where \`${condition}\`.`,
     });
   }
-  if (opposite) found.push({ span, replacement: opposite, hint: bothWays(node) });
+  // Only a failed assertion could come of its opposite.
+  if (opposite && node.parent?.type !== 'assert_statement')
+    found.push({ span, replacement: opposite, hint: bothWays(node) });
   return found;
 }
 
@@ -98,7 +100,7 @@ export function binary(node: Node): Mutation[] {
 
   const code = excerpt(node.text);
   const hint = logical
-    ? `Check the result when only one side of \`${code}\` holds.`
+    ? `Check the result when ${symbol === '??' ? `\`${excerpt(left.text)}\` is missing, and when it is not` : `only one side of \`${code}\` holds`}.`
     : `Check the exact result of \`${code}\`, with values for which \`${symbol}\` and \`${replacement}\` differ.`;
   if (assigns) return [replace(operator, `${replacement}=`, hint)];
 

@@ -2,6 +2,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../model/mutant';
 import { calleeOf, makesError } from './calls';
+import { literalHint, ownerOf, quote } from './hints';
 import { type Mutator, replace } from './mutations';
 import { excerpt, field, partsOf } from './nodes';
 import { isField } from './scopes';
@@ -15,8 +16,14 @@ const UNSWAPPABLE = new RegExp(
 
 const VARIABLE = /^(identifier|attribute|member_expression|subscript|subscript_expression)$/;
 
+export interface KnownCalls {
+  /** They return what they are given, somewhat changed. */
+  tidying: Set<string>;
+  opposites: Map<string, string>;
+}
+
 function otherValue(node: Node, replacement: string): Mutation[] {
-  return [replace(node, replacement, `Check a result that depends on this being \`${excerpt(node.text)}\`.`)];
+  return [replace(node, replacement, literalHint(node, replacement))];
 }
 
 export function becomes(replacement: string): Mutator {
@@ -72,12 +79,42 @@ export function swappedArguments(call: Node): Mutation[] {
   return [];
 }
 
+/** A call that tidies a value is left out, and one that picks is turned round. */
+export function weakenedCall(call: Node, { tidying, opposites }: KnownCalls): Mutation[] {
+  const callee = field(call, 'function');
+  if (!callee) return [];
+  const member = field(callee, 'attribute') ?? field(callee, 'property');
+  const given = partsOf(field(call, 'arguments'));
+  // A method is known by `.name`, and a function by all of its name.
+  const names = member ? [callee.text, `.${member.text}`] : [callee.text];
+
+  const opposite = names.map((name) => opposites.get(name)).find(Boolean);
+  if (opposite) {
+    const hint = `Check ${quote(call)} with values that differ, so that \`${opposite}\` would give another result.`;
+    return [replace(member ?? callee, opposite, hint)];
+  }
+  const known = names.find((name) => tidying.has(name));
+  const input = known?.startsWith('.') ? field(callee, 'object') : given[0];
+  if (!known || !input || /splat|spread|keyword_argument|super/.test(input.type)) return [];
+  if (placeOf(call).holder?.type === 'expression_statement') return [];
+  const hint = `Use a value of ${quote(input)} that ${quote(member ?? callee)} changes, and check the result.`;
+  const standsAlone = known.startsWith('.') || VARIABLE.test(input.type) || calleeOf(input) !== undefined;
+  return [replace(call, standsAlone ? input.text : `(${input.text})`, hint)];
+}
+
 export function droppedCall(call: Node, replacement: string): Mutation[] {
-  return [replace(call, replacement, `Check the effect of \`${excerpt(call.text)}\`.`)];
+  return [replace(call, replacement, `Check something that ${quote(call)} changes or rejects.`)];
 }
 
 export function droppedResult(value: Node, replacement: string): Mutation[] {
-  return [replace(value, replacement, `Check the value that is returned, \`${excerpt(value.text)}\`.`)];
+  const verb = value.parent?.type.startsWith('yield') ? 'yields' : 'returns';
+  return [
+    replace(
+      value,
+      replacement,
+      `Check that ${ownerOf(value)} ${verb} ${quote(value)} and not \`${replacement}\`.`,
+    ),
+  ];
 }
 
 /** The node with the brackets and the `await` around it, and what holds that. */

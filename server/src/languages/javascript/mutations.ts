@@ -1,20 +1,24 @@
 import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../../model/mutant';
 import type { Span } from '../../model/text';
+import { droppedAssignment, emptiedLoop, isNeededNext, lostValue } from '../assignments';
 import { calleeOf, isErrorText, isLogCall, onlyLogs } from '../calls';
+import { quote } from '../hints';
 import { collectMutations, type Mutators, replace } from '../mutations';
-import { excerpt, field, partsOf, unwrap } from '../nodes';
+import { descendants, excerpt, field, partsOf, unwrap } from '../nodes';
 import { isField } from '../scopes';
 import { binary, bothWays, compared, isEquality, sign } from '../operators';
 import {
   becomes,
   droppedCall,
   droppedResult,
+  type KnownCalls,
   nothing,
   number,
   placeOf,
   quoted,
   swappedArguments,
+  weakenedCall,
 } from '../values';
 
 const TYPE =
@@ -22,6 +26,29 @@ const TYPE =
 
 /** Their arguments name a module or label a value for debugging. */
 const DECLARING_CALL = /^(import|require|require\.resolve|Symbol)$/;
+
+const CALLS: KnownCalls = {
+  tidying: new Set([
+    ...'.trim .trimStart .trimEnd .toLowerCase .toUpperCase .filter .sort .toSorted .reverse .toReversed'.split(
+      ' ',
+    ),
+    ...'Math.abs Math.round Math.floor Math.ceil Math.trunc'.split(' '),
+  ]),
+  opposites: new Map(
+    Object.entries({ 'Math.min': 'max', 'Math.max': 'min', '.some': 'every', '.every': 'some' }),
+  ),
+};
+
+/** An empty collection gets further than `undefined` does. */
+const EMPTY: Partial<Record<string, string>> = {
+  array: '[]',
+  array_pattern: '[]',
+  object: '{}',
+  object_pattern: '{}',
+};
+
+const DEFINITION = /function|^class$/;
+const EFFECTS = ['call_expression', 'new_expression', 'await_expression', 'assignment_expression', 'delete'];
 
 const MUTATORS: Mutators = {
   byType: {
@@ -39,10 +66,16 @@ const MUTATORS: Mutators = {
     undefined: nothing,
     string: text,
     template_string: text,
-    call_expression: swappedArguments,
+    jsx_text: markupText,
+    regex: neverMatching,
+    call_expression: (node) => [
+      ...swappedArguments(node),
+      ...weakenedCall(node, CALLS).filter((found) => !joinsLines(node, found)),
+    ],
     new_expression: swappedArguments,
   },
   byRole,
+  lastResort,
   leftAlone: (node) => isDeclaration(node) || isMessage(node) || isLogCall(node) || onlyLogs(node),
 };
 
@@ -82,8 +115,17 @@ function doubledNot(node: Node): Mutation[] {
 
 function text(node: Node): Mutation[] {
   const isTagged = node.parent?.type === 'call_expression';
-  const quote = node.text.charAt(0);
-  return isTagged ? [] : quoted(node, quote, quote);
+  const mark = node.text.charAt(0);
+  return isTagged ? [] : quoted(node, mark, mark);
+}
+
+function markupText(node: Node): Mutation[] {
+  return /[\p{L}\p{N}]/u.test(node.text) ? [replace(node, '', `Check that ${quote(node)} is shown.`)] : [];
+}
+
+function neverMatching(node: Node): Mutation[] {
+  const flags = field(node, 'flags')?.text ?? '';
+  return [replace(node, `/(?!)/${flags}`, `Check the result for text that ${quote(node)} matches.`)];
 }
 
 function byRole(node: Node): Mutation[] {
@@ -101,10 +143,48 @@ function byRole(node: Node): Mutation[] {
   if (holder.type === 'expression_statement') {
     return node.type === 'call_expression' && calleeOf(node) !== 'super' ? droppedCall(whole, 'void 0') : [];
   }
+  if (holder.type === 'yield_expression')
+    return droppedResult(whole, whole.previousSibling?.type === '*' ? '[]' : 'undefined');
   const isResult =
     holder.type === 'return_statement' ||
     (holder.type === 'arrow_function' && isField(whole, 'body') && node.type !== 'statement_block');
   return isResult ? droppedResult(whole, 'undefined') : [];
+}
+
+function lastResort(node: Node): Mutation[] {
+  const { whole, holder } = placeOf(node);
+  if (!holder || node.type === 'await_expression' || DEFINITION.test(node.type)) return [];
+  switch (holder.type) {
+    case 'for_in_statement':
+      return isField(whole, 'right') ? emptiedLoop(whole) : [];
+    case 'assignment_expression':
+    case 'augmented_assignment_expression': {
+      const target = field(holder, 'left');
+      if (!target || !isField(whole, 'right') || /^(module\.)?exports\b/.test(target.text)) return [];
+      return placeOf(holder).holder?.type === 'expression_statement'
+        ? droppedAssignment(holder, 'void 0')
+        : [];
+    }
+    case 'variable_declarator':
+    case 'field_definition':
+    case 'public_field_definition': {
+      const target = field(holder, 'name') ?? field(holder, 'property');
+      if (!target || !isField(whole, 'value')) return [];
+      const empty = EMPTY[target.type] ?? EMPTY[node.type];
+      const isVariable = holder.type === 'variable_declarator';
+      return !empty && isVariable && isNeededNext(target, holder.parent)
+        ? []
+        : lostValue(target, whole, empty ?? 'undefined');
+    }
+    case 'expression_statement': {
+      // `new A()`, `void f()`, `delete a.b` and `await a`; calls and assignments have mutations of their own.
+      const hasOwn =
+        /^(call|yield|(augmented_)?assignment)_expression$/.test(node.type) || isField(holder, 'condition');
+      return !hasOwn && descendants(whole, EFFECTS).length > 0 ? droppedCall(whole, 'void 0') : [];
+    }
+    default:
+      return [];
+  }
 }
 
 /** Types, directives, module specifiers, and literals that stand for a name. */
@@ -118,6 +198,8 @@ function isDeclaration(node: Node): boolean {
       return field(node, 'source') !== undefined;
     case 'expression_statement':
       return partsOf(node)[0]?.type === 'string';
+    case 'jsx_attribute':
+      return /^(className|class|key|data-testid)=["']|^(style|key)=/.test(node.text);
     case 'unary_expression':
       return node.text === 'void 0';
     case 'call_expression':
