@@ -13,6 +13,10 @@ fs.writeFileSync(
   'dist/runtime/node/vitest.mjs',
   "import reporter from './vitest.cjs';\nexport default reporter.default ?? reporter;\n",
 );
+fs.writeFileSync(
+  'dist/runtime/node/vitest-trials.mjs',
+  "import trials from './vitest-trials.cjs';\nexport default await trials.runnerClass();\n",
+);
 
 fs.cpSync('server/runtime/python', 'dist/runtime/python', {
   recursive: true,

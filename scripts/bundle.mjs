@@ -8,6 +8,8 @@ export const BUNDLE = {
     'server/watchdog': 'server/src/sandbox/watchdog.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/jest': 'server/runtime/node/jest.ts',
+    'runtime/node/jest-trials': 'server/runtime/node/jest-trials.ts',
+    'runtime/node/vitest-trials': 'server/runtime/node/vitest-trials.ts',
     'runtime/node/vitest': 'server/runtime/node/vitest.ts',
   },
   outdir: 'dist',

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import type { Overrides, Request, Verification } from '../../server/src/model/verification';
+import type { Observer, Overrides, Request, Verification } from '../../server/src/model/verification';
 import { verify } from '../../server/src/verify/verify';
 import { PYTHON } from '../python';
 
@@ -120,7 +120,10 @@ export class Repository {
   }
 
   /** Every verification is also checked to leave each byte of the repository, .git included, as it was. */
-  async verify(options: Partial<Request> & Overrides = {}): Promise<Verification> {
+  async verify(
+    options: Partial<Request> & Overrides = {},
+    observer: Partial<Observer> = {},
+  ): Promise<Verification> {
     const { testCommand, python, timeout, jobs, ...rest } = options;
     const request: Request = {
       folder: this.root,
@@ -133,7 +136,7 @@ export class Repository {
     const before = this.fingerprint();
     for (const [name, value] of Object.entries(this.env)) vi.stubEnv(name, value);
     try {
-      return await verify(request, { signal: new AbortController().signal });
+      return await verify(request, { signal: new AbortController().signal, ...observer });
     } finally {
       vi.unstubAllEnvs();
       expect(this.fingerprint()).toEqual(before);

@@ -36,7 +36,7 @@ export class Hits {
     const underJest = !underVitest && realm !== (globalThis as object);
     let jest = realm[JEST]?.state;
     const seen = new Set<number>();
-    let turn: unknown;
+    let turn: unknown = null;
     let owner: Owner | undefined;
     const skipped = new Set<number>();
 
@@ -46,7 +46,8 @@ export class Hits {
         return { file: this.run.projectPath(filepath), name: vitestName(current) };
       if (jest?.currentTestName && jest.testPath)
         return { file: this.run.projectPath(jest.testPath), name: jest.currentTestName };
-      return this.owner;
+      const file = filepath ?? jest?.testPath;
+      return file ? { file: this.run.projectPath(file), name: '' } : this.owner;
     };
 
     return (probe) => {

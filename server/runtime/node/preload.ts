@@ -2,14 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
-import { Hits, type Realm } from './hits';
+import { Hits } from './hits';
 import { watchMocha } from './mocha';
 import { watchNodeTest } from './node-test';
 import { NESTED, Run } from './run';
-
-interface Runtime {
-  reporter(realm: Realm): (probe: number) => void;
-}
+import { RUNTIME, type Runtime } from './runtime';
+import { Switches } from './switches';
 
 const CHECKERS = new Set([
   'eslint',
@@ -49,7 +47,8 @@ function watchRunner(run: Run, hits: Hits): void {
   const { name = '', folder = '', script = '' } = mainScript() ?? {};
   const words = process.argv.slice(2);
   const reporter = (file: string): string => path.join(__dirname, file);
-  const bail = run.plan.bail && !words.some((word) => word.startsWith('--bail')) ? ['--bail=1'] : [];
+  const { warm } = run.plan;
+  const bail = run.plan.bail && !warm && !words.some((word) => word.startsWith('--bail')) ? ['--bail=1'] : [];
 
   // Both runners take a path as a filter, jest as a regular expression.
   const only = run.plan.only?.map((file) => path.basename(file).replace(/.*[^\w.-]/, '')) ?? [];
@@ -60,20 +59,39 @@ function watchRunner(run: Run, hits: Hits): void {
 
   if (name === 'vitest' && script === 'vitest.mjs' && !/^(list|bench|init)$/.test(words[0] ?? '')) {
     if (words[0] === 'watch' || words[0] === 'dev') process.argv[2] = 'run';
-    addArguments(['--run', ...only, '--reporter=default', `--reporter=${reporter('vitest.mjs')}`, ...bail]);
+    // One worker serves all the files.
+    addArguments([
+      '--run',
+      ...(warm ? only.slice(0, 1) : only),
+      '--reporter=default',
+      `--reporter=${reporter('vitest.mjs')}`,
+      ...bail,
+    ]);
   } else if (
     /^(jest|jest-cli)\/bin\/jest\.js$|^react-scripts\/scripts\/test\.js$/.test(`${name}/${script}`)
   ) {
     const quiet = ['--ci', '--watchAll=false', '--testLocationInResults', '--watchman=false'];
-    addArguments([...quiet, ...only, '--reporters=default', `--reporters=${reporter('jest.cjs')}`, ...bail]);
+    const serving = warm ? [`--runner=${reporter('jest-trials.cjs')}`, '--coverage=false'] : [];
+    addArguments([
+      ...quiet,
+      ...serving,
+      ...only,
+      '--reporters=default',
+      `--reporters=${reporter('jest.cjs')}`,
+      ...bail,
+    ]);
   } else if (name === 'mocha') watchMocha(folder, run, hits);
   else watchNodeTest(run, hits);
 }
 
 function start(run: Run): { runtime: Runtime; hits: Hits } {
   const hits = new Hits(run);
-  const runtime: Runtime = { reporter: (realm) => hits.reporter(realm) };
-  Object.defineProperty(process, Symbol.for('verdict'), { value: runtime, configurable: true });
+  const switches = run.plan.warm && new Switches(run.trial());
+  const runtime: Runtime = {
+    reporter: (realm) => (switches ?? hits).reporter(realm),
+    switches: () => switches,
+  };
+  Object.defineProperty(process, RUNTIME, { value: runtime, configurable: true });
   return { runtime, hits };
 }
 

@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
-import type { Failure, Plan, RunEvent } from '../../src/model/events';
+import type { Failure, Plan, RunEvent, Trial } from '../../src/model/events';
 
 // Taken now, before a test can mock them.
-const { openSync, readFileSync, writeSync } = fs;
+const { closeSync, openSync, readFileSync, writeSync } = fs;
 const { stringify } = JSON;
 
 const MAX_OUTPUT = 6000;
@@ -26,7 +26,7 @@ export class Run {
   private readonly journal: string;
   private descriptor: number | undefined;
 
-  constructor(folder = process.env.VERDICT_RUN ?? '') {
+  constructor(readonly folder = process.env.VERDICT_RUN ?? '') {
     this.plan = JSON.parse(readFileSync(path.join(folder, 'plan.json'), 'utf8')) as Plan;
     this.journal = path.join(folder, `${process.pid}-${Math.random().toString(36).slice(2)}.events`);
   }
@@ -35,6 +35,16 @@ export class Run {
   emit(event: RunEvent): void {
     this.descriptor ??= openSync(this.journal, 'a');
     writeSync(this.descriptor, `${stringify(event)}\n`);
+  }
+
+  /** The engine takes the file away after each trial. */
+  close(): void {
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    this.descriptor = undefined;
+  }
+
+  trial(): Trial {
+    return JSON.parse(readFileSync(path.join(this.folder, 'trial.json'), 'utf8')) as Trial;
   }
 
   projectPath(file: string): string {

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { ProjectFiles } from '../model/files';
 import type { Mutation } from '../model/mutant';
-import type { Outline } from '../model/statement';
+import type { Outline, Placement } from '../model/statement';
 import type { Lines, Span } from '../model/text';
 
 export interface Source {
@@ -43,4 +43,8 @@ export interface Language {
   /** Those of `names` that the file uses and does not bind. */
   freeNames(root: Node, names: string[]): string[];
   mutations(root: Node, spans: Span[], skipCalls: string[]): Mutation[];
+  /** Where a mutation can stand beside the original, to be switched on at run time. */
+  switchFor(root: Node, mutation: Mutation): Placement | undefined;
+  /** Where the turns of loops are counted, unless the runtime finds the loops itself. */
+  loopGuards(root: Node): Placement[];
 }

@@ -10,6 +10,8 @@ export interface PythonProbe {
   end: [line: number, column: number];
   /** An expression's text, by which it is found in an f-string: before 3.12, positions there are unreliable. */
   text?: string;
+  /** For a switch, the mutant's text. */
+  replacement?: string;
 }
 
 /** plan.json. Folders are absolute; files are relative to the shadow. */
@@ -28,6 +30,25 @@ export interface Plan {
   bail: boolean;
   /** This is no version that anyone wrote, so linters and type checkers have nothing to say of it. */
   testsOnly: boolean;
+  /** The runner connects to `address` and runs one trial for each line that it gets. Its probes are switches. */
+  warm?: {
+    address: string;
+    /** Each trial imports the project anew. */
+    reloads: boolean;
+  };
+}
+
+/** The switch in the body of each loop of a mutated file. It is never on. */
+export const LOOP_GUARD = 0;
+
+/** trial.json: what a warm runner is to do next. Processes that its tests start read it too. */
+export interface Trial {
+  /** The switches that are on. With none, all are counted. */
+  on: number[];
+  /** In this order where the runner allows it, up to the first failure. */
+  tests: TestId[];
+  /** A test that reaches a switch that is on, or the loop guard, more often than this is in an endless loop. */
+  maxHits: number;
 }
 
 export interface Failure {
@@ -44,6 +65,7 @@ export interface TestResult extends TestId {
   /** Its fixtures did not all come up. */
   setupFailed?: boolean;
   failure?: Failure;
+  durationMs?: number;
 }
 
 export interface LeftOut extends TestId {
@@ -52,7 +74,7 @@ export interface LeftOut extends TestId {
   by: string;
 }
 
-/** Whose turn it is. Hits outside any test have no owner. */
+/** Whose turn it is. A hit outside any test belongs to the test file as a whole, if that is known, or to nobody. */
 export interface Owner extends TestId {
   inFixture?: boolean;
 }
@@ -71,4 +93,7 @@ export type RunEvent =
   | { event: 'nothing-to-run' }
   | { event: 'unplaced'; probes: number[] }
   | { event: 'other-copy'; file: string; copy: string }
+  | { event: 'switches'; hits: Record<number, number>; busiest: number }
+  | { event: 'endless' }
+  | { event: 'contact' }
   | { event: 'blind'; language: LanguageId; cause: string };

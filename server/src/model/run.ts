@@ -47,14 +47,24 @@ export interface Observations {
   otherCopies: Map<string, string>;
   /** Why some code may have run unseen. */
   blind: Map<LanguageId, string>;
+  /** In a trial, how often each switch was reached. */
+  switches: Map<number, number>;
+  /** The most that one of its tests reached any one of them. */
+  busiest: number;
+  /** The trial was stopped in an endless loop. */
+  endless: boolean;
+  /** The trial used something that another run could be using: a socket, a program, a file outside its shadow. */
+  contact: boolean;
 }
 
 export interface Run extends Observations {
-  /** Undefined when it ran out of time. */
+  /** Undefined when it ran out of time or memory. */
   exitCode: number | undefined;
   /** The end of what it printed. */
   output: string;
   durationMs: number;
+  /** The most memory that its processes were seen to hold. */
+  peakBytes: number;
 }
 
 /** jest knows a running test by its titles joined with spaces. */

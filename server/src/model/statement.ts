@@ -2,8 +2,10 @@ import type { Span } from './text';
 
 /** A probe that the Python runtime adds to the syntax tree at import, at the node with this span. */
 export interface NodePlacement {
-  kind: 'statement' | 'body' | 'orelse' | 'unmatched' | 'expression' | 'truthy' | 'falsy';
+  kind: 'statement' | 'body' | 'orelse' | 'unmatched' | 'expression' | 'truthy' | 'falsy' | 'switch';
   span: Span;
+  /** What stands in the span while a switch is on. */
+  replacement?: string;
 }
 
 /** Text to put around a span. Where spans are equal, the lower `depth` goes outside. */

@@ -83,7 +83,7 @@ export async function mutantsOf(
 }
 
 /** Every statement gets one mutant before any gets a second, and boundaries go first. */
-export function withinBudget(groups: Mutant[][], budget: number): Mutant[] {
+export function withinBudget<T extends Mutant>(groups: T[][], budget: number): T[] {
   return groups
     .flatMap((group) =>
       group

@@ -25,7 +25,14 @@ export const schema = z.partial(
       notInSuite: texts('globs and `marker:` names'),
       passEnv: texts('variable names'),
       mutation: z.partial(
-        z.strictObject({ skipCalls: texts('function names'), maxMutants: whole(1) }, 'an object'),
+        z.strictObject(
+          {
+            skipCalls: texts('function names'),
+            maxMutants: whole(1),
+            method: z.enum(['fast', 'plain'], '"fast" or "plain"'),
+          },
+          'an object',
+        ),
       ),
     },
     'an object',
@@ -49,7 +56,8 @@ export function parseConfig(file: string, source: string): StoredConfig {
   const faults = result.error.issues.map((issue) => {
     if (issue.code !== 'unrecognized_keys')
       return `${issue.path.length > 0 ? `"${issue.path.join('.')}"` : 'it'} must be ${issue.message}`;
-    const known = issue.path.length > 0 ? ['skipCalls', 'maxMutants'] : Object.keys(schema.shape).slice(1);
+    const known =
+      issue.path.length > 0 ? ['skipCalls', 'maxMutants', 'method'] : Object.keys(schema.shape).slice(1);
     return `"${[...issue.path, issue.keys[0]].join('.')}" is not a setting (there are ${known.join(', ')})`;
   });
   throw new InputError(`${file}: ${faults.join('; ')}.`);

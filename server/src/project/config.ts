@@ -1,4 +1,5 @@
 // Flags, editor settings and verdict.json -> the settings of one verification.
+import os from 'node:os';
 import path from 'node:path/posix';
 import picomatch from 'picomatch';
 import type { Change, Tree } from '../model/change';
@@ -23,8 +24,14 @@ export interface Config {
   passEnv: string[];
   skipCalls: string[];
   maxMutants: number;
+  mutationMethod: 'fast' | 'plain';
   /** An edit to verdict.json that has no effect yet. */
   waiting: string | undefined;
+}
+
+/** One for each core, as far as there is a gigabyte for each. */
+function defaultJobs(): number {
+  return Math.max(1, Math.min(os.availableParallelism(), Math.floor(os.totalmem() / 1024 ** 3)));
 }
 
 /** Its paths and globs are given from its own folder, and come back from the root. */
@@ -78,13 +85,14 @@ export async function readConfig(
     python: overrides.python ?? file.python,
     editorPython: request.editorPython,
     timeout: overrides.timeout ?? file.timeout ?? 600,
-    jobs: overrides.jobs ?? file.jobs ?? 1,
+    jobs: overrides.jobs ?? file.jobs ?? defaultJobs(),
     flakyRuns: file.flakyRuns ?? 3,
     ignore: file.ignore ?? [],
     notInSuite: file.notInSuite ?? [],
     passEnv: file.passEnv ?? [],
     skipCalls: file.mutation?.skipCalls ?? [],
-    maxMutants: file.mutation?.maxMutants ?? 100,
+    maxMutants: file.mutation?.maxMutants ?? 300,
+    mutationMethod: file.mutation?.method ?? 'fast',
     waiting:
       waiting.length > 0
         ? `The edit to ${waiting.map((key) => `\`${key}\``).join(', ')} in ${CONFIG_FILE} is waiting for a commit: a change cannot rewrite its own rules.`

@@ -6,7 +6,7 @@ import type { Plan } from '../model/events';
 import type { Probe, Run, Suite } from '../model/run';
 import { lastLines } from '../model/words';
 import { dottedName, importRootOf } from '../project/layout';
-import { type Environment, runCommand } from '../sandbox/process';
+import { type Environment, type Exit, runCommand } from '../sandbox/process';
 import { Shadow } from '../sandbox/shadow';
 import { environmentFor } from './environment';
 import { distrustConcurrent, foldRetries, readObservations } from './observations';
@@ -27,8 +27,22 @@ export interface RunOptions {
   mutant?: boolean;
   /** Only these test files' results matter, and no linter's. */
   only?: string[] | 'all';
+  warm?: Plan['warm'];
   timeoutMs?: number;
+  maxBytes?: number;
   env?: Environment;
+}
+
+/** A suite's command that is ready to start, in a fresh tree. */
+export interface Prepared {
+  /** Where the runtime finds its plan, and writes its events. */
+  runFolder: string;
+  /** Undoes what the tests wrote. */
+  reset(): Promise<void>;
+  /** Aborting `stop` ends the command, and the promise then rejects. */
+  start(stop?: AbortSignal): Promise<Exit>;
+  /** What has been reported so far, as a run that ended so. */
+  read(exit: Exit): Run;
 }
 
 export class Harness {
@@ -43,44 +57,68 @@ export class Harness {
     return Shadow.borrow(original, signal, (shadow) => use(new Harness(shadow, this.settings)));
   }
 
+  /** A file in the cache that outlives this verification. */
+  keepsake(name: string): string {
+    return this.shadow.keepsake(name);
+  }
+
+  /** A digest of every file that a run of `tree` would find. */
+  async fingerprint(tree: Tree): Promise<string> {
+    await this.shadow.reset(tree.overlay);
+    return this.shadow.fingerprint();
+  }
+
   /** Every run starts from a fresh tree. */
   async run(suite: Suite, tree: Tree, options: RunOptions = {}): Promise<Run> {
+    const timeoutMs = Math.min(options.timeoutMs ?? Infinity, this.settings.timeoutMs);
+    const prepared = await this.prepare(suite, tree, { ...options, timeoutMs });
+    return prepared.read(await prepared.start());
+  }
+
+  async prepare(suite: Suite, tree: Tree, options: RunOptions): Promise<Prepared> {
     const { shadow, settings } = this;
     const runFolder = shadow.scratch('run');
     const probed = await withWrittenProbes(tree, options.probes ?? [], runFolder);
-    await shadow.reset(probed.tree.overlay);
+    const reset = (): Promise<void> => shadow.reset(probed.tree.overlay);
+    await reset();
     fs.writeFileSync(path.join(runFolder, 'plan.json'), JSON.stringify(this.plan(suite, tree, options)));
 
-    const cwd = path.join(shadow.folder, suite.folder);
-    fs.mkdirSync(cwd, { recursive: true });
-    settings.log(`$ ${suite.command}`);
-    const exit = await runCommand(shadow.redirect(suite.command), {
-      cwd,
-      signal: shadow.signal,
-      timeoutMs: Math.min(options.timeoutMs ?? Infinity, settings.timeoutMs),
-      env: { ...environmentFor(suite, shadow, runFolder, settings.withheld), ...options.env },
-    });
-    // Messages should point at the user's files, not at a copy that the next run rewrites.
-    const relative = (text: string): string =>
-      text.replaceAll(`file://${shadow.folder}/`, '').replaceAll(shadow.folder + path.sep, '');
-    const output = relative(exit.output);
-    const ending = exit.exitCode === undefined ? 'out of time' : `exit ${exit.exitCode}`;
-    settings.log(`${lastLines(output, options.mutant ? 3 : 200)}\n(${ending} after ${exit.durationMs} ms)`);
-
-    shadow.assertRoom();
-    const seen = readObservations(runFolder);
-    for (const { failure } of seen.results) if (failure) failure.output = relative(failure.output);
-    for (const id of probed.unplaced) seen.unplaced.add(id);
-    distrustConcurrent(seen, tree);
-    return {
-      ...seen,
-      ...exit,
-      output,
-      results: exit.exitCode === 0 ? foldRetries(seen.results) : seen.results,
+    const start = async (stop?: AbortSignal): Promise<Exit> => {
+      const cwd = path.join(shadow.folder, suite.folder);
+      fs.mkdirSync(cwd, { recursive: true });
+      settings.log(`$ ${suite.command}`);
+      const exit = await runCommand(shadow.redirect(suite.command), {
+        cwd,
+        signal: stop ? AbortSignal.any([shadow.signal, stop]) : shadow.signal,
+        timeoutMs: options.timeoutMs ?? Infinity,
+        maxBytes: options.maxBytes,
+        env: { ...environmentFor(suite, shadow, runFolder, settings.withheld), ...options.env },
+      });
+      const output = this.relative(exit.output);
+      const ending = exit.exitCode === undefined ? 'out of time or memory' : `exit ${exit.exitCode}`;
+      const shown = options.mutant && !options.warm ? 3 : 200;
+      settings.log(`${lastLines(output, shown)}\n(${ending} after ${exit.durationMs} ms)`);
+      return { ...exit, output };
     };
+
+    const read = (exit: Exit): Run => {
+      shadow.assertRoom();
+      const seen = readObservations(runFolder);
+      for (const { failure } of seen.results) if (failure) failure.output = this.relative(failure.output);
+      for (const id of probed.unplaced) seen.unplaced.add(id);
+      distrustConcurrent(seen, tree);
+      return { ...seen, ...exit, results: exit.exitCode === 0 ? foldRetries(seen.results) : seen.results };
+    };
+    return { runFolder, reset, start, read };
   }
 
-  private plan(suite: Suite, tree: Tree, { probes = [], mutant = false, only }: RunOptions): Plan {
+  /** Messages should point at the user's files, not at a copy that the next run rewrites. */
+  private relative(text: string): string {
+    const { folder } = this.shadow;
+    return text.replaceAll(`file://${folder}/`, '').replaceAll(folder + path.sep, '');
+  }
+
+  private plan(suite: Suite, tree: Tree, { probes = [], mutant = false, only, warm }: RunOptions): Plan {
     const { pythonFiles } = this.settings;
     const homes = suite.projects.filter(({ language }) => language === 'python').map(({ folder }) => folder);
     const sources = homes
@@ -96,6 +134,7 @@ export class Harness {
       only: only === 'all' ? undefined : only,
       bail: mutant,
       testsOnly: mutant || only !== undefined || probes.some(isWritten),
+      warm,
     };
   }
 }

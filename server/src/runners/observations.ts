@@ -25,6 +25,13 @@ function* linesOf(file: string): Generator<string> {
   }
 }
 
+export function eventFiles(folder: string): string[] {
+  return fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith('.events'))
+    .map((name) => path.join(folder, name));
+}
+
 export function readObservations(folder: string): Observations {
   const seen: Observations = {
     started: new Set(),
@@ -40,6 +47,10 @@ export function readObservations(folder: string): Observations {
     unplaced: new Set(),
     otherCopies: new Map(),
     blind: new Map(),
+    switches: new Map(),
+    busiest: 0,
+    endless: false,
+    contact: false,
   };
   const owners = new Map<string, Owner>();
   const intern = (owner: Owner): Owner => {
@@ -48,9 +59,9 @@ export function readObservations(folder: string): Observations {
     return owners.get(key) ?? owner;
   };
 
-  for (const name of fs.readdirSync(folder).filter((each) => each.endsWith('.events'))) {
+  for (const file of eventFiles(folder)) {
     let owner: Owner | undefined;
-    for (const line of linesOf(path.join(folder, name))) {
+    for (const line of linesOf(file)) {
       const event = JSON.parse(line) as RunEvent;
       if (typeof event === 'number') seen.hits.set(event, (seen.hits.get(event) ?? new Set()).add(owner));
       else if (event.event === 'owner') owner = event.owner ? intern(event.owner) : undefined;
@@ -93,6 +104,14 @@ function record(event: Exclude<RunEvent, number | { event: 'owner' }>, seen: Obs
     case 'other-copy':
       seen.otherCopies.set(event.file, event.copy);
       break;
+    case 'switches':
+      for (const [id, hits] of Object.entries(event.hits)) seen.switches.set(Number(id), hits);
+      seen.busiest = event.busiest;
+      break;
+    case 'endless':
+    case 'contact':
+      seen[event.event] = true;
+      break;
     case 'blind':
       seen.blind.set(event.language, event.cause);
   }
@@ -109,7 +128,7 @@ export function distrustConcurrent(seen: Observations, project: ProjectFiles): v
   if (mixed.length === 0) return;
   seen.blind.set('javascript', `${listOf(mixed)} runs an expected failure beside other tests`);
   for (const owners of seen.hits.values()) {
-    for (const owner of owners) if (owner && mixed.includes(owner.file)) owners.delete(owner);
+    for (const owner of owners) if (owner?.name && mixed.includes(owner.file)) owners.delete(owner);
   }
 }
 

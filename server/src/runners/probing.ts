@@ -29,12 +29,13 @@ export function pythonProbes(tree: Tree, probes: Probe[]): Plan['probes'] {
     };
     const planned = own.flatMap(({ id, placement }): PythonProbe[] => {
       if (placement.kind === 'text') return [];
-      const { kind, span } = placement;
+      const { kind, span, replacement } = placement;
       const isExpression = kind === 'expression' || kind === 'truthy' || kind === 'falsy';
       return [
         {
           id,
           kind,
+          replacement,
           start: place(span.start),
           end: place(span.end),
           text: isExpression ? lines.text.slice(span.start, span.end) : undefined,

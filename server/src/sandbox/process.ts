@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { asset } from '../assets';
 import { endProcesses, MARKER } from './ending';
+import { memoryOf } from './memory';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -41,20 +42,22 @@ export async function query(
 }
 
 export interface Exit {
-  /** Undefined when it ran out of time. */
+  /** Undefined when it ran out of time or memory. */
   exitCode: number | undefined;
   output: string;
   durationMs: number;
+  peakBytes: number;
 }
 
 const KEPT_OUTPUT = 64 * 1024;
 const GRACE_MS = 1000;
 const KILLED = 137;
+const MEMORY_CHECK_MS = 250;
 
 /** Runs a shell command. However that ends, and even if this process is killed, all that it started ends too. */
 export async function runCommand(
   command: string,
-  { cwd, signal, env, timeoutMs }: Options & { timeoutMs: number },
+  { cwd, signal, env, timeoutMs, maxBytes = Infinity }: Options & { timeoutMs: number; maxBytes?: number },
 ): Promise<Exit> {
   signal.throwIfAborted();
   const started = performance.now();
@@ -79,7 +82,7 @@ export async function runCommand(
   const { pid } = child;
   if (pid === undefined) {
     watchdog.kill('SIGKILL');
-    return { exitCode: 127, output: (await child).shortMessage ?? '', durationMs: 0 };
+    return { exitCode: 127, output: (await child).shortMessage ?? '', durationMs: 0, peakBytes: 0 };
   }
   watchdog.stdin.write(String(pid));
 
@@ -92,10 +95,17 @@ export async function runCommand(
   const until = (ms: number, stop = finished.signal) =>
     sleep(ms, undefined, { signal: stop }).catch(() => undefined);
   const exited = once(child, 'exit').then(([code]) => (code as number | null) ?? KILLED);
+  const exhausted = new AbortController();
+  let peakBytes = 0;
+  const gauge = setInterval(() => {
+    peakBytes = Math.max(peakBytes, memoryOf(pid));
+    if (peakBytes > maxBytes) exhausted.abort();
+  }, MEMORY_CHECK_MS);
   const exitCode = await Promise.race([
     exited,
-    until(Math.min(timeoutMs, 2 ** 31 - 1), AbortSignal.any([signal, finished.signal])),
+    until(Math.min(timeoutMs, 2 ** 31 - 1), AbortSignal.any([signal, finished.signal, exhausted.signal])),
   ]);
+  clearInterval(gauge);
   const durationMs = Math.round(performance.now() - started);
   if (exitCode === undefined) {
     endProcesses(pid, marker, 'SIGTERM');
@@ -109,5 +119,5 @@ export async function runCommand(
   watchdog.kill('SIGKILL');
 
   signal.throwIfAborted();
-  return { exitCode, output: stripVTControlCharacters(output.slice(-KEPT_OUTPUT)), durationMs };
+  return { exitCode, output: stripVTControlCharacters(output.slice(-KEPT_OUTPUT)), durationMs, peakBytes };
 }

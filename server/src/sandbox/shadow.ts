@@ -1,4 +1,5 @@
 // A copy of the project in which tests may do as they please.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Overlay } from '../model/change';
@@ -109,8 +110,23 @@ export class Shadow {
     return folder;
   }
 
+  /** A file beside the copy that lasts as long as the copy does. */
+  keepsake(name: string): string {
+    return path.join(this.slot.folder, name);
+  }
+
+  /** A digest of what the project's files were made from at the last reset. One too fresh to tell never matches. */
+  fingerprint(): string {
+    const digest = createHash('sha1');
+    for (const [file, stamp] of this.stamps) {
+      if (!file.includes(`${path.sep}.verdict${path.sep}`))
+        digest.update(`${file}\0${stamp.slice(0, stamp.indexOf('|')) || Math.random()}\0`);
+    }
+    return digest.digest('hex');
+  }
+
   private get stampFile(): string {
-    return path.join(this.slot.folder, 'stamps.json');
+    return this.keepsake('stamps.json');
   }
 
   /** Stamps that were not saved only cost copies: an old one no longer matches its file. */

@@ -19,6 +19,8 @@ export interface CoveredStatement {
   tests: TestId[];
   /** The parts of it that are already reported as never run. */
   untaken: Span[];
+  /** Its probes, each with the part that it speaks for, the whole statement first. */
+  probes: { span: Span; id: number }[];
 }
 
 export interface Coverage {
@@ -83,13 +85,14 @@ export class Sites {
       if (!file.after) continue;
       if (unreadable) doubt('the syntax there is beyond the grammar', unreadable);
 
-      const read: Reader = (placement, offset) => {
+      const idOf = (placement: Placement): number => this.probes.at(path, placement).id;
+      const read: Reader['read'] = (placement, offset) => {
         const reading = evidence?.read(this.probes.at(path, placement));
         if (!reading || (copy && reading.status !== 'covered')) return { status: 'unknown', cause: '' };
         if (reading.status === 'unknown') doubt(reading.cause, lines.position(offset).line);
         return reading;
       };
-      const statements = file.changed.map((changed) => judge(file, changed, read, coverage));
+      const statements = file.changed.map((changed) => judge(file, changed, { read, idOf }, coverage));
       coverage.files.push({
         file: path,
         text: lines.text,
@@ -109,13 +112,19 @@ export class Sites {
   }
 }
 
-type Reader = (placement: Placement, offset: number) => Reading;
+interface Reader {
+  read: (placement: Placement, offset: number) => Reading;
+  idOf: (placement: Placement) => number;
+}
+
+/** The span of a header's arm, or of a filter's, is a condition, which runs whether or not the arm is taken. */
+const runsItsSpan = ({ shape, name }: Arm): boolean => Boolean(shape) && !name.startsWith('filter');
 
 /** Adds to `coverage` what the probes say of one statement. */
 function judge(
   file: Examined,
   changed: ChangedStatement,
-  read: Reader,
+  { read, idOf }: Reader,
   coverage: Coverage,
 ): StatementEvidence {
   const { statement, arms } = changed;
@@ -131,14 +140,14 @@ function judge(
   if (reading.status !== 'covered') return { range, status: reading.status, tests: [] };
 
   const missed = arms.filter((arm) => read(arm.placement, arm.span.start).status === 'uncovered');
-  // The span of a header's arm, or of a filter's, is a condition, which did run.
-  const untaken = missed
-    .filter(({ shape, name }) => shape && !name.startsWith('filter'))
-    .map(({ span }) => span);
+  const untaken = missed.filter(runsItsSpan).map(({ span }) => span);
   const isNews = ({ span }: Arm): boolean =>
     !untaken.some((outer) => contains(outer, span) && !contains(span, outer));
   coverage.findings.push(...missed.filter(isNews).map((arm) => untakenBranch(file, arm)));
-  coverage.covered.push({ file, statement, tests: reading.tests, untaken });
+  const probes = [{ span: statement.span, placement: statement.proof }, ...arms.filter(runsItsSpan)].map(
+    ({ span, placement }) => ({ span, id: idOf(placement) }),
+  );
+  coverage.covered.push({ file, statement, tests: reading.tests, untaken, probes });
   return { range, status: 'covered', tests: reading.tests };
 }
 

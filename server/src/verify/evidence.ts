@@ -42,7 +42,7 @@ class Testimony {
   witnesses(probe: Probe): (TestId | undefined)[] {
     if (this.run.frameworks.size === 0 && !isGreen(this.run)) return [];
     return [...(this.run.hits.get(probe.id) ?? [])].flatMap((owner) =>
-      owner ? this.vouch(owner) : [undefined],
+      owner?.name ? this.vouch(owner) : [undefined],
     );
   }
 

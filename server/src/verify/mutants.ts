@@ -1,11 +1,11 @@
 // The deep check: would the tests notice a fault in what they ran?
-import { languageOf } from '../languages/parser';
 import { excerpt } from '../languages/nodes';
 import type { Finding } from '../model/finding';
-import type { Mutant, TestedMutant } from '../model/mutant';
+import type { TestedMutant } from '../model/mutant';
 import { count } from '../model/words';
-import { testMutants } from '../mutation/plain';
 import { mutantsOf, withinBudget } from '../mutation/plan';
+import { testMutants } from '../mutation/schedule';
+import { sited, type SitedMutant } from '../mutation/site';
 import type { Context } from './context';
 import type { CoveredStatement } from './coverage';
 import type { SuiteOutcome } from './tests';
@@ -47,49 +47,44 @@ export async function mutate(
   onUpdate: (state: MutationState) => void,
 ): Promise<void> {
   const { change, config, harness, progress } = context;
-  const groups: Mutant[][] = [];
+  const groups: SitedMutant[][] = [];
   // A fault in a tool's settings is not one that a test should catch.
-  for (const file of new Set(
-    covered.map((each) => each.file).filter(({ path }) => !/\.config\.\w+$/.test(path)),
-  )) {
+  const files = covered.map(({ file }) => file).filter(({ path }) => !/\.config\.\w+$/.test(path));
+  for (const file of new Set(files)) {
     const targets = covered.filter((each) => each.file === file);
     const { lines, outline } = file.candidate;
-    for (const group of await mutantsOf(
+    const found = await mutantsOf(
       { path: file.path, lines, statements: outline.statements, targets },
       config.skipCalls,
-    ))
-      groups.push(group);
+    );
+    for (const [index, target] of targets.entries())
+      groups.push((found[index] ?? []).map((mutant) => sited(mutant, target, outline.statements)));
   }
   const total = groups.reduce((sum, group) => sum + group.length, 0);
   const isSteady = outcomes.every(({ fault, flaky }) => !fault && flaky.length === 0);
   const mutants = withinBudget(groups, isSteady ? config.maxMutants : 0);
 
-  const tested: TestedMutant[] = [];
+  const tested = new Map<string, TestedMutant>();
   const update = (): void => {
-    if (tested.length < mutants.length) progress(`Mutant ${tested.length + 1} of ${mutants.length}`);
-    const inOrder = tested.toSorted(
+    const inOrder = [...tested.values()].sort(
       (a, b) => a.file.localeCompare(b.file) || a.span.start - b.span.start || a.id.localeCompare(b.id),
     );
-    onUpdate({ tested: inOrder, notRun: total - tested.length });
+    onUpdate({ tested: inOrder, notRun: total - tested.size });
   };
   update();
-  for (const language of new Set(mutants.map(({ file }) => languageOf(file)))) {
-    const own = outcomes.filter(({ suite }) =>
-      suite.projects.some((project) => project.language === language),
-    );
-    const onTested = (mutant: TestedMutant): void => {
-      tested.push(mutant);
-      update();
-    };
-    const job = {
+  await testMutants(
+    {
       tree: change.candidate,
-      baselines: own.length > 0 ? own : outcomes,
-      workers: config.jobs,
-      onTested,
-    };
-    await testMutants(
-      { ...job, mutants: mutants.filter(({ file }) => languageOf(file) === language) },
-      harness,
-    );
-  }
+      baselines: outcomes,
+      mutants,
+      jobs: config.jobs,
+      plain: config.mutationMethod === 'plain',
+      progress,
+      onTested: (mutant) => {
+        tested.set(mutant.id, mutant);
+        update();
+      },
+    },
+    harness,
+  );
 }

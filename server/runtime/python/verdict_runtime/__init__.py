@@ -21,7 +21,8 @@ def start(folder: str) -> None:
 
 def _add_pytest_plugin(config: object) -> None:
     """PYTEST_PLUGINS would do, but a child that inherits it without our path could not start."""
-    vars(config)["default_plugins"] += (f"{__name__}.pytest_plugin",)
+    plugins = ["pytest_plugin", "pytest_forks"] if "warm" in run.plan else ["pytest_plugin"]
+    vars(config)["default_plugins"] += tuple(f"{__name__}.{plugin}" for plugin in plugins)
 
 
 def _watch_unittest(_module: object) -> None:

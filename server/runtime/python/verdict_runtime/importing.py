@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _callbacks: dict[str, Callable[[Any], None]] = {}
+_compiled: dict[str, CodeType] = {}
 
 
 def install() -> None:
@@ -27,10 +28,18 @@ def install() -> None:
     sys.path[:] = entries[:installed] + roots + entries[installed:]
     sys.meta_path.insert(0, _Finder())
     if run.plan["probes"]:
-        setattr(builtins, "__verdict_hits__", run.hits)  # noqa: B010 - the name is not declared there
+        setattr(builtins, "__verdict_hits__", _hits())  # noqa: B010 - the name is not declared there
         _probe_modules()
         _probe_script()
         when_imported("_pytest.assertion.rewrite", _probe_rewritten_modules)
+
+
+def _hits() -> object:
+    if "warm" not in run.plan:
+        return run.hits
+    from . import trial
+
+    return trial.switches
 
 
 def when_imported(name: str, callback: Callable[[Any], None]) -> None:
@@ -134,18 +143,32 @@ def _probes_of(path: object) -> list[dict[str, Any]]:
     return probes
 
 
-def _probe(tree: ast.Module, path: object) -> None:
-    from . import probes
+def _probe(tree: ast.Module, source: bytes, path: object) -> None:
+    if "warm" in run.plan:
+        from . import mutants
 
-    probes.add(tree, _probes_of(path))
+        mutants.add(tree, source, _probes_of(path))
+    else:
+        from . import probes
+
+        probes.add(tree, _probes_of(path))
 
 
 def _probed_code(source: bytes, path: str) -> CodeType:
     import ast
 
-    tree = ast.parse(source, path)
-    _probe(tree, path)
-    return compile(tree, path, "exec", dont_inherit=True)
+    if path not in _compiled:
+        tree = ast.parse(source, path)
+        _probe(tree, source, path)
+        _compiled[path] = compile(tree, path, "exec", dont_inherit=True)
+    return _compiled[path]
+
+
+def compile_ahead() -> None:
+    """Spares each fork the work, for a module that is imported only after it."""
+    for file in run.plan["probes"]:
+        path = os.path.join(run.plan["shadow"], *file.split("/"))
+        _probed_code(SourceFileLoader("", path).get_data(path), path)
 
 
 def _probe_modules() -> None:
@@ -181,7 +204,7 @@ def _probe_rewritten_modules(rewrite: Any) -> None:
 
     def probe_then_rewrite(tree: ast.Module, source: bytes, path: str | None = None, *rest: Any) -> None:
         if _probes_of(path):
-            _probe(tree, path)
+            _probe(tree, source, path)
             probed.add(str(path))
         rewrite_asserts(tree, source, path, *rest)
 

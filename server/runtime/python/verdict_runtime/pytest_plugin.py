@@ -51,7 +51,7 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Any:
     wanted = (
         run.plan.get("only") if isinstance(collector, pytest.Module) and not run.inside_a_test() else None
     )
-    file = _identify(collector)["file"] if wanted else ""
+    file = identify(collector)["file"] if wanted else ""
     if wanted and file not in wanted and os.path.basename(str(file)) != "__init__.py":
         from _pytest.reports import CollectReport
 
@@ -59,7 +59,7 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Any:
     return None
 
 
-def _identify(node: Any) -> dict[str, object]:
+def identify(node: Any) -> dict[str, object]:
     path = getattr(node, "path", None) or node.fspath
     return {"file": run.project_path(path), "name": node.nodeid.partition("::")[2]}
 
@@ -104,7 +104,7 @@ def _report_uncollected(collector: Any, nodes: list[Any]) -> None:
         if value.__module__ == module and getattr(value, "__test__", True)
         if not hasattr(value, "_pytestfixturefunction")
     ]
-    place, by = _identify(collector), "`python_functions` or a hook"
+    place, by = identify(collector), "`python_functions` or a hook"
     prefix = f"{place['name']}::" if place["name"] else ""
     if names:
         run.emit(
@@ -127,7 +127,7 @@ class _Collection:
         self._opened.add(collector.nodeid)
         self._found.update({node.nodeid: node for node in report.result or () if "::" in node.nodeid})
         if isinstance(collector, pytest.File):
-            run.emit("collected", file=_identify(collector)["file"])
+            run.emit("collected", file=identify(collector)["file"])
         if (
             report.passed
             and isinstance(collector, (pytest.Module, pytest.Class))
@@ -136,21 +136,21 @@ class _Collection:
             _report_uncollected(collector, report.result)
         if report.failed:
             failure = run.failure(report.longreprtext, None, is_assertion=False)
-            run.emit("result", **_identify(collector), outcome="failed", failure=failure)
+            run.emit("result", **identify(collector), outcome="failed", failure=failure)
         elif report.skipped:
-            run.emit("result", **_identify(collector), outcome="skipped")
+            run.emit("result", **identify(collector), outcome="skipped")
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         kept = self._opened | {item.nodeid for item in session.items}
         filters = [each for each in self._selection if not each.startswith("`testpaths")]
         by = " or ".join(filters) or "a hook in conftest.py or a plugin"
         left_out = [
-            {**_identify(node), "markers": [marker.name for marker in node.iter_markers()], "by": by}
+            {**identify(node), "markers": [marker.name for marker in node.iter_markers()], "by": by}
             for nodeid, node in self._found.items()
             if nodeid not in kept
         ]
         run.emit("left-out", tests=left_out)
-        run.emit("planned", tests=[_identify(item) for item in session.items])
+        run.emit("planned", tests=[identify(item) for item in session.items])
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         if exitstatus == NO_TESTS_COLLECTED:
@@ -171,24 +171,25 @@ class _Results:
         run.hand_to(None)
         # An interrupted test has no outcome, and shows as one that was planned and did not run.
         if any(report.when == "call" or not report.passed for report in self._reports):
-            run.emit("result", **_identify(item), **self._result())
+            duration_ms = round(1000 * sum(report.duration for report in self._reports), 2)
+            run.emit("result", **identify(item), **self._result(), durationMs=duration_ms)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
-        run.hand_to({**_identify(item), "inFixture": True})
+        run.hand_to({**identify(item), "inFixture": True})
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, None]:
-        run.hand_to(_identify(item))
+        run.hand_to(identify(item))
         yield
-        run.hand_to({**_identify(item), "inFixture": True})
+        run.hand_to({**identify(item), "inFixture": True})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
         if report.failed and call.excinfo and not self._cause:
-            file = _identify(item)["file"]
+            file = identify(item)["file"]
             lines = [
                 entry.lineno + 1 for entry in call.excinfo.traceback if run.project_path(entry.path) == file
             ]

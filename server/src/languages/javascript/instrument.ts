@@ -57,7 +57,7 @@ function reporter(name: string, { preload, runFolder }: RuntimeAddress): string 
     const runtime = host[Symbol.for("verdict")] || host.getBuiltinModule("module").createRequire(${module})(${module}).attach(${folder});
     ${name}.hit = runtime.reporter(globalThis);
   } catch (error) { return; }
-  ${name}.hit(id);
+  return ${name}.hit(id);
 }`;
 }
 

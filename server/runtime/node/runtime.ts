@@ -1,0 +1,15 @@
+// What the preload leaves on `process`, the one object that every realm and bundle of a process can reach.
+import type { Realm } from './hits';
+import type { Switches } from './switches';
+
+export const RUNTIME = Symbol.for('verdict');
+
+export interface Runtime {
+  /** The function that a module's probes call. For a switch it says whether that is on. */
+  reporter(realm: Realm): (probe: number) => unknown;
+  switches(): Switches | undefined;
+}
+
+export function runtime(): Runtime {
+  return Reflect.get(process, RUNTIME) as Runtime;
+}

@@ -1,0 +1,92 @@
+"""Makes pytest a fork server, which runs each trial in a copy of itself. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import gc
+import os
+import socket
+import threading
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from . import contact, importing, run, trial
+from .pytest_plugin import identify
+
+_trial: dict[str, Any] = {}
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
+    """None of the project has been imported yet."""
+    if not run.inside_a_test():
+        early_config.known_args_namespace.no_cov = True
+        early_config.pluginmanager.register(_Server())
+        if run.plan["warm"]["reloads"]:
+            _serve()
+            run.plan["only"] = [test["file"] for test in _trial["tests"]]
+    yield
+
+
+class _Server:
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
+        quick = {"numprocesses": 0, "dist": "no", "tbstyle": "native", "verbose": -1}
+        vars(config.option).update(quick, basetemp=os.path.join(run.folder(), "temporary"))
+        contact.watch()
+        yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        items: dict[tuple[object, object], list[pytest.Item]] = {}
+        for item in session.items:
+            file, name = identify(item).values()
+            items.setdefault((file, name), []).append(item)
+            items.setdefault((file, ""), []).append(item)
+        if not run.plan["warm"]["reloads"]:
+            _serve()
+        _run([item for test in _trial["tests"] for item in items.get((test["file"], test["name"]), ())], session)
+        _report()
+        os._exit(0)
+
+
+def _run(items: list[pytest.Item], session: pytest.Session) -> None:
+    for item, following in zip(items, [*items[1:], None]):
+        if session.testsfailed:
+            break
+        # A test that runs twice gets its own fixtures anew, and keeps those that it shares.
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent if following is item else following)
+        trial.switches.end_test()
+    try:
+        session._setupstate.teardown_exact(None)
+    except Exception:  # It follows a failure, which has been reported.
+        pass
+
+
+def _report() -> None:
+    trial.switches.report()
+    contact.report()
+
+
+def _serve() -> None:
+    """Returns only in a fork, which is to run `_trial`."""
+    if threading.active_count() > 1:
+        # A fork would lack the other threads.
+        os._exit(0)
+    importing.compile_ahead()
+    _report()
+    engine = socket.socket(socket.AF_UNIX)
+    engine.settimeout(None)
+    engine.connect(run.plan["warm"]["address"])
+    # Else the collector would touch every page, and so copy it, in each fork.
+    gc.freeze()
+    while engine.recv(1):
+        child = os.fork()
+        if child == 0:
+            engine.close()
+            _trial.update(trial.read())
+            trial.switches.begin(_trial["on"], _trial["maxHits"])
+            return
+        engine.sendall(b"%d\n" % os.waitpid(child, 0)[1])
+    os._exit(0)

@@ -1,0 +1,101 @@
+// Attempts -> outcomes. No failure or hang counts until the same tests have passed without the mutant.
+import type { MutantOutcome } from '../model/mutant';
+import { testKey } from '../model/run';
+import type { TestId } from '../model/test';
+import type { Catalogue, Selection } from './catalogue';
+import type { SitedMutant } from './site';
+import type { Attempt, Limits, Worker } from './worker';
+
+const MIN_HITS = 100_000;
+/** How many times busier, and how many times slower, than without it a mutant must be to count as endless. */
+const [BUSIER, SLOWER] = [100, 3];
+const SLACK_MS = 1000;
+/** A worker whose first controls all fail is of no use to this suite. */
+const PATIENCE = 4;
+
+/** The tests that had run when `test` ended the attempt. */
+function upTo(test: TestId | undefined, tests: Selection): Selection {
+  const keys = test ? [testKey(test), testKey({ file: test.file, name: '' })] : [];
+  return tests.slice(0, tests.findIndex((each) => keys.includes(testKey(each))) + 1 || undefined);
+}
+
+export class Examiner {
+  /** Tests have failed here without any mutant. */
+  failedControls = 0;
+  private isProven = false;
+  private controls: { keys: string; attempt: Attempt }[] = [];
+  private maxHits = MIN_HITS;
+  /** What an attempt has been seen to take beyond its tests' own time. */
+  private overheadMs = 0;
+
+  constructor(
+    readonly worker: Worker,
+    private readonly catalogue: Catalogue,
+  ) {}
+
+  /** Undefined when these tests, run this way, cannot tell. */
+  async examine(mutant: SitedMutant, tests: Selection, isRetry = false): Promise<MutantOutcome | undefined> {
+    if (!this.isProven && this.failedControls >= PATIENCE) return undefined;
+    const limits = this.limitsFor(tests, isRetry);
+    const { ending, hits, durationMs } = await this.worker.attempt([mutant], tests, limits);
+    switch (ending.kind) {
+      case 'unclear':
+        return undefined;
+      case 'passed':
+        this.isProven = true;
+        return hits(mutant) > 0 ? { status: 'survived' } : undefined;
+      case 'failed': {
+        const control = await this.control(upTo(ending.test, tests));
+        return control && { status: 'killed', killedBy: ending.by, killer: ending.test };
+      }
+      case 'looped': {
+        const control = await this.control(upTo(ending.test, tests));
+        if (!control) return undefined;
+        return control.busiest * BUSIER > limits.maxHits
+          ? this.examine(mutant, tests)
+          : { status: 'timeout' };
+      }
+      case 'stuck':
+        // What was ended in mid-run may have left anything behind.
+        this.controls = [];
+        if (!(await this.control(tests))) return undefined;
+        // A tight limit is also passed when the machine stalls.
+        return isRetry || durationMs >= this.catalogue.limits.timeoutMs
+          ? { status: 'timeout' }
+          : this.examine(mutant, tests, true);
+    }
+  }
+
+  /** Several mutants at once, of which nothing is concluded unless the tests pass. */
+  async pass(mutants: SitedMutant[], tests: Selection): Promise<Attempt | undefined> {
+    const attempt = await this.worker.attempt(mutants, tests, this.limitsFor(tests, true));
+    if (attempt.ending.kind === 'passed') return attempt;
+    if (!this.worker.isolates) await this.worker.stop();
+    return undefined;
+  }
+
+  /** The attempt in which `tests` passed without a mutant, if they do. */
+  private async control(tests: Selection): Promise<Attempt | undefined> {
+    const keys = tests.map((test) => `${testKey(test)}\n`).join('');
+    const known = this.controls.find((control) => control.keys.startsWith(keys));
+    if (known) return known.attempt;
+
+    const attempt = await this.worker.attempt([], tests, { ...this.catalogue.limits, maxHits: MIN_HITS });
+    if (attempt.ending.kind !== 'passed') {
+      this.failedControls++;
+      if (!this.worker.isolates) await this.worker.stop();
+      return undefined;
+    }
+    this.isProven = true;
+    this.maxHits = Math.max(this.maxHits, attempt.busiest * BUSIER);
+    this.overheadMs = Math.max(this.overheadMs, attempt.durationMs - this.catalogue.durationOf(tests));
+    // Elsewhere each control also shows that the failure before it has left the worker sound.
+    if (this.worker.isolates) this.controls.push({ keys, attempt });
+    return attempt;
+  }
+
+  private limitsFor(tests: Selection, isGenerous: boolean): Limits {
+    const expectedMs = this.catalogue.durationOf(tests) + this.overheadMs;
+    return { timeoutMs: expectedMs * SLOWER + SLACK_MS * (isGenerous ? 2 : 1), maxHits: this.maxHits };
+  }
+}

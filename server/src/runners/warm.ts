@@ -1,0 +1,110 @@
+// A runner that has started once, and runs one trial after another.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Tree } from '../model/change';
+import type { Trial } from '../model/events';
+import type { Probe, Run, Suite } from '../model/run';
+import { Channel } from '../sandbox/channel';
+import type { Exit } from '../sandbox/process';
+import type { Harness, Prepared } from './harness';
+import { eventFiles } from './observations';
+
+export interface WarmOptions {
+  switches: Probe[];
+  /** The test files that trials may name. */
+  files: string[];
+  reloads: boolean;
+  /** For the start. */
+  timeoutMs: number;
+  maxBytes: number;
+}
+
+const DIED = 1;
+const EXIT_MS = 1500;
+
+export class WarmRunner {
+  /** What happened before the first trial. Undefined if the command never came to wait for one. */
+  opening: Run | undefined;
+  private readonly stopping = new AbortController();
+  private readonly ended: Promise<Exit | undefined>;
+
+  private constructor(
+    private readonly prepared: Prepared,
+    private readonly channel: Channel,
+  ) {
+    this.write({ on: [], tests: [], maxHits: 0 });
+    const { signal } = this.stopping;
+    this.ended = prepared.start(signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+      return undefined;
+    });
+    // Whoever waits for a trial, or for the stop, hears of the error.
+    this.ended.catch(() => undefined);
+  }
+
+  static async start(harness: Harness, suite: Suite, tree: Tree, options: WarmOptions): Promise<WarmRunner> {
+    const { switches: probes, files: only, reloads, timeoutMs, maxBytes } = options;
+    const channel = await Channel.open();
+    try {
+      const warm = { address: channel.address, reloads };
+      const prepared = await harness.prepare(suite, tree, { probes, only, warm, maxBytes, mutant: true });
+      const runner = new WarmRunner(prepared, channel);
+      const opening = await runner.outcomeOf(
+        channel.connected.then(() => 0),
+        timeoutMs,
+      );
+      if (runner.isAlive) runner.opening = opening;
+      return runner;
+    } catch (error) {
+      channel.close();
+      throw error;
+    }
+  }
+
+  get isAlive(): boolean {
+    return !this.stopping.signal.aborted;
+  }
+
+  /** Each trial starts from a fresh tree. One that runs out of time or memory ends the runner. */
+  async run(trial: Trial, timeoutMs: number): Promise<Run> {
+    await this.prepared.reset();
+    for (const file of eventFiles(this.prepared.runFolder)) fs.rmSync(file, { force: true });
+    this.write(trial);
+    return this.outcomeOf(
+      this.channel.ask().then((answer) => (answer ? Number(answer) : undefined)),
+      timeoutMs,
+    );
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.ended.finally(() => this.channel.close());
+  }
+
+  private write(trial: Trial): void {
+    fs.writeFileSync(path.join(this.prepared.runFolder, 'trial.json'), JSON.stringify(trial));
+  }
+
+  /** `answer` is an exit code, or undefined if the runner hung up. */
+  private async outcomeOf(answer: Promise<number | undefined>, timeoutMs: number): Promise<Run> {
+    const started = performance.now();
+    const over = new AbortController();
+    const after = (ms: number) => sleep(Math.min(ms, 2 ** 31 - 1), undefined, { signal: over.signal });
+    const { exitCode, isOver } = await Promise.race([
+      answer.then(async (code) => {
+        // Its exit, which says why, is about to follow.
+        if (code === undefined) await after(EXIT_MS);
+        return { exitCode: code ?? DIED, isOver: code === undefined };
+      }),
+      this.ended.then((exit) => ({
+        exitCode: exit?.exitCode === undefined ? undefined : DIED,
+        isOver: true,
+      })),
+      after(timeoutMs).then(() => ({ exitCode: undefined, isOver: true })),
+    ]).finally(() => over.abort());
+    const durationMs = performance.now() - started;
+    if (isOver) await this.stop();
+    return this.prepared.read({ exitCode, output: '', durationMs, peakBytes: 0 });
+  }
+}

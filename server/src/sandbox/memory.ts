@@ -1,0 +1,31 @@
+// How much memory a command holds.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+
+const PAGE_BYTES = 4096;
+
+function fromProc(group: number): number {
+  let pages = 0;
+  for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    try {
+      const stat = fs.readFileSync(`/proc/${pid}/stat`, 'latin1');
+      // The fields after the program's name, which may hold anything.
+      const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+      if (Number(fields[2]) === group) pages += Number(fields[21]);
+    } catch {
+      // It has ended.
+    }
+  }
+  return pages * PAGE_BYTES;
+}
+
+function fromPs(group: number): number {
+  const { error, stdout } = spawnSync('ps', ['-o', 'rss=', '-g', String(group)], { encoding: 'utf8' });
+  return error ? 0 : stdout.split('\n').reduce((sum, kilobytes) => sum + Number(kilobytes) * 1024, 0);
+}
+
+/** The resident bytes of a process group. Windows has no such groups, and gives 0. */
+export function memoryOf(group: number): number {
+  if (process.platform === 'win32') return 0;
+  return process.platform === 'linux' ? fromProc(group) : fromPs(group);
+}
