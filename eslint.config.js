@@ -13,9 +13,10 @@ const LAYERS = {
   mutation: ['languages', 'project', 'runners', 'sandbox'],
   scaffold: ['languages', 'project'],
   verify: ['change', 'languages', 'mutation', 'project', 'runners', 'sandbox'],
+  contract: ['change', 'languages', 'mutation', 'project', 'runners', 'sandbox', 'verify'],
   report: [],
-  lsp: ['report', 'scaffold', 'verify'],
-  cli: ['report', 'verify'],
+  lsp: ['change', 'contract', 'report', 'scaffold', 'verify'],
+  cli: ['contract', 'report', 'verify'],
 };
 
 const layering = Object.entries(LAYERS).map(([layer, allowed]) => {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { brief, MARKDOWN } from '../../server/src/lsp/markup';
+import { MARKDOWN } from '../../server/src/lsp/markup';
+import { brief } from '../../server/src/model/words';
 import type { Status } from '../../server/src/lsp/protocol';
 import type { Server } from './server';
 import type { Statuses } from './statuses';

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import type { ServerCommand, ShowLocationCommand } from '../../server/src/lsp/protocol';
+import type { MarkEquivalent, ServerCommand, ShowLocationCommand } from '../../server/src/lsp/protocol';
 import { messageOf } from '../../server/src/model/errors';
 import { showLocation } from './locations';
+import { markEquivalent } from './mark-equivalent';
 import { showReport } from './report';
 import type { Server } from './server';
 import { activeFile, type Statuses } from './statuses';
@@ -25,17 +26,21 @@ export function registerCommands(
     lastError = undefined;
     try {
       if (command === 'verdict.verifyWorkingTree') await saveBeforeTests();
-      await server.execute(command, activeFile());
+      await server.execute(command, activeFile()?.toString());
     } catch (error) {
       log.error(messageOf(error));
       showError(messageOf(error));
     }
   };
 
-  const commands: Record<Command, (argument: never) => unknown> = {
+  const commands: Record<Command, (...given: never[]) => unknown> = {
     'verdict.verifyWorkingTree': () => verify('verdict.verifyWorkingTree'),
     'verdict.verifyStaged': () => verify('verdict.verifyStaged'),
     'verdict.cancel': () => server.isRunning && server.execute('verdict.cancel'),
+    'verdict.markEquivalent': (mutant: MarkEquivalent, edit: string) =>
+      markEquivalent(server, mutant, edit).catch((error: unknown) => {
+        void vscode.window.showErrorMessage(`Verdict: ${messageOf(error)}`);
+      }),
     'verdict.showLog': () => log.show(true),
     'verdict.showLocation': showLocation,
     'verdict.showReport': async () => {

@@ -9,6 +9,7 @@ import {
 } from 'vscode-languageclient/node';
 import type {
   InitializationOptions,
+  MarkEquivalent,
   Notifications,
   Requests,
   ServerCommand,
@@ -66,11 +67,11 @@ export class Server {
     });
   }
 
-  async execute(command: ServerCommand, place?: vscode.Uri): Promise<void> {
+  async execute(command: ServerCommand, argument?: string | MarkEquivalent): Promise<void> {
     this.setStarting(!this.isRunning);
     try {
       await this.start();
-      const given = place ? [place.toString()] : [];
+      const given = argument ? [argument] : [];
       await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given });
     } finally {
       this.setStarting(false);

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { realPath, within } from '../../server/src/lsp/paths';
+import { realPath, within } from '../../server/src/change/disk-paths';
 import type { Status } from '../../server/src/lsp/protocol';
 import type { Server } from './server';
 

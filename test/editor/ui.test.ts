@@ -1,4 +1,5 @@
 // The packaged extension, installed and used through the keyboard and the mouse.
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { heldParcels, parcels } from '../lsp/parcels';
@@ -26,7 +27,8 @@ async function openWindow(folder: string, { askForTrust = false } = {}) {
 }
 
 test('from the palette to a verdict, its marks, the report and a new test', async () => {
-  const { page, screen, picture, badgeSays } = await openWindow(parcels().root);
+  const { root } = parcels();
+  const { page, screen, picture, badgeSays } = await openWindow(root);
   await badgeSays('Verdict');
   await screen.openFile('parcels.py');
   await page.keyboard.press('ControlOrMeta+b');
@@ -59,6 +61,27 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
     .click({ modifiers: ['ControlOrMeta'] });
   await screen.activeTab('parcels.py').waitFor();
   await page.locator('.statusbar-item', { hasText: 'Ln 4,' }).waitFor();
+
+  const flags = path.join(root, '.verdict/flags');
+  const askedWhy = async () => {
+    await screen.quickFixAt(5, 15, 'Mark as equivalent: > changed to >=');
+    await picture('survivor-fixes');
+    await page.keyboard.press('Enter');
+    await page.locator('.quick-input-title', { hasText: 'Mark as equivalent' }).waitFor();
+  };
+  await askedWhy();
+  await page.keyboard.press('Escape');
+  await askedWhy();
+  expect(fs.existsSync(flags)).toBe(false);
+  await page.locator('.quick-input-box input:visible').fill('No parcel weighs exactly 20.');
+  await picture('reason');
+  await page.keyboard.press('Enter');
+  const flagged = await screen.hoverAt(5, 15);
+  await expect.poll(() => flagged.innerText()).toMatch(/Flagged as equivalent.*No parcel weighs/s);
+  expect(fs.readdirSync(flags)).toHaveLength(1);
+  await badgeSays('Verdict: UNPROVEN');
+  await picture('flagged');
+  await page.keyboard.press('Escape');
 
   await screen.quickFixAt(4, 10, 'Add a test that runs this statement');
   await picture('quick-fix');

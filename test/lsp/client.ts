@@ -94,7 +94,7 @@ export class Client {
     return this.statuses.at(-1);
   }
 
-  async execute(command: ServerCommand, ...given: string[]): Promise<void> {
+  async execute(command: ServerCommand, ...given: unknown[]): Promise<void> {
     await this.connection.sendRequest('workspace/executeCommand', { command, arguments: given });
   }
 
@@ -184,7 +184,7 @@ export class Client {
     await this.report(file, FileChangeType.Deleted);
   }
 
-  private report(file: string, type: FileChangeType): Promise<void> {
+  report(file: string, type: FileChangeType): Promise<void> {
     return this.connection.sendNotification('workspace/didChangeWatchedFiles', {
       changes: [{ uri: this.uri(file), type }],
     });

@@ -58,7 +58,12 @@ export async function scaffold({ framework, files, finding, coveredBy, disk, ope
         frameworks: { [source.endsWith('.py') ? 'python' : 'javascript']: framework },
       },
     ],
-    project: { paths: [...plain.keys()], has: (file) => plain.has(file), text: (file) => plain.get(file) },
+    project: {
+      paths: [...plain.keys()],
+      lists: (file) => plain.has(file),
+      has: (file) => plain.has(file),
+      text: (file) => plain.get(file),
+    },
   } satisfies Partial<Verification> as Verification;
 
   let result;

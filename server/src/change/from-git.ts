@@ -9,7 +9,7 @@ import { listOf } from '../model/words';
 import type { Git } from '../sandbox/git';
 import { assemble } from './assemble';
 import { withoutToolOutput } from './listing';
-import { DiskTree, readEntry } from './tree';
+import { diskOf, readEntry } from './tree';
 
 /** What git stores at a path. */
 interface Stored {
@@ -161,5 +161,5 @@ export async function changeFromGit(
       after: isStaged ? entryOf(index) : onDisk(root, file, suspect),
     };
   });
-  return assemble(new DiskTree(root, files, new Map()), versions);
+  return assemble(diskOf(root, files), versions);
 }

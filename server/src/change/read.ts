@@ -8,7 +8,7 @@ import { Git } from '../sandbox/git';
 import { changeFromGit } from './from-git';
 import { changeFromPatch } from './from-patch';
 import { listFiles } from './listing';
-import { DiskTree } from './tree';
+import { diskOf } from './tree';
 
 export interface Location {
   /** Absolute, with links resolved. */
@@ -33,12 +33,7 @@ export async function locate(given: string, needsGit: boolean, signal: AbortSign
 
 export async function readChange({ root, folder, git }: Location, mode: Mode): Promise<Change> {
   if (mode.kind === 'patch') {
-    return changeFromPatch(
-      new DiskTree(root, await listFiles(root, git), new Map()),
-      folder,
-      mode.name,
-      mode.content,
-    );
+    return changeFromPatch(diskOf(root, await listFiles(root, git)), folder, mode.name, mode.content);
   }
   if (!git) throw new InputError(`${root} is not in a git repository.`);
   return changeFromGit(git, root, mode);

@@ -3,18 +3,11 @@ import path from 'node:path';
 import { decode, isBinary } from '../languages/encoding';
 import { type Entry, LIMITS, type Overlay, type Tree } from '../model/change';
 import { codeOf, InputError, messageOf } from '../model/errors';
-
-function statsOf(file: string, read: typeof fs.statSync): fs.Stats | undefined {
-  try {
-    return read(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+import { statOf } from './disk-paths';
 
 export function readEntry(root: string, file: string, limit = LIMITS.patchBytes): Entry | undefined {
   const absolute = path.join(root, file);
-  const stats = statsOf(absolute, fs.lstatSync);
+  const stats = statOf(absolute);
   if (stats?.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(absolute) };
   if (!stats?.isFile()) return undefined;
   if (stats.size > limit) return { kind: 'opaque' };
@@ -34,6 +27,7 @@ export function textOf(file: string, entry: Entry | undefined): string | undefin
 
 export class DiskTree implements Tree {
   private listed: string[] | undefined;
+  private index: Set<string> | undefined;
 
   /** `onDisk` are the project's files there, which leaves out the git-ignored ones. */
   constructor(
@@ -50,9 +44,13 @@ export class DiskTree implements Tree {
     return this.listed;
   }
 
+  lists(file: string): boolean {
+    return (this.index ??= new Set(this.paths)).has(file);
+  }
+
   has(file: string): boolean {
     if (this.overlay.has(file)) return this.overlay.get(file) !== undefined;
-    return statsOf(path.join(this.root, file), fs.statSync)?.isFile() ?? false;
+    return statOf(path.join(this.root, file), fs.statSync)?.isFile() ?? false;
   }
 
   entry(file: string): Entry | undefined {
@@ -66,4 +64,9 @@ export class DiskTree implements Tree {
   with(edits: Iterable<readonly [string, Entry | undefined]>): Tree {
     return new DiskTree(this.root, this.onDisk, new Map([...this.overlay, ...edits]));
   }
+}
+
+/** The folder as it is. `paths` are the project's files, for a reader that lists them. */
+export function diskOf(root: string, paths: readonly string[] = []): Tree {
+  return new DiskTree(root, paths, new Map());
 }

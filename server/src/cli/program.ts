@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../package.json';
 import { InputError, messageOf } from '../model/errors';
+import { flag } from './flag';
 import { Interrupted } from './interruption';
 import { verifyDiff } from './verify-diff';
 
@@ -22,7 +23,7 @@ export async function runCli(serveLsp: () => Promise<void>): Promise<void> {
     .version(version)
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'verdict:')) })
     .exitOverride();
-  program.addCommand(verifyDiff().copyInheritedSettings(program));
+  for (const command of [verifyDiff(), flag()]) program.addCommand(command.copyInheritedSettings(program));
   program
     .command('lsp')
     .description('start the language server')

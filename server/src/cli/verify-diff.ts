@@ -109,7 +109,7 @@ export function verifyDiff(): Command {
     .option('--mutate', 'also check that the tests notice faults in the change')
     .option('--flaky-check', 'rerun a would-be SAFE suite to see that it stays green')
     .option('--timeout <seconds>', 'the limit for one run of a suite (default: 600)', seconds)
-    .option('--jobs <n>', 'how many mutants to test at once (default: 1)', whole)
+    .option('--jobs <n>', 'how many mutants to test at once (default: the number of cores)', whole)
     .addOption(
       new Option('--fail-on <verdict>', 'the best verdict that exits with 1')
         .choices(['unsafe', 'unproven'])

@@ -67,7 +67,11 @@ export class Editor {
     if (this.hasVerdictUi) return;
     const type = status.state === 'error' ? MessageType.Error : MessageType.Info;
     const label = status.state === 'done' ? status.verdict : status.state;
-    const message = `Verdict: ${label}. ${status.reason ?? ''}`;
+    this.tell(`${label}. ${status.reason ?? ''}`, type);
+  }
+
+  tell(text: string, type: MessageType = MessageType.Info): void {
+    const message = `Verdict: ${text}`;
     this.send(() => this.connection.sendNotification(ShowMessageNotification.type, { type, message }));
   }
 

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { statOf } from '../change/disk-paths';
 import { isInside } from '../model/files';
 import type { Verification } from '../model/verification';
 import { isIgnored } from './ignored';
 import { sameText } from './line-map';
-import { readText, statOf } from './paths';
+import { readText } from './paths';
 import type { Workspace } from './workspace';
 
 /**
@@ -15,7 +16,8 @@ export class Freshness {
   private readonly startedAt = Date.now();
   private readonly suspects = new Set<string>();
   private readonly texts = new Map<string, string | undefined>();
-  private paths: Set<string> | undefined;
+  /** Files that came after the run, and that the result has taken into account. */
+  private readonly accepted = new Set<string>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -24,6 +26,11 @@ export class Freshness {
 
   suspect(file: string): void {
     this.suspects.add(file);
+  }
+
+  accept(root: string, file: string): void {
+    this.accepted.add(file);
+    this.texts.set(file, readText(path.join(root, file)));
   }
 
   /** The text that the run saw. Undefined where that can no longer be known. */
@@ -43,6 +50,7 @@ export class Freshness {
     // Working files may differ from the index from the start; only a later edit says that the user moved on.
     if (!this.staged) {
       for (const { file } of files) this.suspect(file);
+      for (const file of this.accepted) this.suspect(file);
       for (const file of this.workspace.openFilesUnder(root)) this.suspect(file);
     }
     for (const file of this.suspects) {
@@ -56,8 +64,7 @@ export class Freshness {
   }
 
   private knows({ project }: Verification, file: string): boolean {
-    this.paths ??= new Set(project.paths);
-    return this.paths.has(file);
+    return project.lists(file) || this.accepted.has(file);
   }
 
   private isUnsaved(verification: Verification, file: string): boolean {
@@ -74,7 +81,8 @@ export class Freshness {
     const absolute = path.join(root, file);
     const stat = statOf(absolute);
     const existed = () =>
-      this.knows(verification, file) || project.paths.some((each) => isInside(each, file));
+      this.knows(verification, file) ||
+      [...this.accepted, ...project.paths].some((each) => isInside(each, file));
     if (!stat) return existed();
     if (stat.ctimeMs < this.startedAt) return false;
     // A folder that is moved in gets one event for all that it holds.

@@ -1,14 +1,13 @@
 import type { Position as EditorPosition } from 'vscode-languageserver/node';
-import type { Finding } from '../model/finding';
-import type { Mutant, TestedMutant } from '../model/mutant';
+import { type Finding, findingsOf } from '../model/finding';
 import { testLabel } from '../model/test';
 import { Lines, type Range } from '../model/text';
 import type { FileEvidence, StatementEvidence } from '../model/verification';
-import { count } from '../model/words';
 import type { Markup } from './markup';
+import { explainSurvivors, otherMutants, runBy } from './mutant-hover';
 import type { Result } from './result';
+import { mostTellingFirst } from './survivors';
 
-const MAX_TESTS = 5;
 const MAX_OUTPUT_LINES = 30;
 
 const spans = ({ start, end }: Range, line: number) => start.line <= line && line <= end.line;
@@ -38,10 +37,19 @@ export function hoverText(
   const findings = pointedAt.length > 0 ? pointedAt : onLine;
   const advise = !showsMessages || pointedAt.length === 0;
   const mutants = result.verification.mutants.filter((each) => each.file === file && spans(each.range, line));
+  // One diagnostic stands for all the survivors of a line, so they are listed wherever the pointer is.
+  const survivors = findingsOf(onLine, 'surviving-mutant').sort(mostTellingFirst);
+  const told = showsMessages ? survivors.slice(0, 1).find((lead) => pointedAt.includes(lead)) : undefined;
+  const { evidence } = view;
+  const explained = [
+    ...findings.flatMap((finding) => explain(finding, markup, advise)),
+    ...(evidence ? explainSurvivors(survivors, new Lines(evidence.text), markup, told) : []),
+  ];
+  const coverage = evidence ? coverageOf(evidence, line, findings, markup) : [];
   const paragraphs = [
-    ...findings.flatMap((finding) => explain(finding, view.evidence, markup, advise)),
-    ...(view.evidence ? coverageOf(view.evidence, line, findings, markup) : []),
-    ...killsOf(mutants),
+    ...explained,
+    ...coverage.filter((text) => !explained.includes(text)),
+    ...otherMutants(mutants, markup),
   ];
   if (paragraphs.length === 0) return undefined;
 
@@ -76,32 +84,16 @@ function describe({ status, tests }: StatementEvidence, markup: Markup): string 
       return `${markup.strong('Excluded from coverage.')} It needs no test, so review it by hand.`;
     case 'unknown':
       return `${markup.strong('Not measured.')} The report says why.`;
-    case 'covered': {
-      if (tests.length === 0) return `${markup.strong('Run')} at import, in a fixture or in a child process.`;
-      const names = tests.slice(0, MAX_TESTS).map((test) => `- ${markup.code(testLabel(test))}`);
-      if (tests.length > MAX_TESTS) names.push(`- and ${tests.length - MAX_TESTS} more`);
-      const unit = tests.every(({ name }) => name === '') ? 'test file' : 'test';
-      return [markup.strong(`Run by ${count(tests.length, unit)}:`), ...names].join('\n');
-    }
+    case 'covered':
+      return runBy(tests, markup);
   }
 }
 
-function explain(
-  finding: Finding,
-  evidence: FileEvidence | undefined,
-  markup: Markup,
-  advise: boolean,
-): string[] {
+function explain(finding: Finding, markup: Markup, advise: boolean): string[] {
   switch (finding.code) {
     case 'untaken-branch':
       return [
         `${markup.strong(`Missing arm: ${finding.arm}.`)} Add a test in which ${markup.prose(finding.condition)}.`,
-      ];
-    case 'surviving-mutant':
-      return [
-        `${markup.strong('Surviving mutant.')} The tests still pass with this edit:`,
-        ...(evidence ? [markup.block(diffOf(finding.mutant, new Lines(evidence.text)), 'diff')] : []),
-        ...(advise ? [markup.prose(finding.mutant.hint)] : []),
       ];
     case 'test-failed':
     case 'flaky-test':
@@ -112,21 +104,11 @@ function explain(
     case 'unproven-removal':
       return advise ? [`${markup.strong('Unproven removal.')} ${markup.prose(finding.message)}`] : [];
     case 'uncovered-statement':
+    case 'surviving-mutant':
     case 'syntax':
     case 'imports':
       return [];
   }
-}
-
-function diffOf({ range: { start, end }, original, replacement }: Mutant, lines: Lines): string {
-  const indent = /^\s*/.exec(lines.line(start.line))?.[0] ?? '';
-  const before = lines.line(start.line).slice(0, start.column);
-  const after = lines.line(end.line).slice(end.column);
-  const side = (sign: string, code: string) =>
-    (before + code + after)
-      .split(/\r?\n/)
-      .map((line) => `${sign} ${line.startsWith(indent) ? line.slice(indent.length) : line}`);
-  return [...side('-', original), ...side('+', replacement)].join('\n');
 }
 
 function excerpt(output: string): string {
@@ -135,9 +117,4 @@ function excerpt(output: string): string {
   const cause = all.findIndex((line) => line.startsWith('E  '));
   const lines = all.slice(Math.max(cause, 0));
   return [...lines.slice(0, MAX_OUTPUT_LINES), ...(lines.length > MAX_OUTPUT_LINES ? ['…'] : [])].join('\n');
-}
-
-function killsOf(mutants: TestedMutant[]): string[] {
-  const killed = mutants.filter(({ status }) => status === 'killed').length;
-  return killed > 0 ? [`The tests kill ${killed} of ${count(mutants.length, 'mutant')} on this line.`] : [];
 }

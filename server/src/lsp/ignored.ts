@@ -1,7 +1,8 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { statOf } from '../change/disk-paths';
 import { isToolOutput } from '../model/files';
-import { readText, statOf } from './paths';
+import { readText } from './paths';
 
 const GIT_GLOBS = { dot: true, nobrace: true, noextglob: true, nonegate: true };
 

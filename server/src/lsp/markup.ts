@@ -37,9 +37,3 @@ export const PLAIN_TEXT: Markup = {
   prose: (text) => text,
   block: (text) => text,
 };
-
-/** For a menu or the status bar, which have one short line and no markup. */
-export function brief(text: string, length: number): string {
-  const line = oneLine(text).trim();
-  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
-}

@@ -2,7 +2,16 @@
 import type { Location, Range } from 'vscode-languageserver';
 import type { Verdict } from '../model/report';
 
-export type ServerCommand = 'verdict.verifyWorkingTree' | 'verdict.verifyStaged' | 'verdict.cancel';
+export type ServerCommand =
+  'verdict.verifyWorkingTree' | 'verdict.verifyStaged' | 'verdict.cancel' | 'verdict.markEquivalent';
+
+/** The argument of `verdict.markEquivalent`. The quick fix gives a second one: the edit in words, for a prompt. */
+export interface MarkEquivalent {
+  /** The file of the surviving mutant. */
+  uri: string;
+  id: string;
+  reason?: string;
+}
 
 /** A command of the client, which quick fixes and links name. It takes a `Location`. */
 export type ShowLocationCommand = 'verdict.showLocation';

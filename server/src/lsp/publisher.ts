@@ -5,6 +5,7 @@ import type { Editor } from './editor';
 import { marksOf } from './marks';
 import type { FileMarks, Status } from './protocol';
 import type { Result } from './result';
+import { fold } from './survivors';
 
 interface Shown {
   diagnostics: Diagnostic[];
@@ -24,7 +25,7 @@ export class Publisher {
     for (const file of result?.files ?? []) {
       const view = result?.view(file);
       if (!view) continue;
-      const diagnostics = view.findings.map((placed) => diagnosticOf(placed, stale));
+      const diagnostics = fold(view.findings).map((each) => diagnosticOf(each, stale));
       next.set(view.uri, { diagnostics, marks: marksOf(view, stale) });
     }
     // Clearing comes first, because two spellings of a URI may be one file to the editor.

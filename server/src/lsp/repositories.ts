@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { statOf, within } from '../change/disk-paths';
 import { messageOf } from '../model/errors';
 import { findRoot } from '../verify/verify';
 import type { Editor } from './editor';
 import { isIgnored } from './ignored';
-import { statOf, within } from './paths';
 import type { Status } from './protocol';
 import { Repository, type Touch } from './repository';
 import type { Workspace } from './workspace';
@@ -72,7 +72,7 @@ export class Repositories {
       const held = this.holding(uri);
       if (!held) return;
       const { repository, file } = held;
-      if (repository.result?.verification.project.paths.includes(file) || !isIgnored(repository.root, file)) {
+      if (repository.result?.verification.project.lists(file) || !isIgnored(repository.root, file)) {
         repository.verify({ staged: false, scopeUri: uri, asked: false });
       }
     });

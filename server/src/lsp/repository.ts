@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Disposable } from 'vscode-languageserver/node';
+import type { StoredFlag } from '../contract/flag';
 import { InputError, messageOf } from '../model/errors';
 import type { Verification } from '../model/verification';
 import { verify } from '../verify/verify';
@@ -8,10 +9,13 @@ import { Freshness } from './freshness';
 import type { RunState, Status } from './protocol';
 import { Publisher } from './publisher';
 import { Result } from './result';
+import { Throttle } from './throttle';
 import type { Workspace } from './workspace';
 
 /** Long enough to gather a burst of keystrokes or file events, and too short to see. */
 const REFRESH_DELAY_MS = 40;
+/** Mutants may end by the hundred in a second, and each message makes the editor draw. */
+const STREAM_INTERVAL_MS = 200;
 
 export interface RunOptions {
   staged: boolean;
@@ -69,6 +73,18 @@ export class Repository {
     this.refresh();
   }
 
+  /** Brings the verdict up to date with a flag that was just written. */
+  flagged(flag: StoredFlag, scopeUri: string): void {
+    if (!this.result) return;
+    const { verification, freshness, complete } = this.result;
+    freshness.accept(this.root, flag.storedIn);
+    this.result = new Result(this.workspace, verification.withFlag(flag), freshness, complete);
+    // A newer run may have read the flags already.
+    if (this.run && this.run.freshness !== freshness)
+      this.verify({ staged: this.run.freshness.staged, scopeUri, asked: false });
+    else this.refresh();
+  }
+
   touch(file: string, how: Touch): void {
     if (how === 'edited') {
       this.run?.freshness.suspect(file);
@@ -100,6 +116,10 @@ export class Repository {
     const show = (verification: Verification, complete: boolean) => {
       if (this.run === run) this.result = new Result(this.workspace, verification, run.freshness, complete);
     };
+    const stream = new Throttle(STREAM_INTERVAL_MS, () => {
+      progress?.report(run.step);
+      this.refresh();
+    });
 
     try {
       const { mutation, overrides } = await this.editor.settings(scopeUri);
@@ -112,12 +132,13 @@ export class Repository {
           onLog: (text) => this.editor.log(text),
           onProgress: (step) => {
             run.step = step;
-            progress?.report(step);
-            this.refresh();
+            stream.request();
           },
           onPartial: (partial) => {
+            // Coverage is the first news, and waits for nothing.
+            if (this.result?.freshness !== run.freshness) stream.reset();
             show(partial, false);
-            this.refresh();
+            stream.request();
           },
         },
       );
@@ -127,6 +148,7 @@ export class Repository {
       if (this.run === run) this.fail(error);
     }
 
+    stream.reset();
     progress?.done();
     if (this.run !== run) return;
     this.run = undefined;

@@ -6,6 +6,11 @@ import type { Freshness } from './freshness';
 import { LineMap } from './line-map';
 import type { Workspace } from './workspace';
 
+export interface PlacedFinding {
+  finding: Finding;
+  range: Range;
+}
+
 /** What a result says about one file, placed on the text that the editor shows now. */
 export interface FileView {
   uri: string;
@@ -13,7 +18,7 @@ export interface FileView {
   /** Only a changed source file has evidence. */
   evidence: FileEvidence | undefined;
   /** Those on edited lines are left out. */
-  findings: { finding: Finding; range: Range }[];
+  findings: PlacedFinding[];
 }
 
 /** One verification, whole or so far, and how it relates to files that go on changing. */

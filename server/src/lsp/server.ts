@@ -12,6 +12,7 @@ import {
 } from 'vscode-languageserver/node';
 import { Editor } from './editor';
 import { hoverText } from './hover';
+import { markEquivalent } from './mark-equivalent';
 import { MARKDOWN, PLAIN_TEXT } from './markup';
 import type { Requests, ServerCommand } from './protocol';
 import { quickFixes } from './quick-fixes';
@@ -30,11 +31,15 @@ function requestType<Method extends keyof Requests>(method: Method) {
   return new RequestType<Requests[Method]['params'], Requests[Method]['result'], void>(method);
 }
 
-/** Each returns once its run has started: editors give up on a request long before a suite ends. */
-const COMMANDS: Record<ServerCommand, (repositories: Repositories, uri?: string) => Promise<void>> = {
-  'verdict.verifyWorkingTree': (repositories, uri) => repositories.verify(false, uri),
-  'verdict.verifyStaged': (repositories, uri) => repositories.verify(true, uri),
-  'verdict.cancel': (repositories) => repositories.cancel(),
+const uriIn = (argument: unknown) => (typeof argument === 'string' ? argument : undefined);
+
+/** None waits for its run to end: editors give up on a request long before a suite does. */
+const COMMANDS: Record<ServerCommand, (server: Server, argument: unknown) => Promise<void> | void> = {
+  'verdict.verifyWorkingTree': ({ repositories }, argument) => repositories.verify(false, uriIn(argument)),
+  'verdict.verifyStaged': ({ repositories }, argument) => repositories.verify(true, uriIn(argument)),
+  'verdict.cancel': ({ repositories }) => repositories.cancel(),
+  'verdict.markEquivalent': ({ editor, repositories }, argument) =>
+    markEquivalent(editor, repositories, argument),
 };
 
 /** Speaks LSP on standard input and output until the editor says `exit` or goes away. */
@@ -100,8 +105,7 @@ function answerRequests(server: Server) {
     if (!Object.hasOwn(COMMANDS, command)) {
       throw new ResponseError(ErrorCodes.InvalidParams, `Verdict has no command ${command}.`);
     }
-    const uri: unknown = given?.[0];
-    await COMMANDS[command as ServerCommand](repositories, typeof uri === 'string' ? uri : undefined);
+    await COMMANDS[command as ServerCommand](server, given?.[0]);
     return null;
   });
 

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { TextDocuments, type Connection } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { pathOf, readText, realPath, within } from './paths';
+import { realPath, within } from '../change/disk-paths';
+import { pathOf, readText } from './paths';
 
 /**
  * The editor's folders and buffers. The engine resolves links and an editor does not, so this is where

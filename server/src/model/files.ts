@@ -2,6 +2,8 @@
 export interface ProjectFiles {
   /** The files that belong to the project: those that git does not ignore. */
   readonly paths: readonly string[];
+  /** Whether it is one of `paths`. */
+  lists(file: string): boolean;
   /** True of a git-ignored file too. */
   has(file: string): boolean;
   /** Undefined for a file that is missing, binary or too large. An unchanged file is read from the disk. */
@@ -12,6 +14,11 @@ export interface ProjectFiles {
 export function upwards(file: string): string[] {
   const parts = file.split('/').slice(0, -1);
   return [...parts.map((_, index) => parts.slice(0, parts.length - index).join('/')), '.'];
+}
+
+/** `folder` and those above it, nearest first. */
+export function selfAndAbove(folder: string): string[] {
+  return [...(folder === '.' ? [] : [folder]), ...upwards(folder)];
 }
 
 export function isInside(file: string, folder: string): boolean {

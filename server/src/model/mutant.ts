@@ -14,6 +14,8 @@ export interface Mutation {
 
 export type MutantOutcome =
   | { status: 'killed'; killedBy: 'assertion' | 'crash'; killer?: TestId }
+  /** It survived, and a person has flagged it. */
+  | { status: 'equivalent'; reason?: string }
   | { status: 'survived' | 'timeout' | 'error' };
 
 export interface Mutant extends Mutation {

@@ -62,9 +62,14 @@ export interface MutantReport extends FileLine {
   id: string;
   original: string;
   replacement: string;
-  status: 'killed' | 'survived' | 'timeout' | 'error';
+  status: 'killed' | 'survived' | 'timeout' | 'error' | 'equivalent';
   killedBy?: 'assertion' | 'crash';
   hint?: string;
+  /** Of a survivor, flagged or not: the passing tests that ran over it. */
+  tests?: string[];
+  testsTruncated?: Truncation;
+  /** Why a person holds it to be equivalent. */
+  reason?: string;
 }
 
 export interface Report {

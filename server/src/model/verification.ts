@@ -1,5 +1,6 @@
 import type { ProjectFiles } from './files';
 import type { Finding } from './finding';
+import type { Flag } from './flag';
 import type { TestedMutant } from './mutant';
 import type { ReasonCode, Report } from './report';
 import type { Framework, LanguageId, TestId } from './test';
@@ -92,4 +93,6 @@ export interface Verification {
   project: ProjectFiles;
   /** Only neutral files and inert lines changed, or nothing did. */
   inert: boolean;
+  /** Takes in a flag that was written after the run began, for this result and those to come. No test is run. */
+  withFlag(flag: Flag): Verification;
 }

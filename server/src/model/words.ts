@@ -17,3 +17,9 @@ export function lastLines(text: string, amount: number): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }
+
+/** For a menu, the status bar or a row of a report, which have one short line and no markup. */
+export function brief(text: string, length = Infinity): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}

@@ -2,7 +2,7 @@
 import path from 'node:path/posix';
 import { languageOf } from '../languages/parser';
 import type { Change, ClassifiedFile, FileKind, Tree } from '../model/change';
-import { upwards } from '../model/files';
+import { selfAndAbove } from '../model/files';
 import { globMatcher } from './config';
 import { hasManifest } from './layout';
 import { isAside, isInTestFolder, isNeutral, looksLikeTest, type Surroundings } from './paths';
@@ -20,7 +20,7 @@ function surroundingsIn(tree: Tree): Surroundings {
     isPackage: (folder) =>
       holdsTestData(folder) ||
       /(^|\/)(src|lib)(\/|$)/.test(folder) ||
-      upwards(`${folder}/_`).some((each) => tree.has(path.join(each, '__init__.py'))),
+      selfAndAbove(folder).some((each) => tree.has(path.join(each, '__init__.py'))),
     isOpenedBySource: (file) => {
       const quoted = ['"', "'"].map((mark) => path.basename(file) + mark);
       return tree.paths

@@ -18,6 +18,11 @@ export interface PackageJson {
   [key: string]: unknown;
 }
 
+/** The nearest folder above `file` that has a package.json, or else the root. */
+export function packageOf(file: string, project: ProjectFiles): string {
+  return upwards(file).find((folder) => project.has(path.join(folder, 'package.json'))) ?? '.';
+}
+
 export function packageJson(folder: string, project: ProjectFiles): PackageJson {
   return Object(parse(project.text(path.join(folder, 'package.json')) ?? '{}')) as PackageJson;
 }

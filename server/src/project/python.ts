@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { asset } from '../assets';
 import { InputError } from '../model/errors';
-import { upwards } from '../model/files';
+import { selfAndAbove } from '../model/files';
 import type { Position } from '../model/text';
 import { query } from '../sandbox/process';
 import type { Config } from './config';
@@ -53,7 +53,7 @@ export class Interpreters {
 
   private async find(folder: string): Promise<Interpreter | undefined> {
     const { python: configured, editorPython } = this.config;
-    const folders = upwards(`${folder}/_`).map((each) => path.join(this.root, each));
+    const folders = selfAndAbove(folder).map((each) => path.join(this.root, each));
     const cwd = folders.find((each) => fs.existsSync(each)) ?? this.root;
     if (configured) {
       const file = /[\\/]/.test(configured) ? path.resolve(this.root, configured) : configured;

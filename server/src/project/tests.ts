@@ -2,9 +2,9 @@
 import path from 'node:path/posix';
 import { ask } from '../languages';
 import { languageOf } from '../languages/parser';
-import { isInside, type ProjectFiles, upwards } from '../model/files';
+import { isInside, type ProjectFiles } from '../model/files';
 import { importersOf } from './importers';
-import { hasManifest, packageJson } from './layout';
+import { hasManifest, packageJson, packageOf } from './layout';
 import { hasTestName, isTestSupport, looksLikeTest, testFolderOf } from './paths';
 
 const TESTING =
@@ -26,7 +26,7 @@ function isPlainlyTest(file: string): boolean {
 
 /** Its package.json offers it to the package's users. */
 function isEntryPoint(file: string, project: ProjectFiles): boolean {
-  const home = upwards(file).find((folder) => project.has(path.join(folder, 'package.json'))) ?? '.';
+  const home = packageOf(file, project);
   const { main, module, browser, bin, exports } = packageJson(home, project);
   const stem = path.relative(home, file).replace(/^(src|lib)\/|\.\w+$/g, '');
   return JSON.stringify([main, module, browser, bin, exports]).includes(`${stem}.`);

@@ -5,6 +5,7 @@ import { testLabel } from '../model/test';
 import { Lines } from '../model/text';
 import type { Verification } from '../model/verification';
 import { count } from '../model/words';
+import { equivalentRows, survivorRows } from './mutants';
 
 const SHOWN_FINDINGS = 50;
 const SHOWN_OUTPUTS = 5;
@@ -12,11 +13,9 @@ const SHOWN_OUTPUTS = 5;
 const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 const placeOf = ({ file, range }: Finding): string => (file ? `${file}:${range.start.line}  ` : '');
 
-function section(title: string, rows: string[]): string[] {
-  const cut = rows.length > SHOWN_FINDINGS ? [`… and ${rows.length - SHOWN_FINDINGS} more`] : [];
-  return rows.length > 0
-    ? [[title, ...[...rows.slice(0, SHOWN_FINDINGS), ...cut].map(indent)].join('\n')]
-    : [];
+function section(title: string, rows: string[], shown = SHOWN_FINDINGS): string[] {
+  const cut = rows.length > shown ? [`… and ${rows.length - shown} more`] : [];
+  return rows.length > 0 ? [[title, ...[...rows.slice(0, shown), ...cut].map(indent)].join('\n')] : [];
 }
 
 function gateState({ passed, durationMs, blockingReason }: Gate): string {
@@ -27,7 +26,7 @@ function gateState({ passed, durationMs, blockingReason }: Gate): string {
 function summary({ report, suites, mutants }: Verification): string[] {
   const { gates, coverage, testScope, mutation } = report;
   const { covered, total } = coverage.changedStatements;
-  const statuses = ['killed', 'survived', 'timeout', 'error'].map(
+  const statuses = ['killed', 'survived', 'equivalent', 'timeout', 'error'].map(
     (status) => [mutants.filter((each) => each.status === status).length, status] as const,
   );
   const tally = [...statuses, [mutation?.notRun ?? 0, 'not run'] as const].filter(([amount]) => amount > 0);
@@ -54,7 +53,7 @@ function summary({ report, suites, mutants }: Verification): string[] {
 }
 
 export function renderText(verification: Verification): string {
-  const { report, reasons, findings, files } = verification;
+  const { report, reasons, findings, files, mutants } = verification;
   const headline = `[${report.verdict}] ${report.reason}`;
   if (report.changedFiles.length === 0) return `${headline}\n`;
 
@@ -83,7 +82,8 @@ export function renderText(verification: Verification): string {
       ),
     ),
     ...section('Unproven removals', findingsOf(findings, 'unproven-removal').map(said)),
-    ...section('Surviving mutants', findingsOf(findings, 'surviving-mutant').map(said)),
+    ...section('Surviving mutants', survivorRows(findings), Infinity),
+    ...section('Flagged as equivalent', equivalentRows(mutants), Infinity),
     ...section('Flaky tests', findingsOf(findings, 'flaky-test').map(failure)),
     ...section(
       'Excluded from coverage, to review by hand',

@@ -15,7 +15,7 @@ import type { Git } from '../sandbox/git';
 import type { Examined, Unmeasured } from './examine';
 import { byInterpreter, type PythonOf } from './syntax';
 
-interface Suspect {
+export interface Suspect {
   file: string;
   entry: Import;
   /** The file that it led to on the base, if the change took that away. */
@@ -33,7 +33,8 @@ function touchesImports({ path, basePath, changed, candidate: { lines } }: Exami
   return path !== basePath || heads.some((head) => /import|require|from/.test(head));
 }
 
-async function added(examined: Examined[], { base, candidate }: Change): Promise<Suspect[]> {
+/** Both the gate and `ignoredImports` judge these. */
+export async function addedImports(examined: Examined[], { base, candidate }: Change): Promise<Suspect[]> {
   const suspects: Suspect[] = [];
   for (const { path, basePath, before } of examined.filter((file) => file.after && touchesImports(file))) {
     const olds = before ? await importsOf(basePath, base) : [];
@@ -120,14 +121,12 @@ async function isGenerated({ standing, lost }: Doubt, git: Git | undefined): Pro
 
 export async function checkImports(
   change: Change,
-  examined: Examined[],
+  added: Suspect[],
   pythonOf: PythonOf,
   git: Git | undefined,
 ): Promise<Finding[]> {
   const { candidate } = change;
-  const suspects = [...(await orphaned(change.files, change)), ...(await added(examined, change))].filter(
-    mustResolve,
-  );
+  const suspects = [...(await orphaned(change.files, change)), ...added].filter(mustResolve);
   const inLanguage = (id: string): Suspect[] => suspects.filter(({ file }) => languageOf(file) === id);
   const broken = [
     ...(await brokenInPython(inLanguage('python'), candidate, pythonOf)),
@@ -146,12 +145,12 @@ export async function checkImports(
 }
 
 /** Code that changed source starts to import, and that no commit will hold. */
-export async function ignoredImports(change: Change, sources: Examined[]): Promise<Unmeasured[]> {
-  const { candidate } = change;
-  const imports = (await added(sources, change)).filter(({ entry }) => entry.when !== 'type-only');
+export function ignoredImports({ candidate }: Change, added: Suspect[], examined: Examined[]): Unmeasured[] {
+  const sources = new Set(examined.filter(({ kind }) => kind === 'source').map(({ path }) => path));
+  const imports = added.filter(({ file, entry }) => sources.has(file) && entry.when !== 'type-only');
   const targets = imports.flatMap(({ file, entry }) => languageFor(file).resolve(entry, file, candidate));
   const ignored = new Set(
-    targets.filter((file) => languageOf(file) && !candidate.paths.includes(file) && !isToolOutput(file)),
+    targets.filter((file) => languageOf(file) && !candidate.lists(file) && !isToolOutput(file)),
   );
   const submodules = candidate.text('.gitmodules')?.match(/(?<=path = ).*\S/g) ?? [];
   return [...ignored]

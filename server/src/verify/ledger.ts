@@ -1,12 +1,14 @@
 // What one verification has found so far, and the result that follows from it.
 import type { Change, ClassifiedFile } from '../model/change';
 import type { Finding } from '../model/finding';
+import type { Flag } from '../model/flag';
 import type { Gate, Report, TestScope } from '../model/report';
 import { decide, type Facts } from '../model/verdict';
 import type { SuiteSummary, Verification } from '../model/verification';
 import { listOf } from '../model/words';
 import { type Coverage, requiredStatements } from './coverage';
 import { type Examined, isInert, type Unmeasured } from './examine';
+import type { Flags } from './flags';
 import { mutationGap, type MutationState, survivorFindings } from './mutants';
 import { reportOf } from './report';
 
@@ -32,6 +34,8 @@ export class Ledger {
     readonly files: ClassifiedFile[],
     readonly examined: Examined[],
     private readonly unmeasured: Unmeasured[],
+    /** Read only when mutants are asked for. */
+    private readonly flags: Flags | undefined,
   ) {
     this.sources = examined.filter(({ kind }) => kind === 'source');
   }
@@ -45,7 +49,8 @@ export class Ledger {
   }
 
   result(): Verification {
-    const { change, files, examined, coverage, mutation } = this;
+    const { change, files, examined, coverage, flags } = this;
+    const mutation = this.mutation && (flags?.apply(this.mutation) ?? this.mutation);
     const findings = [
       ...this.findings,
       ...coverage.findings,
@@ -71,7 +76,7 @@ export class Ledger {
         gates: { ...this.gates },
         mutation,
         suites: this.suites,
-        notes: this.notes,
+        notes: [...this.notes, ...(mutation && flags ? flags.notes(mutation) : [])],
       }),
       reasons: decision.reasons,
       findings,
@@ -81,6 +86,10 @@ export class Ledger {
       project: change.candidate,
       inert:
         examined.every(isInert) && examined.length === files.filter(({ kind }) => kind !== 'neutral').length,
+      withFlag: (flag: Flag) => {
+        flags?.add(flag);
+        return this.result();
+      },
     };
   }
 

@@ -2,13 +2,15 @@
 import { version } from '../../../package.json';
 import type { ClassifiedFile } from '../model/change';
 import { type Finding, findingsOf } from '../model/finding';
-import type { CoverageReport, FileLine, Report, Truncation } from '../model/report';
+import type { TestedMutant } from '../model/mutant';
+import type { CoverageReport, FileLine, MutantReport, Report, Truncation } from '../model/report';
 import { testLabel } from '../model/test';
 import type { Decision, Facts } from '../model/verdict';
 import type { MutationState } from './mutants';
 
 const MAX_UNCOVERED = 200;
 const MAX_MISSING_TESTS = 50;
+const MAX_TESTS_OF_MUTANT = 10;
 
 interface Details {
   files: ClassifiedFile[];
@@ -77,6 +79,16 @@ function hintFor(finding: Finding): string | undefined {
   }
 }
 
+function mutantOf(mutant: TestedMutant): MutantReport {
+  const { id, file, range, original, replacement, status } = mutant;
+  const entry = { id, file, line: range.start.line, original, replacement, status };
+  if (mutant.status === 'killed') return { ...entry, killedBy: mutant.killedBy };
+  if (status !== 'survived' && status !== 'equivalent') return entry;
+  const [tests, testsTruncated] = capped(mutant.tests, MAX_TESTS_OF_MUTANT);
+  const detail = mutant.status === 'equivalent' ? { reason: mutant.reason } : { hint: mutant.hint };
+  return { ...entry, ...detail, tests: tests.map(testLabel), testsTruncated };
+}
+
 export function reportOf(
   { verdict, reasons }: Decision,
   facts: Facts,
@@ -105,12 +117,7 @@ export function reportOf(
     suites: suites.map(({ folder, command }) => ({ folder, command })),
     flakyTests: flakyTests.length > 0 ? flakyTests : undefined,
     mutation: mutation && {
-      mutants: mutation.tested.map((mutant) => {
-        const { id, file, range, original, replacement, status, hint } = mutant;
-        const detail =
-          mutant.status === 'killed' ? { killedBy: mutant.killedBy } : status === 'survived' ? { hint } : {};
-        return { id, file, line: range.start.line, original, replacement, status, ...detail };
-      }),
+      mutants: mutation.tested.map(mutantOf),
       notRun: mutation.notRun,
     },
     notes,

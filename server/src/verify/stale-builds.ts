@@ -7,7 +7,7 @@ import type { Tree } from '../model/change';
 import { upwards } from '../model/files';
 import type { Probe } from '../model/run';
 import { escapeRegExp } from '../model/words';
-import { packageJson } from '../project/layout';
+import { packageJson, packageOf } from '../project/layout';
 import type { Probes } from './evidence';
 
 const OUTPUT_FOLDERS = ['dist', 'lib', 'build', 'out', 'esm', 'cjs', 'es'];
@@ -44,7 +44,7 @@ export function tripwires(files: string[], tree: Tree, probes: Probes): Map<stri
 
   return new Map(
     sources.map((file) => {
-      const home = upwards(file).find((folder) => tree.has(path.join(folder, 'package.json'))) ?? '.';
+      const home = packageOf(file, tree);
       const built = outputs.get(home) ?? builtFiles(home, tree, tracked);
       outputs.set(home, built);
       const tail = `/${stemOf(path.relative(home, file)).replace(/^(src|source|lib)\//, '')}`;
@@ -65,7 +65,7 @@ export function tripwires(files: string[], tree: Tree, probes: Probes): Map<stri
 
 /** A copy of the file's package that was installed from this repository, where a link would have led to the shadow. */
 export function installedCopy(file: string, tree: Tree): string | undefined {
-  const home = upwards(file).find((folder) => tree.has(path.join(folder, 'package.json'))) ?? '.';
+  const home = packageOf(file, tree);
   const { name } = packageJson(home, tree);
   if (!name || home === '.' || languageOf(file) !== 'javascript') return undefined;
   const isLocal = new RegExp(`"${escapeRegExp(name)}"\\s*:\\s*"(file:|workspace:|\\*)|"workspaces"`);

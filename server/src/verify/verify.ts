@@ -16,7 +16,8 @@ import { Harness } from '../runners/harness';
 import { readOriginal, Shadow } from '../sandbox/shadow';
 import { Sites } from './coverage';
 import { examine } from './examine';
-import { checkImports, ignoredImports } from './imports';
+import { Flags } from './flags';
+import { addedImports, checkImports, ignoredImports } from './imports';
 import { Ledger } from './ledger';
 import { runTests } from './run-tests';
 import { checkSyntax, type PythonOf } from './syntax';
@@ -53,6 +54,7 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   const change = await readChange({ root, folder, git }, request.mode);
   const config = await readConfig(change, request, folder);
   const files = await classify(change, config.ignore);
+  const flags = request.mutate ? new Flags(change, request.mode.kind) : undefined;
 
   const interpreters = new Interpreters(root, config, signal);
   let layout: Layout | undefined;
@@ -63,11 +65,9 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   if (python[0]) pythonOf(python[0].path).catch(() => undefined);
 
   const { examined, unmeasured } = await examine(change, files, signal);
-  const ignored = await ignoredImports(
-    change,
-    examined.filter(({ kind }) => kind === 'source'),
-  );
-  const ledger = new Ledger(change, files, examined, [...unmeasured, ...ignored]);
+  const imports = await addedImports(examined, change);
+  const ignored = ignoredImports(change, imports, examined);
+  const ledger = new Ledger(change, files, examined, [...unmeasured, ...ignored], flags);
   const sites = new Sites(ledger.sources, change.candidate);
   ledger.coverage = sites.measure(undefined);
   if (config.waiting) ledger.notes.push(config.waiting);
@@ -77,7 +77,7 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   reading?.catch(() => undefined);
   ledger.gates.syntax = await timedGate(ledger, () => checkSyntax(examined, change.candidate, pythonOf));
   if (!ledger.gates.syntax.passed) return ledger.result();
-  ledger.gates.imports = await timedGate(ledger, () => checkImports(change, examined, pythonOf, git));
+  ledger.gates.imports = await timedGate(ledger, () => checkImports(change, imports, pythonOf, git));
   if (!ledger.gates.imports.passed || !reading) return ledger.result();
 
   const [original, detection] = await Promise.all([

@@ -29,7 +29,7 @@ const CONFIGURATION =
 
 /** An ES module of the project's own that passes nothing on, and never so much as spells the name. */
 function lacksExport(file: string, name: string, project: Tree): boolean {
-  const text = languageOf(file) && project.paths.includes(file) ? (project.text(file) ?? '') : '';
+  const text = languageOf(file) && project.lists(file) ? (project.text(file) ?? '') : '';
   return (
     /^export\b/m.test(text) &&
     !/^export\s*(type\s*)?[*=]/m.test(text) &&

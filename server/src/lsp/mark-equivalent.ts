@@ -1,0 +1,48 @@
+// The command behind the quick fix "Mark as equivalent".
+import { ErrorCodes, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
+import { z } from 'zod';
+import { flagMutant } from '../contract/flag';
+import { InputError } from '../model/errors';
+import { flagCommand } from '../model/flag';
+import type { Editor } from './editor';
+import type { MarkEquivalent } from './protocol';
+import type { Repositories } from './repositories';
+
+const schema: z.ZodType<MarkEquivalent> = z.object({
+  uri: z.string(),
+  id: z.string(),
+  reason: z.string().optional(),
+});
+
+/** What the user must still do, if anything. */
+function mark(
+  editor: Editor,
+  repositories: Repositories,
+  { uri, id, reason }: MarkEquivalent,
+): string | undefined {
+  const held = repositories.holding(uri);
+  const result = held?.repository.result;
+  const mutant = result?.verification.mutants.find((each) => each.id === id && each.file === held?.file);
+  if (!held || !result || (mutant?.status !== 'survived' && mutant?.status !== 'equivalent'))
+    throw new InputError('That mutant is not among the survivors of the latest run, so nothing was flagged.');
+
+  const flag = flagMutant(held.repository.root, mutant, reason);
+  if (result.freshness.staged)
+    return `The flag is not in the index yet. Stage ${flag.storedIn}, and verify again.`;
+  held.repository.flagged(flag, uri);
+  return editor.hasVerdictUi || flag.reason
+    ? undefined
+    : `Flagged in ${flag.storedIn}. To give a reason, run: ${flagCommand(flag)} --reason TEXT`;
+}
+
+export function markEquivalent(editor: Editor, repositories: Repositories, argument: unknown): void {
+  const { data } = schema.safeParse(argument);
+  if (!data)
+    throw new ResponseError(ErrorCodes.InvalidParams, 'verdict.markEquivalent takes { uri, id, reason? }.');
+  try {
+    const advice = mark(editor, repositories, data);
+    if (advice) editor.tell(advice);
+  } catch (error) {
+    throw error instanceof InputError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+  }
+}
