@@ -3,16 +3,25 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ROOT } from './tools.mjs';
+import { ROOT, WINDOWS } from './tools.mjs';
 
-export const CLI = path.join(ROOT, 'dist/server/cli.cjs');
+/** Where the user typed the command. npm runs scripts in the checkout. */
+export const TYPED_IN = process.env.INIT_CWD ?? '.';
+
+/** `VERDICT_CLI` names another build to measure. */
+export const CLI = path.resolve(TYPED_IN, process.env.VERDICT_CLI ?? path.join(ROOT, 'dist/server/cli.cjs'));
+
+/** @type {string | undefined} */
+let scratch;
 
 /** A folder that is deleted when the script ends. */
 export function scratchFolder() {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'verdict-bench-')));
-  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
-  process.on('SIGINT', () => process.exit(130));
-  return folder;
+  if (!scratch) {
+    const root = (scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'verdict-bench-'))));
+    process.on('exit', () => fs.rmSync(root, { recursive: true, force: true }));
+    process.on('SIGINT', () => process.exit(130));
+  }
+  return fs.mkdtempSync(scratch + path.sep);
 }
 
 /**
@@ -31,12 +40,52 @@ export function git(cwd, ...args) {
  */
 export function timed(program, args, options) {
   const started = performance.now();
-  const { status, stdout, stderr } = spawnSync(program, args, {
+  const { status, signal, error, stdout, stderr } = spawnSync(program, args, {
     ...options,
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
   });
+  if (error) throw new Error(`Could not run ${program}: ${error.message}`);
+  // A script that never yields to the event loop would not see Ctrl+C itself.
+  if (signal === 'SIGINT' || status === 130) process.exit(130);
   return { status, stdout, stderr, seconds: (performance.now() - started) / 1000 };
+}
+
+/**
+ * As `timed`, but throws the end of the program's output unless it exits with 0.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
+ */
+export function checked(program, args, options = {}) {
+  const result = timed(program, args, options);
+  if (result.status === 0) return result;
+  const output = `${result.stdout.slice(-3000)}\n${result.stderr.slice(-3000)}`.trim();
+  throw new Error(`${[program, ...args].join(' ')} exited with ${result.status}:\n${output}`);
+}
+
+/**
+ * @param {string} cwd
+ * @param {...string} args
+ */
+export function npm(cwd, ...args) {
+  const quietly = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+  // On Windows npm is a batch file, which only a shell can start.
+  checked('npm', [...args, '--prefix=.', '--include=dev', ...quietly], { cwd, shell: WINDOWS });
+}
+
+/**
+ * @param {string} python
+ * @param {string} cwd
+ * @param {...string} args
+ */
+export function pip(python, cwd, ...args) {
+  checked(python, ['-m', 'pip', '--quiet', '--disable-pip-version-check', ...args], { cwd });
+}
+
+/** @param {string} venv */
+export function pythonOf(venv) {
+  return path.join(venv, WINDOWS ? 'Scripts/python.exe' : 'bin/python');
 }
 
 /** @param {number[]} values */

@@ -1,0 +1,132 @@
+// A clone of someone's repository, with one of its changes uncommitted. The repository itself is only read.
+import fs from 'node:fs';
+import path from 'node:path';
+import { git, scratchFolder } from '../measuring.mjs';
+import { WINDOWS } from '../tools.mjs';
+
+/** @typedef {import('../../server/src/model/report').Report['suites'][number]} Suite */
+
+export const CODE = /\.(py|[cm]?[jt]sx?)$/;
+export const NOT_SOURCE =
+  /(^|\/)(tests?|docs|examples|bench(marks)?|scripts|typings)\/|\.(test|spec|config|d)\.|^(setup|noxfile)\.py$|(^|\/)\./;
+
+/**
+ * The latest commits that change source, as `hash subject`. Oldest first, as they were made.
+ * @param {string} origin
+ * @param {number} count
+ */
+export function sourceCommits(origin, count) {
+  const log = git(
+    origin,
+    'log',
+    '--no-merges',
+    '--min-parents=1',
+    `--max-count=${count * 40}`,
+    '--name-only',
+    '--format=%x00%h %s',
+  );
+  const all = log.split('\0').map((entry) => entry.trim().split('\n'));
+  const changing = all.filter(([, ...files]) =>
+    files.some((file) => CODE.test(file) && !NOT_SOURCE.test(file)),
+  );
+  return changing
+    .slice(0, count)
+    .reverse()
+    .map(([title = '']) => title);
+}
+
+/**
+ * A clone at HEAD. It borrows the repository's .venv and node_modules, and copies its ignored source files.
+ * @param {string} origin
+ */
+export function cloneOf(origin) {
+  const clone = path.join(scratchFolder(), path.basename(origin));
+  git(origin, 'clone', '--quiet', '--shared', origin, clone);
+  const ignored = git(origin, 'ls-files', '--others', '--ignored', '--exclude-standard', '--directory').split(
+    '\n',
+  );
+  for (const name of new Set([...ignored.map((each) => each.replace(/\/$/, '')), '.venv', 'node_modules'])) {
+    const [from, to] = [path.join(origin, name), path.join(clone, name)];
+    if (!fs.existsSync(from) || !fs.existsSync(path.dirname(to))) continue;
+    if (/(^|\/)\.?venv$/.test(name)) fs.symlinkSync(from, to, 'junction');
+    else if (/(^|\/)node_modules$/.test(name)) borrowPackages(from, to);
+    else if (CODE.test(name)) fs.copyFileSync(from, to);
+    else continue;
+    fs.appendFileSync(path.join(clone, '.git/info/exclude'), `/${name}\n`);
+  }
+  return clone;
+}
+
+/**
+ * Links each entry, since runners write their caches into this folder.
+ * @param {string} from
+ * @param {string} to
+ */
+function borrowPackages(from, to) {
+  fs.mkdirSync(to);
+  for (const name of fs.readdirSync(from).filter((each) => !/^\.(vite|cache)/.test(each))) {
+    const [entry, link] = [path.join(from, name), path.join(to, name)];
+    if (fs.lstatSync(entry).isFile()) fs.copyFileSync(entry, link);
+    else fs.symlinkSync(entry, link, 'junction');
+  }
+}
+
+/**
+ * Makes HEAD the commit's parent, and the working tree the commit.
+ * @param {string} clone
+ * @param {string} commit
+ * @param {string} [config] A file that both get as their verdict.json.
+ */
+export function checkOut(clone, commit, config) {
+  const configure = () => config && fs.copyFileSync(config, path.join(clone, 'verdict.json'));
+  git(clone, 'checkout', '--quiet', '--force', '--detach', `${commit}^`);
+  git(clone, 'clean', '--quiet', '-fd');
+  configure();
+  git(clone, 'add', '--all');
+  git(clone, 'commit', '--quiet', '--allow-empty', '--no-verify', '--message=Base');
+  git(clone, 'read-tree', '--reset', '-u', commit);
+  configure();
+  git(clone, 'add', '--all');
+}
+
+/**
+ * A clone with the repository's uncommitted change, or else with its last commit as the change. Either is staged.
+ * @param {string} origin
+ */
+export function cloneWithChange(origin) {
+  const clone = cloneOf(origin);
+  const status = git(origin, '--no-optional-locks', 'status', '--porcelain=2', '-z', '-uall', '--no-renames');
+  const changed = status
+    .split('\0')
+    .filter((entry) => /^[1u?] /.test(entry))
+    .map((entry) => entry.replace(/^(\? |1 (\S+ ){7}|u (\S+ ){9})/, ''))
+    .filter((file) => !/^(\.venv|node_modules)(\/|$)/.test(file));
+  for (const file of changed) {
+    const [from, to] = [path.join(origin, file), path.join(clone, file)];
+    fs.rmSync(to, { recursive: true, force: true });
+    if (fs.existsSync(from)) fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+  }
+  if (changed.length === 0) checkOut(clone, git(clone, 'rev-parse', 'HEAD'));
+  git(clone, 'add', '--all');
+  return clone;
+}
+
+/**
+ * Where a suite runs without Verdict, and in what environment.
+ * @param {string} clone
+ * @param {Suite} suite
+ * @param {NodeJS.ProcessEnv} [inherited]
+ */
+export function placeOf(clone, { folder }, inherited = process.env) {
+  const cwd = path.join(clone, folder);
+  const bins = [cwd, clone].flatMap((each) =>
+    [WINDOWS ? '.venv/Scripts' : '.venv/bin', 'node_modules/.bin'].map((bin) => path.join(each, bin)),
+  );
+  // An editable install in the borrowed environment points at the repository, not at the clone.
+  const env = {
+    ...inherited,
+    PATH: [...bins, inherited.PATH].join(path.delimiter),
+    PYTHONPATH: path.join(cwd, 'src'),
+  };
+  return { cwd, env };
+}
