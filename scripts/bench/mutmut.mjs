@@ -55,8 +55,9 @@ function mutantPatterns(python, cwd, file) {
 /**
  * @param {string} cwd
  * @param {string[]} files
+ * @param {object} [further]
  */
-function configure(cwd, files) {
+function configure(cwd, files, further) {
   const roots = [...new Set(files.map((file) => file.replace(/\/.*/, '')))];
   const file = path.join(cwd, 'pyproject.toml');
   const before = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
@@ -66,7 +67,7 @@ function configure(cwd, files) {
   );
   const { tool = {}, ...rest } = parse(before);
   const { mutmut = {} } = /** @type {{ mutmut?: object }} */ (tool);
-  const settings = { source_paths: roots, also_copy: extras, ...mutmut, only_mutate: files };
+  const settings = { source_paths: roots, also_copy: extras, ...mutmut, only_mutate: files, ...further };
   fs.writeFileSync(file, stringify({ ...rest, tool: { .../** @type {object} */ (tool), mutmut: settings } }));
 }
 
@@ -102,5 +103,16 @@ export function mutmut({ cwd, env, files }) {
       .map((code) => Object.entries(STATUSES).find(([, codes]) => codes.includes(code))?.[0] ?? 'error');
     return { seconds, statuses };
   }
-  return { name: 'mutmut', warm: run, run };
+
+  // By default mutmut runs the suite twice in one process, which some suites fail. This is its own remedy.
+  function warm() {
+    try {
+      return run();
+    } catch {
+      console.error('  mutmut failed with its defaults. Trying process_isolation = "forkserver"…');
+      configure(cwd, files, { process_isolation: 'forkserver' });
+      return run();
+    }
+  }
+  return { name: 'mutmut', warm, run };
 }
