@@ -58,7 +58,8 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
   await page
     .locator('.detected-link', { hasText: 'parcels.py:4' })
     .first()
-    .click({ modifiers: ['ControlOrMeta'] });
+    // The editor redraws a link under the pointer, which Playwright would take for a miss.
+    .click({ modifiers: ['ControlOrMeta'], force: true });
   await screen.activeTab('parcels.py').waitFor();
   await page.locator('.statusbar-item', { hasText: 'Ln 4,' }).waitFor();
 
