@@ -164,6 +164,22 @@ describe('Python', () => {
       ['\n\nx = 1\n«if a:»\n  y = 2\n  «z = 3»', 'a → not a', '3 → 4'],
     ]));
 
+  describe('noise', () =>
+    table('a.py', [
+      ['DAYS = "days"; WEEKS = "w"; mode = "mode"', '"w" → ""', '"mode" → ""'],
+      [
+        'x = tempfile.mkstemp(prefix="a", suffix=".tmp"), mkstemp(suffix=".py"), f(prefix="b")',
+        '".py" → ""',
+        '"b" → ""',
+      ],
+      ['error_messages = {"a": "No."}; messages = {"a": "Yes."}', '"Yes." → ""'],
+      ['«def _f(a, b=1, c=2, *, d=3): pass»\n_f(a, b, d=d)', '2 → 3'],
+      ['«def _f(a=1): pass»\n_f(a); g(_f)', '1 → 2'],
+      ['«def _f(a=1): pass»\n_f(*a)', '1 → 2'],
+      ['«def _f(a=1): pass»', '1 → 2'],
+      ['«def f(a=1): pass»\nf(a)', '1 → 2'],
+    ]));
+
   test('skipCalls takes names and dotted globs', () =>
     check(
       'a.py',
@@ -250,7 +266,7 @@ describe('JavaScript and TypeScript', () => {
         "f<'a'>(b as 1) → undefined",
         'x.z → undefined',
       ],
-      ["enum A { 'b' = 1 }", '1 → 2'],
+      ["enum A { 'b' = 1, Day = 'Day', Week = 'w' }", '1 → 2', "'w' → ''"],
       ['// verdict: no mutate\nx = 1;\ny = 2; /* verdict: no mutate */\nz = 3;', '3 → 4'],
       ['«items.each(() => {» x = 1; «}, 2);»', '2 → 3'],
     ]));
@@ -270,6 +286,11 @@ test.for([
     'a.py',
     'def step(by=1): pass',
     'Call `step` without `by`, and check a result that would differ if that were `2`.',
+  ],
+  [
+    'a.py',
+    'class Url:\n  def __init__(self, strict=True): pass',
+    'Call `Url` without `strict`, and check a result that would differ if that were `False`.',
   ],
   ['a.ts', 'const LIMIT = -1', 'Check a result that depends on `LIMIT` being `-1` and not `-2`.'],
   [

@@ -2,7 +2,7 @@
 import type { Node } from 'web-tree-sitter';
 import { calleeOf } from './calls';
 import { conditionsToReach } from './conditions';
-import { excerpt, field, unwrap } from './nodes';
+import { ancestors, excerpt, field, unwrap } from './nodes';
 import { isField } from './scopes';
 
 const FUNCTION =
@@ -21,6 +21,12 @@ export function ownerOf(node: Node): string {
   while (owner && !FUNCTION.test(owner.type)) owner = owner.parent;
   const isAssigned = owner?.parent?.type === 'variable_declarator';
   const name = field(isAssigned ? owner?.parent : owner, 'name');
+  if (/^(__init__|constructor)$/.test(name?.text ?? '')) {
+    const made = ancestors(node).find(({ type }) =>
+      /^(abstract_)?class(_definition|_declaration)$/.test(type),
+    );
+    if (made) return quote(field(made, 'name'));
+  }
   return name ? quote(name) : 'the function';
 }
 

@@ -5,6 +5,7 @@ import type { Mutation } from '../model/mutant';
 import { contains, type Span } from '../model/text';
 import { calleeOf } from './calls';
 import { wayTo } from './hints';
+import { isNoise } from './noise';
 import { descendants, partsOf, spanOf, unwrap } from './nodes';
 
 export type Mutator = (node: Node) => Mutation[];
@@ -48,7 +49,8 @@ export function collectMutations(
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { node } = next;
     if ((firstAfter(spans, node.startIndex)?.start ?? Infinity) >= node.endIndex) continue;
-    if (node.isError || isSilenced(node, silenced) || skipped(node) || table.leftAlone(node)) continue;
+    if (node.isError || isSilenced(node, silenced) || skipped(node) || table.leftAlone(node) || isNoise(node))
+      continue;
     const statement = STATEMENT.test(node.type) ? node : next.statement;
     const add = (mutations: Mutation[], isLastResort = false): void => {
       for (const mutation of mutations) found.push({ mutation, statement, isLastResort });
