@@ -81,6 +81,7 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
   await expect.poll(() => flagged.innerText()).toMatch(/Flagged as equivalent.*No parcel weighs/s);
   expect(fs.readdirSync(flags)).toHaveLength(1);
   await badgeSays('Verdict: UNPROVEN');
+  await page.locator('.view-line', { hasText: /^Flagged\sas\sequivalent/ }).waitFor();
   await picture('flagged');
   await page.keyboard.press('Escape');
 

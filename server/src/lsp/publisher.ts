@@ -15,6 +15,7 @@ interface Shown {
 /** Keeps the editor in step with one repository, and sends only what differs from the last time. */
 export class Publisher {
   private status: Status | undefined;
+  private result: Result | undefined;
   private shown = new Map<string, Shown>();
 
   constructor(private readonly editor: Editor) {}
@@ -38,8 +39,11 @@ export class Publisher {
     }
     this.shown = next;
 
-    if (!isDeepStrictEqual(status, this.status)) this.editor.notify('verdict/status', status);
+    // A status is also the client's cue to fetch the report again, which a new result may alter alone.
+    if (result !== this.result || !isDeepStrictEqual(status, this.status))
+      this.editor.notify('verdict/status', status);
     this.status = status;
+    this.result = result;
   }
 
   private send(uri: string, { diagnostics, marks }: Shown): void {
