@@ -74,7 +74,8 @@ export function bothWays(condition: Node): string {
 function picksEither(comparison: Node, left: string, right: string): boolean {
   let owner = comparison.parent;
   while (owner?.type === 'parenthesized_expression') owner = owner.parent;
-  if (!owner) return false;
+  // A number that is written out has a type and a sign of its own: 9.0 is not 9, nor -0 0.
+  if (!owner || [left, right].some((side) => /^-?\d/.test(side))) return false;
   if (/^(conditional|ternary)_expression$/.test(owner.type)) {
     const arms = partsOf(owner).map(({ text }) => text);
     return arms.includes(left) && arms.includes(right);
