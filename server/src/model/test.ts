@@ -2,6 +2,11 @@ export type LanguageId = 'python' | 'javascript';
 
 export type Framework = 'pytest' | 'unittest' | 'vitest' | 'jest' | 'mocha' | 'node:test';
 
+/** Whether a run can be limited to some of its test files. */
+export function takesFiles(framework: Framework | undefined): boolean {
+  return framework === 'pytest' || framework === 'vitest' || framework === 'jest';
+}
+
 /** `name` is the full name within the file, and is empty for the file as a whole. */
 export interface TestId {
   file: string;

@@ -28,6 +28,7 @@ function mutated(tree: Tree, mutants: SitedMutant[]): Tree {
 
 export class ColdWorker implements Worker {
   readonly isolates = true;
+  readonly keepsOrder = false;
   /** Nothing is known of what the command does. */
   readonly hadContact = true;
 

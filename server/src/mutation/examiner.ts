@@ -13,12 +13,6 @@ const SLACK_MS = 1000;
 /** A worker whose first controls all fail is of no use to this suite. */
 const PATIENCE = 4;
 
-/** The tests that had run when `test` ended the attempt. */
-function upTo(test: TestId | undefined, tests: Selection): Selection {
-  const keys = test ? [testKey(test), testKey({ file: test.file, name: '' })] : [];
-  return tests.slice(0, tests.findIndex((each) => keys.includes(testKey(each))) + 1 || undefined);
-}
-
 export class Examiner {
   /** Tests have failed here without any mutant. */
   failedControls = 0;
@@ -45,11 +39,11 @@ export class Examiner {
         this.isProven = true;
         return hits(mutant) > 0 ? { status: 'survived' } : undefined;
       case 'failed': {
-        const control = await this.control(upTo(ending.test, tests));
+        const control = await this.control(this.upTo(ending.test, tests));
         return control && { status: 'killed', killedBy: ending.by, killer: ending.test };
       }
       case 'looped': {
-        const control = await this.control(upTo(ending.test, tests));
+        const control = await this.control(this.upTo(ending.test, tests));
         if (!control) return undefined;
         return control.busiest * BUSIER > limits.maxHits
           ? this.examine(mutant, tests)
@@ -58,7 +52,7 @@ export class Examiner {
       case 'stuck':
         // What was ended in mid-run may have left anything behind.
         this.controls = [];
-        if (!(await this.control(tests))) return undefined;
+        if (!(await this.control(this.upTo(undefined, tests)))) return undefined;
         // A tight limit is also passed when the machine stalls.
         return isRetry || durationMs >= this.catalogue.limits.timeoutMs
           ? { status: 'timeout' }
@@ -74,10 +68,19 @@ export class Examiner {
     return undefined;
   }
 
+  /** The tests that may have run when `test` ended the attempt. */
+  private upTo(test: TestId | undefined, tests: Selection): Selection {
+    if (!this.worker.keepsOrder) return tests.toSorted((a, b) => a.file.localeCompare(b.file));
+    const keys = test ? [testKey(test), testKey({ file: test.file, name: '' })] : [];
+    return tests.slice(0, tests.findIndex((each) => keys.includes(testKey(each))) + 1 || undefined);
+  }
+
   /** The attempt in which `tests` passed without a mutant, if they do. */
   private async control(tests: Selection): Promise<Attempt | undefined> {
     const keys = tests.map((test) => `${testKey(test)}\n`).join('');
-    const known = this.controls.find((control) => control.keys.startsWith(keys));
+    const known = this.controls.find((control) =>
+      this.worker.keepsOrder ? control.keys.startsWith(keys) : control.keys === keys,
+    );
     if (known) return known.attempt;
 
     const attempt = await this.worker.attempt([], tests, { ...this.catalogue.limits, maxHits: MIN_HITS });

@@ -1,6 +1,7 @@
 // The ways to run a suite's mutants, fastest first. What one cannot settle goes to the next.
 import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
+import { type LanguageId, takesFiles } from '../model/test';
 import type { Harness } from '../runners/harness';
 import { type Catalogue, filesOf, type Selection, wholeFiles } from './catalogue';
 import { ColdWorker } from './cold';
@@ -91,33 +92,26 @@ function warm(setting: Setting): Method {
   };
 }
 
-/** Choosing tests by the file, for the methods that load them anew each time. */
-function byFile({ catalogue, odds }: Setting): Pick<Method, 'firstShot' | 'selections' | 'bystanders'> {
-  const filesFor = (mutant: SitedMutant): Selection => {
-    const likely = catalogue.isAdrift(mutant) ? odds.likely(mutant, catalogue.tests) : [];
-    const tests = wholeFiles(odds.byFile(mutant, [...catalogue.reaching(mutant), ...likely]));
-    return tests.length > 0 ? tests : catalogue.everything;
-  };
-  return {
-    firstShot: (mutant) => filesFor(mutant).slice(0, 1),
-    selections: (mutant) => [filesFor(mutant)],
-    bystanders: (survivors) => {
-      const isWide =
-        catalogue.framework === 'pytest' ||
-        survivors.some((mutant) => catalogue.isAdrift(mutant) || !mutant.site.isExact);
-      return Promise.resolve(isWide ? catalogue.everything : []);
-    },
-  };
+/** The tests that reach a mutant, and for one that runs outside them, the files that sound as if they might. */
+function suspects(mutant: SitedMutant, { catalogue, odds }: Setting): Selection {
+  const reaching = catalogue.reaching(mutant);
+  const likely = catalogue.isAdrift(mutant) ? odds.likely(mutant, catalogue.tests) : [];
+  const tests = catalogue.testsIn([...reaching, ...likely]);
+  return tests.length > 0 ? tests : catalogue.tests;
 }
 
 /** pytest, forked before the project is imported. */
 function reloading(setting: Setting): Method {
+  const { catalogue, odds } = setting;
+  const ordered = (mutant: SitedMutant): Selection => odds.byTest(mutant, suspects(mutant, setting));
   return {
     name: 'reloading',
     accepts: () => true,
     prepare: warmWorkers(setting, true),
     overheadMs: 300,
-    ...byFile(setting),
+    firstShot: (mutant) => ordered(mutant).filter(({ file }, _, [first]) => file === first?.file),
+    selections: (mutant) => [ordered(mutant), catalogue.everything],
+    bystanders: () => Promise.resolve(catalogue.everything),
   };
 }
 
@@ -133,19 +127,33 @@ export function plain({ tree, catalogue }: Setting): Method {
   };
 }
 
+/** The command, started anew on some of its test files. */
 function cold(setting: Setting): Method {
-  return { ...plain(setting), name: 'cold', ...byFile(setting) };
+  const { catalogue, odds } = setting;
+  const ordered = (mutant: SitedMutant): Selection =>
+    wholeFiles(odds.byFile(mutant, suspects(mutant, setting)));
+  const isWide = (mutant: SitedMutant): boolean =>
+    catalogue.framework === 'pytest' || catalogue.isAdrift(mutant) || !mutant.site.isExact;
+  return {
+    ...plain(setting),
+    name: 'cold',
+    firstShot: (mutant) => ordered(mutant).slice(0, 1),
+    selections: (mutant) => [ordered(mutant)],
+    bystanders: (survivors) => Promise.resolve(survivors.some(isWide) ? catalogue.everything : []),
+  };
 }
 
 export function methodsFor(setting: Setting): Method[] {
   const { framework } = setting.catalogue;
-  const forLanguage = (language: string, method: Method): Method => ({
+  const forLanguage = (language: LanguageId, method: Method): Method => ({
     ...method,
     accepts: (mutant) => languageOf(mutant.file) === language && method.accepts(mutant),
   });
-  if (framework === 'vitest' || framework === 'jest')
-    return [forLanguage('javascript', warm(setting)), cold(setting), plain(setting)];
-  if (framework !== 'pytest') return [plain(setting)];
+  if (!takesFiles(framework)) return [plain(setting)];
   const forks = process.platform === 'win32' ? [] : [warm(setting), reloading(setting)];
-  return [...forks.map((method) => forLanguage('python', method)), cold(setting), plain(setting)];
+  const fast =
+    framework === 'pytest'
+      ? forks.map((method) => forLanguage('python', method))
+      : [forLanguage('javascript', warm(setting))];
+  return [...fast, cold(setting), plain(setting)];
 }

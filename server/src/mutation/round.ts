@@ -145,8 +145,10 @@ export class Round {
   /** As a rule all survive again, so one run with all of them in place does. If it fails, each half gets its own. */
   private async confirm(mutants: SitedMutant[], tests: Selection, examiner: Examiner): Promise<void> {
     const [only] = mutants;
-    if (!only) return;
-    if (mutants.length === 1) return this.accept(only, await examiner.examine(only, tests));
+    if (mutants.length < 2) {
+      if (only) this.accept(only, await examiner.examine(only, tests));
+      return;
+    }
     const attempt = await examiner.pass(mutants, tests);
     // One mutant may stand in the way of another.
     const left = mutants.filter((mutant) => !attempt?.hits(mutant));

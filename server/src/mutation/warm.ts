@@ -44,6 +44,7 @@ export interface WarmSetting {
 }
 
 export class WarmWorker implements Worker {
+  readonly keepsOrder = true;
   hadContact = false;
   private runner: WarmRunner | undefined;
   private files: string[];

@@ -27,6 +27,8 @@ export interface Attempt {
 export interface Worker {
   /** No attempt leaves anything in memory for the next one. */
   readonly isolates: boolean;
+  /** It runs tests in the order given, so those after a failure have not run. */
+  readonly keepsOrder: boolean;
   /** Its tests may have used something that another worker's use too. */
   readonly hadContact: boolean;
   /** Runs tests with all of `mutants` in place, up to the first failure. */

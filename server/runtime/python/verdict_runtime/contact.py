@@ -11,7 +11,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_OUTSIDE = {"socket.bind", "socket.connect", "socket.sendto", "subprocess.Popen", "os.system", "os.posix_spawn"}
+_OUTSIDE = {
+    "socket.bind",
+    "socket.connect",
+    "socket.sendto",
+    "subprocess.Popen",
+    "os.system",
+    "os.posix_spawn",
+}
 # Each with the place of the path among its arguments.
 _WRITES = {
     **dict.fromkeys(("open", "os.mkdir", "os.remove", "os.rmdir", "os.truncate", "sqlite3.connect"), 0),
@@ -20,7 +27,17 @@ _WRITES = {
 # These reach a server or a file from native code, where no audit event is raised.
 _NATIVE_CLIENTS = {
     *("psycopg", "psycopg2", "MySQLdb", "mariadb", "pyodbc", "pymssql", "oracledb", "cx_Oracle", "duckdb"),
-    *("grpc", "zmq", "uvloop", "pycurl", "confluent_kafka", "pylibmc", "lmdb", "h5py", "multiprocessing.process"),
+    *(
+        "grpc",
+        "zmq",
+        "uvloop",
+        "pycurl",
+        "confluent_kafka",
+        "pylibmc",
+        "lmdb",
+        "h5py",
+        "multiprocessing.process",
+    ),
 }
 
 _seen = False

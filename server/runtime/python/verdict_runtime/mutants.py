@@ -67,7 +67,7 @@ class _Text:
 
 
 def _parts(node: ast.AST) -> list[ast.AST]:
-    """The nearest statements and expressions inside. A pattern takes no switch, nor does part of an f-string."""
+    """The nearest statements and expressions inside. Patterns and parts of f-strings take no switch."""
     found: list[ast.AST] = []
     for name, value in ast.iter_fields(node) if not isinstance(node, ast.JoinedStr) else ():
         for child in value if isinstance(value, list) else [value]:
@@ -82,7 +82,11 @@ def _path_to(node: ast.AST, text: _Text, start: int, end: int) -> list[ast.AST]:
     """The nodes that hold the span, outermost first. One that it holds in nothing but brackets counts too."""
     for part in _parts(node):
         first, last = text.span(part)
-        if first < end and start < last and not (text.data[start:first] + text.data[last:end]).strip(b"() \t\n"):
+        if (
+            first < end
+            and start < last
+            and not (text.data[start:first] + text.data[last:end]).strip(b"() \t\n")
+        ):
             return [part, *_path_to(part, text, start, end)]
     return []
 
@@ -113,6 +117,8 @@ class _Switcher(ast.NodeTransformer):
                 ast.copy_location(part, node)
             choice: Any = variant
             is_expression = isinstance(node, ast.expr)
-            switched = ast.IfExp(test, choice, switched) if is_expression else ast.If(test, [choice], [switched])
+            switched = (
+                ast.IfExp(test, choice, switched) if is_expression else ast.If(test, [choice], [switched])
+            )
             ast.copy_location(switched, node)
         return switched

@@ -7,6 +7,7 @@ import os
 import socket
 import threading
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 import pytest
@@ -46,7 +47,10 @@ class _Server:
             items.setdefault((file, ""), []).append(item)
         if not run.plan["warm"]["reloads"]:
             _serve()
-        _run([item for test in _trial["tests"] for item in items.get((test["file"], test["name"]), ())], session)
+        _run(
+            [item for test in _trial["tests"] for item in items.get((test["file"], test["name"]), ())],
+            session,
+        )
         _report()
         os._exit(0)
 
@@ -56,12 +60,13 @@ def _run(items: list[pytest.Item], session: pytest.Session) -> None:
         if session.testsfailed:
             break
         # A test that runs twice gets its own fixtures anew, and keeps those that it shares.
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent if following is item else following)
+        item.ihook.pytest_runtest_protocol(
+            item=item, nextitem=item.parent if following is item else following
+        )
         trial.switches.end_test()
-    try:
+    # An error here follows a failure, which has been reported.
+    with suppress(Exception):
         session._setupstate.teardown_exact(None)
-    except Exception:  # It follows a failure, which has been reported.
-        pass
 
 
 def _report() -> None:

@@ -1,4 +1,4 @@
-"""Says which of the mutants that are compiled into the project are on, and counts how often each is reached."""
+"""Says which of the compiled-in mutants are on, and counts how often each is reached."""
 
 from __future__ import annotations
 
