@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { Hits } from './hits';
+import { serveJest } from './in-memory';
 import { watchMocha } from './mocha';
 import { watchNodeTest } from './node-test';
 import { NESTED, Run } from './run';
@@ -84,6 +85,19 @@ function watchRunner(run: Run, hits: Hits): void {
   else watchNodeTest(run, hits);
 }
 
+/** Probes in memory reach only the code that the suite's own vitest or jest compiles. */
+function watchInMemory(run: Run): void {
+  const { name = '', script = '' } = mainScript() ?? {};
+  if (/^(jest(-cli|-worker)?|react-scripts)$/.test(name)) serveJest(run);
+  else if (!(
+    LAUNCHERS.has(name) ||
+    CHECKERS.has(name) ||
+    /^(vitest|tinypool|typescript|cross-env|esbuild)$/.test(name)
+  ))
+    run.emit({ event: 'stranger' });
+  if (script === 'vitest.mjs' && process.env[NESTED]) run.emit({ event: 'stranger' });
+}
+
 function start(run: Run): { runtime: Runtime; hits: Hits } {
   const hits = new Hits(run);
   const switches = run.plan.warm && new Switches(run.trial());
@@ -105,5 +119,6 @@ const folder = process.env.VERDICT_RUN;
 if (folder && fs.existsSync(path.join(folder, 'plan.json'))) {
   const run = new Run(folder);
   const { hits } = start(run);
+  if (run.plan.inMemory) watchInMemory(run);
   if (isMainThread && !process.env[NESTED] && !process.env.VERDICT_TEST) watchRunner(run, hits);
 }

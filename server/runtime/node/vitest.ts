@@ -1,6 +1,7 @@
 // A vitest reporter.
 import fs from 'node:fs';
 import path from 'node:path';
+import { serveVite } from './in-memory';
 import { failureFrom, restoreArguments, Run, selection } from './run';
 import { type File, reportFile } from './vitest-results';
 
@@ -30,6 +31,8 @@ export default class Reporter {
     const words = restoreArguments();
     this.lineFilters = words.filter((word) => /\.\w+:\d+$/.test(word));
     this.run.emit({ event: 'session', framework: 'vitest', selection: selection(words, FILTERS) });
+    // Probes would count towards a coverage threshold.
+    if (this.run.plan.inMemory && !configs.some((each) => each.coverage?.enabled)) serveVite(this.run);
     if (this.run.plan.warm) this.prepareTrials(configs);
     if (configs.some((each) => each.browser?.enabled)) {
       this.run.emit({ event: 'blind', language: 'javascript', cause: 'tests ran in a browser' });

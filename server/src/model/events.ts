@@ -24,6 +24,8 @@ export interface Plan {
   modules: Record<string, string>;
   /** Each with the SHA-1 of the bytes for which its probes were planned. */
   probes: Record<string, { sha1: string; probes: PythonProbe[] }>;
+  /** JavaScript files that are left as they are on disk, and that vitest and jest compile with probes. */
+  inMemory?: Record<string, { plain: string; probed: string }>;
   /** The only test files whose results matter, if not all do. A runner may leave the others out. */
   only?: string[];
   /** Stop at the first failure. */
@@ -94,6 +96,8 @@ export type RunEvent =
   | { event: 'unplaced'; probes: number[] }
   | { event: 'other-copy'; file: string; copy: string }
   | { event: 'switches'; hits: Record<number, number>; busiest: number }
+  | { event: 'served'; file: string }
+  | { event: 'stranger' }
   | { event: 'endless' }
   | { event: 'contact' }
   | { event: 'blind'; language: LanguageId; cause: string };

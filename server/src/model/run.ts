@@ -47,6 +47,10 @@ export interface Observations {
   otherCopies: Map<string, string>;
   /** Why some code may have run unseen. */
   blind: Map<LanguageId, string>;
+  /** The files that a runner compiled with probes in memory. */
+  served: Set<string>;
+  /** Some process or thread may have run those files from the disk, without their probes. */
+  stranger: boolean;
   /** In a trial, how often each switch was reached. */
   switches: Map<number, number>;
   /** The most that one of its tests reached any one of them. */

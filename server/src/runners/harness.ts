@@ -10,7 +10,7 @@ import { type Environment, type Exit, runCommand } from '../sandbox/process';
 import { Shadow } from '../sandbox/shadow';
 import { environmentFor } from './environment';
 import { distrustConcurrent, foldRetries, readObservations } from './observations';
-import { isWritten, pythonProbes, withWrittenProbes } from './probing';
+import { bothVersions, isWritten, pythonProbes, withWrittenProbes } from './probing';
 
 export interface Settings {
   timeoutMs: number;
@@ -23,6 +23,8 @@ export interface Settings {
 
 export interface RunOptions {
   probes?: Probe[];
+  /** No probe is written to a file: those for JavaScript count only where vitest or jest compile it. */
+  inMemory?: boolean;
   /** The tree holds a mutant: stop at the first failure, and let no linter judge it. */
   mutant?: boolean;
   /** Only these test files' results matter, and no linter's. */
@@ -79,9 +81,13 @@ export class Harness {
     const { shadow, settings } = this;
     const runFolder = shadow.scratch('run');
     const probed = await withWrittenProbes(tree, options.probes ?? [], runFolder);
-    const reset = (): Promise<void> => shadow.reset(probed.tree.overlay);
+    const reset = (): Promise<void> => shadow.reset((options.inMemory ? tree : probed.tree).overlay);
     await reset();
-    fs.writeFileSync(path.join(runFolder, 'plan.json'), JSON.stringify(this.plan(suite, tree, options)));
+    const inMemory = options.inMemory ? bothVersions(tree, probed.tree) : undefined;
+    fs.writeFileSync(
+      path.join(runFolder, 'plan.json'),
+      JSON.stringify({ ...this.plan(suite, tree, options), inMemory }),
+    );
 
     const start = async (stop?: AbortSignal): Promise<Exit> => {
       const cwd = path.join(shadow.folder, suite.folder);
@@ -118,7 +124,11 @@ export class Harness {
     return text.replaceAll(`file://${folder}/`, '').replaceAll(folder + path.sep, '');
   }
 
-  private plan(suite: Suite, tree: Tree, { probes = [], mutant = false, only, warm }: RunOptions): Plan {
+  private plan(
+    suite: Suite,
+    tree: Tree,
+    { probes = [], mutant = false, only, warm, inMemory }: RunOptions,
+  ): Plan {
     const { pythonFiles } = this.settings;
     const homes = suite.projects.filter(({ language }) => language === 'python').map(({ folder }) => folder);
     const sources = homes
@@ -133,7 +143,7 @@ export class Harness {
       probes: pythonProbes(tree, probes),
       only: only === 'all' ? undefined : only,
       bail: mutant,
-      testsOnly: mutant || only !== undefined || probes.some(isWritten),
+      testsOnly: mutant || only !== undefined || (!inMemory && probes.some(isWritten)),
       warm,
     };
   }

@@ -47,6 +47,8 @@ export function readObservations(folder: string): Observations {
     unplaced: new Set(),
     otherCopies: new Map(),
     blind: new Map(),
+    served: new Set(),
+    stranger: false,
     switches: new Map(),
     busiest: 0,
     endless: false,
@@ -108,6 +110,10 @@ function record(event: Exclude<RunEvent, number | { event: 'owner' }>, seen: Obs
       for (const [id, hits] of Object.entries(event.hits)) seen.switches.set(Number(id), hits);
       seen.busiest = event.busiest;
       break;
+    case 'served':
+      seen.served.add(event.file);
+      break;
+    case 'stranger':
     case 'endless':
     case 'contact':
       seen[event.event] = true;

@@ -58,6 +58,14 @@ export function rewritten(tree: Tree, file: string, text: string): [string, Entr
   return [file, { ...original, bytes: encodeLike(file, original.bytes, text) }];
 }
 
+/** The files in which `probed` differs from `plain`, if there are any. */
+export function bothVersions(plain: Tree, probed: Tree): Plan['inMemory'] {
+  const entries = [...probed.overlay]
+    .filter(([file, entry]) => entry !== plain.overlay.get(file))
+    .map(([file]) => [file, { plain: plain.text(file) ?? '', probed: probed.text(file) ?? '' }] as const);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 /** A file that its probes would break is left as it is, and they are `unplaced`. */
 export async function withWrittenProbes(
   tree: Tree,

@@ -4,14 +4,17 @@ import { excerpt } from '../languages/nodes';
 import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
 import type { Finding } from '../model/finding';
-import type { Probe, Suite } from '../model/run';
+import type { Probe } from '../model/run';
 import { flatten, type Statement } from '../model/statement';
+import { takesFiles } from '../model/test';
 import { escapeRegExp } from '../model/words';
 import { looksLikeTest } from '../project/paths';
 import type { Context } from './context';
+import type { CoveredStatement } from './coverage';
 import { findDangling } from './dangling';
 import { Evidence, Probes, type Trial } from './evidence';
 import type { Examined } from './examine';
+import type { SuiteOutcome } from './tests';
 
 /** Statements that went together. One finding speaks for them all. */
 interface Removal {
@@ -63,12 +66,53 @@ function removalsIn(sources: Examined[], tree: Tree, probes: Probes): Removal[] 
   });
 }
 
+/** For each removal, the test file that most often runs the changed statement nearest to it. */
+function likelyFiles(removals: Removal[], covered: CoveredStatement[], base: Tree): string[] {
+  const files = removals.flatMap(({ file, statements: [first] }) => {
+    if (!first) return [];
+    const line = lineAfter(file.hunks, file.base.lines.position(first.statement.span.start).line);
+    const distance = ({ statement }: CoveredStatement): number =>
+      Math.abs(file.candidate.lines.position(statement.span.start).line - line);
+    const [nearest] = covered.filter((each) => each.file === file).sort((a, b) => distance(a) - distance(b));
+    const counts = new Map<string, number>();
+    for (const test of nearest?.tests ?? []) counts.set(test.file, (counts.get(test.file) ?? 0) + 1);
+    return [...counts].sort((a, b) => b[1] - a[1]).find(([test]) => base.has(test))?.[0] ?? [];
+  });
+  return [...new Set(files)];
+}
+
+/** One passing test is proof enough, so in a large suite the `likely` files are asked first. */
+async function runOnBase(
+  probes: Probe[],
+  likely: string[],
+  outcomes: SuiteOutcome[],
+  { change, harness, progress }: Context,
+): Promise<Evidence> {
+  const hasShortCut = ({ run }: SuiteOutcome): boolean =>
+    [...run.frameworks].every(takesFiles) &&
+    run.collected.size > likely.length * 3 &&
+    likely.some((file) => run.collected.has(file));
+  const runs = [
+    ...outcomes.filter(hasShortCut).map(({ suite }) => ({ suite, only: likely })),
+    ...outcomes.map(({ suite }) => ({ suite, only: undefined })),
+  ];
+  const trials: Trial[] = [];
+  for (const { suite, only } of runs) {
+    const evidence = new Evidence(trials);
+    if (probes.every((probe) => evidence.read(probe).status === 'covered')) break;
+    progress('Checking the removed statements on the base');
+    trials.push({ probed: await harness.run(suite, change.base, { probes, only }), plain: undefined });
+  }
+  return new Evidence(trials);
+}
+
 export async function checkRemovals(
   sources: Examined[],
-  suites: Suite[],
+  covered: CoveredStatement[],
+  outcomes: SuiteOutcome[],
   context: Context,
 ): Promise<Finding[]> {
-  const { change, harness, progress } = context;
+  const { change } = context;
   const findings: Finding[] = [];
   for (const file of sources.filter(({ before }) => before)) {
     for (const { statement, name, user } of await findDangling(file, change)) {
@@ -78,12 +122,12 @@ export async function checkRemovals(
 
   const probes = new Probes();
   const removals = removalsIn(sources, change.candidate, probes);
-  const trials: Trial[] = [];
-  for (const suite of probes.all.length > 0 ? suites : []) {
-    progress('Checking the removed statements on the base');
-    trials.push({ probed: await harness.run(suite, change.base, { probes: probes.all }), plain: undefined });
-  }
-  const evidence = new Evidence(trials);
+  const evidence = await runOnBase(
+    probes.all,
+    likelyFiles(removals, covered, change.base),
+    outcomes,
+    context,
+  );
   for (const { file, statements } of removals) {
     const unrun = statements.find(({ probe }) => evidence.read(probe).status !== 'covered')?.statement;
     if (!unrun) continue;

@@ -110,7 +110,7 @@ async function readRuns(
 }
 
 export async function runTests(work: Work, context: Context): Promise<void> {
-  const { ledger, detection, request, publish } = work;
+  const { ledger, request, publish } = work;
   const outcomes = await passTestsGate(work, context);
   if (outcomes.length === 0 || outcomes.some(({ probed }) => !probed)) return;
 
@@ -122,7 +122,9 @@ export async function runTests(work: Work, context: Context): Promise<void> {
 
   if (ledger.gates.tests.passed) {
     ledger.weakened = await findWeakened(inquiry, context);
-    ledger.findings.push(...(await checkRemovals(ledger.sources, detection.suites, context)));
+    ledger.findings.push(
+      ...(await checkRemovals(ledger.sources, ledger.coverage.covered, outcomes, context)),
+    );
   }
   if (request.flakyCheck && ledger.result().report.verdict === 'SAFE') {
     for (const outcome of outcomes) {

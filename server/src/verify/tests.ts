@@ -38,6 +38,14 @@ function repeated(now: TestResult[], before: TestResult[]): TestResult[] {
   return exact.length > 0 ? exact : now.filter((test) => tables.has(table(test)));
 }
 
+/** Whether a run with these JavaScript probes in memory saw all that written ones would. */
+function tellsAll({ served, stranger, blind }: Run, probes: Probe[]): boolean {
+  return (
+    probes.length === 0 ||
+    (!stranger && !blind.has('javascript') && probes.every(({ file }) => served.has(file)))
+  );
+}
+
 /** Finds out whose fault a red run is: the change's, the base's, the probes' or chance's. */
 class Gate {
   constructor(
@@ -46,13 +54,18 @@ class Gate {
   ) {}
 
   async pass(probes: Probe[]): Promise<SuiteOutcome> {
-    // Python's probes leave the files as they are, so one run is both gate and evidence.
-    const unwritten = probes.filter((probe) => !isWritten(probe));
-    const first = await this.onCandidate(`Running ${nameOf(this.suite)}`, unwritten);
-    const explanation = await this.explain(first, unwritten);
+    // Probes in memory leave the files as they are, so one run is both gate and evidence.
+    const isCompiled = this.suite.projects.some(
+      ({ framework }) => framework === 'vitest' || framework === 'jest',
+    );
+    const carried = probes.filter((probe) => isCompiled || !isWritten(probe));
+    const first = await this.onCandidate(`Running ${nameOf(this.suite)}`, carried, true);
+    const explanation = await this.explain(first, carried);
     const outcome = { suite: this.suite, failed: [], flaky: [], ...explanation };
     const measured =
-      outcome.probed && probes.some(isWritten) ? await this.measure(outcome.run, probes) : { flaky: [] };
+      outcome.probed && !tellsAll(outcome.probed, probes.filter(isWritten))
+        ? await this.measure(outcome.run, probes)
+        : { flaky: [] };
     return {
       ...outcome,
       ...measured,
@@ -67,7 +80,7 @@ class Gate {
     const second = await this.again();
     if (second.exitCode === undefined) return { run: second, fault: outOfTime(this.suite, this.context) };
     const [before, now] = [culpritsOf(this.suite, first), culpritsOf(this.suite, second)];
-    if (isGreen(second)) return { run: second, ...(await this.confirm(before, probes, second)) };
+    if (isGreen(second)) return { run: second, ...(await this.confirm(before, probes, second, true)) };
     const steady = repeated(now, before);
     if (steady.length === 0) return { run: second, probed: first, flaky: [...before, ...now] };
 
@@ -94,9 +107,9 @@ class Gate {
 
   /** Written probes can hide a type error, so they get a run of their own, after the untouched one. */
   private async measure(plain: Run, probes: Probe[]): Promise<{ probed: Run; flaky: TestResult[] }> {
-    const probed = await this.onCandidate('Measuring the changed statements', probes);
+    const probed = await this.onCandidate('Measuring the changed statements', probes, false);
     const fresh = withoutTests(failuresOf(probed), failuresOf(plain));
-    return fresh.length > 0 ? this.confirm(fresh, probes, plain) : { probed, flaky: [] };
+    return fresh.length > 0 ? this.confirm(fresh, probes, plain, false) : { probed, flaky: [] };
   }
 
   /** Of the tests that failed with probes and passed in `plain`, any that passes with probes, in two tries, is flaky. */
@@ -104,20 +117,21 @@ class Gate {
     suspects: TestResult[],
     probes: Probe[],
     plain: Run,
+    inMemory: boolean,
   ): Promise<{ probed: Run; flaky: TestResult[] }> {
     if (probes.length === 0) return { probed: plain, flaky: suspects };
-    const [first, second] = [await this.again(probes), await this.again(probes)];
+    const [first, second] = [await this.again(probes, inMemory), await this.again(probes, inMemory)];
     const healed = [first, second].flatMap((run) => withoutTests(suspects, culpritsOf(this.suite, run)));
     return { probed: isGreen(first) ? first : second, flaky: healed };
   }
 
-  private again(probes: Probe[] = []): Promise<Run> {
-    return this.onCandidate('Running the tests again on a fresh copy', probes);
+  private again(probes: Probe[] = [], inMemory = false): Promise<Run> {
+    return this.onCandidate('Running the tests again on a fresh copy', probes, inMemory);
   }
 
-  private onCandidate(step: string, probes: Probe[]): Promise<Run> {
+  private onCandidate(step: string, probes: Probe[], inMemory: boolean): Promise<Run> {
     this.context.progress(step);
-    return this.context.harness.run(this.suite, this.context.change.candidate, { probes });
+    return this.context.harness.run(this.suite, this.context.change.candidate, { probes, inMemory });
   }
 
   private onBase(): Promise<Run> {

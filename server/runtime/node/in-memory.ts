@@ -1,0 +1,62 @@
+// Hands the probed text of a changed file to the runner's compiler, so that the file on disk stays as it is.
+import fs from 'node:fs';
+import Module from 'node:module';
+import type { Run } from './run';
+
+/** They check no types, so probes can hide no error from them. */
+const PLAIN_COMPILER =
+  /[\\/](babel-jest|@swc[\\/]jest|esbuild-jest|@sucrase[\\/]jest-plugin|react-scripts)[\\/]/;
+
+function probed<Text>(run: Run, path: unknown, text: Text): Text | string {
+  if (typeof path !== 'string' || typeof text !== 'string') return text;
+  const file = run.projectPath(path);
+  const versions = run.plan.inMemory?.[file];
+  // An earlier step of the command may have rewritten it.
+  if (versions?.plain !== text.replace(/^\uFEFF/, '')) return text;
+  run.emit({ event: 'served', file });
+  return versions.probed;
+}
+
+/** For vitest's own process, where Vite reads what it compiles and no test runs. */
+export function serveVite(run: Run): void {
+  const { readFile } = fs.promises;
+  Object.assign(fs.promises, {
+    readFile: async (...args: Parameters<typeof readFile>) => probed(run, args[0], await readFile(...args)),
+  });
+}
+
+type Transform = (file: string, options: { collectCoverage?: boolean }, source?: string) => unknown;
+
+interface Transforming {
+  createScriptTransformer?: (
+    config: { transform: [pattern: string, compiler: string][] },
+    ...rest: unknown[]
+  ) => Promise<Record<'transform' | 'transformAsync', Transform>>;
+}
+
+function serving(run: Run, create: Required<Transforming>['createScriptTransformer']): typeof create {
+  return async (config, ...rest) => {
+    const transformer = await create(config, ...rest);
+    for (const name of ['transform', 'transformAsync'] as const) {
+      const transform = transformer[name].bind(transformer);
+      transformer[name] = (file, options, source) => {
+        const compiler = config.transform.find(([pattern]) => new RegExp(pattern).test(file))?.[1];
+        // Probes would count towards a coverage threshold.
+        const isSafe = !options.collectCoverage && (!compiler || PLAIN_COMPILER.test(compiler));
+        return transform(file, options, isSafe ? probed(run, file, source) : source);
+      };
+    }
+    return transformer;
+  };
+}
+
+export function serveJest(run: Run): void {
+  const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => Transforming };
+  const load = loader._load.bind(loader);
+  loader._load = (request, ...rest) => {
+    const loaded = load(request, ...rest);
+    if (request !== '@jest/transform' || !loaded.createScriptTransformer) return loaded;
+    const value = serving(run, loaded.createScriptTransformer);
+    return Object.create(loaded, { createScriptTransformer: { value } }) as Transforming;
+  };
+}
