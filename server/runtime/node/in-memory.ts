@@ -60,3 +60,15 @@ export function serveJest(run: Run): void {
     return Object.create(loaded, { createScriptTransformer: { value } }) as Transforming;
   };
 }
+
+/** Node's own `require` reads the disk, even under vitest. */
+export function watchRequire(run: Run): void {
+  const prototype = Module.prototype as unknown as {
+    _compile: (this: unknown, text: string, file: string, ...rest: unknown[]) => unknown;
+  };
+  const compile = prototype._compile;
+  prototype._compile = function (text, file, ...rest) {
+    if (run.plan.inMemory?.[run.projectPath(file)]) run.emit({ event: 'stranger' });
+    return compile.call(this, text, file, ...rest);
+  };
+}

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { Hits } from './hits';
-import { serveJest } from './in-memory';
+import { serveJest, watchRequire } from './in-memory';
 import { watchMocha } from './mocha';
 import { watchNodeTest } from './node-test';
 import { NESTED, Run } from './run';
@@ -88,14 +88,15 @@ function watchRunner(run: Run, hits: Hits): void {
 /** Probes in memory reach only the code that the suite's own vitest or jest compiles. */
 function watchInMemory(run: Run): void {
   const { name = '', script = '' } = mainScript() ?? {};
-  if (/^(jest(-cli|-worker)?|react-scripts)$/.test(name)) serveJest(run);
-  else if (!(
+  const isJest = /^(jest(-cli|-worker)?|react-scripts)$/.test(name);
+  const isTool =
     LAUNCHERS.has(name) ||
     CHECKERS.has(name) ||
-    /^(vitest|tinypool|typescript|cross-env|esbuild)$/.test(name)
-  ))
-    run.emit({ event: 'stranger' });
-  if (script === 'vitest.mjs' && process.env[NESTED]) run.emit({ event: 'stranger' });
+    /^(vitest|tinypool|typescript|cross-env|esbuild)$/.test(name);
+  const isNested = /^(vitest\.mjs|bin\/jest\.js)$/.test(script) && NESTED in process.env;
+  if (isNested || !(isJest || isTool)) run.emit({ event: 'stranger' });
+  if (isJest) serveJest(run);
+  watchRequire(run);
 }
 
 function start(run: Run): { runtime: Runtime; hits: Hits } {
