@@ -86,3 +86,9 @@ test('a suite that cannot run twice at once scores no false kill', async () => {
   );
   expect(new Set(mutants.map(({ status }) => status))).toEqual(new Set(['survived']));
 });
+
+test('a new row of a table is mutated, and the old ones are not', async () => {
+  const base = pytestProject(lines('UNITS = {', '    "m": 1,', '    "km": 1000,', '}'), 'assert shop.UNITS');
+  const { mutants } = await mutate(base, { 'shop.py': ['}', '    "mi": 1609,\n}'] });
+  expect(mutants.map(({ original }) => original)).toEqual(['1609']);
+});

@@ -5,7 +5,7 @@ import type { Mutation } from '../model/mutant';
 import { contains, type Span } from '../model/text';
 import { calleeOf } from './calls';
 import { wayTo } from './hints';
-import { isNoise } from './noise';
+import { isNoise, isTableEntry } from './noise';
 import { descendants, partsOf, spanOf, unwrap } from './nodes';
 
 export type Mutator = (node: Node) => Mutation[];
@@ -56,7 +56,7 @@ export function collectMutations(
       for (const mutation of mutations) found.push({ mutation, statement, isLastResort });
     };
     const own = table.byType[node.type]?.(node) ?? [];
-    add(own);
+    add(own.length > 0 && isTableEntry(node) ? own.map((each) => ({ ...each, isEntry: true })) : own);
     if (unwrap(node) === node && (own.length === 0 || calleeOf(node) !== undefined)) {
       add(table.byRole(node));
       add(table.lastResort(node), true);

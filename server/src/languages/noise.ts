@@ -10,6 +10,14 @@ export function isNoise(node: Node): boolean {
   return RULES.some((applies) => applies(node));
 }
 
+export function isTableEntry(node: Node): boolean {
+  const holder = node.parent?.type === 'pair' ? node.parent.parent : node.parent;
+  return (
+    /^(string|integer|float|number|true|false|none|null|regex)$/.test(node.type) &&
+    /^(list|tuple|set|dictionary|array|object)$/.test(holder?.type ?? '')
+  );
+}
+
 /** The name that an assignment, a field or a member of an enum gives to its value. */
 function nameGivenBy(node: Node): string | undefined {
   if (!/^(assignment|variable_declarator|(public_)?field_definition|enum_assignment)$/.test(node.type))

@@ -10,6 +10,8 @@ export interface Mutation {
   hint: string;
   /** For a boundary, the input that tells it from the original, as code: `size == limit`. */
   condition?: string;
+  /** It alters a literal among others in a list or a mapping, each of which stands for itself. */
+  isEntry?: boolean;
 }
 
 export type MutantOutcome =

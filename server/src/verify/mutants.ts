@@ -1,7 +1,7 @@
 // The deep check: would the tests notice a fault in what they ran?
 import { excerpt } from '../languages/nodes';
 import type { Finding } from '../model/finding';
-import type { TestedMutant } from '../model/mutant';
+import type { Mutant, TestedMutant } from '../model/mutant';
 import { count } from '../model/words';
 import { mutantsOf, withinBudget } from '../mutation/plan';
 import { testMutants } from '../mutation/schedule';
@@ -57,8 +57,14 @@ export async function mutate(
       { path: file.path, lines, statements: outline.statements, targets },
       config.skipCalls,
     );
+    // One more row in a table does not call for a test of all the others.
+    const isNews = ({ isEntry, range }: Mutant): boolean =>
+      !isEntry ||
+      file.hunks.some(({ line, added }) => line <= range.end.line && range.start.line < line + added);
     for (const [index, target] of targets.entries())
-      groups.push((found[index] ?? []).map((mutant) => sited(mutant, target, outline.statements)));
+      groups.push(
+        (found[index] ?? []).filter(isNews).map((mutant) => sited(mutant, target, outline.statements)),
+      );
   }
   const total = groups.reduce((sum, group) => sum + group.length, 0);
   const isSteady = outcomes.every(({ fault, flaky }) => !fault && flaky.length === 0);
