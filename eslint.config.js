@@ -12,11 +12,22 @@ const LAYERS = {
   runners: ['languages', 'project', 'sandbox'],
   mutation: ['languages', 'project', 'runners', 'sandbox'],
   scaffold: ['languages', 'project'],
+  search: ['languages', 'runners', 'sandbox'],
   verify: ['change', 'languages', 'mutation', 'project', 'runners', 'sandbox'],
-  contract: ['change', 'languages', 'mutation', 'project', 'runners', 'sandbox', 'verify'],
+  contract: [
+    'change',
+    'languages',
+    'mutation',
+    'project',
+    'runners',
+    'sandbox',
+    'scaffold',
+    'search',
+    'verify',
+  ],
   report: [],
   lsp: ['change', 'contract', 'report', 'scaffold', 'verify'],
-  cli: ['contract', 'report', 'verify'],
+  cli: ['contract', 'report', 'sandbox', 'verify'],
 };
 
 const layering = Object.entries(LAYERS).map(([layer, allowed]) => {

@@ -1,11 +1,18 @@
 import * as vscode from 'vscode';
-import type { MarkEquivalent, ServerCommand, ShowLocationCommand } from '../../server/src/lsp/protocol';
+import type {
+  MarkEquivalent,
+  ServerCommand,
+  ShowLocationCommand,
+  WriteTest,
+} from '../../server/src/lsp/protocol';
 import { messageOf } from '../../server/src/model/errors';
+import { diagnoseFunction } from './diagnosis';
 import { showLocation } from './locations';
 import { markEquivalent } from './mark-equivalent';
 import { showReport } from './report';
 import type { Server } from './server';
 import { activeFile, type Statuses } from './statuses';
+import { writeAllTests, writeTest } from './write-tests';
 
 type Command = ServerCommand | ShowLocationCommand | 'verdict.showReport' | 'verdict.showLog';
 
@@ -41,6 +48,9 @@ export function registerCommands(
       markEquivalent(server, mutant, edit).catch((error: unknown) => {
         void vscode.window.showErrorMessage(`Verdict: ${messageOf(error)}`);
       }),
+    'verdict.writeTest': (finding: WriteTest) => writeTest(server, finding),
+    'verdict.writeAllTests': () => mayRun() && writeAllTests(server),
+    'verdict.diagnoseFunction': () => mayRun() && diagnoseFunction(server),
     'verdict.showLog': () => log.show(true),
     'verdict.showLocation': showLocation,
     'verdict.showReport': async () => {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { showBadge } from './badge';
 import { registerCommands } from './commands';
+import { provideDiagnoses } from './diagnosis';
 import { showGutterMarks } from './gutter';
 import { provideReports } from './report';
 import { Server } from './server';
@@ -19,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showBadge(server, statuses),
     showGutterMarks(server, context.extensionUri),
     provideReports(server, statuses),
+    provideDiagnoses(),
     registerCommands(server, statuses, log),
   );
 }

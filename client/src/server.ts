@@ -9,7 +9,6 @@ import {
 } from 'vscode-languageclient/node';
 import type {
   InitializationOptions,
-  MarkEquivalent,
   Notifications,
   Requests,
   ServerCommand,
@@ -67,12 +66,17 @@ export class Server {
     });
   }
 
-  async execute(command: ServerCommand, argument?: string | MarkEquivalent): Promise<void> {
+  async execute(
+    command: ServerCommand,
+    argument?: unknown,
+    token?: vscode.CancellationToken,
+  ): Promise<unknown> {
     this.setStarting(!this.isRunning);
     try {
       await this.start();
+      if (token) this.setStarting(false);
       const given = argument ? [argument] : [];
-      await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given });
+      return await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given }, token);
     } finally {
       this.setStarting(false);
     }

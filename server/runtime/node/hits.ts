@@ -30,7 +30,7 @@ export class Hits {
   constructor(private readonly run: Run) {}
 
   /** The function that a module's probes call. It is on hot paths: a repeated hit only compares. */
-  reporter(realm: Realm): (probe: number) => void {
+  reporter(realm: Realm, onFirstHit?: (probe: number) => void): (probe: number) => void {
     const underVitest = realm.__vitest_worker__ !== undefined;
     // A global of jest's realm is slow to read, and its state may not be there yet.
     const underJest = !underVitest && realm !== (globalThis as object);
@@ -62,6 +62,7 @@ export class Hits {
       if (seen.has(probe)) return;
       seen.add(probe);
       this.write(probe, owner);
+      onFirstHit?.(probe);
     };
   }
 

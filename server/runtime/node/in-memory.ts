@@ -1,6 +1,7 @@
 // Hands the probed text of a changed file to the runner's compiler, so that the file on disk stays as it is.
 import fs from 'node:fs';
 import Module from 'node:module';
+import { onTransformer } from './jest-compiler';
 import type { Run } from './run';
 
 /** They check no types, so probes can hide no error from them. */
@@ -25,18 +26,9 @@ export function serveVite(run: Run): void {
   });
 }
 
-type Transform = (file: string, options: { collectCoverage?: boolean }, source?: string) => unknown;
-
-interface Transforming {
-  createScriptTransformer?: (
-    config: { transform: [pattern: string, compiler: string][] },
-    ...rest: unknown[]
-  ) => Promise<Record<'transform' | 'transformAsync', Transform>>;
-}
-
-function serving(run: Run, create: Required<Transforming>['createScriptTransformer']): typeof create {
-  return async (config, ...rest) => {
-    const transformer = await create(config, ...rest);
+export function serveJest(run: Run): void {
+  onTransformer(async (config, create) => {
+    const transformer = await create();
     for (const name of ['transform', 'transformAsync'] as const) {
       const transform = transformer[name].bind(transformer);
       transformer[name] = (file, options, source) => {
@@ -47,18 +39,7 @@ function serving(run: Run, create: Required<Transforming>['createScriptTransform
       };
     }
     return transformer;
-  };
-}
-
-export function serveJest(run: Run): void {
-  const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => Transforming };
-  const load = loader._load.bind(loader);
-  loader._load = (request, ...rest) => {
-    const loaded = load(request, ...rest);
-    if (request !== '@jest/transform' || !loaded.createScriptTransformer) return loaded;
-    const value = serving(run, loaded.createScriptTransformer);
-    return Object.create(loaded, { createScriptTransformer: { value } }) as Transforming;
-  };
+  });
 }
 
 /** Node's own `require` reads the disk, even under vitest. */

@@ -65,7 +65,7 @@ export default class Runner {
       };
       inner.on('test-case-result', ([, { status }]) => {
         runtime().switches()?.endTest();
-        if (status === 'failed') skipTheRest();
+        if (status === 'failed' && run.plan.bail) skipTheRest();
       });
       inner.on('test-file-success', ([, result]) => report(result));
       inner.on('test-file-failure', ([, error]) =>

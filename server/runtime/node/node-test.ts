@@ -1,5 +1,6 @@
 // Listens to node:test inside the process that runs a file. A reporter could not tell which test is running.
 import { AsyncResource } from 'node:async_hooks';
+import path from 'node:path';
 import type { TestResult } from '../../src/model/events';
 import type { Hits } from './hits';
 import { failureFrom, NESTED, type Run, selection } from './run';
@@ -38,6 +39,9 @@ export function watchNodeTest(run: Run, hits: Hits): void {
   }
   if (!main) return;
   const file = run.projectPath(main);
+  // The other files would only keep a lab waiting. A build step may have moved and renamed its own.
+  const stem = (each: string): string => path.parse(each).name;
+  if (isChild && run.plan.lab && !run.plan.only?.map(stem).includes(stem(file))) process.exit(0);
   let root: Test | undefined;
   let uncaught: unknown;
 

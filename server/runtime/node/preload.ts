@@ -2,8 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
+import { Calls } from './calls';
+import { Guard } from './guard';
 import { Hits } from './hits';
 import { serveJest, watchRequire } from './in-memory';
+import { skipTypes } from './jest-compiler';
+import { serveLab } from './lab';
 import { watchMocha } from './mocha';
 import { watchNodeTest } from './node-test';
 import { NESTED, Run } from './run';
@@ -101,10 +105,14 @@ function watchInMemory(run: Run): void {
 
 function start(run: Run): { runtime: Runtime; hits: Hits } {
   const hits = new Hits(run);
-  const switches = run.plan.warm && new Switches(run.trial());
+  const { warm, lab, traces } = run.plan;
+  const switches = warm || lab ? new Switches(warm ? run.trial().on : []) : undefined;
+  const reporting = switches ?? (traces ? new Calls(run, hits) : hits);
+  const guard = lab && new Guard(run.plan.shadow);
   const runtime: Runtime = {
-    reporter: (realm) => (switches ?? hits).reporter(realm),
+    reporter: (realm) => reporting.reporter(realm),
     switches: () => switches,
+    lab: (host) => serveLab(run, host, switches, guard),
   };
   Object.defineProperty(process, RUNTIME, { value: runtime, configurable: true });
   return { runtime, hits };
@@ -121,5 +129,6 @@ if (folder && fs.existsSync(path.join(folder, 'plan.json'))) {
   const run = new Run(folder);
   const { hits } = start(run);
   if (run.plan.inMemory) watchInMemory(run);
+  if (run.plan.typeless) skipTypes();
   if (isMainThread && !process.env[NESTED] && !process.env.VERDICT_TEST) watchRunner(run, hits);
 }

@@ -1,5 +1,6 @@
 // What the preload leaves on `process`, the one object that every realm and bundle of a process can reach.
 import type { Realm } from './hits';
+import type { Host } from './lab';
 import type { Switches } from './switches';
 
 export const RUNTIME = Symbol.for('verdict');
@@ -8,6 +9,8 @@ export interface Runtime {
   /** The function that a module's probes call. For a switch it says whether that is on. */
   reporter(realm: Realm): (probe: number) => unknown;
   switches(): Switches | undefined;
+  /** Called by a lab's test file. It never ends. */
+  lab(host: Host): Promise<void>;
 }
 
 export function runtime(): Runtime {

@@ -12,12 +12,12 @@ export class Switches {
   private hits: Record<number, number> = {};
   private busiest = 0;
 
-  constructor(trial: Trial) {
+  constructor(on: number[]) {
     // Only the runner's own counts are compared with a run without the mutant.
-    this.begin({ ...trial, maxHits: Infinity });
+    this.begin({ on, maxHits: Infinity });
   }
 
-  begin({ on, maxHits }: Trial): void {
+  begin({ on, maxHits }: Omit<Trial, 'tests'>): void {
     this.on = [];
     for (const id of on) this.on[id] = true;
     [this.inThisTest, this.hits, this.busiest, this.endless] = [[], {}, 0, false];

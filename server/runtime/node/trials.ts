@@ -1,11 +1,11 @@
 // The loop of a warm runner: wait for a trial, run its test files one by one, and answer.
 import net from 'node:net';
 import path from 'node:path';
-import { watchContact } from './contact';
+import { watchEffects } from './effects';
 import type { Run } from './run';
 import { runtime } from './runtime';
 
-/** Runs the tests of these names in a file, or all of them, and says whether to go on to the next file. */
+/** Runs the tests of these names in a file, or all of them, and says whether they passed. */
 export type RunFile = (file: string, names: string[] | undefined) => Promise<boolean>;
 
 /** Returns when the engine hangs up. `caches` are the runner's own folders, which it is safe to share. */
@@ -14,7 +14,11 @@ export async function serveTrials(run: Run, runFile: RunFile, caches: string[] =
   if (!switches || !run.plan.warm) throw new Error('This run has no trials.');
   const engine = net.connect(run.plan.warm.address);
   let hadContact = false as boolean;
-  watchContact([run.plan.shadow, run.folder, ...caches], () => (hadContact = true));
+  const ownFolders = [run.plan.shadow, run.folder, ...caches];
+  // A second run of the tests could be using anything else.
+  watchEffects((_deed, file) => {
+    hadContact ||= !file || !ownFolders.some((folder) => (file + path.sep).startsWith(folder + path.sep));
+  });
 
   const requests = engine[Symbol.asyncIterator]();
   while (!(await requests.next()).done) {
@@ -22,8 +26,8 @@ export async function serveTrials(run: Run, runFile: RunFile, caches: string[] =
     switches.begin(trial);
     for (const file of new Set(trial.tests.map((test) => test.file))) {
       const names = trial.tests.filter((test) => test.file === file).map(({ name }) => name);
-      const goOn = await runFile(path.join(run.plan.shadow, file), names.includes('') ? undefined : names);
-      if (!goOn || switches.endless) break;
+      const passed = await runFile(path.join(run.plan.shadow, file), names.includes('') ? undefined : names);
+      if ((!passed && run.plan.bail) || switches.endless) break;
     }
     run.emit({ event: 'switches', ...switches.counts() });
     if (switches.endless) run.emit({ event: 'endless' });

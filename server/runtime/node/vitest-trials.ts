@@ -109,7 +109,8 @@ async function serve(runner: Runner, home: string, vitest: Vitest, run: Run): Pr
     };
     runner.onAfterRunTask = (test) => {
       runtime().switches()?.endTest();
-      if (test.result?.state === 'fail') for (const each of collected) keepOnly(each, () => false);
+      if (test.result?.state === 'fail' && run.plan.bail)
+        for (const each of collected) keepOnly(each, () => false);
       return afterTest?.(test);
     };
     const filepath = file.replaceAll(path.sep, '/');

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { addFlags, removeFlags, type StoredFlag } from '../contract/flag';
 import { editInWords } from '../model/flag';
 import { brief, count } from '../model/words';
+import { asJson } from './running';
 
 interface Options {
   reason?: string;
@@ -34,7 +35,7 @@ async function run(
   const request = { target, ids, cwd: process.cwd(), signal: new AbortController().signal };
   const flags = await (remove ? removeFlags(request) : addFlags(request, reason));
   const report = { flagged: remove ? [] : flags, removed: remove ? flags : [], next: NEXT };
-  process.stdout.write(json ? `${JSON.stringify(report, null, 2)}\n` : render(flags, remove));
+  process.stdout.write(json ? asJson(report) : render(flags, remove));
 }
 
 export function flag(): Command {

@@ -1,8 +1,10 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../package.json';
 import { InputError, messageOf } from '../model/errors';
+import { contractCommands } from './contract';
 import { flag } from './flag';
 import { Interrupted } from './interruption';
+import { purge } from './purge';
 import { verifyDiff } from './verify-diff';
 
 const BAD_INPUT = 2;
@@ -23,7 +25,8 @@ export async function runCli(serveLsp: () => Promise<void>): Promise<void> {
     .version(version)
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'verdict:')) })
     .exitOverride();
-  for (const command of [verifyDiff(), flag()]) program.addCommand(command.copyInheritedSettings(program));
+  for (const command of [verifyDiff(), ...contractCommands(), flag(), purge()])
+    program.addCommand(command.copyInheritedSettings(program));
   program
     .command('lsp')
     .description('start the language server')

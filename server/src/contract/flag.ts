@@ -23,7 +23,7 @@ const stored = (flag: Flag): StoredFlag => ({ ...flag, storedIn: flagFile(flag.i
 async function mutantsIn({ location, tree, file, lines, statements }: Target): Promise<Mutant[]> {
   const { skipCalls } = await readConfig(
     { base: tree, candidate: tree, files: [] },
-    { folder: location.root, mode: { kind: 'working-tree' }, overrides: {}, mutate: true, flakyCheck: false },
+    { mode: { kind: 'working-tree' }, overrides: {} },
     location.folder,
   );
   const targets = flatten(statements).map((statement) => ({ statement, tests: [], untaken: [] }));

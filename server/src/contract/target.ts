@@ -6,6 +6,7 @@ import { listFiles } from '../change/listing';
 import { locate, type Location } from '../change/read';
 import { diskOf } from '../change/tree';
 import { ask } from '../languages';
+import { functionNodes, named, type NamedFunction } from '../languages/functions';
 import { languageOf } from '../languages/parser';
 import { inMegabytes, LIMITS, type Tree } from '../model/change';
 import { InputError } from '../model/errors';
@@ -13,7 +14,6 @@ import { flatten, type Statement } from '../model/statement';
 import { contains, Lines } from '../model/text';
 import { listOf } from '../model/words';
 import { exclusionsFor } from '../project/coverage-settings';
-import { functionsIn, type NamedFunction } from './functions';
 import { byNearness } from './nearest';
 
 const SHOWN_NAMES = 8;
@@ -107,13 +107,14 @@ export async function resolveTarget(text: string, cwd: string, signal: AbortSign
   const { file, tree } = place;
   const lines = sourceAt(place);
   const exclusions = languageOf(file) === 'python' ? exclusionsFor(file, tree) : [];
-  const [{ statements }, named] = await ask(
+  const [{ statements }, found] = await ask(
     file,
     lines.text,
-    (language, root) => [language.outline(root, { file, lines, exclusions }), functionsIn(root)] as const,
+    (language, root) =>
+      [language.outline(root, { file, lines, exclusions }), functionNodes(root).map(named)] as const,
   );
   const all = flatten(statements);
-  const functions = named.flatMap((each) => {
+  const functions = found.flatMap((each) => {
     const statement = all.findLast(({ span }) => contains(span, each.span));
     return statement ? { ...each, statement } : [];
   });

@@ -1,12 +1,18 @@
-// What a scaffolded test is about, and the pieces of its text that are alike in every language.
+// What a new test is about, and the pieces of its text that are alike in every language.
 import type { Node } from 'web-tree-sitter';
 import type { ProjectFiles } from '../model/files';
 import type { Framework } from '../model/test';
+import type { Value } from '../model/value';
+import type { Pin } from './input';
 
 export interface Parameter {
   name: string;
   kind: 'positional' | 'keyword' | 'rest';
   optional?: boolean;
+  isKeywordOnly?: boolean;
+  /** The annotation, as it is written. */
+  type?: string;
+  default?: Value;
 }
 
 /** The nearest thing that a test can use in order to get at a place in the source. */
@@ -28,14 +34,17 @@ export interface Subject {
   inner?: string;
 }
 
-export interface Draft {
-  /** The source file, and the test file. */
-  source: string;
+/** The test file that a new test goes into. */
+export interface Home {
   file: string;
   /** The test file whose style is followed: the one that is edited, or else a neighbour. */
   model: { file: string; text: string } | undefined;
   project: ProjectFiles;
   framework: Framework | undefined;
+}
+
+export interface Draft extends Home {
+  source: string;
   subject: Subject;
   /** Words and code on one line: "fits when size == limit". */
   title: string;
@@ -44,6 +53,8 @@ export interface Draft {
   throws: string | undefined;
   /** The suite is known to load the source file, so one more import neither fails nor runs anything new. */
   loaded: boolean;
+  /** The input and the outcome, where they are known. Without them the test is a scaffold. */
+  pin?: Pin;
 }
 
 /** Lines end in `\n` here, whatever the file uses. */
@@ -55,9 +66,13 @@ export interface Insertion {
 export interface Written {
   imports: Insertion[];
   test: Insertion;
+  /** As its runner reports it, without the groups around it. */
+  name: string;
 }
 
 export const TODO = 'TODO: fill in the inputs and the expected result';
+
+export const PINNED = "Pins today's behavior. Confirm that it is right.";
 
 export function unique(name: string, isTaken: (name: string) => boolean, separator = ''): string {
   let candidate = name;

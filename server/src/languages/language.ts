@@ -3,6 +3,10 @@ import type { ProjectFiles } from '../model/files';
 import type { Mutation } from '../model/mutant';
 import type { Outline, Placement } from '../model/statement';
 import type { Lines, Span } from '../model/text';
+import type { Name } from '../model/value';
+import type { Draft, Home, Subject, Written } from './draft';
+import type { NamedFunction } from './functions';
+import type { Dialect } from './spelling';
 
 export interface Source {
   file: string;
@@ -33,6 +37,12 @@ export interface DeclaredTest {
   isExact: boolean;
 }
 
+export interface Traceable extends NamedFunction {
+  placement: Placement;
+  /** Undefined when a test cannot use it directly. */
+  subject: Subject | undefined;
+}
+
 /** What the engine asks of a language. */
 export interface Language {
   outline(root: Node, source: Source): Outline;
@@ -47,4 +57,12 @@ export interface Language {
   switchFor(root: Node, mutation: Mutation): Placement | undefined;
   /** Where the turns of loops are counted, unless the runtime finds the loops itself. */
   loopGuards(root: Node): Placement[];
+  /** Each named function, with the probe that reports its calls and the way for a test to use it. */
+  callables(root: Node): Traceable[];
+  /** The public thing through which a test gets at a place. */
+  subjectAt(node: Node): Subject;
+  writeTest(root: Node, text: string, draft: Draft): Written;
+  /** How a lab is spoken to, in the test file of `home`. */
+  labText(home: Home): string;
+  labDialect(home: Home): Dialect & { moduleOf(name: Name): string };
 }

@@ -1,15 +1,21 @@
 import {
   DidChangeWatchedFilesNotification,
+  LSPErrorCodes,
   MessageType,
+  ResponseError,
   ShowMessageNotification,
+  type CancellationToken,
   type ClientCapabilities,
   type Connection,
   type Diagnostic,
   type Disposable,
   type InitializeParams,
+  type Location,
   type WorkDoneProgressServerReporter,
+  type WorkspaceEdit,
 } from 'vscode-languageserver/node';
-import { messageOf } from '../model/errors';
+import { InputError, messageOf } from '../model/errors';
+import type { Observer } from '../model/verification';
 import type { InitializationOptions, Notifications, Status } from './protocol';
 import { parseSettings, type Settings } from './settings';
 
@@ -19,6 +25,7 @@ export class Editor {
   readonly hasVerdictUi: boolean;
   /** The settings that the editor volunteered: at the start, or in `workspace/didChangeConfiguration`. */
   private pushed: unknown;
+  private readonly works = new Map<AbortController, Promise<unknown>>();
 
   constructor(
     private readonly connection: Connection,
@@ -60,6 +67,47 @@ export class Editor {
   async progress(): Promise<WorkDoneProgressServerReporter | undefined> {
     if (this.hasVerdictUi) return undefined;
     return this.connection.window.createWorkDoneProgress().catch(() => undefined);
+  }
+
+  /** Runs a command's work under a progress bar. It ends with the request, and with the server. */
+  async working<T>(
+    title: string,
+    token: CancellationToken,
+    work: (observer: Observer) => Promise<T>,
+  ): Promise<T> {
+    const [bar, cancelled] = [await this.progress(), new AbortController()];
+    bar?.begin(title, undefined, undefined, true);
+    for (const each of [token, bar?.token]) each?.onCancellationRequested(() => cancelled.abort());
+    const onProgress = (message: string): void =>
+      bar ? bar.report(message) : this.notify('verdict/step', { message });
+    const running = work({ signal: cancelled.signal, onProgress, onLog: (text) => this.log(text) });
+    this.works.set(
+      cancelled,
+      running.catch(() => undefined),
+    );
+    try {
+      return await running;
+    } catch (error) {
+      if (cancelled.signal.aborted) throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
+      throw error;
+    } finally {
+      this.works.delete(cancelled);
+      bar?.done();
+    }
+  }
+
+  /** Settles when their processes have ended. */
+  async cancelWork(): Promise<void> {
+    for (const controller of this.works.keys()) controller.abort();
+    await Promise.all(this.works.values());
+  }
+
+  /** One step to undo. `at` is then shown, where the editor can. */
+  async apply(label: string, edit: WorkspaceEdit, at: Location): Promise<void> {
+    const { applied, failureReason } = await this.connection.workspace.applyEdit({ label, edit });
+    if (!applied) throw new InputError(`The editor did not take the edit. ${failureReason ?? ''}`.trim());
+    if (this.capabilities.window?.showDocument?.support)
+      await this.connection.window.showDocument({ uri: at.uri, takeFocus: true, selection: at.range });
   }
 
   /** Tells the outcome to an editor that has no place for `verdict/status`. */

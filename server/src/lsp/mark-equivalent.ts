@@ -1,5 +1,5 @@
 // The command behind the quick fix "Mark as equivalent".
-import { ErrorCodes, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
+import { ErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import { z } from 'zod';
 import { flagMutant } from '../contract/flag';
 import { InputError } from '../model/errors';
@@ -39,10 +39,6 @@ export function markEquivalent(editor: Editor, repositories: Repositories, argum
   const { data } = schema.safeParse(argument);
   if (!data)
     throw new ResponseError(ErrorCodes.InvalidParams, 'verdict.markEquivalent takes { uri, id, reason? }.');
-  try {
-    const advice = mark(editor, repositories, data);
-    if (advice) editor.tell(advice);
-  } catch (error) {
-    throw error instanceof InputError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
-  }
+  const advice = mark(editor, repositories, data);
+  if (advice) editor.tell(advice);
 }

@@ -1,9 +1,15 @@
 // What Verdict adds to LSP. The client imports this file too, so it holds no code.
-import type { Location, Range } from 'vscode-languageserver';
+import type { Location, Position, Range } from 'vscode-languageserver';
 import type { Verdict } from '../model/report';
 
 export type ServerCommand =
-  'verdict.verifyWorkingTree' | 'verdict.verifyStaged' | 'verdict.cancel' | 'verdict.markEquivalent';
+  | 'verdict.verifyWorkingTree'
+  | 'verdict.verifyStaged'
+  | 'verdict.cancel'
+  | 'verdict.markEquivalent'
+  | 'verdict.writeTest'
+  | 'verdict.writeAllTests'
+  | 'verdict.diagnoseFunction';
 
 /** The argument of `verdict.markEquivalent`. The quick fix gives a second one: the edit in words, for a prompt. */
 export interface MarkEquivalent {
@@ -11,6 +17,32 @@ export interface MarkEquivalent {
   uri: string;
   id: string;
   reason?: string;
+}
+
+/** The argument of `verdict.writeTest`. */
+export interface WriteTest {
+  /** The file of the finding. */
+  uri: string;
+  /** As the quick fix gives it. */
+  finding: string;
+  /** Arguments to start from, as in `("team", 3)`. */
+  input?: string;
+}
+
+/** What `verdict.writeTest` and `verdict.writeAllTests` answer, when the edit has been made. */
+export interface TestsWritten {
+  /** The number of proven tests. */
+  proven: number;
+  /** Why something got none. */
+  message?: string;
+  /** An input of the user's may help. */
+  wantsInput?: boolean;
+}
+
+/** The argument of `verdict.diagnoseFunction`, which answers with the text of the diagnosis. */
+export interface DiagnoseFunction {
+  uri: string;
+  position: Position;
 }
 
 /** A command of the client, which quick fixes and links name. It takes a `Location`. */
@@ -51,6 +83,8 @@ export interface ReportDocument {
 export interface Notifications {
   'verdict/status': Status;
   'verdict/marks': FileMarks;
+  /** What a command that is still to answer is doing. */
+  'verdict/step': { message: string };
 }
 
 /** From the client to the server. */

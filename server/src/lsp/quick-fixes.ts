@@ -1,38 +1,29 @@
 import path from 'node:path';
-import {
-  CodeActionKind,
-  type CodeAction,
-  type Location,
-  type Position as EditorPosition,
-  type Range,
-  type WorkspaceEdit,
-} from 'vscode-languageserver/node';
+import { CodeActionKind, type CodeAction, type Location, type Range } from 'vscode-languageserver/node';
 import type { Finding, SurvivingMutant } from '../model/finding';
 import { editInWords } from '../model/flag';
-import type { Position } from '../model/text';
 import { brief } from '../model/words';
-import { scaffoldFor, type Scaffold } from '../scaffold/scaffold';
+import { scaffoldFor } from '../scaffold/scaffold';
 import { diagnosticOf, isExcluded } from './diagnostics';
+import { editorPosition, workspaceEdit } from './edits';
 import type { Editor } from './editor';
-import type { MarkEquivalent, ServerCommand, ShowLocationCommand } from './protocol';
+import type { MarkEquivalent, ServerCommand, ShowLocationCommand, WriteTest } from './protocol';
 import type { PlacedFinding, Result } from './result';
 import { fold, type Fold } from './survivors';
 import type { Workspace } from './workspace';
+import { gapsOf, keyOf } from './write-tests';
 
 const SHOW_LOCATION: ShowLocationCommand = 'verdict.showLocation';
+const WRITE_TEST: ServerCommand = 'verdict.writeTest';
+const WRITE_ALL: ServerCommand = 'verdict.writeAllTests';
 const MARK_EQUIVALENT: ServerCommand = 'verdict.markEquivalent';
 
 /** A selection may hold hundreds of findings, and a menu cannot. */
 const MAX_DIAGNOSTICS = 8;
 
-const editorPosition = ({ line, column }: Position): EditorPosition => ({
-  line: line - 1,
-  character: column,
-});
-
 /**
- * For each finding on these lines a scaffold, and then for each survivor a flag. A scaffold's edit is in the
- * action, as not every editor can resolve one.
+ * For each finding on these lines a proven test, then a scaffold, and then for each survivor a flag. Listing them
+ * runs nothing, so the first is a command. A scaffold's edit is in the action, as not every editor can resolve one.
  */
 export async function quickFixes(
   ends: { editor: Editor; workspace: Workspace },
@@ -45,6 +36,7 @@ export async function quickFixes(
     range.start.line <= asked.end.line && asked.start.line <= range.end.line;
   const folds = fold(result.view(file)?.findings ?? []).filter((each) => each.some(isNear));
 
+  const tests: CodeAction[] = [];
   const scaffolds: CodeAction[] = [];
   const flags: CodeAction[] = [];
   for (const folded of folds.slice(0, MAX_DIAGNOSTICS)) {
@@ -52,11 +44,29 @@ export async function quickFixes(
     for (const { finding } of folded) {
       const where = columnOf(finding, folded);
       const scaffold = await scaffoldFix(ends, result, finding, where);
+      if (scaffold)
+        tests.push({ ...testFix(result, finding, where), ...common, isPreferred: tests.length === 0 });
       if (scaffold) scaffolds.push({ ...scaffold, ...common });
       if (finding.code === 'surviving-mutant') flags.push({ ...flagFix(result, finding, where), ...common });
     }
   }
-  return [...scaffolds, ...flags];
+  if (tests.length > 0 && gapsOf(result).length > 1) {
+    const title = 'Write all missing tests';
+    tests.push({
+      title,
+      kind: CodeActionKind.QuickFix,
+      command: { title, command: WRITE_ALL, arguments: [result.uriOf(file)] },
+    });
+  }
+  return [...tests, ...scaffolds, ...flags];
+}
+
+function testFix(result: Result, finding: Finding, where: string): CodeAction {
+  const argument: WriteTest = { uri: result.uriOf(finding.file), finding: keyOf(finding) };
+  return {
+    title: `Write the missing test ${goalOf(finding) ?? ''}${where}`,
+    command: { title: 'Write the missing test', command: WRITE_TEST, arguments: [argument] },
+  };
 }
 
 /** Tells apart the same edit at two places of a line. */
@@ -82,7 +92,7 @@ async function scaffoldFix(
   const test: Location = { uri, range: { start: at, end: at } };
   return {
     title: `Add a test ${goal}${where} (${scaffold.file})`,
-    edit: editOf(scaffold, { uri, version }, editor),
+    edit: workspaceEdit([{ ...scaffold, uri, version }], editor),
     ...(editor.hasVerdictUi && {
       command: { title: 'Show the test', command: SHOW_LOCATION, arguments: [test] },
     }),
@@ -110,28 +120,4 @@ function goalOf(finding: Finding): string | undefined {
     default:
       return undefined;
   }
-}
-
-function editOf(
-  scaffold: Scaffold,
-  textDocument: { uri: string; version: number | null },
-  editor: Editor,
-): WorkspaceEdit {
-  const { uri } = textDocument;
-  const edits = scaffold.edits.map(({ range, text }) => ({
-    range: { start: editorPosition(range.start), end: editorPosition(range.end) },
-    newText: text,
-  }));
-  const able = editor.capabilities.workspace?.workspaceEdit;
-  if (scaffold.create && able?.resourceOperations?.includes('create')) {
-    return {
-      documentChanges: [
-        { kind: 'create', uri },
-        { textDocument, edits },
-      ],
-    };
-  }
-  return able?.documentChanges
-    ? { documentChanges: [{ textDocument, edits }] }
-    : { changes: { [uri]: edits } };
 }

@@ -23,6 +23,12 @@ export class Repositories {
     return this.byRoot.get(root);
   }
 
+  /** That of a document, or else the only one with a result. */
+  meant(uri: string | undefined): Repository | undefined {
+    const [only, other] = [...this.byRoot.values()].filter(({ result }) => result);
+    return (uri ? this.holding(uri)?.repository : undefined) ?? (other ? undefined : only);
+  }
+
   /** The innermost repository that holds the document, and its path there. */
   holding(uri: string): { repository: Repository; file: string } | undefined {
     return this.allHolding(uri).sort((a, b) => a.file.length - b.file.length)[0];

@@ -2,14 +2,18 @@ import {
   CodeActionKind,
   createConnection,
   ErrorCodes,
+  LSPErrorCodes,
   MarkupKind,
   RequestType,
   ResponseError,
   TextDocumentSyncKind,
+  type CancellationToken,
   type Connection,
   type InitializeParams,
   type InitializeResult,
 } from 'vscode-languageserver/node';
+import { InputError } from '../model/errors';
+import { diagnoseFunction } from './diagnose-function';
 import { Editor } from './editor';
 import { hoverText } from './hover';
 import { markEquivalent } from './mark-equivalent';
@@ -19,6 +23,7 @@ import { quickFixes } from './quick-fixes';
 import { reportDocument } from './report-document';
 import { Repositories } from './repositories';
 import { Workspace } from './workspace';
+import { writeAllTests, writeTest } from './write-tests';
 
 interface Server {
   connection: Connection;
@@ -33,13 +38,22 @@ function requestType<Method extends keyof Requests>(method: Method) {
 
 const uriIn = (argument: unknown) => (typeof argument === 'string' ? argument : undefined);
 
-/** None waits for its run to end: editors give up on a request long before a suite does. */
-const COMMANDS: Record<ServerCommand, (server: Server, argument: unknown) => Promise<void> | void> = {
+/** None waits for a verification to end: editors give up on a request long before a suite does. */
+const COMMANDS: Record<
+  ServerCommand,
+  (server: Server, argument: unknown, token: CancellationToken) => unknown
+> = {
   'verdict.verifyWorkingTree': ({ repositories }, argument) => repositories.verify(false, uriIn(argument)),
   'verdict.verifyStaged': ({ repositories }, argument) => repositories.verify(true, uriIn(argument)),
-  'verdict.cancel': ({ repositories }) => repositories.cancel(),
+  'verdict.cancel': ({ editor, repositories }) => {
+    void editor.cancelWork();
+    return repositories.cancel();
+  },
   'verdict.markEquivalent': ({ editor, repositories }, argument) =>
     markEquivalent(editor, repositories, argument),
+  'verdict.writeTest': writeTest,
+  'verdict.writeAllTests': (server, argument, token) => writeAllTests(server, uriIn(argument), token),
+  'verdict.diagnoseFunction': diagnoseFunction,
 };
 
 /** Speaks LSP on standard input and output until the editor says `exit` or goes away. */
@@ -101,12 +115,17 @@ function followFiles({ connection, workspace: { documents }, repositories }: Ser
 function answerRequests(server: Server) {
   const { connection, editor, repositories } = server;
 
-  connection.onExecuteCommand(async ({ command, arguments: given }) => {
+  connection.onExecuteCommand(async ({ command, arguments: given }, token) => {
     if (!Object.hasOwn(COMMANDS, command)) {
       throw new ResponseError(ErrorCodes.InvalidParams, `Verdict has no command ${command}.`);
     }
-    await COMMANDS[command as ServerCommand](server, given?.[0]);
-    return null;
+    try {
+      return (await COMMANDS[command as ServerCommand](server, given?.[0], token)) ?? null;
+    } catch (error) {
+      throw error instanceof InputError
+        ? new ResponseError(LSPErrorCodes.RequestFailed, error.message)
+        : error;
+    }
   });
 
   connection.onHover(({ textDocument, position }) => {
@@ -133,11 +152,14 @@ function answerRequests(server: Server) {
   });
 }
 
-function endRunsOnExit({ connection, repositories }: Server) {
-  connection.onShutdown(() => repositories.close());
+function endRunsOnExit({ connection, editor, repositories }: Server) {
+  const close = async (): Promise<void> => {
+    await Promise.all([repositories.close(), editor.cancelWork()]);
+  };
+  connection.onShutdown(close);
   // On `exit`, a closed input or a dead editor, the library ends the process without waiting.
-  process.once('exit', () => void repositories.close());
+  process.once('exit', () => void close());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.once(signal, () => void repositories.close().then(() => process.exit(1)));
+    process.once(signal, () => void close().then(() => process.exit(1)));
   }
 }

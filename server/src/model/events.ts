@@ -1,6 +1,7 @@
 // What the engine and the code inside users' tests say to each other, through files in a run's folder.
 import type { NodePlacement } from './statement';
 import type { Framework, LanguageId, TestId } from './test';
+import type { Argument, Value } from './value';
 
 /** Lines start at 1, and columns count UTF-8 bytes, as in Python's `ast`. */
 export interface PythonProbe {
@@ -32,12 +33,18 @@ export interface Plan {
   bail: boolean;
   /** This is no version that anyone wrote, so linters and type checkers have nothing to say of it. */
   testsOnly: boolean;
+  /** TypeScript may be compiled file by file, with no look at types. */
+  typeless?: boolean;
   /** The runner connects to `address` and runs one trial for each line that it gets. Its probes are switches. */
   warm?: {
     address: string;
     /** Each trial imports the project anew. */
     reloads: boolean;
   };
+  /** One test file connects to `address` and makes trial calls. Its probes are probes and switches. */
+  lab?: { address: string };
+  /** Its probes stand in functions, and report the arguments. */
+  traces?: boolean;
 }
 
 /** The switch in the body of each loop of a mutated file. It is never on. */
@@ -47,7 +54,7 @@ export const LOOP_GUARD = 0;
 export interface Trial {
   /** The switches that are on. With none, all are counted. */
   on: number[];
-  /** In this order where the runner allows it, up to the first failure. */
+  /** In this order where the runner allows it, and with `bail` up to the first failure. */
   tests: TestId[];
   /** A test that reaches a switch that is on, or the loop guard, more often than this is in an endless loop. */
   maxHits: number;
@@ -81,6 +88,13 @@ export interface Owner extends TestId {
   inFixture?: boolean;
 }
 
+/** One call of a traced function. */
+export interface Sample {
+  probe: number;
+  receiver?: Value;
+  args: Argument[];
+}
+
 /** A line of an events file. A bare number is a hit of that probe, by the last owner named in the same file. */
 export type RunEvent =
   | number
@@ -96,6 +110,7 @@ export type RunEvent =
   | { event: 'unplaced'; probes: number[] }
   | { event: 'other-copy'; file: string; copy: string }
   | { event: 'switches'; hits: Record<number, number>; busiest: number }
+  | ({ event: 'call' } & Sample)
   | { event: 'served'; file: string }
   | { event: 'stranger' }
   | { event: 'endless' }

@@ -14,8 +14,14 @@ export interface Mutation {
   isEntry?: boolean;
 }
 
+export interface Kill {
+  test: TestId;
+  by: 'assertion' | 'crash';
+}
+
 export type MutantOutcome =
-  | { status: 'killed'; killedBy: 'assertion' | 'crash'; killer?: TestId }
+  /** `kills` has every test that was seen to fail, which is one unless the run was thorough. */
+  | { status: 'killed'; killedBy: Kill['by']; killer?: TestId; kills?: Kill[] }
   /** It survived, and a person has flagged it. */
   | { status: 'equivalent'; reason?: string }
   | { status: 'survived' | 'timeout' | 'error' };

@@ -1,4 +1,4 @@
-import type { LeftOut, Owner, TestResult } from './events';
+import type { LeftOut, Owner, Sample, TestResult } from './events';
 import type { Placement } from './statement';
 import type { Framework, LanguageId, TestId } from './test';
 
@@ -42,6 +42,8 @@ export interface Observations {
   nothingToRun: boolean;
   /** For each probe that was reached, by whom; `undefined` is outside any test. */
   hits: Map<number, Set<Owner | undefined>>;
+  /** In a trace, with the test that made each call. */
+  samples: (Sample & { test?: TestId })[];
   unplaced: Set<number>;
   /** Changed files, each with another copy of it that was loaded. */
   otherCopies: Map<string, string>;

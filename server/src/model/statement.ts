@@ -2,7 +2,7 @@ import type { Span } from './text';
 
 /** A probe that the Python runtime adds to the syntax tree at import, at the node with this span. */
 export interface NodePlacement {
-  kind: 'statement' | 'body' | 'orelse' | 'unmatched' | 'expression' | 'truthy' | 'falsy' | 'switch';
+  kind: 'statement' | 'body' | 'orelse' | 'unmatched' | 'expression' | 'truthy' | 'falsy' | 'switch' | 'call';
   span: Span;
   /** What stands in the span while a switch is on. */
   replacement?: string;

@@ -2,6 +2,9 @@ export type LanguageId = 'python' | 'javascript';
 
 export type Framework = 'pytest' | 'unittest' | 'vitest' | 'jest' | 'mocha' | 'node:test';
 
+export const languageOfFramework = (framework: Framework): LanguageId =>
+  framework === 'pytest' || framework === 'unittest' ? 'python' : 'javascript';
+
 /** Whether a run can be limited to some of its test files. */
 export function takesFiles(framework: Framework | undefined): boolean {
   return framework === 'pytest' || framework === 'vitest' || framework === 'jest';

@@ -1,4 +1,4 @@
-import type { ProjectFiles } from './files';
+import type { Tree } from './change';
 import type { Finding } from './finding';
 import type { Flag } from './flag';
 import type { TestedMutant } from './mutant';
@@ -90,7 +90,7 @@ export interface Verification {
   mutants: TestedMutant[];
   suites: SuiteSummary[];
   /** The candidate's files. */
-  project: ProjectFiles;
+  project: Tree;
   /** Only neutral files and inert lines changed, or nothing did. */
   inert: boolean;
   /** Takes in a flag that was written after the run began, for this result and those to come. No test is run. */

@@ -39,8 +39,9 @@ export class Examiner {
         this.isProven = true;
         return hits(mutant) > 0 ? { status: 'survived' } : undefined;
       case 'failed': {
-        const control = await this.control(this.upTo(ending.test, tests));
-        return control && { status: 'killed', killedBy: ending.by, killer: ending.test };
+        const { test: killer, by: killedBy, kills } = ending;
+        const control = await this.control(this.upTo(kills?.at(-1)?.test, tests));
+        return control && { status: 'killed', killedBy, killer, kills };
       }
       case 'looped': {
         const control = await this.control(this.upTo(ending.test, tests));

@@ -5,6 +5,7 @@ import { type LanguageId, takesFiles } from '../model/test';
 import type { Harness } from '../runners/harness';
 import { type Catalogue, filesOf, type Selection, wholeFiles } from './catalogue';
 import { ColdWorker } from './cold';
+import type { Company } from './company';
 import type { Examiner } from './examiner';
 import type { Odds } from './odds';
 import type { SitedMutant } from './site';
@@ -29,6 +30,7 @@ export interface Setting {
   tree: Tree;
   catalogue: Catalogue;
   odds: Odds;
+  company?: Company;
 }
 
 /** Below this, running every test is cheaper than finding out whether that is needed. */

@@ -47,7 +47,9 @@ export class Round {
   /** Gives the mutants that this method could not settle. */
   async run(mutants: SitedMutant[], harness: Harness, jobs: number): Promise<SitedMutant[]> {
     const open = await this.method.prepare(mutants);
-    const examinerIn = (each: Harness): Examiner => new Examiner(open(each), this.setting.catalogue);
+    const { company, catalogue } = this.setting;
+    const examinerIn = (each: Harness): Examiner =>
+      new Examiner(company?.admit(open(each)) ?? open(each), catalogue);
     const first = examinerIn(harness);
     try {
       const workers = Math.min(jobs, mutants.length, Math.ceil(this.workFor(mutants) / WORK_PER_WORKER_MS));

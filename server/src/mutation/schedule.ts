@@ -4,6 +4,7 @@ import type { Tree } from '../model/change';
 import type { MutantOutcome, TestedMutant } from '../model/mutant';
 import type { Harness } from '../runners/harness';
 import { type Baseline, Catalogue } from './catalogue';
+import type { Company } from './company';
 import { Memory } from './memory';
 import { methodsFor, plain, type Setting } from './methods';
 import { Odds } from './odds';
@@ -17,6 +18,7 @@ export interface Job {
   jobs: number;
   /** Use the plain method alone, and nothing from earlier runs. */
   plain: boolean;
+  company?: Company;
   progress: (message: string) => void;
   /** A survivor may be heard of again, if a wider run kills it. */
   onTested: (mutant: TestedMutant) => void;
@@ -85,7 +87,11 @@ export async function testMutants(job: Job, harness: Harness): Promise<void> {
         (mutant) =>
           !isKnown(mutant) && tested.get(mutant)?.status !== 'killed' && concerns(catalogue, mutant, job),
       );
-      await inSuite(alive, { tree, catalogue, odds }, job, harness, { onStart, onOutcome, onStep: progress });
+      await inSuite(alive, { tree, catalogue, odds, company: job.company }, job, harness, {
+        onStart,
+        onOutcome,
+        onStep: progress,
+      });
     }
     isComplete = true;
   } finally {

@@ -1,4 +1,5 @@
 // The one thing that a method of running mutants must do, and how its runs are read.
+import type { Kill } from '../model/mutant';
 import { failuresOf, isGreen, type Run, testKey } from '../model/run';
 import type { TestId } from '../model/test';
 import type { Catalogue, Selection } from './catalogue';
@@ -13,7 +14,7 @@ export interface Limits {
 export type Ending =
   | { kind: 'passed' | 'stuck' | 'unclear' }
   | { kind: 'looped'; test?: TestId }
-  | { kind: 'failed'; test?: TestId; by: 'assertion' | 'crash' };
+  | { kind: 'failed'; test?: TestId; by: Kill['by']; kills?: Kill[] };
 
 export interface Attempt {
   ending: Ending;
@@ -40,11 +41,13 @@ export interface Worker {
 export const UNCLEAR: Attempt = { ending: { kind: 'unclear' }, durationMs: 0, hits: () => 0, busiest: 0 };
 
 export function endingOf(run: Run, tests: Selection, catalogue: Catalogue): Ending {
-  const failures = failuresOf(run);
-  const failed = failures.find(({ failure }) => failure?.by === 'assertion') ?? failures[0];
-  const test = failed && { file: failed.file, name: failed.name };
-  if (run.endless) return { kind: 'looped', test };
-  if (failed) return { kind: 'failed', test, by: failed.failure?.by ?? 'crash' };
+  const kills = failuresOf(run).map(({ file, name, failure }): Kill => ({
+    test: { file, name },
+    by: failure?.by ?? 'crash',
+  }));
+  const best = kills.find(({ by }) => by === 'assertion') ?? kills[0];
+  if (run.endless) return { kind: 'looped', test: best?.test };
+  if (best) return { kind: 'failed', ...best, kills };
   if (run.exitCode === undefined) return { kind: 'stuck' };
   if (catalogue.baseline.run.frameworks.size === 0)
     return run.exitCode === 0 ? { kind: 'passed' } : { kind: 'failed', by: 'crash' };

@@ -4,7 +4,7 @@ import path from 'node:path/posix';
 import picomatch from 'picomatch';
 import type { Change, Tree } from '../model/change';
 import { InputError } from '../model/errors';
-import { upwards } from '../model/files';
+import { selfAndAbove } from '../model/files';
 import type { Request } from '../model/verification';
 import type { StoredConfig } from './config-schema';
 
@@ -62,14 +62,14 @@ async function stored(tree: Tree, home: string): Promise<StoredConfig> {
 /** A change cannot rewrite its own rules: they are read from the base. */
 export async function readConfig(
   { base, candidate }: Change,
-  request: Request,
+  request: Pick<Request, 'overrides' | 'mode' | 'editorPython'>,
   folder: string,
 ): Promise<Config> {
   const { overrides, mode } = request;
   const isOwn = mode.kind === 'working-tree' || mode.kind === 'staged';
   const hasConfig = (each: string): boolean =>
     [base, candidate].some((tree) => tree.has(path.join(each, CONFIG_FILE)));
-  const home = upwards(`${folder}/_`).find(hasConfig) ?? '.';
+  const home = selfAndAbove(folder).find(hasConfig) ?? '.';
   // A broken file must not stop the change that mends it.
   const committed = await (isOwn ? stored(base, home).catch((): StoredConfig => ({})) : stored(base, home));
   const edited = await stored(candidate, home);

@@ -1,4 +1,4 @@
-// Writes to .verdict/, the one place in a project where Verdict keeps files of its own.
+// The only code that writes into a project: what is kept in .verdict/, and the tests that a user has asked for.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -19,12 +19,13 @@ function change(root: string, file: string, act: (absolute: string) => void): vo
 }
 
 /** Whatever happens, the file holds its old text or all of the new one. */
-export function writeStored(root: string, file: string, text: string): void {
+export function writeStored(root: string, file: string, content: string | Buffer): void {
   change(root, file, (absolute) => {
     const draft = `${absolute}.${randomUUID()}.tmp`;
     fs.mkdirSync(path.dirname(absolute), { recursive: true });
     try {
-      fs.writeFileSync(draft, text, { flag: 'wx', flush: true });
+      const mode = fs.statSync(absolute, { throwIfNoEntry: false })?.mode;
+      fs.writeFileSync(draft, content, { flag: 'wx', flush: true, mode });
       fs.renameSync(draft, absolute);
     } finally {
       fs.rmSync(draft, { force: true });

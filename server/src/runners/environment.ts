@@ -4,7 +4,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
 import { asset } from '../assets';
-import { upwards } from '../model/files';
+import { selfAndAbove } from '../model/files';
 import type { Suite } from '../model/run';
 import { isEnvironment } from '../sandbox/disk';
 import type { Environment } from '../sandbox/process';
@@ -80,7 +80,7 @@ export function environmentFor(
   const inherited = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => isKept(name) && name.toUpperCase() !== 'PATH'),
   );
-  const bins = upwards(`${suite.folder}/_`).map((folder) =>
+  const bins = selfAndAbove(suite.folder).map((folder) =>
     path.join(shadow.folder, folder, 'node_modules', '.bin'),
   );
   const plain = [...bins, ...(process.env.PATH?.split(path.delimiter) ?? [])];

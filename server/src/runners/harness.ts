@@ -9,6 +9,7 @@ import { dottedName, importRootOf } from '../project/layout';
 import { type Environment, type Exit, runCommand } from '../sandbox/process';
 import { Shadow } from '../sandbox/shadow';
 import { environmentFor } from './environment';
+import { compilesApart } from './javascript';
 import { distrustConcurrent, foldRetries, readObservations } from './observations';
 import { bothVersions, isWritten, pythonProbes, withWrittenProbes } from './probing';
 
@@ -19,6 +20,8 @@ export interface Settings {
   /** The changed Python source files, which must be imported from the shadow and from nowhere else. */
   pythonFiles: string[];
   log: (text: string) => void;
+  /** A run of a mutant goes on after a failure, to find every test that notices it. */
+  isThorough?: boolean;
 }
 
 export interface RunOptions {
@@ -30,6 +33,8 @@ export interface RunOptions {
   /** Only these test files' results matter, and no linter's. */
   only?: string[] | 'all';
   warm?: Plan['warm'];
+  lab?: Plan['lab'];
+  traces?: boolean;
   timeoutMs?: number;
   maxBytes?: number;
   env?: Environment;
@@ -57,6 +62,10 @@ export class Harness {
   twin<T>(use: (harness: Harness) => Promise<T>): Promise<T> {
     const { original, signal } = this.shadow;
     return Shadow.borrow(original, signal, (shadow) => use(new Harness(shadow, this.settings)));
+  }
+
+  thorough(): Harness {
+    return new Harness(this.shadow, { ...this.settings, isThorough: true });
   }
 
   /** A file in the cache that outlives this verification. */
@@ -127,7 +136,7 @@ export class Harness {
   private plan(
     suite: Suite,
     tree: Tree,
-    { probes = [], mutant = false, only, warm, inMemory }: RunOptions,
+    { probes = [], mutant = false, only, warm, lab, traces, inMemory }: RunOptions,
   ): Plan {
     const { pythonFiles } = this.settings;
     const homes = suite.projects.filter(({ language }) => language === 'python').map(({ folder }) => folder);
@@ -142,9 +151,13 @@ export class Harness {
       modules: Object.fromEntries(pythonFiles.map((file) => [dottedName(file, tree), file])),
       probes: pythonProbes(tree, probes),
       only: only === 'all' ? undefined : only,
-      bail: mutant,
+      bail: mutant && !this.settings.isThorough,
       testsOnly: mutant || only !== undefined || (!inMemory && probes.some(isWritten)),
+      typeless:
+        (mutant || lab !== undefined || (!inMemory && probes.some(isWritten))) && compilesApart(suite, tree),
       warm,
+      lab,
+      traces,
     };
   }
 }

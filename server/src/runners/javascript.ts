@@ -1,5 +1,7 @@
 import path from 'node:path/posix';
-import { upwards } from '../model/files';
+import { isTypeScript } from '../languages/parser';
+import { type ProjectFiles, selfAndAbove } from '../model/files';
+import type { Suite } from '../model/run';
 import type { Framework } from '../model/test';
 import { dependenciesOf, packageJson } from '../project/layout';
 import { findOnPath } from '../sandbox/programs';
@@ -50,7 +52,7 @@ function configured({ folder, project, testFiles }: Candidate): Known | undefine
 
 function packageManager({ folder, project }: Candidate): string {
   const has = (name: string): boolean =>
-    upwards(`${folder}/_`).some((each) => project.has(path.join(each, name)));
+    selfAndAbove(folder).some((each) => project.has(path.join(each, name)));
   const own = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : undefined;
   return own && findOnPath(own) ? own : 'npm';
 }
@@ -90,3 +92,18 @@ const framework: Runner = (candidate) => {
 };
 
 export const JAVASCRIPT_RUNNERS = [script, framework];
+
+/** What TypeScript can emit rightly only with the other files at hand. */
+const NEEDS_TYPES = /\bconst\s+enum\b|emitDecoratorMetadata|^\s*(export\s+)?namespace\s|\bexport\s+import\b/m;
+const answers = new WeakMap<Suite, boolean>();
+
+/** Whether a jest suite's TypeScript comes out the same when each file is compiled by itself. */
+export function compilesApart(suite: Suite, project: ProjectFiles): boolean {
+  const isTyped = (file: string): boolean => isTypeScript(file) || /(^|\/)tsconfig[^/]*\.json$/.test(file);
+  const known =
+    answers.get(suite) ??
+    (suite.projects.some(({ framework }) => framework === 'jest') &&
+      !project.paths.filter(isTyped).some((file) => NEEDS_TYPES.test(project.text(file) ?? '')));
+  answers.set(suite, known);
+  return known;
+}

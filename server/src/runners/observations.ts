@@ -44,6 +44,7 @@ export function readObservations(folder: string): Observations {
     results: [],
     nothingToRun: false,
     hits: new Map(),
+    samples: [],
     unplaced: new Set(),
     otherCopies: new Map(),
     blind: new Map(),
@@ -67,13 +68,14 @@ export function readObservations(folder: string): Observations {
       const event = JSON.parse(line) as RunEvent;
       if (typeof event === 'number') seen.hits.set(event, (seen.hits.get(event) ?? new Set()).add(owner));
       else if (event.event === 'owner') owner = event.owner ? intern(event.owner) : undefined;
+      else if (event.event === 'call') seen.samples.push({ ...event, test: owner });
       else record(event, seen);
     }
   }
   return seen;
 }
 
-function record(event: Exclude<RunEvent, number | { event: 'owner' }>, seen: Observations): void {
+function record(event: Exclude<RunEvent, number | { event: 'owner' | 'call' }>, seen: Observations): void {
   switch (event.event) {
     case 'started':
       seen.started.add(event.language);

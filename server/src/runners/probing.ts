@@ -58,6 +58,12 @@ export function rewritten(tree: Tree, file: string, text: string): [string, Entr
   return [file, { ...original, bytes: encodeLike(file, original.bytes, text) }];
 }
 
+/** `tree` with `text` in a file that need not exist. */
+export function withText(tree: Tree, file: string, text: string): Tree {
+  const created: [string, Entry] = [file, { kind: 'file', bytes: Buffer.from(text), executable: false }];
+  return tree.with([tree.entry(file)?.kind === 'file' ? rewritten(tree, file, text) : created]);
+}
+
 /** The files in which `probed` differs from `plain`, if there are any. */
 export function bothVersions(plain: Tree, probed: Tree): Plan['inMemory'] {
   const entries = [...probed.overlay]

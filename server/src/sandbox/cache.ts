@@ -80,3 +80,18 @@ async function trim(cache: string): Promise<void> {
     await unlock();
   }
 }
+
+/** Deletes every slot that is not in use, and nothing else that the folder may hold. */
+export async function purgeCache(): Promise<{ folder: string; deleted: number; inUse: number }> {
+  const folder = cacheFolder();
+  const slots = fs.readdirSync(folder).filter((name) => SLOT_NAME.test(name));
+  let deleted = 0;
+  for (const slot of slots.map((name) => path.join(folder, name))) {
+    const unlock = await tryLock(slot, () => undefined);
+    if (!unlock) continue;
+    erase(slot);
+    await unlock();
+    deleted++;
+  }
+  return { folder, deleted, inUse: slots.length - deleted };
+}

@@ -38,16 +38,18 @@ export class Channel {
     return channel;
   }
 
-  /** Sends one byte, and gives the child's answer. That is undefined if it hangs up. */
-  async ask(): Promise<string | undefined> {
+  /** Sends one line, and gives the line that the child answers. That is undefined if it hangs up. */
+  async ask(question = ''): Promise<string | undefined> {
     const socket = await this.connected;
     if (socket.destroyed) return undefined;
     return new Promise((resolve) => {
-      const end = (answer: unknown): void => {
-        socket.off('data', end).off('close', end);
-        resolve(Buffer.isBuffer(answer) ? answer.toString() : undefined);
+      let answer = '';
+      const hear = (chunk: unknown): void => {
+        if (typeof chunk === 'string' && !(answer += chunk).endsWith('\n')) return;
+        socket.off('data', hear).off('close', hear);
+        resolve(typeof chunk === 'string' ? answer : undefined);
       };
-      socket.on('data', end).on('close', end).write('\n');
+      socket.setEncoding('utf8').on('data', hear).on('close', hear).write(`${question}\n`);
     });
   }
 

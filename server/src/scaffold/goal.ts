@@ -1,12 +1,35 @@
-// Says what a scaffolded test is for: its title, and the comment that tells how to reach the finding.
+// Says what a new test is for: its title, and the comment that tells how to reach the finding.
+import { ask } from '../languages';
+import { conditionsToReach, errorThrownAt } from '../languages/conditions';
 import type { Subject } from '../languages/draft';
 import { excerpt } from '../languages/nodes';
-import type { SurvivingMutant, UncoveredStatement, UntakenBranch } from '../model/finding';
+import type { Finding, SurvivingMutant, UncoveredStatement, UntakenBranch } from '../model/finding';
+import { Lines } from '../model/text';
 
 export type Gap = UncoveredStatement | UntakenBranch | SurvivingMutant;
 
 /** Of a long run of guards, the nearest say most. */
 const MAX_CONDITIONS = 8;
+
+export function isGap(finding: Finding): finding is Gap {
+  return ['uncovered-statement', 'untaken-branch', 'surviving-mutant'].includes(finding.code);
+}
+
+/** What a test must use, what must hold on the way, and what is thrown at the end. `text` is the gap's file's. */
+export function wayTo(
+  { file, range }: Gap,
+  text: string,
+): Promise<{ subject: Subject; conditions: string[]; throws: string | undefined }> {
+  const lines = new Lines(text);
+  return ask(file, text, (language, root) => {
+    const node = root.namedDescendantForIndex(lines.offset(range.start), lines.offset(range.end)) ?? root;
+    return {
+      subject: language.subjectAt(node),
+      conditions: conditionsToReach(node),
+      throws: errorThrownAt(node),
+    };
+  });
+}
 
 export function goalOf(
   gap: Gap,

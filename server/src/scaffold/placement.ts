@@ -1,5 +1,6 @@
 // Where this project would keep a test for a source file.
 import path from 'node:path/posix';
+import type { Home } from '../languages/draft';
 import { languageOf } from '../languages/parser';
 import { isInside, type ProjectFiles } from '../model/files';
 import type { Framework, TestId } from '../model/test';
@@ -72,6 +73,23 @@ export function placeTest(search: Search): Placement {
   const model = best(byName, (test) => 1 + closeness(namesake(test) ?? '', source)) ?? tests[0];
   if (!model) return { file: firstTestFile(search), model };
   return { file: likeModel(source, model, namesake(model), tests), model };
+}
+
+/** `text` is what the file now holds. */
+export function homeAt({ file, model }: Placement, text: string, { project, framework }: Search): Home {
+  const neighbour = model === undefined ? undefined : { file: model, text: project.text(model) ?? '' };
+  return { file, model: text.trim() === '' ? neighbour : { file, text }, project, framework };
+}
+
+/** A file beside it for nothing but the pinned tests of `source`. */
+export function pinnedPlacement({ file, model }: Placement, source: string): Placement {
+  const isPython = languageOf(source) === 'python';
+  const [, prefix = '', suffix = ''] = AFFIXES.exec(path.basename(file)) ?? [];
+  const stem = isPython
+    ? `${stemOf(source).replace(/\W/g, '_').replace(/^_+/, '')}_pinned`
+    : `${stemOf(source)}.pinned`;
+  const isNamed = prefix !== '' || suffix !== path.extname(file) || !isPython;
+  return { file: path.join(path.dirname(file), (isNamed ? prefix : 'test_') + stem + suffix), model };
 }
 
 /** The file that says most about the subject, among those that import it or run its module. */

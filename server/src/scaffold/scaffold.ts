@@ -1,21 +1,20 @@
 // The quick fix: a skipped test for a finding, in the file, the framework and the style of the project.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { conditionsToReach, errorThrownAt } from '../languages/conditions';
-import type { Written } from '../languages/draft';
-import { subjectAt as javascriptSubject } from '../languages/javascript/subject';
-import { writeTest as javascriptTest } from '../languages/javascript/test-text';
-import { languageOf, withTree } from '../languages/parser';
-import { subjectAt as pythonSubject } from '../languages/python/subject';
-import { writeTest as pythonTest } from '../languages/python/test-text';
+import { ask } from '../languages';
+import type { Home, Written } from '../languages/draft';
+import { languageOf } from '../languages/parser';
 import { codeOf } from '../model/errors';
 import { isInside } from '../model/files';
 import type { Finding } from '../model/finding';
 import type { TestId } from '../model/test';
 import { Lines, type Position, type Range } from '../model/text';
 import type { FileEvidence, Verification } from '../model/verification';
-import { type Gap, goalOf } from './goal';
-import { placeTest } from './placement';
+import { type Gap, goalOf, isGap, wayTo } from './goal';
+import { homeAt, placeTest, type Search } from './placement';
+
+/** The editor's buffer for a file, if it has one. */
+export type OpenText = (file: string) => string | undefined;
 
 export interface Scaffold {
   /** Relative to the root. */
@@ -27,66 +26,67 @@ export interface Scaffold {
   at: Position;
 }
 
-const LANGUAGES = {
-  python: { subjectAt: pythonSubject, writeTest: pythonTest },
-  javascript: { subjectAt: javascriptSubject, writeTest: javascriptTest },
-};
-
-/** Undefined for a finding that no test answers, and when the test file cannot be read as text. */
-export async function scaffoldFor(
-  finding: Finding,
-  { root, files, suites, project }: Verification,
-  openText: (file: string) => string | undefined,
-): Promise<Scaffold | undefined> {
-  const source = finding.file;
+/** Where the test for a finding goes. */
+export async function searchFor(
+  gap: Gap,
+  { files, suites, project }: Verification,
+): Promise<Search | undefined> {
+  const source = gap.file;
   const language = languageOf(source);
   const evidence = files.find(({ file }) => file === source);
-  if (!isGap(finding) || !language || !evidence) return undefined;
-  const { subjectAt, writeTest } = LANGUAGES[language];
-
-  const lines = new Lines(evidence.text);
-  const { subject, conditions, throws } = await withTree(source, evidence.text, (tree) => {
-    const node =
-      tree.namedDescendantForIndex(lines.offset(finding.range.start), lines.offset(finding.range.end)) ??
-      tree;
-    return { subject: subjectAt(node), conditions: conditionsToReach(node), throws: errorThrownAt(node) };
-  });
-
+  if (!language || !evidence) return undefined;
   const suite = suites
     .map(({ folder, frameworks }) => ({ folder: folder || '.', frameworks }))
     .filter(({ folder, frameworks }) => frameworks[language] && isInside(source, folder))
     .sort((a, b) => b.folder.length - a.folder.length)[0];
-  const framework = suite?.frameworks[language];
-  const covering = coveringTests(finding, evidence);
-  const { file, model } = placeTest({
+  return {
     source,
-    subject: subject.name,
-    covering,
+    subject: (await wayTo(gap, evidence.text)).subject.name,
+    covering: coveringTests(gap, evidence),
     folder: suite?.folder ?? '.',
-    framework,
+    framework: suite?.frameworks[language],
     project,
-  });
+  };
+}
 
-  // The edit lands in the working file, which need not be the one that was verified.
-  const current = openText(file) ?? (await textOnDisk(path.join(root, file)));
+/** The working file, which need not be the one that was verified. Null when it cannot be read as text. */
+export async function currentText(
+  root: string,
+  file: string,
+  openText: OpenText,
+): Promise<string | undefined | null> {
+  return openText(file) ?? textOnDisk(path.join(root, file));
+}
+
+/** Undefined for a finding that no test answers, and when the test file cannot be read as text. */
+export async function scaffoldFor(
+  finding: Finding,
+  verification: Verification,
+  openText: OpenText,
+): Promise<Scaffold | undefined> {
+  const evidence = verification.files.find(({ file }) => file === finding.file);
+  const search = isGap(finding) && (await searchFor(finding, verification));
+  if (!search || !evidence) return undefined;
+  const placement = placeTest(search);
+  const current = await currentText(verification.root, placement.file, openText);
   if (current === null) return undefined;
+
   const text = current ?? '';
-  const example =
-    text.trim() === '' ? model && { file: model, text: project.text(model) ?? '' } : { file, text };
-  const written = await withTree(file, text, (tree) =>
-    writeTest(tree, text, {
-      ...{ source, file, project, framework, subject, throws },
+  const home = homeAt(placement, text, search);
+  const { subject, conditions, throws } = await wayTo(finding, evidence.text);
+  const written = await ask(home.file, text, (language, root) =>
+    language.writeTest(root, text, {
+      ...{ ...home, source: finding.file, subject, throws },
       ...goalOf(finding, subject, conditions),
-      model: example || undefined,
       loaded: evidence.statements.some(({ status }) => status === 'covered'),
     }),
   );
-  const usesCrlf = (example ? example.text : evidence.text).includes('\r\n');
-  return { file, create: current === undefined, ...editsOf(text, written, usesCrlf ? '\r\n' : '\n') };
+  const edits = editsOf(text, written, lineBreakOf(home, evidence.text));
+  return { file: home.file, create: current === undefined, ...edits };
 }
 
-function isGap(finding: Finding): finding is Gap {
-  return ['uncovered-statement', 'untaken-branch', 'surviving-mutant'].includes(finding.code);
+export function lineBreakOf({ model }: Home, source: string): string {
+  return (model?.text ?? source).includes('\r\n') ? '\r\n' : '\n';
 }
 
 /** The tests of the nearest changed statement that has any. */
@@ -106,7 +106,7 @@ async function textOnDisk(file: string): Promise<string | undefined | null> {
   }
 }
 
-function editsOf(
+export function editsOf(
   text: string,
   { imports, test }: Written,
   lineBreak: string,
@@ -129,4 +129,12 @@ function editsOf(
   ].join('');
   const line = lines.position(test.offset).line + above.split('\n').length - 1;
   return { edits, at: { line, column: lead.length - lead.lastIndexOf('\n') - 1 } };
+}
+
+export function applied(text: string, edits: Scaffold['edits']): string {
+  const lines = new Lines(text);
+  return edits.reduceRight((edited, { range, text: added }) => {
+    const [start, end] = [lines.offset(range.start), lines.offset(range.end)];
+    return edited.slice(0, start) + added + edited.slice(end);
+  }, text);
 }

@@ -2,11 +2,11 @@
 import type { ChangedStatement } from '../languages/compare';
 import { changedLines } from '../languages/lines';
 import type { Tree } from '../model/change';
-import type { Finding, UncoveredStatement } from '../model/finding';
+import type { Finding, UncoveredStatement, UntakenBranch } from '../model/finding';
 import type { Probe } from '../model/run';
 import type { Arm, Placement, Statement } from '../model/statement';
 import type { TestId } from '../model/test';
-import { contains, type Span } from '../model/text';
+import { contains, type Lines, type Span } from '../model/text';
 import type { FileEvidence, StatementEvidence } from '../model/verification';
 import { listOf } from '../model/words';
 import { type Evidence, Probes, type Reading } from './evidence';
@@ -118,7 +118,7 @@ interface Reader {
 }
 
 /** The span of a header's arm, or of a filter's, is a condition, which runs whether or not the arm is taken. */
-const runsItsSpan = ({ shape, name }: Arm): boolean => Boolean(shape) && !name.startsWith('filter');
+export const runsItsSpan = ({ shape, name }: Arm): boolean => Boolean(shape) && !name.startsWith('filter');
 
 /** Adds to `coverage` what the probes say of one statement. */
 function judge(
@@ -143,7 +143,9 @@ function judge(
   const untaken = missed.filter(runsItsSpan).map(({ span }) => span);
   const isNews = ({ span }: Arm): boolean =>
     !untaken.some((outer) => contains(outer, span) && !contains(span, outer));
-  coverage.findings.push(...missed.filter(isNews).map((arm) => untakenBranch(file, arm)));
+  coverage.findings.push(
+    ...missed.filter(isNews).map((arm) => untakenBranch(file.path, file.candidate.lines, arm)),
+  );
   const probes = [{ span: statement.span, placement: statement.proof }, ...arms.filter(runsItsSpan)].map(
     ({ span, placement }) => ({ span, id: idOf(placement) }),
   );
@@ -164,19 +166,20 @@ function exclusionOf(
   };
 }
 
-function neverRun({ family }: Statement): string {
+export function neverRun({ family }: Statement): string {
   if (family.startsWith('function')) return 'No test calls this function.';
   return /^(except|catch|case)/.test(family) ? 'No test enters this arm.' : 'No test runs this statement.';
 }
 
-function untakenBranch(
-  { path, candidate: { lines } }: Examined,
+export function untakenBranch(
+  file: string,
+  lines: Lines,
   { name, condition, span, origin }: Arm,
-): Finding {
+): UntakenBranch {
   const message = `No test takes this branch: add one in which ${condition}.`;
   return {
     code: 'untaken-branch',
-    file: path,
+    file,
     range: lines.range(span),
     line: lines.position(origin).line,
     arm: name,

@@ -1,11 +1,13 @@
 // The deep check: would the tests notice a fault in what they ran?
-import { excerpt } from '../languages/nodes';
-import type { Finding } from '../model/finding';
+import type { SurvivingMutant } from '../model/finding';
+import { editInWords } from '../model/flag';
 import type { Mutant, TestedMutant } from '../model/mutant';
 import { count } from '../model/words';
+import type { Company } from '../mutation/company';
 import { mutantsOf, withinBudget } from '../mutation/plan';
 import { testMutants } from '../mutation/schedule';
 import { sited, type SitedMutant } from '../mutation/site';
+import { addToTally } from '../mutation/tally';
 import type { Context } from './context';
 import type { CoveredStatement } from './coverage';
 import type { SuiteOutcome } from './tests';
@@ -15,19 +17,13 @@ export interface MutationState {
   notRun: number;
 }
 
-export function survivorFindings({ tested }: MutationState): Finding[] {
-  return tested
-    .filter(({ status }) => status === 'survived')
-    .map((mutant) => {
-      const edit = `\`${excerpt(mutant.original)}\` ${mutant.replacement ? `changed to \`${excerpt(mutant.replacement)}\`` : 'removed'}`;
-      return {
-        code: 'surviving-mutant',
-        file: mutant.file,
-        range: mutant.range,
-        mutant,
-        message: `The tests still pass with ${edit}. ${mutant.hint}`,
-      };
-    });
+export function survivorFinding(mutant: Mutant): SurvivingMutant {
+  const message = `The tests still pass with ${editInWords(mutant, 80)}. ${mutant.hint}`;
+  return { code: 'surviving-mutant', file: mutant.file, range: mutant.range, mutant, message };
+}
+
+export function survivorFindings({ tested }: MutationState): SurvivingMutant[] {
+  return tested.filter(({ status }) => status === 'survived').map(survivorFinding);
 }
 
 export function mutationGap({ tested, notRun }: MutationState): string | undefined {
@@ -45,6 +41,7 @@ export async function mutate(
   outcomes: SuiteOutcome[],
   context: Context,
   onUpdate: (state: MutationState) => void,
+  company?: Company,
 ): Promise<void> {
   const { change, config, harness, progress } = context;
   const groups: SitedMutant[][] = [];
@@ -85,6 +82,7 @@ export async function mutate(
       mutants,
       jobs: config.jobs,
       plain: config.mutationMethod === 'plain',
+      company,
       progress,
       onTested: (mutant) => {
         tested.set(mutant.id, mutant);
@@ -93,4 +91,5 @@ export async function mutate(
     },
     harness,
   );
+  addToTally(harness, [...tested.values()]);
 }

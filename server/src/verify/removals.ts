@@ -4,10 +4,12 @@ import { excerpt } from '../languages/nodes';
 import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
 import type { Finding } from '../model/finding';
-import type { Probe } from '../model/run';
+import { failuresOf, isGreen, type Probe } from '../model/run';
 import { flatten, type Statement } from '../model/statement';
 import { takesFiles } from '../model/test';
 import { escapeRegExp } from '../model/words';
+import { filesOf } from '../mutation/catalogue';
+import type { Company } from '../mutation/company';
 import { looksLikeTest } from '../project/paths';
 import type { Context } from './context';
 import type { CoveredStatement } from './coverage';
@@ -87,10 +89,11 @@ async function runOnBase(
   likely: string[],
   outcomes: SuiteOutcome[],
   { change, harness, progress }: Context,
+  company: Company | undefined,
 ): Promise<Evidence> {
   const hasShortCut = ({ run }: SuiteOutcome): boolean =>
     [...run.frameworks].every(takesFiles) &&
-    run.collected.size > likely.length * 3 &&
+    run.collected.size > likely.length * 2 &&
     likely.some((file) => run.collected.has(file));
   const runs = [
     ...outcomes.filter(hasShortCut).map(({ suite }) => ({ suite, only: likely })),
@@ -101,7 +104,15 @@ async function runOnBase(
     const evidence = new Evidence(trials);
     if (probes.every((probe) => evidence.read(probe).status === 'covered')) break;
     progress('Checking the removed statements on the base');
-    trials.push({ probed: await harness.run(suite, change.base, { probes, only }), plain: undefined });
+    const probed = await harness.run(suite, change.base, { probes, only });
+    trials.push({ probed, plain: undefined });
+    if (!company?.wasDisturbed || isGreen(probed)) continue;
+    // Its tests may have failed for a mutant's, which now wait.
+    const failed = filesOf(failuresOf(probed)).filter(Boolean);
+    trials.push({
+      probed: await harness.run(suite, change.base, { probes, only: failed.length > 0 ? failed : only }),
+      plain: undefined,
+    });
   }
   return new Evidence(trials);
 }
@@ -111,6 +122,7 @@ export async function checkRemovals(
   covered: CoveredStatement[],
   outcomes: SuiteOutcome[],
   context: Context,
+  company?: Company,
 ): Promise<Finding[]> {
   const { change } = context;
   const findings: Finding[] = [];
@@ -122,12 +134,12 @@ export async function checkRemovals(
 
   const probes = new Probes();
   const removals = removalsIn(sources, change.candidate, probes);
-  const evidence = await runOnBase(
-    probes.all,
-    likelyFiles(removals, covered, change.base),
-    outcomes,
-    context,
-  );
+  const likely = likelyFiles(removals, covered, change.base);
+  const runIn = (harness: Context['harness']): Promise<Evidence> =>
+    runOnBase(probes.all, likely, outcomes, { ...context, harness }, company);
+  const evidence = await (company && removals.length > 0
+    ? context.harness.twin(runIn)
+    : runIn(context.harness));
   for (const { file, statements } of removals) {
     const unrun = statements.find(({ probe }) => evidence.read(probe).status !== 'covered')?.statement;
     if (!unrun) continue;

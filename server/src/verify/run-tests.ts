@@ -1,18 +1,19 @@
 // The steps that run tests, cheapest first. Each can only lower the verdict.
 import type { TestResult } from '../model/events';
-import { type FailedTest, findingsOf } from '../model/finding';
+import { type FailedTest, type Finding, findingsOf } from '../model/finding';
 import type { Gate } from '../model/report';
 import { failuresOf, isGreen, withoutTests } from '../model/run';
-import { testLabel } from '../model/test';
+import { languageOfFramework, testLabel } from '../model/test';
 import type { Request, SuiteSummary } from '../model/verification';
 import { listOf } from '../model/words';
+import { Company } from '../mutation/company';
 import type { Detection } from '../runners/detect';
 import type { Context } from './context';
 import type { Sites } from './coverage';
 import { Evidence } from './evidence';
 import { testFindings } from './failures';
 import type { Ledger } from './ledger';
-import { mutate } from './mutants';
+import { mutate, type MutationState } from './mutants';
 import { checkRemovals } from './removals';
 import { scopeOf } from './scope';
 import { testEdits, unattested } from './test-edits';
@@ -36,8 +37,7 @@ const UNSEEN_TESTS =
 function summaryOf({ suite, run }: SuiteOutcome): SuiteSummary {
   const frameworks: SuiteSummary['frameworks'] = {};
   for (const { language, framework } of suite.projects) if (framework) frameworks[language] = framework;
-  for (const framework of run.frameworks)
-    frameworks[framework === 'pytest' || framework === 'unittest' ? 'python' : 'javascript'] = framework;
+  for (const framework of run.frameworks) frameworks[languageOfFramework(framework)] = framework;
   return { folder: suite.folder === '.' ? '' : suite.folder, command: suite.command, frameworks };
 }
 
@@ -109,8 +109,43 @@ async function readRuns(
   if (!isObserved) ledger.coverage.unknown.push(UNSEEN_TESTS);
 }
 
+async function deepChecks(
+  { ledger, request, publish }: Work,
+  outcomes: SuiteOutcome[],
+  context: Context,
+): Promise<void> {
+  const { sources, coverage, gates } = ledger;
+  const removals = (company?: Company): Promise<Finding[]> =>
+    gates.tests.passed
+      ? checkRemovals(sources, coverage.covered, outcomes, context, company)
+      : Promise.resolve([]);
+  const mutants = (company?: Company): Promise<void> => {
+    const update = (state: MutationState): void => {
+      ledger.mutation = state;
+      publish();
+    };
+    return mutate(coverage.covered, outcomes, context, update, company);
+  };
+
+  if (request.mutate && !request.flakyCheck && context.config.jobs > 1) {
+    const company = new Company();
+    const beside = company.join(removals(company));
+    await mutants(company).finally(() => beside.catch(() => undefined));
+    ledger.findings.push(...(await beside));
+    return;
+  }
+  ledger.findings.push(...(await removals()));
+  if (request.flakyCheck && ledger.result().report.verdict === 'SAFE') {
+    for (const outcome of outcomes) {
+      outcome.flaky = await findFlaky(outcome.suite, context);
+      await recordTests('flaky-test', outcome.flaky, ledger, context);
+    }
+  }
+  if (request.mutate) await mutants();
+}
+
 export async function runTests(work: Work, context: Context): Promise<void> {
-  const { ledger, request, publish } = work;
+  const { ledger, publish } = work;
   const outcomes = await passTestsGate(work, context);
   if (outcomes.length === 0 || outcomes.some(({ probed }) => !probed)) return;
 
@@ -120,22 +155,6 @@ export async function runTests(work: Work, context: Context): Promise<void> {
   await readRuns(work, inquiry, context);
   publish();
 
-  if (ledger.gates.tests.passed) {
-    ledger.weakened = await findWeakened(inquiry, context);
-    ledger.findings.push(
-      ...(await checkRemovals(ledger.sources, ledger.coverage.covered, outcomes, context)),
-    );
-  }
-  if (request.flakyCheck && ledger.result().report.verdict === 'SAFE') {
-    for (const outcome of outcomes) {
-      outcome.flaky = await findFlaky(outcome.suite, context);
-      await recordTests('flaky-test', outcome.flaky, ledger, context);
-    }
-  }
-  if (request.mutate) {
-    await mutate(ledger.coverage.covered, outcomes, context, (state) => {
-      ledger.mutation = state;
-      publish();
-    });
-  }
+  if (ledger.gates.tests.passed) ledger.weakened = await findWeakened(inquiry, context);
+  await deepChecks(work, outcomes, context);
 }

@@ -27,11 +27,16 @@ export async function findRoot(folder: string): Promise<string> {
   return (await locate(folder, true, new AbortController().signal)).root;
 }
 
-export async function verify(request: Request, observer: Observer): Promise<Verification> {
+export function verify(request: Request, observer: Observer): Promise<Verification> {
+  return explainingDisk(pipeline(request, observer), observer.signal);
+}
+
+/** Makes a fault of the disk one that the user can put right. */
+export async function explainingDisk<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   try {
-    return await pipeline(request, observer);
+    return await work;
   } catch (error) {
-    observer.signal.throwIfAborted();
+    signal.throwIfAborted();
     if (!/^E(NOSPC|DQUOT|ROFS|ACCES|PERM|NOTDIR|EXIST)$/.test(String(codeOf(error)))) throw error;
     throw new InputError(
       `The isolated copy cannot be written (${messageOf(error)}). Make room, or set VERDICT_CACHE_DIR to another folder.`,

@@ -29,6 +29,10 @@ def install() -> None:
     sys.meta_path.insert(0, _Finder())
     if run.plan["probes"]:
         setattr(builtins, "__verdict_hits__", _hits())  # noqa: B010 - the name is not declared there
+        if run.plan.get("traces"):
+            from . import calls
+
+            vars(builtins)["__verdict_call__"] = calls.record
         _probe_modules()
         _probe_script()
         when_imported("_pytest.assertion.rewrite", _probe_rewritten_modules)
@@ -144,14 +148,16 @@ def _probes_of(path: object) -> list[dict[str, Any]]:
 
 
 def _probe(tree: ast.Module, source: bytes, path: object) -> None:
-    if "warm" in run.plan:
+    from . import probes
+
+    planned = _probes_of(path)
+    # Probes find their nodes before switches add copies of them.
+    placer = probes.Placer(tree, [probe for probe in planned if probe["kind"] != "switch"])
+    if "warm" in run.plan or "lab" in run.plan:
         from . import mutants
 
-        mutants.add(tree, source, _probes_of(path))
-    else:
-        from . import probes
-
-        probes.add(tree, _probes_of(path))
+        mutants.add(tree, source, [probe for probe in planned if probe["kind"] == "switch"])
+    placer.place()
 
 
 def _probed_code(source: bytes, path: str) -> CodeType:

@@ -7,7 +7,7 @@ from importlib.util import decode_source
 from itertools import accumulate
 
 from .probes import HITS
-from .trial import LOOP_GUARD
+from .run import LOOP_GUARD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

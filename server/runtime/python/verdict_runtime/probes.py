@@ -17,14 +17,6 @@ if TYPE_CHECKING:
 HITS = "__verdict_hits__"
 
 
-def add(tree: ast.Module, probes: list[Probe]) -> None:
-    placer = _Placer(tree, probes)
-    placer.visit(tree)
-    unplaced = [probe["id"] for probe in probes if probe["id"] not in placer.placed]
-    if unplaced:
-        run.emit("unplaced", probes=unplaced)
-
-
 def _start(node: Any) -> tuple[int, int]:
     return node.lineno, node.col_offset
 
@@ -59,9 +51,11 @@ def _located(node: Any, like: ast.AST) -> Any:
     return node
 
 
-class _Placer(ast.NodeTransformer):
+class Placer(ast.NodeTransformer):
     def __init__(self, tree: ast.Module, probes: list[Probe]) -> None:
-        self.placed: set[int] = set()
+        self._tree = tree
+        self._unplaced = {probe["id"] for probe in probes}
+        self._methods: set[ast.AST] = set()
         self._wanted: dict[ast.AST, list[Probe]] = {}
         self._statements: dict[tuple[int, int], ast.AST] = {}
         self._expressions: dict[tuple[int, ...], ast.AST] = {}
@@ -73,6 +67,11 @@ class _Placer(ast.NodeTransformer):
             node = self._find(probe)
             if node:
                 self._wanted.setdefault(node, []).append(probe)
+
+    def place(self) -> None:
+        self.visit(self._tree)
+        if self._unplaced:
+            run.emit("unplaced", probes=sorted(self._unplaced))
 
     def _is_untouched(self, node: Any) -> bool:
         """Most of a module holds no probe, and is not worth the walk."""
@@ -88,6 +87,8 @@ class _Placer(ast.NodeTransformer):
             nodes.extend(child for child in ast.iter_child_nodes(node) if not self._is_untouched(child))
             if isinstance(node, (ast.stmt, ast.ExceptHandler)):
                 self._statements[_start(node)] = node
+                if isinstance(node, ast.ClassDef):
+                    self._methods.update(node.body)
             elif isinstance(node, ast.expr):
                 self._expressions.setdefault(
                     (*_start(node), node.end_lineno or 0, node.end_col_offset or 0), node
@@ -126,7 +127,9 @@ class _Placer(ast.NodeTransformer):
 
     def _take(self, node: ast.AST, kind: str) -> list[ast.expr]:
         ids = [probe["id"] for probe in self._wanted.get(node, ()) if probe["kind"] == kind]
-        self.placed.update(ids)
+        self._unplaced.difference_update(ids)
+        if kind == "call":
+            return [_bare(_recording(probe, node, node in self._methods)) for probe in ids]
         return [_bare(f"{HITS}[{probe}]") for probe in ids]
 
     def _lines(self, node: Any, kind: str) -> list[ast.stmt]:
@@ -150,7 +153,7 @@ class _Placer(ast.NodeTransformer):
     def _on_entry(self, node: Any, block: str) -> list[ast.stmt]:
         # A class body looks names up in its metaclass's namespace first, which may answer to any name.
         declared = [_located(ast.Global([HITS]), node)] if isinstance(node, ast.ClassDef) else []
-        return declared + self._lines(node, block)
+        return declared + self._lines(node, block) + (self._lines(node, "call") if block == "body" else [])
 
     def _probed_block(self, on_entry: list[ast.stmt], block: list[ast.stmt]) -> list[ast.stmt]:
         probed: list[ast.stmt] = []
@@ -173,6 +176,17 @@ class _Placer(ast.NodeTransformer):
         for hit in self._take(node, "truthy"):
             probed = ast.BoolOp(ast.And(), [probed, ast.UnaryOp(ast.Not(), hit)])
         return node if probed is node else _located(probed, node)
+
+
+def _recording(probe: int, function: Any, is_method: bool) -> str:
+    """The call that hands a function's arguments to `calls.record`."""
+    parameters = function.args
+    names = [each.arg for each in [*parameters.posonlyargs, *parameters.args]]
+    is_static = any(getattr(each, "id", "") == "staticmethod" for each in function.decorator_list)
+    receiver = names.pop(0) if is_method and names and not is_static else None
+    named = ", ".join(f"{name!r}: {name}" for name in [*names, *(each.arg for each in parameters.kwonlyargs)])
+    rest, more = getattr(parameters.vararg, "arg", "()"), getattr(parameters.kwarg, "arg", "{}")
+    return f"-{probe} in {HITS} or __verdict_call__({probe}, {receiver}, {{{named}}}, {rest}, {more})"
 
 
 def _bare(source: str) -> ast.expr:

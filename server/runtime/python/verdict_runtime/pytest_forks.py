@@ -57,7 +57,7 @@ class _Server:
 
 def _run(items: list[pytest.Item], session: pytest.Session) -> None:
     for item, following in zip(items, [*items[1:], None]):
-        if session.testsfailed:
+        if session.testsfailed and run.plan["bail"]:
             break
         # A test that runs twice gets its own fixtures anew, and keeps those that it shares.
         item.ihook.pytest_runtest_protocol(

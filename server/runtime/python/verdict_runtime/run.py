@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 TEST_VARIABLE = "VERDICT_TEST"
 MAX_OUTPUT = 6000
+LOOP_GUARD = 0
 
 plan: dict[str, Any] = {}
 
@@ -83,6 +84,12 @@ def folder() -> str:
 
 def emit(event: str, **fields: object) -> None:
     _journal.write(_journal.encode({"event": event, **fields}))
+
+
+def emit_owned(event: str, **fields: object) -> None:
+    """For an event that belongs to the running test."""
+    emit("owner", owner=_journal.owner)
+    emit(event, **fields)
 
 
 def inside_a_test() -> bool:

@@ -6,12 +6,11 @@ import json
 import os
 
 from . import run
+from .run import LOOP_GUARD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-LOOP_GUARD = 0
 
 
 class EndlessLoop(BaseException):

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { contains } from '../../model/text';
 import { type Parameter, type Subject, usesName } from '../draft';
+import { literalOf } from '../literals';
 import { ancestors, field, partsOf, spanOf, unwrap } from '../nodes';
 import { hasKeyword } from './names';
 
@@ -8,7 +9,7 @@ const FUNCTION = /^((generator_)?function(_declaration|_expression)?|arrow_funct
 const CLASS = /^(class|(abstract_)?class_declaration)$/;
 
 /** Something with a name: at the top level, or a member of a class or object there. */
-interface Unit {
+export interface Unit {
   node: Node;
   /** The name by which other code in the file refers to it. */
   name: string;
@@ -34,7 +35,7 @@ export function subjectAt(node: Node): Subject {
   return { use: 'read', parameters: [], inner };
 }
 
-function unitsOf(root: Node): Unit[] {
+export function unitsOf(root: Node): Unit[] {
   const exports = new Map<string, string>();
   const declared: { name: string; node: Node; value: Node | undefined }[] = [];
   const exportValue = (exported: string, node: Node, value: Node): void => {
@@ -156,7 +157,16 @@ function parametersOf(definition: Node | undefined): Parameter[] {
     const named = isRest ? (partsOf(pattern)[0] ?? pattern) : pattern;
     const name =
       named.type === 'object_pattern' ? 'options' : named.type === 'array_pattern' ? 'items' : named.text;
-    return { name, kind: isRest ? 'rest' : 'positional' };
+    const value = field(parameter, 'value') ?? field(parameter, 'right');
+    const shape = { options: '{}', items: 'unknown[]' }[named.type.endsWith('_pattern') ? name : ''];
+    const type = field(parameter, 'type')?.text.replace(/^:\s*/, '') ?? shape;
+    return {
+      name,
+      kind: isRest ? 'rest' : 'positional',
+      optional: !!value || parameter.type === 'optional_parameter',
+      type: isRest ? type?.replace(/\[\]$/, '') : type,
+      default: value && literalOf(value),
+    };
   });
 }
 

@@ -1,6 +1,7 @@
-// Gives a scaffolded JavaScript test the names it needs, without changing what any other test sees.
+// Gives a new JavaScript test the names it needs, without changing what any other test sees.
 import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
+import type { Name } from '../../model/value';
 import { type Draft, type Insertion, intoList, linesAfter, unique, usesName } from '../draft';
 import { field, partsOf } from '../nodes';
 import { isTypeScript } from '../parser';
@@ -30,7 +31,8 @@ export class TestImports {
   readonly local: string[] = [];
   private readonly insertions: Insertion[] = [];
   private readonly libraries = new Map<string, string[]>();
-  private readonly added: string[] = [];
+  private readonly added: { specifier: string; names: [exported: string, local: string][] }[] = [];
+  private readonly references = new Map<string, string>();
   private readonly imports: Import[];
 
   constructor(
@@ -61,9 +63,19 @@ export class TestImports {
 
   /** The expression by which the test knows the subject. */
   subject(): string {
-    const { name, exported = '*' } = this.draft.subject;
+    return this.bring(this.draft.source, this.draft.subject);
+  }
+
+  reference({ name, file = '', exported }: Name): string {
+    const [first = '', ...rest] = name.split('.');
+    const known = this.references.get(`${file} ${first}`) ?? this.bring(file, { name: first, exported });
+    this.references.set(`${file} ${first}`, known);
+    return [known, ...rest].join('.');
+  }
+
+  private bring(source: string, { name, exported = '*' }: { name?: string; exported?: string }): string {
     const whole = exported === 'module.exports';
-    const related = this.imports.filter(({ specifier }) => this.provides(specifier));
+    const related = this.imports.filter(({ specifier }) => this.provides(specifier, source, exported));
     for (const { names } of related) {
       const bound = whole ? (names.get('default') ?? names.get('*')) : names.get(exported);
       if (bound) return bound;
@@ -77,10 +89,14 @@ export class TestImports {
     const taken = whole ? (this.style.esm ? 'default' : '*') : exported;
     if (taken !== 'default' && taken !== '*' && this.join(related, taken, local)) return local;
 
-    const specifier = related[0]?.specifier ?? this.specifier();
-    if (name && (related.length > 0 || this.reachesFolder()))
-      this.added.push(this.line(specifier, [[taken, local]]));
-    else this.local.push(this.line(specifier, [[taken, local]], 'in the test'));
+    const specifier = related[0]?.specifier ?? this.specifier(source);
+    const isListed = (each: string | undefined): boolean => each !== 'default' && each !== '*';
+    const sibling = this.added.find((each) => each.specifier === specifier && isListed(each.names[0]?.[0]));
+    // A pinned test is run before it is offered, so its imports are known to work.
+    if (!name || !(this.draft.pin || related.length > 0 || this.reachesFolder()))
+      this.local.push(this.line(specifier, [[taken, local]], 'in the test'));
+    else if (sibling && isListed(taken)) sibling.names.push([taken, local]);
+    else this.added.push({ specifier, names: [[taken, local]] });
     return local;
   }
 
@@ -92,7 +108,7 @@ export class TestImports {
         names.map((name) => [specifier === 'node:assert' ? '*' : name, name]),
       ),
     );
-    const lines = [...libraries, ...this.added];
+    const lines = [...libraries, ...this.added.map(({ specifier, names }) => this.line(specifier, names))];
     if (lines.length === 0) return this.insertions;
     // A docblock and directives only count while they open the file.
     const code = partsOf(this.root).find(
@@ -128,8 +144,8 @@ export class TestImports {
   }
 
   /** Whether the specifier names the source file, or an index that passes the subject on. */
-  private provides(specifier: string): boolean {
-    const { source, file, project, subject } = this.draft;
+  private provides(specifier: string, source: string, exported: string): boolean {
+    const { file, project } = this.draft;
     // An alias such as `@/calc` is matched by its end.
     const alias = /^[@~#](\/.+)$/.exec(specifier)?.[1];
     if (alias) return `/${moduleOf(source)}`.endsWith(moduleOf(alias));
@@ -141,8 +157,8 @@ export class TestImports {
     return [...passedOn].some(
       ([, names = '', from = '']) =>
         moduleOf(path.join(module, from)) === moduleOf(source) &&
-        subject.exported !== 'default' &&
-        (names === '*' || names.split(/\s*[{},]\s*/).includes(subject.exported ?? '*')),
+        exported !== 'default' &&
+        (names === '*' || names.split(/\s*[{},]\s*/).includes(exported)),
     );
   }
 
@@ -158,8 +174,8 @@ export class TestImports {
   }
 
   /** The relative path to the source, with the kind of extension that the project writes. */
-  private specifier(): string {
-    const { source, file, model, project, framework } = this.draft;
+  private specifier(source: string): string {
+    const { file, model, project, framework } = this.draft;
     const relative = path.relative(path.dirname(`/${file}`), `/${source}`).replace(/^(?!\.\.\/)/, './');
     const written = [model?.text, project.text(source)]
       .map((text) => relativeSpecifiers(text ?? ''))

@@ -1,46 +1,14 @@
-// The text of a scaffolded test for vitest, jest, mocha or node:test.
+// The text of a new test for vitest, jest, mocha or node:test.
 import type { Node } from 'web-tree-sitter';
 import type { Framework } from '../../model/test';
-import {
-  type Draft,
-  indentationOf,
-  indented,
-  linesAfter,
-  type Parameter,
-  TODO,
-  unique,
-  type Written,
-} from '../draft';
+import { type Draft, indentationOf, indented, linesAfter, TODO, unique, type Written } from '../draft';
 import { field, partsOf } from '../nodes';
 import { isTypeScript } from '../parser';
+import { ASSERT, type Assertions, CHAI, JEST } from './assertions';
+import { quoted } from './dialect';
+import { pinnedBody } from './pinned-body';
+import { scaffoldBody } from './scaffold-body';
 import { type Style, TestImports } from './test-imports';
-
-interface Assertions {
-  name: 'expect' | 'assert';
-  equal: (expected: string) => string;
-  throws: (call: string) => string;
-  rejects?: (call: string) => string;
-}
-
-const JEST: Assertions = {
-  name: 'expect',
-  equal: (expected) => `expect(result).toEqual(${expected})`,
-  throws: (call) => `expect(() => ${call}).toThrow()`,
-  rejects: (call) => `await expect(${call}).rejects.toThrow()`,
-};
-
-const CHAI: Assertions = {
-  name: 'expect',
-  equal: (expected) => `expect(result).to.deep.equal(${expected})`,
-  throws: (call) => `expect(() => ${call}).to.throw()`,
-};
-
-/** Only what Node's `assert` and chai's have in common. */
-const ASSERT: Assertions = {
-  name: 'assert',
-  equal: (expected) => `assert.deepStrictEqual(result, ${expected})`,
-  throws: (call) => `assert.throws(() => ${call})`,
-};
 
 const PACKAGES: Partial<Record<Framework, string>> = {
   vitest: 'vitest',
@@ -56,35 +24,26 @@ export function writeTest(root: Node, text: string, draft: Draft): Written {
   const imports = new TestImports(root, text, draft, style);
   const { define, assertions } = frameworkNames(draft, imports);
 
-  const { steps, action } = exercise(draft, imports.subject(), style);
-  const { async, generator } = draft.subject;
-  const refusal =
-    draft.throws === undefined ? undefined : async ? !generator && assertions.rejects : assertions.throws;
-  const collected =
-    async && generator
-      ? ['const result = []', `for await (const item of ${action}) result.push(item)`]
-      : undefined;
-  const checks = refusal
-    ? [refusal(action)]
-    : [
-        ...(collected ?? [`const result = ${async ? 'await ' : ''}${action}`]),
-        assertions.equal(style.quote('TODO')),
-      ];
-  const code = [...imports.local, ...[...steps, ...checks].map((line) => line + style.end)];
+  const manner = { imports, style, step, assertions, isTyped: isTypeScript(draft.file) };
+  const body = draft.pin ? pinnedBody(draft.pin, manner) : scaffoldBody(draft, manner);
+  const code = [...imports.local, ...body];
 
-  const title = unique(draft.title, (each) => text.includes(style.quote(each)), ' ');
-  const awaits = code.some((line) => /\bawait /.test(line));
+  const name = unique(
+    draft.pin ? `${draft.title} (pinned)` : draft.title,
+    (each) => text.includes(style.quote(each)),
+    ' ',
+  );
+  const awaits = code.some((line) => /^[^'"]*\bawait /.test(line));
+  const comments = [...(draft.pin ? [] : [`${TODO}, then remove \`.skip\`.`]), ...draft.comments];
   const test = [
-    `${define}.skip(${style.quote(title)}, ${awaits ? 'async ' : ''}() => {`,
-    ...indented(
-      [...[`${TODO}, then remove \`.skip\`.`, ...draft.comments].map((line) => `// ${line}`), ...code],
-      step,
-    ),
+    `${define}${draft.pin ? '' : '.skip'}(${style.quote(name)}, ${awaits ? 'async ' : ''}() => {`,
+    ...indented([...comments.map((line) => `// ${line}`), ...code], step),
     `})${style.end}`,
   ];
   const last = lastInGroup(root, [draft.subject.member, draft.subject.name]);
   const top = imports.finish();
   return {
+    name,
     imports: top,
     test: last
       ? linesAfter(text, last.endIndex, indented(test, step), 1)
@@ -100,13 +59,6 @@ function styleOf(example: string, file: string): Style {
     end: example === '' || /;\r?$/m.test(example) ? ';' : '',
     esm: isTypeScript(file) || file.endsWith('.mjs') || (hasModuleSyntax && !file.endsWith('.cjs')),
   };
-}
-
-/** As formatters do, it takes the other quotes where they need fewer escapes. */
-function quoted(text: string, preferred: string): string {
-  const other = preferred === '"' ? "'" : '"';
-  const mark = text.split(preferred).length > text.split(other).length ? other : preferred;
-  return mark + text.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`) + mark;
 }
 
 /** `test` or `it`, and the assertions, imported where the project's tests import them. */
@@ -131,42 +83,6 @@ function frameworkNames(
   if (from && assertions === JEST) imports.library('expect', from);
   if (assertions !== JEST) imports.library(assertions.name, assertions === CHAI ? 'chai' : 'node:assert');
   return { define, assertions };
-}
-
-/** The statements that prepare the subject, and the expression that uses it. */
-function exercise(
-  { subject, file }: Draft,
-  reference: string,
-  { quote }: Style,
-): { steps: string[]; action: string } {
-  const typed = isTypeScript(file);
-  const steps: string[] = [];
-  const taken = new Set([reference.split('.')[0], 'result', 'expect', 'assert']);
-  const variable = (wanted: string, value: string): string => {
-    const name = unique(wanted, (each) => taken.has(each));
-    taken.add(name);
-    steps.push(`const ${name} = ${value}`);
-    return name;
-  };
-  // `never` fits every parameter, so the skipped test passes a type check.
-  const blank = typed ? `${quote('TODO')} as never` : quote('TODO');
-  const argumentsOf = (parameters: Parameter[]): string =>
-    parameters.map(({ name }) => variable(name, blank)).join(', ');
-
-  let owner = typed && subject.doubtful ? `(${reference} as any)` : reference;
-  if (subject.constructorParameters) {
-    const made = `new ${owner}(${argumentsOf(subject.constructorParameters)})`;
-    if (!subject.member) return { steps, action: made };
-    owner = variable('instance', made);
-  }
-  const target = subject.member ? `${owner}.${subject.member}` : owner;
-  if (subject.use === 'read') return { steps, action: target };
-  const given = argumentsOf(subject.parameters);
-  if (subject.use === 'assign') return { steps, action: `(${target} = ${given})` };
-  return {
-    steps,
-    action: subject.generator && !subject.async ? `Array.from(${target}(${given}))` : `${target}(${given})`,
-  };
 }
 
 /** The last statement of the `describe` that is named after the subject, if a line can be added below it. */

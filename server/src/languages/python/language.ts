@@ -1,8 +1,12 @@
 import type { Language } from '../language';
+import { callables } from './callables';
 import { imports, resolve } from './imports';
+import { labDialect, labText } from './lab-text';
 import { mutations } from './mutations';
 import { freeNames } from './names';
 import { outline } from './outline';
+import { subjectAt } from './subject';
+import { writeTest } from './test-text';
 import { tests } from './tests';
 
 export const python: Language = {
@@ -12,6 +16,11 @@ export const python: Language = {
   tests,
   freeNames,
   mutations,
+  callables,
+  subjectAt,
+  writeTest,
+  labText,
+  labDialect,
   // The runtime does both, in Python's own syntax tree.
   switchFor: (_root, { span, replacement }) => ({ kind: 'switch', span, replacement }),
   loopGuards: () => [],

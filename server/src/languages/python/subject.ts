@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { Parameter, Subject } from '../draft';
+import { literalOf } from '../literals';
 import { ancestors, descendants, field, partsOf } from '../nodes';
 import { basesOf, decoratorsOf } from './names';
 
@@ -80,12 +81,23 @@ function parametersOf(definition: Node, place: Node): Parameter[] {
   );
   return all.flatMap((parameter, index): Parameter[] => {
     const { type, text } = bare(parameter);
-    const value = field(parameter, 'value');
+    const [value, annotation] = [field(parameter, 'value'), field(parameter, 'type')?.text];
     if (value && value.startIndex <= place.startIndex && place.endIndex <= value.endIndex) return [];
-    if (type === 'list_splat_pattern') return [{ name: text.replace(/^\*\s*/, ''), kind: 'rest' }];
-    return type === 'identifier'
-      ? [{ name: text, kind: index < lastPositional ? 'positional' : 'keyword', optional: !!value }]
-      : [];
+    if (type === 'list_splat_pattern')
+      return [{ name: text.replace(/^\*\s*/, ''), kind: 'rest', type: annotation }];
+    if (type !== 'identifier') return [];
+    const isKeywordOnly = all.slice(0, index).some((each) => each.text.startsWith('*'));
+    const kind = index < lastPositional ? 'positional' : 'keyword';
+    return [
+      {
+        name: text,
+        kind,
+        optional: !!value,
+        isKeywordOnly,
+        type: annotation,
+        default: value && literalOf(value),
+      },
+    ];
   });
 }
 
@@ -97,6 +109,6 @@ function constructorOf(owner: Node, place: Node): Parameter[] {
   if (![...decoratorsOf(owner), ...basesOf(owner)].some((each) => MADE_OF_FIELDS.test(each))) return [];
   return body.flatMap((member): Parameter[] => {
     const [name, type] = ['left', 'type'].map((part) => field(partsOf(member)[0], part)?.text);
-    return name && type && !type.includes('ClassVar') ? [{ name, kind: 'keyword' }] : [];
+    return name && type && !type.includes('ClassVar') ? [{ name, kind: 'keyword', type }] : [];
   });
 }

@@ -1,7 +1,8 @@
-// Gives a scaffolded Python test the names it needs, without changing what any other test sees.
+// Gives a new Python test the names it needs, without changing what any other test sees.
 import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
-import { type Draft, type Insertion, intoList, linesAfter, usesName } from '../draft';
+import type { Name } from '../../model/value';
+import { type Draft, type Home, type Insertion, intoList, linesAfter, usesName } from '../draft';
 import { field, partsOf } from '../nodes';
 
 /** A runner takes these for tests, hooks or fixtures when they stand at a module's top level. */
@@ -19,7 +20,9 @@ export class TestImports {
   readonly local: string[] = [];
   private readonly insertions: Insertion[] = [];
   private readonly libraries: string[] = [];
-  private readonly added: string[] = [];
+  /** Names that get a line of their own, by module. */
+  private readonly added = new Map<string, string[]>();
+  private readonly references = new Map<string, string>();
   /** The imports that come before the first definition. */
   private readonly header: Node[];
   private readonly bindings: Binding[];
@@ -36,7 +39,7 @@ export class TestImports {
       .slice(0, end < 0 ? undefined : end)
       .filter(({ type }) => type.includes('import_'));
     this.bindings = this.header.flatMap((statement) => bindingsOf(statement, draft.file));
-    this.module = moduleName(draft);
+    this.module = moduleName(draft.source, draft);
   }
 
   /** The name by which the test knows `pytest`, `unittest` or `asyncio`. */
@@ -48,41 +51,60 @@ export class TestImports {
 
   /** The expression by which the test knows the subject. */
   subject(): string {
-    const { module } = this;
-    const { name, doubtful } = this.draft.subject;
+    return this.bring(this.module, this.draft.subject.name, this.draft.source);
+  }
+
+  reference({ name, module, file = '' }: Name): string {
+    const [first = '', ...rest] = name.split('.');
+    const key = `${module ?? file} ${first}`;
+    const known = this.references.get(key) ?? this.bring(module ?? moduleName(file, this.draft), first, file);
+    this.references.set(key, known);
+    return [known, ...rest].join('.');
+  }
+
+  private bring(module: string, name: string | undefined, file: string): string {
     if (!module.split('.').every((part) => /^[\p{L}_][\p{L}\p{N}_]*$/u.test(part))) {
       this.local.push('import runpy', '');
-      return `runpy.run_path(${JSON.stringify(this.draft.source)})${name ? `["${name}"]` : ''}`;
+      return `runpy.run_path(${JSON.stringify(file)})${name ? `["${name}"]` : ''}`;
     }
-    const known = this.known();
+    const known = this.known(module, name);
     if (known) return known;
     if (!name) {
       this.local.push(`import ${module}`, '');
       return module;
     }
 
+    // A pinned test is run before it is offered, so its imports are known to work.
+    const { pin, subject } = this.draft;
     const siblings = this.header.filter((statement) => sourceOf(statement, this.draft.file) === module);
-    const harmless = !doubtful && !COLLECTED.test(name) && !usesName(this.root, name);
-    const line = `from ${module} import ${name}`;
+    const isSure = pin !== undefined || (!subject.doubtful && (siblings.length > 0 || this.reachesPackage()));
     const list = siblings.length === 1 ? siblings[0] : undefined;
     const joined = list && !this.importsOneALine() && intoList(list, namesOf(list), name);
-    if (!harmless || (siblings.length === 0 && !this.reachesPackage())) this.local.push(line, '');
+    if (!isSure || COLLECTED.test(name) || usesName(this.root, name))
+      this.local.push(`from ${module} import ${name}`, '');
     else if (joined) this.insertions.push(joined);
-    else this.added.push(line);
+    else this.added.set(module, [...(this.added.get(module) ?? []), name].sort());
     return name;
+  }
+
+  private addedLines(isOwn: boolean): string[] {
+    return [...this.added]
+      .filter(([module]) => (topOf(module) === topOf(this.module)) === isOwn)
+      .map(([module, names]) => `from ${module} import ${names.join(', ')}`)
+      .sort();
   }
 
   /** What goes at the top of the file. */
   finish(): Insertion[] {
+    const lines = this.libraries.sort().map((name) => `import ${name}`);
     const groups = [
-      this.libraries.filter((name) => name !== 'pytest'),
-      this.libraries.filter((name) => name === 'pytest'),
+      [...lines.filter((line) => line !== 'import pytest'), ...this.addedLines(false)],
+      lines.filter((line) => line === 'import pytest'),
     ];
-    const libraries = groups.flatMap((group) =>
-      group.length > 0 ? [...group.sort().map((name) => `import ${name}`), ''] : [],
-    );
+    const libraries = groups.flatMap((group) => (group.length > 0 ? [...group, ''] : []));
+    const added = this.addedLines(true);
     const last = this.header.at(-1);
-    if (!last) return this.firstImports([...libraries, ...this.added]);
+    if (!last) return this.firstImports([...libraries, ...added]);
 
     // Libraries come before the project's own modules.
     const own = this.bindings.find(({ origin }) => topOf(origin) === topOf(this.module))?.statement;
@@ -91,7 +113,7 @@ export class TestImports {
       anchor && libraries.length > 0
         ? [{ offset: anchor.startIndex, text: `${libraries.join('\n')}\n` }]
         : [];
-    const rest = [...(anchor ? [] : libraries.filter(Boolean)), ...this.added];
+    const rest = [...(anchor ? [] : libraries.filter(Boolean)), ...added];
     return [
       ...before,
       ...this.insertions,
@@ -110,17 +132,14 @@ export class TestImports {
     return [{ offset: 0, text: this.text.trim() === '' ? `${block}\n` : `${block}\n\n\n` }];
   }
 
-  private known(): string | undefined {
-    const { name } = this.draft.subject;
-    const wanted = name ? `${this.module}.${name}` : this.module;
+  private known(module: string, name: string | undefined): string | undefined {
+    const wanted = name ? `${module}.${name}` : module;
     for (const { local, origin } of this.bindings) {
       // A package may pass on the names of its modules.
       const passedOn =
-        name !== undefined &&
-        origin.endsWith(`.${name}`) &&
-        this.module.startsWith(origin.slice(0, -name.length));
+        name !== undefined && origin.endsWith(`.${name}`) && module.startsWith(origin.slice(0, -name.length));
       if (origin === wanted || passedOn) return local;
-      if (origin === this.module) return `${local}.${name ?? ''}`;
+      if (origin === module) return `${local}.${name ?? ''}`;
     }
     return undefined;
   }
@@ -145,7 +164,7 @@ function importsPackage(text: string, name: string): boolean {
 }
 
 /** The dotted name as the tests write it, or else from the outermost package or the source folder. */
-function moduleName({ source, model, project }: Draft): string {
+export function moduleName(source: string, { model, project }: Home): string {
   const parts = source.replace(/(\/__init__)?\.pyw?$/, '').split('/');
   const starts = [
     parts.findIndex((part) => importsPackage(model?.text ?? '', part)),

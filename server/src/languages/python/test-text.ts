@@ -1,4 +1,4 @@
-// The text of a scaffolded test for pytest or unittest.
+// The text of a new test for pytest or unittest.
 import type { Node } from 'web-tree-sitter';
 import {
   type Draft,
@@ -6,18 +6,15 @@ import {
   indented,
   type Insertion,
   linesAfter,
-  type Parameter,
   TODO,
   unique,
   usesName,
   type Written,
 } from '../draft';
 import { field, partsOf } from '../nodes';
+import { pinnedBody } from './pinned-body';
+import { scaffoldBody } from './scaffold-body';
 import { TestImports } from './test-imports';
-
-const MAX_LINE = 79;
-const BUILT_IN_ERROR =
-  /^(Arithmetic|Assertion|Attribute|FileNotFound|Import|Index|Key|Lookup|NotImplemented|OS|Overflow|Permission|Runtime|Timeout|Type|Value|ZeroDivision)Error$/;
 
 const SPOKEN: Partial<Record<string, string>> = {
   ...{ '==': 'equals', '!=': 'is not', '<=': 'at most', '>=': 'at least', '<': 'below', '>': 'above' },
@@ -31,23 +28,22 @@ export function writeTest(root: Node, text: string, draft: Draft): Written {
   const inClass =
     draft.framework === 'unittest' || (/^class .*TestCase\b/m.test(style) && !/\bpytest\b/.test(style));
   const imports = new TestImports(root, text, draft);
-  const library = imports.library(inClass ? 'unittest' : 'pytest');
+  const library = (): string => imports.library(inClass ? 'unittest' : 'pytest');
+  const manner = { imports, step, quote, inClass };
 
-  const { steps, action } = exercise(draft, imports, step);
-  const error = BUILT_IN_ERROR.test(draft.throws ?? '') ? draft.throws : 'Exception';
-  const raises = `with ${inClass ? 'self.assertRaises' : `${library}.raises`}(${error ?? ''}):`;
-  const checks =
-    draft.throws === undefined
-      ? [...action('result = '), inClass ? 'self.assertEqual(result, ...)' : 'assert result == ...']
-      : [raises, ...indented(action(''), step)];
-  const name = unique(functionName(draft.title), (each) => usesName(root, each), '_');
+  const title = draft.pin ? `pinned ${draft.title}` : draft.title;
+  const name = unique(functionName(title), (each) => usesName(root, each), '_');
   const reason = quote + TODO + quote;
+  const skip = draft.pin
+    ? []
+    : [inClass ? `@${library()}.skip(${reason})` : `@${library()}.mark.skip(reason=${reason})`];
+  const body = draft.pin ? pinnedBody(draft.pin, manner) : scaffoldBody(draft, manner);
   const test = [
-    inClass ? `@${library}.skip(${reason})` : `@${library}.mark.skip(reason=${reason})`,
+    ...skip,
     `def ${name}(${inClass ? 'self' : ''}):`,
-    ...indented([...draft.comments.map((line) => `# ${line}`), ...imports.local, ...steps, ...checks], step),
+    ...indented([...draft.comments.map((line) => `# ${line}`), ...imports.local, ...body], step),
   ];
-  if (!inClass) return { imports: imports.finish(), test: atTheEnd(root, text, test) };
+  if (!inClass) return { name, imports: imports.finish(), test: atTheEnd(root, text, test) };
 
   const cases = partsOf(root).filter((each) => field(each, 'superclasses')?.text.includes('TestCase'));
   const home = cases.findLast((each) => usesName(each, draft.subject.name ?? name)) ?? cases.at(-1);
@@ -55,6 +51,7 @@ export function writeTest(root: Node, text: string, draft: Draft): Written {
   if (home && member && member.startPosition.row > home.startPosition.row) {
     const indentation = text.slice(member.startIndex - member.startPosition.column, member.startIndex);
     return {
+      name,
       imports: imports.finish(),
       test: linesAfter(text, home.endIndex - 1, indented(test, indentation), 1),
     };
@@ -62,64 +59,8 @@ export function writeTest(root: Node, text: string, draft: Draft): Written {
   const words = wordsOf(draft.subject.name ?? 'module').map(
     (word) => word.charAt(0).toUpperCase() + word.slice(1),
   );
-  const header = `class ${unique(`Test${words.join('')}`, (each) => usesName(root, each))}(${library}.TestCase):`;
-  return { imports: imports.finish(), test: atTheEnd(root, text, [header, ...indented(test, step)]) };
-}
-
-/** The lines that prepare the subject, and those that use it, with a lead such as `result = `. */
-function exercise(
-  { subject }: Draft,
-  imports: TestImports,
-  step: string,
-): { steps: string[]; action: (lead: string) => string[] } {
-  const steps: string[] = [];
-  const reference = imports.subject();
-  const taken = new Set([reference.split('.')[0], 'self', 'result']);
-  const variable = (wanted: string): string => {
-    const name = unique(wanted, (each) => taken.has(each), '_');
-    taken.add(name);
-    return name;
-  };
-  const argumentsOf = (parameters: Parameter[]): string[] =>
-    parameters.map(({ name, kind }) => {
-      if (kind === 'keyword') return `${name}=...`;
-      const given = variable(name);
-      steps.push(kind === 'rest' ? `${given} = [...]` : `${given} = ...`);
-      return kind === 'rest' ? `*${given}` : given;
-    });
-  const call = (open: string, given: string[], close = ''): string[] => {
-    const line = `${open}(${given.join(', ')})${close}`;
-    const fits = step.length + line.length <= MAX_LINE || given.length === 0;
-    return fits ? [line] : [`${open}(`, ...given.map((each) => `${step}${each},`), `)${close}`];
-  };
-
-  let owner = reference;
-  if (subject.constructorParameters) {
-    owner = variable('instance');
-    const given = argumentsOf(subject.constructorParameters);
-    steps.push(...call(`${owner} = ${reference}`, given));
-  }
-  const target = subject.member ? `${owner}.${subject.member}` : owner;
-  if (subject.use === 'read') return { steps, action: (lead) => [lead + target] };
-  if (subject.use === 'assign')
-    return { steps, action: (lead) => [`${target} = ...`, ...(lead ? [lead + target] : [])] };
-
-  const given = argumentsOf(subject.parameters);
-  const run = subject.async ? `${imports.library('asyncio')}.run` : undefined;
-  if (run && subject.generator) {
-    const collect = variable('collect');
-    steps.push(
-      `async def ${collect}():`,
-      ...indented(call(`return [item async for item in ${target}`, given, ']'), step),
-      '',
-    );
-    return { steps, action: (lead) => [`${lead}${run}(${collect}())`] };
-  }
-  const around = run ?? (subject.generator ? 'list' : undefined);
-  return {
-    steps,
-    action: (lead) => (around ? call(`${lead}${around}(${target}`, given, ')') : call(lead + target, given)),
-  };
+  const header = `class ${unique(`Test${words.join('')}`, (each) => usesName(root, each))}(${library()}.TestCase):`;
+  return { name, imports: imports.finish(), test: atTheEnd(root, text, [header, ...indented(test, step)]) };
 }
 
 function wordsOf(title: string): string[] {

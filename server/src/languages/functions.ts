@@ -1,6 +1,6 @@
 // The functions of a file, under the names by which a user would ask for them.
 import type { Node } from 'web-tree-sitter';
-import { ancestors, descendants, field, spanOf } from '../languages/nodes';
+import { ancestors, descendants, field, spanOf } from './nodes';
 import type { Span } from '../model/text';
 
 export interface NamedFunction {
@@ -69,11 +69,15 @@ function isOverload({ parent }: Node): boolean {
 }
 
 /** In source order. A callback has no name, and is part of the function around it. */
-export function functionsIn(root: Node): NamedFunction[] {
-  return descendants(root, FUNCTIONS)
-    .filter((node) => node.isNamed && nameOf(node) && !isOverload(node))
-    .map((node) => {
-      const scopes = [node, ...ancestors(node)].filter(({ type }) => SCOPES.has(type)).reverse();
-      return { name: scopes.flatMap((scope) => nameOf(scope) ?? []).join('.'), span: withDecorators(node) };
-    });
+export function functionNodes(root: Node): Node[] {
+  return descendants(root, FUNCTIONS).filter((node) => node.isNamed && nameOf(node) && !isOverload(node));
+}
+
+export function named(node: Node): NamedFunction {
+  const scopes = [node, ...ancestors(node)].filter(({ type }) => SCOPES.has(type)).reverse();
+  return { name: scopes.flatMap((scope) => nameOf(scope) ?? []).join('.'), span: withDecorators(node) };
+}
+
+export function isNested(node: Node): boolean {
+  return ancestors(node).some(({ type }) => FUNCTIONS.includes(type));
 }

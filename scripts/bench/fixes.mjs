@@ -1,0 +1,163 @@
+// `npm run bench:fixes`: asks the language server for the missing test of findings in real commits, as an editor does.
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { createMessageConnection } from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { CLI, median, timed } from '../measuring.mjs';
+import { fail } from '../tools.mjs';
+import { checkOut, cloneOf, placeOf, sourceCommits } from './repository.mjs';
+import { commandLine, countOf, targetsOf } from './targets.mjs';
+import { configure, ENVIRONMENT } from './verdict.mjs';
+
+/** @typedef {import('vscode-languageserver').TextEdit} TextEdit */
+/** @typedef {import('vscode-languageserver').CodeAction} CodeAction */
+/** @typedef {{ isProven: boolean, isGreen: boolean, seconds: number }} Fix */
+
+const { values: flags, positionals } = commandLine(
+  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N]',
+  {
+    commits: { type: 'string' },
+    findings: { type: 'string' },
+  },
+);
+const commits = countOf('--commits', flags.commits ?? '20');
+const findingsOfOne = countOf('--findings', flags.findings ?? '3');
+if (positionals.length === 0) fail('Name one or more repositories.');
+
+/** @param {string} clone */
+async function startEditor(clone) {
+  const server = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
+    env: ENVIRONMENT,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  const connection = createMessageConnection(server.stdout, server.stdin);
+  const editor = {
+    connection,
+    /** @type {Map<string, import('vscode-languageserver').Diagnostic[]>} */
+    diagnostics: new Map(),
+    /** @type {Record<string, TextEdit[]>} */
+    changes: {},
+    onEnd: () => {},
+    /** @param {string} command @param {unknown[]} [given] @returns {Promise<import('../../server/src/lsp/protocol').TestsWritten>} */
+    execute: (command, given) =>
+      connection.sendRequest('workspace/executeCommand', { command, arguments: given }),
+    stop: () => server.stdin.end(),
+  };
+  connection.onNotification(
+    'textDocument/publishDiagnostics',
+    ({ uri, diagnostics }) => void editor.diagnostics.set(uri, diagnostics),
+  );
+  connection.onNotification('window/showMessage', () => editor.onEnd());
+  connection.onRequest(
+    'workspace/applyEdit',
+    ({ edit }) => ((editor.changes = edit.changes), { applied: true }),
+  );
+  connection.listen();
+  await connection.sendRequest('initialize', {
+    processId: process.pid,
+    rootUri: pathToFileURL(clone).href,
+    capabilities: {},
+  });
+  return editor;
+}
+
+/**
+ * Whether the suite is green with the edit, which is then undone.
+ * @param {Record<string, TextEdit[]>} changes
+ * @param {() => boolean} isGreen
+ */
+function withEdit(changes, isGreen) {
+  const files = Object.entries(changes).map(([uri, edits]) => {
+    const file = fileURLToPath(uri);
+    const before = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined;
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, TextDocument.applyEdits(TextDocument.create(uri, '', 0, before ?? ''), edits));
+    console.log(edits.map(({ newText }) => newText.trim().replace(/^/gm, '      ')).join('\n'));
+    return { file, before };
+  });
+  const green = files.length > 0 && isGreen();
+  for (const { file, before } of files) {
+    if (before === undefined) fs.rmSync(file);
+    else fs.writeFileSync(file, before);
+  }
+  return green;
+}
+
+/**
+ * The quick fixes of the first finding of some diagnostics, taken at even steps through all of them.
+ * @param {string} clone
+ * @returns {Promise<Fix[]>}
+ */
+async function fixesIn(clone) {
+  const editor = await startEditor(clone);
+  await new Promise(
+    (resolve) => ((editor.onEnd = () => resolve(undefined)), editor.execute('verdict.verifyWorkingTree')),
+  );
+  /** @type {{ text: string } | null} */
+  const report = await editor.connection.sendRequest('verdict/report', { root: clone });
+  const command = /^ {2}Suite +(.*)/m.exec(report?.text ?? '')?.[1];
+  const isSound = command && /tests passed in/.test(report?.text ?? '');
+  const all = [...editor.diagnostics].flatMap(([uri, each]) =>
+    each.map((diagnostic) => ({ uri, diagnostic })),
+  );
+  const gaps = all.filter(
+    ({ diagnostic }) => isSound && /^(uncovered|untaken|surviving)/.test(String(diagnostic.code)),
+  );
+  const step = Math.ceil(gaps.length / findingsOfOne);
+
+  /** @type {Fix[]} */
+  const fixes = [];
+  for (const { uri, diagnostic } of gaps.filter((_, index) => index % step === 0)) {
+    const asked = { textDocument: { uri }, range: diagnostic.range, context: { diagnostics: [] } };
+    /** @type {CodeAction[]} */
+    const actions = await editor.connection.sendRequest('textDocument/codeAction', asked);
+    const action = actions.find(
+      (each) =>
+        each.command?.command === 'verdict.writeTest' &&
+        each.diagnostics?.[0]?.message === diagnostic.message,
+    );
+    if (!action?.command) continue;
+    editor.changes = {};
+    const started = performance.now();
+    const { proven, message = '' } = await editor.execute(action.command.command, action.command.arguments);
+    const seconds = (performance.now() - started) / 1000;
+    const place = `${path.relative(clone, fileURLToPath(uri))}:${diagnostic.range.start.line + 1}`;
+    console.log(
+      `  ${place} ${action.title}\n    ${proven ? 'PROVEN' : 'SCAFFOLD'} in ${seconds.toFixed(1)} s. ${message}`,
+    );
+    const run = () =>
+      timed(command ?? '', [], { ...placeOf(clone, { folder: '' }), shell: true }).status === 0;
+    const isGreen = withEdit(editor.changes, run);
+    if (!isGreen) console.log('    The suite is RED with it.');
+    fixes.push({ isProven: proven > 0, isGreen, seconds });
+  }
+  editor.stop();
+  return fixes;
+}
+
+/** @param {Fix[]} fixes */
+function tally(fixes) {
+  const proven = fixes.filter(({ isProven }) => isProven);
+  const time = (/** @type {Fix[]} */ some) => `${median(some.map(({ seconds }) => seconds)).toFixed(1)} s`;
+  const share = ((100 * proven.length) / fixes.length).toFixed(0);
+  return `${proven.length} of ${fixes.length} proven (${share}%); median ${time(proven)} for those, ${time(fixes)} for all; red with the edit: ${fixes.filter(({ isGreen }) => !isGreen).length}`;
+}
+
+/** @type {[string, Fix[]][]} */
+const results = [];
+for (const { name, open } of targetsOf(positionals)) {
+  const [origin, fixes] = [open(), /** @type {Fix[]} */ ([])];
+  const clone = cloneOf(origin);
+  for (const title of sourceCommits(origin, commits)) {
+    console.log(`${name} ${title}`);
+    checkOut(clone, title.replace(/ .*/, ''));
+    configure(clone, { maxMutants: 30 });
+    fixes.push(...(await fixesIn(clone)));
+  }
+  results.push([name, fixes]);
+}
+results.push(['In all', results.flatMap(([, fixes]) => fixes)]);
+for (const [name, fixes] of results) console.log(`${name}: ${tally(fixes)}`);
+if (results.some(([, fixes]) => fixes.some(({ isGreen }) => !isGreen))) process.exitCode = 1;

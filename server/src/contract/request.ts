@@ -1,0 +1,48 @@
+// A command's targets -> a workshop, and the words that every answer shares.
+import { InputError } from '../model/errors';
+import type { Observer, Overrides } from '../model/verification';
+import { listOf } from '../model/words';
+import { resolveTarget, type Target } from './target';
+import { inWorkshop, type Workshop } from './workshop';
+
+export interface ContractRequest {
+  targets: string[];
+  /** Where the user stands. */
+  cwd: string;
+  overrides: Overrides;
+  traceBudget?: number;
+}
+
+export function command(name: string, labels: string[], ...flags: string[]): string {
+  return [
+    'verdict',
+    name,
+    ...labels.map((label) => (/^[\w./:@+-]+$/.test(label) ? label : `'${label}'`)),
+    ...flags,
+  ].join(' ');
+}
+
+export async function withTargets<T>(
+  request: ContractRequest,
+  observer: Observer,
+  use: (targets: Target[], workshop: Workshop) => Promise<T>,
+): Promise<T> {
+  const byLabel = new Map<string, Target>();
+  for (const text of request.targets) {
+    const target = await resolveTarget(text, request.cwd, observer.signal);
+    const names = target.functions.map(({ name }) => name);
+    if (!target.name)
+      throw new InputError(
+        `Name a function, as in ${target.file}::NAME. That file has ${listOf(names, 8) || 'none'}.`,
+      );
+    byLabel.set(target.label, target);
+  }
+  const targets = [...byLabel.values()];
+  const [first] = targets;
+  if (!first || targets.some(({ location }) => location.root !== first.location.root))
+    throw new InputError('Give one or more functions of one project.');
+  const files = [...new Set(targets.map(({ file }) => file))];
+  return inWorkshop({ ...request, location: first.location, tree: first.tree, files }, observer, (workshop) =>
+    use(targets, workshop),
+  );
+}

@@ -1,0 +1,85 @@
+// The body of a Python test that makes one call, and asserts what it does today.
+import { ROOT } from '../../model/lab';
+import { isNothing, text } from '../../model/value';
+import { indented } from '../draft';
+import type { Fact, Pin } from '../input';
+import { around, flat, layOut, type Piece, spell, testScript } from '../spelling';
+import { dialectOf } from './dialect';
+import type { TestImports } from './test-imports';
+
+export interface Manner {
+  imports: TestImports;
+  step: string;
+  quote: string;
+  /** The test is a method of a `TestCase`. */
+  inClass: boolean;
+}
+
+const MAX_LINE = 88;
+
+export function pinnedBody({ input, awaited, iterated, expectation }: Pin, manner: Manner): string[] {
+  const { imports, step, quote, inClass } = manner;
+  const dialect = dialectOf(quote, (name) => imports.reference(name));
+  const width = MAX_LINE - step.length * (inClass ? 2 : 1);
+  const lines = (piece: Piece, depth = 0): string[] =>
+    indented(layOut(piece, width - depth * step.length, step), step.repeat(depth));
+  const script = testScript(input, expectation.kind === 'facts' ? expectation.facts : [], dialect);
+  const opening = [
+    ...script.prepare.map(([name, code]) => around(`${name} = `, code)),
+    ...script.steps,
+  ].flatMap((each) => lines(each));
+
+  let { action } = script;
+  if (awaited && iterated) {
+    opening.push(
+      'async def collect():',
+      ...lines(around('return [item async for item in ', action, ']'), 1),
+      '',
+    );
+    action = 'collect()';
+  }
+  if (awaited || iterated)
+    action = around(awaited ? `${imports.library('asyncio')}.run(` : 'list(', action, ')');
+
+  const asserted = (actual: string, { value }: Pick<Fact, 'value'>): Piece => {
+    const [expected, isSame] = [spell(value, dialect), value.kind === 'boolean' || isNothing(value)];
+    if (inClass)
+      return { open: `self.assert${isSame ? 'Is' : 'Equal'}(`, items: [actual, expected], close: ')' };
+    return around(`assert ${actual} ${isSame ? 'is' : '=='} `, expected);
+  };
+
+  if (expectation.kind === 'raises') {
+    const { type, message, checksMessage } = expectation;
+    const raises = inClass ? 'self.assertRaises' : `${imports.library('pytest')}.raises`;
+    const check = asserted(`str(caught.${inClass ? 'exception' : 'value'})`, { value: text(message) });
+    return [
+      ...opening,
+      `with ${raises}(${flat(spell(type, dialect))})${checksMessage ? ' as caught' : ''}:`,
+      ...lines(action, 1),
+      ...(checksMessage ? lines(check) : []),
+    ];
+  }
+
+  const { facts, refutes } = expectation;
+  const [only] = facts;
+  const inline = only && asserted(flat(action), only);
+  if (
+    inline &&
+    facts.length === 1 &&
+    only.root === 'result' &&
+    only.path === ROOT &&
+    !refutes &&
+    flat(inline).length <= width
+  )
+    return [...opening, flat(inline)];
+  const act = around(facts.some(({ root }) => root === 'result') ? 'result = ' : '', action);
+  const fail = (): string =>
+    `${step}${inClass ? 'self' : imports.library('pytest')}.fail(f${quote}It raised {error!r}${quote})`;
+  return [
+    ...opening,
+    ...(refutes
+      ? ['try:', ...lines(act, 1), `except ${flat(spell(refutes, dialect))} as error:`, fail()]
+      : lines(act)),
+    ...facts.flatMap((fact) => lines(asserted(script.read(fact), fact))),
+  ];
+}

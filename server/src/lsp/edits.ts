@@ -1,0 +1,49 @@
+// Edits to test files, in the best form that the editor takes.
+import { diffLines } from 'diff';
+import type { Position as EditorPosition, TextEdit, WorkspaceEdit } from 'vscode-languageserver/node';
+import { Lines, type Position } from '../model/text';
+import type { Scaffold } from '../scaffold/scaffold';
+import type { Editor } from './editor';
+
+export interface FileEdit extends Pick<Scaffold, 'create' | 'edits'> {
+  uri: string;
+  version: number | null;
+}
+
+export const editorPosition = ({ line, column }: Position): EditorPosition => ({
+  line: line - 1,
+  character: column,
+});
+
+/** Only the lines that differ are touched, so marks and folds elsewhere stay. */
+export function editsBetween(before: string, after: string): Scaffold['edits'] {
+  const lines = new Lines(before);
+  const edits: { start: number; end: number; text: string }[] = [];
+  let offset = 0;
+  for (const { added, removed, value } of diffLines(before, after)) {
+    const [start, end] = [offset, added ? offset : (offset += value.length)];
+    if (!added && !removed) continue;
+    const joined = edits.at(-1)?.end === start ? edits.pop() : undefined;
+    edits.push({ start: joined?.start ?? start, end, text: (joined?.text ?? '') + (added ? value : '') });
+  }
+  return edits.map(({ text, ...span }) => ({ range: lines.range(span), text }));
+}
+
+export function workspaceEdit(files: FileEdit[], editor: Editor): WorkspaceEdit {
+  const textEdits = ({ edits }: FileEdit): TextEdit[] =>
+    edits.map(({ range, text }) => ({
+      range: { start: editorPosition(range.start), end: editorPosition(range.end) },
+      newText: text,
+    }));
+  const able = editor.capabilities.workspace?.workspaceEdit;
+  const creates = ({ create }: FileEdit): boolean =>
+    create && able?.resourceOperations?.includes('create') === true;
+  if (!able?.documentChanges && !files.some(creates))
+    return { changes: Object.fromEntries(files.map((file) => [file.uri, textEdits(file)])) };
+  return {
+    documentChanges: files.flatMap((file) => [
+      ...(creates(file) ? [{ kind: 'create' as const, uri: file.uri }] : []),
+      { textDocument: { uri: file.uri, version: file.version }, edits: textEdits(file) },
+    ]),
+  };
+}

@@ -1,0 +1,70 @@
+// What the engine asks of a lab: a guarded process, inside the project's runner, that makes trial calls.
+import type { Value } from './value';
+
+/** Code in the project's language. `_ref(where, name)` stands for an import. */
+export interface Experiment {
+  /** Variables, in order. What the action changes in them is observed. */
+  prepare: [name: string, code: string][];
+  steps: string[];
+  action: string;
+}
+
+export interface Series {
+  experiments: Experiment[];
+  /** The files or modules that they refer to. */
+  needs: string[];
+  /** The switches that are on. */
+  on: number[];
+  /** The switches are on while the project is imported, too. */
+  reloads?: boolean;
+  /** Slower, and finds out whether chance or the clock has a part in the result. */
+  careful?: boolean;
+}
+
+/** In a path, the place of the variable that it starts from. */
+export const ROOT = '\0';
+
+/** By variable, `result` among them; then by the code that reads a part of it, such as `len(\0.items)`. */
+export type Facts = Record<string, Record<string, Value>>;
+
+export type Ending =
+  | {
+      kind: 'returned';
+      awaited: boolean;
+      iterated: boolean;
+      /** All about the result, and what has changed in the variables. */
+      facts: Facts;
+      /** What those were before. */
+      before: Facts;
+    }
+  | {
+      kind: 'raised';
+      awaited: boolean;
+      iterated: boolean;
+      type: Value;
+      message: string;
+      /** The code meant it, and did not stumble over an input of the wrong kind. */
+      isMeant: boolean;
+    }
+  /** `cause` goes on from "it", as in "it tries to delete a file". */
+  | { kind: 'forbidden' | 'varies' | 'void'; cause: string };
+
+export interface Observation {
+  ending: Ending;
+  /** The probes and switches that it reached. */
+  hits: number[];
+  /** The operands of comparisons, each with the switch that noted it. */
+  notes: [number, Value][];
+}
+
+export interface Results {
+  /** Why what the series needs could not be imported. It has no observations then. */
+  obstacle?: Ending;
+  /** The probes and switches that importing reached. */
+  atImport: number[];
+  /** Fewer than the experiments if some did not end. */
+  observations: Observation[];
+}
+
+/** A switch that is on calls this with its id and an operand, and gets the operand back. */
+export const NOTE = '__verdict_note__';

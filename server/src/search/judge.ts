@@ -1,0 +1,95 @@
+// What a test of one trial call should assert, and whether that tells a mutant from the original.
+import type { Expectation, Fact } from '../languages/input';
+import { type Ending, type Facts, ROOT } from '../model/lab';
+import type { LanguageId } from '../model/test';
+import { allIn, equalityKey, isNothing } from '../model/value';
+
+/** An ending that a test may pin. */
+export type Pinnable = Extract<Ending, { kind: 'returned' | 'raised' }>;
+
+/** How a test would fail on a mutant. `crash` is the error that the mutant raises where the original returns. */
+export interface Telling {
+  by: 'assertion' | 'crash';
+  fact?: Fact;
+  byMessage?: boolean;
+  crash?: Extract<Ending, { kind: 'raised' }>['type'];
+}
+
+const SHOWN_FACTS = 3;
+
+export function isPinnable(ending: Ending): ending is Pinnable {
+  return (
+    ending.kind === 'returned' ||
+    (ending.kind === 'raised' && ending.isMeant && !(ending.awaited && ending.iterated))
+  );
+}
+
+function listed(facts: Facts): Fact[] {
+  return Object.entries(facts).flatMap(([root, own]) =>
+    Object.entries(own).map(([path, value]) => ({ root, path, value })),
+  );
+}
+
+/** `isTainted` knows text that would be different on another machine or in another run. */
+export class Judge {
+  constructor(
+    private readonly language: LanguageId,
+    private readonly isTainted: (text: string) => boolean,
+  ) {}
+
+  /** Undefined when nothing about it can be asserted. */
+  expectation(ending: Pinnable, tellings: Telling[]): Expectation | undefined {
+    if (ending.kind === 'raised') {
+      const checksMessage = this.language === 'javascript' || tellings.some(({ byMessage }) => byMessage);
+      const { type, message } = ending;
+      return checksMessage && this.isTainted(message)
+        ? undefined
+        : { kind: 'raises', type, message, checksMessage };
+    }
+    const all = listed(ending.facts).filter((fact) => this.isSteady(fact));
+    const [result, changes] = [
+      all.filter(({ root }) => root === 'result'),
+      all.filter(({ root }) => root !== 'result'),
+    ];
+    const saysMuch = result.filter(({ value }) => !isNothing(value));
+    const wanted = [
+      ...(saysMuch.length > 0 || changes.length > 0 ? saysMuch : result).slice(0, SHOWN_FACTS),
+      ...changes.slice(0, SHOWN_FACTS),
+      ...tellings.flatMap(({ fact }) => fact ?? []),
+    ];
+    const facts = [...new Map(wanted.map((fact) => [fact.root + fact.path, fact])).values()];
+    return facts.length > 0 ? { kind: 'facts', facts } : undefined;
+  }
+
+  tell(original: Pinnable, mutant: Ending): Telling | undefined {
+    if (mutant.kind !== 'returned' && mutant.kind !== 'raised') return undefined;
+    if (original.kind === 'raised') {
+      if (mutant.kind === 'returned') return { by: 'assertion' };
+      if (this.language === 'javascript')
+        return mutant.message.includes(original.message) ? undefined : { by: 'assertion' };
+      if (equalityKey(original.type) !== equalityKey(mutant.type)) return { by: 'crash' };
+      return original.message === mutant.message ? undefined : { by: 'assertion', byMessage: true };
+    }
+    if (mutant.kind === 'raised') return { by: 'crash', crash: mutant.type };
+    if (original.awaited !== mutant.awaited || original.iterated !== mutant.iterated) return { by: 'crash' };
+
+    const candidates = [
+      ...listed(original.facts),
+      ...listed(mutant.before).filter(({ root, path }) => !original.before[root]?.[path]),
+    ];
+    const fact = candidates.find((each, index) => {
+      const { root, path, value } = each;
+      const other =
+        mutant.facts[root]?.[path] ??
+        (mutant.before[root]?.[path] ? undefined : original.before[root]?.[path]);
+      // Reading what the mutant lacks would crash, unless that is the variable itself or its type.
+      if (!other) return this.isSteady(each) && (path === ROOT || (root === 'result' && index === 0));
+      return this.isSteady(each) && equalityKey(other) !== equalityKey(value);
+    });
+    return fact && { by: 'assertion', fact };
+  }
+
+  private isSteady({ value }: Fact): boolean {
+    return !allIn(value).some((part) => part.kind === 'text' && this.isTainted(part.value));
+  }
+}

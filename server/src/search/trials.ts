@@ -1,0 +1,130 @@
+// Tries inputs in a lab, on the original and on the mutants that they reach, and says which goals each one meets.
+import type { Callable, Input } from '../languages/input';
+import type { Ending, Observation } from '../model/lab';
+import { isPinnable, type Judge, type Pinnable, type Telling } from './judge';
+import type { Lab, Request } from './lab';
+
+/** To reach a probe; or to reach it and there tell the mutant behind a switch from the original. */
+export interface Goal {
+  probe: number;
+  mutant?: number;
+}
+
+export interface Tried {
+  input: Input;
+  observation: Observation;
+  /** Undefined where no test could pin it. */
+  ending?: Pinnable;
+  meets: Map<Goal, Telling>;
+}
+
+const MAX_VARYING = 3;
+
+export class Trials {
+  /** How many calls have been made. */
+  spent = 0;
+  /** Why a function is called no more, going on from "it". */
+  readonly declined = new Map<Callable, string>();
+  /** Why the last input that was found and then dropped would not do, going on from "it". */
+  obstacle: string | undefined;
+  private readonly harmful = new Set<Callable>();
+  private atImport = new Set<number>();
+  private readonly endless = new Set<Goal>();
+  private readonly varying = new Map<Callable, number>();
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly judge: Judge,
+    /** The switches that note the operands of comparisons. */
+    private readonly notes: number[],
+  ) {}
+
+  /** Why the file cannot be imported, if it cannot. */
+  async load(file: string): Promise<string | undefined> {
+    const [results] = await this.lab.run([{ inputs: [], files: [file], on: [] }]);
+    this.atImport = new Set(results?.atImport);
+    return causeOf(results?.obstacle);
+  }
+
+  isHarmful(callable: Callable): boolean {
+    return this.harmful.has(callable);
+  }
+
+  async try(given: Input[], goals: Goal[]): Promise<Tried[]> {
+    // Each function is asked apart, so that one which cannot be imported or does not end holds up no other.
+    const callables = [...new Set(given.map(({ callable }) => callable))].filter(
+      (each) => !this.declined.has(each),
+    );
+    const groups = callables.map((callable) => given.filter((input) => input.callable === callable));
+    const answers = await this.run(groups.map((inputs) => ({ inputs, on: this.notes })));
+    const tried = groups.flatMap((inputs, group) =>
+      inputs.flatMap((input, index) => {
+        const observation = answers[group]?.[index];
+        return observation ? this.read(input, observation, goals) : [];
+      }),
+    );
+    const sound = tried.filter(({ input }) => !this.declined.has(input.callable));
+    await this.mutate(sound, goals);
+    return sound;
+  }
+
+  /** Those that give the same again, and owe nothing to chance or the clock. */
+  async steady(tried: Tried[]): Promise<Set<Tried>> {
+    const answers = await this.run(tried.map(({ input }) => ({ inputs: [input], on: [], careful: true })));
+    const steady = tried.filter(({ input: { callable }, ending }, index) => {
+      const again = answers[index]?.[0]?.ending;
+      if (JSON.stringify(again) === JSON.stringify(ending)) return true;
+      this.varying.set(callable, (this.varying.get(callable) ?? 0) + 1);
+      this.obstacle = `gives a result that varies: it ${causeOf(again) ?? 'differs from call to call'}`;
+      if ((this.varying.get(callable) ?? 0) >= MAX_VARYING) this.declined.set(callable, this.obstacle);
+      return false;
+    });
+    return new Set(steady);
+  }
+
+  private async run(requests: Request[]): Promise<Observation[][]> {
+    if (requests.length === 0) return [];
+    const answers = await this.lab.run(requests);
+    this.spent += requests.reduce((sum, { inputs }) => sum + inputs.length, 0);
+    return answers.map(({ observations }) => observations);
+  }
+
+  private read(input: Input, observation: Observation, goals: Goal[]): Tried {
+    const { ending, hits } = observation;
+    if (ending.kind === 'forbidden') {
+      this.declined.set(input.callable, ending.cause);
+      this.harmful.add(input.callable);
+    }
+    if (!isPinnable(ending) || !this.judge.expectation(ending, []))
+      return { input, observation, meets: new Map() };
+    const reached = goals.filter(({ probe, mutant }) => mutant === undefined && hits.includes(probe));
+    return { input, observation, ending, meets: new Map(reached.map((goal) => [goal, { by: 'assertion' }])) };
+  }
+
+  private async mutate(tried: Tried[], goals: Goal[]): Promise<void> {
+    const plans = goals.flatMap((goal) => {
+      if (goal.mutant === undefined || this.endless.has(goal)) return [];
+      const reloads = this.atImport.has(goal.mutant);
+      const reaching = tried.filter(
+        ({ ending, observation }) => ending && (reloads || observation.hits.includes(goal.probe)),
+      );
+      return reaching.length > 0 ? { goal, reaching, on: [goal.mutant], reloads } : [];
+    });
+    const answers = await this.run(
+      plans.map(({ reaching, on, reloads }) => ({ inputs: reaching.map(({ input }) => input), on, reloads })),
+    );
+    for (const [plan, { goal, reaching }] of plans.entries()) {
+      const observations = answers[plan] ?? [];
+      if (observations.length < reaching.length) this.endless.add(goal);
+      for (const [index, { ending, meets }] of reaching.entries()) {
+        const other = observations[index]?.ending;
+        const telling = ending && other && this.judge.tell(ending, other);
+        if (telling && this.judge.expectation(ending, [telling])) meets.set(goal, telling);
+      }
+    }
+  }
+}
+
+function causeOf(ending: Ending | undefined): string | undefined {
+  return ending && 'cause' in ending ? ending.cause : undefined;
+}
