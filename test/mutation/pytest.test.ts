@@ -25,7 +25,10 @@ test('forks give what the plain method gives, wherever a mutant stands', async (
     '    if (größe):',
     '        größe += extra',
     '        log.append(f"é{größe * RATE}")',
+    '    log.copy()',
     '    return größe',
+    'def empty():',
+    '    return list()',
   );
   const repository = project(source, {
     'tests/test_slow.py': '',
@@ -33,6 +36,7 @@ test('forks give what the plain method gives, wherever a mutant stands', async (
       'log = []',
       'assert shop.fee(1, log) == 2 and log',
       'assert shop.fee(0, log) == 0',
+      'shop.empty()',
     ),
   });
   const fast = await mutated(repository);

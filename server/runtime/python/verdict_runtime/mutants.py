@@ -82,11 +82,8 @@ def _path_to(node: ast.AST, text: _Text, start: int, end: int) -> list[ast.AST]:
     """The nodes that hold the span, outermost first. One that it holds in nothing but brackets counts too."""
     for part in _parts(node):
         first, last = text.span(part)
-        if (
-            first < end
-            and start < last
-            and not (text.data[start:first] + text.data[last:end]).strip(b"() \t\n")
-        ):
+        spare = text.data[start:first].strip(b"( \t\n") + text.data[last:end].strip(b") \t\n")
+        if first < end and start < last and not spare:
             return [part, *_path_to(part, text, start, end)]
     return []
 
