@@ -27,7 +27,8 @@ const maxMutants = countOf('--max-mutants', flags['max-mutants'] ?? '100');
  */
 function mutate(clone, method) {
   configure(clone, { maxMutants, method });
-  return verify(clone, ['--mutate']).report;
+  // The oracle shares nothing with another run.
+  return verify(clone, ['--mutate', ...(method ? ['--jobs', '1'] : [])]).report;
 }
 
 /**

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { heldParcels, parcels } from '../lsp/parcels';
-import { emptyFolder } from '../support/repository';
+import { emptyFolder, Repository } from '../support/repository';
 import { Screen } from './screen';
 import { startWorkbench } from './workbench';
 
@@ -138,4 +138,44 @@ test('an error says what is wrong and leads to the log', async () => {
   await screen.toast('git').getByRole('button', { name: 'Show Log' }).click();
   await page.locator('.output-view .view-line', { hasText: 'git' }).first().waitFor();
   await picture('error');
+});
+
+test('quick fixes alone take the bundled example to SAFE', async () => {
+  const example = (version: string) => {
+    const folder = path.join(import.meta.dirname, '../../docs/example', version);
+    return Object.fromEntries(
+      fs.readdirSync(folder).map((name) => [name, fs.readFileSync(path.join(folder, name))]),
+    );
+  };
+  const { root } = new Repository(example('before'), example('after'), 'shipping');
+  const { page, screen, picture, badgeSays } = await openWindow(root);
+  await badgeSays('Verdict');
+  await screen.openFile('shipping.js');
+  await page.keyboard.press('ControlOrMeta+b');
+  await screen.runCommand('Verdict: Verify Working Tree');
+  await badgeSays('Verdict: UNPROVEN');
+
+  const fix = async (line: number, column: number, title: string, written: RegExp) => {
+    await screen.quickFixAt(line, column, title);
+    await picture('test-fixes');
+    await page.keyboard.press('Enter');
+    await screen.activeTab('shipping.test.js').waitFor();
+    await expect.poll(() => screen.editorText()).toMatch(written);
+    await badgeSays('Verdict: stale');
+    await picture('proven');
+  };
+  const boundary = /shippingCost\(50, false\), 0\)/;
+  await fix(5, 14, 'Write the missing test that tells >= from >', boundary);
+  await page.keyboard.press('ControlOrMeta+z');
+  await expect.poll(() => screen.editorText()).not.toMatch(/pinned/);
+  await page.getByRole('tab', { name: /^shipping.js/ }).click();
+  await fix(3, 8, 'Write all missing tests', /cannot be negative/);
+  await page.keyboard.press('ControlOrMeta+s');
+  await badgeSays('Verdict: SAFE');
+  expect(fs.readFileSync(path.join(root, 'shipping.test.js'), 'utf8')).toMatch(boundary);
+
+  await page.getByRole('tab', { name: /^shipping.js/ }).click();
+  await screen.runCommand('Verdict: Diagnose Function');
+  await expect.poll(() => screen.editorText()).toMatch(/^shipping.js::shippingCost: \d+ of \d+ behaviors/);
+  await picture('diagnosis');
 });

@@ -54,6 +54,7 @@ export class Client {
     connection.onUnhandledProgress((params) => received.push({ method: '$/progress', params }));
     connection.onRequest((method, params) => {
       received.push({ method, params });
+      if (method === 'workspace/applyEdit') return { applied: true };
       return method === 'workspace/configuration' ? [section] : null;
     });
     connection.listen();
@@ -94,8 +95,8 @@ export class Client {
     return this.statuses.at(-1);
   }
 
-  async execute(command: ServerCommand, ...given: unknown[]): Promise<void> {
-    await this.connection.sendRequest('workspace/executeCommand', { command, arguments: given });
+  execute(command: ServerCommand, ...given: unknown[]): Promise<unknown> {
+    return this.connection.sendRequest('workspace/executeCommand', { command, arguments: given });
   }
 
   /** Runs the command, and gives the status with which the run ends. */

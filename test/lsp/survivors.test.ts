@@ -46,7 +46,7 @@ test('survivors on a line are one finding, and marking each as equivalent brings
   expect(hover?.match(/test_light/g)).toHaveLength(1);
   const fixes = await flagsOffered(client);
   expect(fixes).toHaveLength(total);
-  expect(await client.codeActions('parcels.py', 2)).toHaveLength(2 * total);
+  expect(await client.codeActions('parcels.py', 2)).toHaveLength(3 * total + 1);
 
   const since = client.statuses.length;
   for (const [index, { command }] of fixes.entries()) {

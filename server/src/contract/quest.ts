@@ -10,8 +10,9 @@ import { NOTE } from '../model/lab';
 import type { Probe, Suite } from '../model/run';
 import { flatten } from '../model/statement';
 import { contains, type Span } from '../model/text';
+import { listOf } from '../model/words';
 import type { StoredInput } from '../project/inputs';
-import { type Gap, goalOf, wayTo } from '../scaffold/goal';
+import { conditionsFor, type Gap, wayTo } from '../scaffold/goal';
 import { costOf } from '../search/cost';
 import { Judge, type Telling } from '../search/judge';
 import { Lab, LabError } from '../search/lab';
@@ -26,6 +27,7 @@ import type { Workshop } from './workshop';
 
 const MAX_CALLERS = 12;
 const MAX_SEEDS = 120;
+const SHOWN_CONDITIONS = 3;
 
 export interface Quest {
   source: Source;
@@ -162,17 +164,21 @@ function callerSeeds(holder: Callable | undefined, { source, trace }: Quest, sto
   return interleaved(lists.filter(({ length }) => length > 0).slice(0, MAX_CALLERS)).slice(0, MAX_SEEDS);
 }
 
-async function question(gap: Gap, entry: Usable | undefined, { source }: Quest): Promise<Unmet> {
-  const { subject, conditions } = await wayTo(gap, source.lines.text);
-  const [place = '', ...rest] = goalOf(gap, subject, conditions).comments;
-  const where = rest
-    .filter((line) => line.startsWith('- '))
-    .map((line) => line.slice(2))
-    .join(', and ');
-  const wanted = entry ? `What input ${entry.name}${shapeOf(entry)}` : 'What use of the module';
+async function question(
+  gap: Gap,
+  entry: Usable | undefined,
+  stumble: string | undefined,
+  { source }: Quest,
+): Promise<Unmet> {
+  const conditions = conditionsFor(gap, (await wayTo(gap, source.lines.text)).conditions).slice(
+    -SHOWN_CONDITIONS,
+  );
+  const wanted = entry ? `input ${entry.name}${shapeOf(entry)}` : 'use of the module';
+  const where = conditions.length > 0 ? `, where ${listOf(conditions)}` : '';
+  const tried = stumble ? ` With those that were tried it ${stumble.replace(/\.$/, '')}.` : '';
   return {
     status: 'needs-input',
-    reason: `${wanted} would ${place.replace(/^R|[.:]$/g, (found) => (found === 'R' ? 'r' : ''))}${where && ` ${where}`}?`,
+    reason: `What ${wanted} would reach ${gap.file}:${gap.range.start.line}${where}?${tried}`,
   };
 }
 
@@ -196,7 +202,6 @@ async function pursue(
   const entry = await entryFor(first, quest);
   const search = new Search(trials, stock, [...group.goals.keys()], (input) => lab.keyOf(input));
   const half = { calls: budget.calls / 2, ms: budget.ms / 2 };
-  trials.obstacle = undefined;
   if (entry) {
     const given = quest.given.filter((each) => each.file === entry.file && each.function === entry.name);
     const inputs = await Promise.all(
@@ -220,17 +225,17 @@ async function pursue(
         gaps: new Map(gaps),
       });
   }
-  const cause = (entry && trials.declined.get(entry)) ?? trials.obstacle;
+  const declined = entry && trials.declined.get(entry);
   for (const [goal, gap] of group.goals) {
+    const reason = declined ? `${entry.name} ${declined}.` : search.dropped.get(goal);
     if (search.found.has(goal)) finds.unmet.delete(gap);
-    else if (cause)
-      finds.unmet.set(gap, { status: 'declined', reason: `${entry?.name ?? 'The code'} ${cause}.` });
+    else if (reason) finds.unmet.set(gap, { status: 'declined', reason });
     else if (goal.mutant && search.reached.has(goal) && !search.isCut)
       finds.unmet.set(gap, {
         status: 'candidate-equivalent',
         reason: `No input told it from the original. ${gap.code === 'surviving-mutant' ? gap.mutant.hint : ''}`,
       });
-    else finds.unmet.set(gap, await question(gap, entry, quest));
+    else finds.unmet.set(gap, await question(gap, entry, search.stumble, quest));
   }
 }
 

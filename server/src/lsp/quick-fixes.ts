@@ -22,8 +22,8 @@ const MARK_EQUIVALENT: ServerCommand = 'verdict.markEquivalent';
 const MAX_DIAGNOSTICS = 8;
 
 /**
- * For each finding on these lines a proven test, then a scaffold, and then for each survivor a flag. Listing them
- * runs nothing, so the first is a command. A scaffold's edit is in the action, as not every editor can resolve one.
+ * For each finding on these lines a scaffold and a proven test, and then for each survivor a flag. A scaffold's edit
+ * is in the action, as not every editor can resolve one. The proven test is a command, since listing runs nothing.
  */
 export async function quickFixes(
   ends: { editor: Editor; workspace: Workspace },
@@ -44,8 +44,7 @@ export async function quickFixes(
     for (const { finding } of folded) {
       const where = columnOf(finding, folded);
       const scaffold = await scaffoldFix(ends, result, finding, where);
-      if (scaffold)
-        tests.push({ ...testFix(result, finding, where), ...common, isPreferred: tests.length === 0 });
+      if (scaffold) tests.push({ ...testFix(result, finding, where), ...common, isPreferred: true });
       if (scaffold) scaffolds.push({ ...scaffold, ...common });
       if (finding.code === 'surviving-mutant') flags.push({ ...flagFix(result, finding, where), ...common });
     }
@@ -58,7 +57,7 @@ export async function quickFixes(
       command: { title, command: WRITE_ALL, arguments: [result.uriOf(file)] },
     });
   }
-  return [...tests, ...scaffolds, ...flags];
+  return [...scaffolds, ...tests, ...flags];
 }
 
 function testFix(result: Result, finding: Finding, where: string): CodeAction {

@@ -31,15 +31,19 @@ export function wayTo(
   });
 }
 
+export function conditionsFor(gap: Gap, onTheWay: string[]): string[] {
+  const own = ownCondition(gap);
+  // The finding's own condition may be the last one on the way, in other words.
+  const repeated = own !== undefined && codeIn(own) === codeIn(onTheWay.at(-1) ?? '');
+  return [...new Set([...(repeated ? onTheWay.slice(0, -1) : onTheWay), ...(own ? [own] : [])])];
+}
+
 export function goalOf(
   gap: Gap,
   subject: Subject,
   onTheWay: string[],
 ): { title: string; comments: string[] } {
-  const own = ownCondition(gap);
-  // The finding's own condition may be the last one on the way, in other words.
-  const repeated = own !== undefined && codeIn(own) === codeIn(onTheWay.at(-1) ?? '');
-  const conditions = [...new Set([...(repeated ? onTheWay.slice(0, -1) : onTheWay), ...(own ? [own] : [])])];
+  const conditions = conditionsFor(gap, onTheWay);
   const shown = conditions.slice(-MAX_CONDITIONS);
 
   const place = `${gap.file}:${gap.range.start.line}${subject.inner ? `, in \`${subject.inner}\`` : ''}`;

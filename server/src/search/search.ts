@@ -1,6 +1,7 @@
 // Looks for inputs that meet the goals. It keeps each input that does something new, and varies those in turn.
 import type { Input } from '../languages/input';
 import { equalityKey } from '../model/value';
+import { brief } from '../model/words';
 import { costOf } from './cost';
 import { leadsOf } from './nearby';
 import type { Stock } from './stock';
@@ -59,8 +60,12 @@ export class Search {
   readonly found = new Map<Goal, Tried>();
   /** The goals whose place some input has reached. */
   readonly reached = new Set<Goal>();
+  /** The goals that were met by an input that would not do, each with the reason. */
+  readonly dropped = new Map<Goal, string>();
   /** The budget of time ran out. */
   isCut = false;
+  private first: Tried | undefined;
+  private hasEnded = false;
   private readonly seen = new Set<string>();
   private readonly signatures = new Set<string>();
   private readonly settled = new Set<Tried>();
@@ -78,6 +83,15 @@ export class Search {
       const telling = this.found.get(goal)?.meets.get(goal);
       return !telling || (telling.by === 'crash' && (this.crashRounds.get(goal) ?? 0) <= PATIENCE);
     });
+  }
+
+  /** If no call at all could be pinned, what became of the first. It goes on from "it". */
+  get stumble(): string | undefined {
+    const ending = this.hasEnded ? undefined : this.first?.observation.ending;
+    if (!ending || 'cause' in ending) return ending?.cause;
+    return ending.kind === 'raised'
+      ? `fails with: ${brief(ending.message, 120)}`
+      : 'gives nothing that a test could assert';
   }
 
   /** `given` are a person's own inputs, which are taken as they are where they will do. */
@@ -174,8 +188,14 @@ export class Search {
         if (isBetter(goal, each, leaders.get(goal) ?? this.found.get(goal))) leaders.set(goal, each);
       }
     }
-    const steady = await this.trials.steady([...new Set(leaders.values())]);
-    for (const [goal, each] of leaders) if (steady.has(each)) this.found.set(goal, each);
+    const unsteady = await this.trials.unsteady([...new Set(leaders.values())]);
+    for (const [goal, each] of leaders) {
+      const reason = unsteady.get(each);
+      if (reason) this.dropped.set(goal, `${each.input.callable.name} ${reason}.`);
+      else this.found.set(goal, each);
+    }
+    this.first ??= tried[0];
+    this.hasEnded ||= tried.some(({ ending }) => ending);
     // A function that has tried to do harm gets no test, even for an input with which it did not.
     for (const [goal, { input }] of this.found)
       if (this.trials.isHarmful(input.callable)) this.found.delete(goal);

@@ -25,8 +25,6 @@ export class Trials {
   spent = 0;
   /** Why a function is called no more, going on from "it". */
   readonly declined = new Map<Callable, string>();
-  /** Why the last input that was found and then dropped would not do, going on from "it". */
-  obstacle: string | undefined;
   private readonly harmful = new Set<Callable>();
   private atImport = new Set<number>();
   private readonly endless = new Set<Goal>();
@@ -68,18 +66,19 @@ export class Trials {
     return sound;
   }
 
-  /** Those that give the same again, and owe nothing to chance or the clock. */
-  async steady(tried: Tried[]): Promise<Set<Tried>> {
+  /** Those that give something else the second time, or owe it to chance or the clock; each with the reason. */
+  async unsteady(tried: Tried[]): Promise<Map<Tried, string>> {
     const answers = await this.run(tried.map(({ input }) => ({ inputs: [input], on: [], careful: true })));
-    const steady = tried.filter(({ input: { callable }, ending }, index) => {
-      const again = answers[index]?.[0]?.ending;
-      if (JSON.stringify(again) === JSON.stringify(ending)) return true;
+    const reasons = new Map<Tried, string>();
+    for (const [index, each] of tried.entries()) {
+      const [again, { callable }] = [answers[index]?.[0]?.ending, each.input];
+      if (JSON.stringify(again) === JSON.stringify(each.ending)) continue;
+      const reason = `gives a result that varies: it ${causeOf(again) ?? 'differs from call to call'}`;
+      reasons.set(each, reason);
       this.varying.set(callable, (this.varying.get(callable) ?? 0) + 1);
-      this.obstacle = `gives a result that varies: it ${causeOf(again) ?? 'differs from call to call'}`;
-      if ((this.varying.get(callable) ?? 0) >= MAX_VARYING) this.declined.set(callable, this.obstacle);
-      return false;
-    });
-    return new Set(steady);
+      if ((this.varying.get(callable) ?? 0) >= MAX_VARYING) this.declined.set(callable, reason);
+    }
+    return reasons;
   }
 
   private async run(requests: Request[]): Promise<Observation[][]> {
