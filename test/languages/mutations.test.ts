@@ -166,6 +166,10 @@ describe('Python', () => {
 
   describe('noise', () =>
     table('a.py', [
+      [
+        '__lazy_modules__ = {"math"}\nif sys.version_info < (3, 13) or sys.platform == "win32": pass',
+        'or → and',
+      ],
       ['DAYS = "days"; WEEKS = "w"; mode = "mode"', '"w" → ""', '"mode" → ""'],
       [
         'x = tempfile.mkstemp(prefix="a", suffix=".tmp"), mkstemp(suffix=".py"), f(prefix="b")',

@@ -10,7 +10,7 @@ import { testLabel } from '../model/test';
 import { brief } from '../model/words';
 import { testMutants } from '../mutation/schedule';
 import { withText } from '../runners/probing';
-import { type Gap, goalOf, wayTo } from '../scaffold/goal';
+import { type Gap, goalOf, approachTo } from '../scaffold/goal';
 import { applied, editsOf, lineBreakOf } from '../scaffold/scaffold';
 import { Evidence } from '../verify/evidence';
 import type { Answered } from './quest';
@@ -70,7 +70,7 @@ async function write(
     const gap = leadingGap(each);
     if (!gap) continue;
     const { subject } = each.pin.input.callable;
-    const { title } = goalOf(gap, subject, (await wayTo(gap, lines.text)).conditions);
+    const { title } = goalOf(gap, { ...(await approachTo(gap, lines.text)), subject });
     const draft = {
       ...home,
       source,

@@ -12,7 +12,7 @@ import { flatten } from '../model/statement';
 import { contains, type Span } from '../model/text';
 import { listOf } from '../model/words';
 import type { StoredInput } from '../project/inputs';
-import { conditionsFor, type Gap, wayTo } from '../scaffold/goal';
+import { conditionsFor, type Gap, approachTo } from '../scaffold/goal';
 import { costOf } from '../search/cost';
 import { Judge, type Telling } from '../search/judge';
 import { Lab, LabError } from '../search/lab';
@@ -81,7 +81,7 @@ export async function entryFor(
 ): Promise<Usable | undefined> {
   const { holder } = holderOf(gap, quest);
   if (holder && isUsable(holder)) return holder;
-  const { subject } = await wayTo(gap, quest.source.lines.text);
+  const { subject } = await approachTo(gap, quest.source.lines.text);
   return quest.trace.callables
     .filter(isUsable)
     .find(
@@ -170,7 +170,7 @@ async function question(
   stumble: string | undefined,
   { source }: Quest,
 ): Promise<Unmet> {
-  const conditions = conditionsFor(gap, (await wayTo(gap, source.lines.text)).conditions).slice(
+  const conditions = conditionsFor(gap, (await approachTo(gap, source.lines.text)).conditions).slice(
     -SHOWN_CONDITIONS,
   );
   const wanted = entry ? `input ${entry.name}${shapeOf(entry)}` : 'use of the module';

@@ -30,7 +30,7 @@ export interface Input extends Call {
   steps: Call[];
 }
 
-/** `root` is `result`, `receiver`, or `a0` and so on for the arguments. */
+/** `root` is `result`, `warning`, `receiver`, or `a0` and so on for the arguments. */
 export interface Fact {
   root: string;
   path: string;

@@ -4,7 +4,7 @@ import { calleeOf } from './calls';
 import { descendants, field, partsOf } from './nodes';
 import { isField } from './scopes';
 
-const RULES = [isOwnName, isTemporaryName, isErrorCatalogue, isUnusedDefault];
+const RULES = [isOwnName, isTemporaryName, isErrorCatalogue, isUnusedDefault, isOtherSystem];
 
 export function isNoise(node: Node): boolean {
   return RULES.some((applies) => applies(node));
@@ -34,6 +34,14 @@ function isOwnName(node: Node): boolean {
     value?.type === 'string' &&
     value.text.slice(1, -1).toLowerCase() === name.toLowerCase()
   );
+}
+
+/** `sys.platform == "win32"`, `sys.version_info < (3, 13)`: no suite on one machine can see both answers. */
+function isOtherSystem(node: Node): boolean {
+  const system = /(^|\.)((sys|process\??)\.(platform|version_info)|os\.name|platform\.system\(\))$/;
+  const compares =
+    node.type === 'comparison_operator' || /^[=!]==?$/.test(field(node, 'operator')?.type ?? '');
+  return compares && partsOf(node).some(({ text }) => system.test(text));
 }
 
 /** The start of a random name, or an ending that only says that the file is temporary. */

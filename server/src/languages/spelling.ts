@@ -165,6 +165,18 @@ export function testScript(
   return { ...script, read: ({ root, path }) => path.replace(ROOT, () => names.get(root) ?? root) };
 }
 
+/** Long text as a sum in which each long run of one letter is written as a repetition. */
+export function repeating(
+  text: string,
+  quote: (text: string) => string,
+  times: (letter: string, count: number) => string,
+): string {
+  const parts = text.match(/(\w)\1{23,}|(?:(?!(\w)\2{23})[^])+/g) ?? [''];
+  return parts
+    .map((part) => (/^(\w)\1{23}/.test(part) ? times(quote(part.charAt(0)), part.length) : quote(part)))
+    .join(' + ');
+}
+
 /** As formatters do, it takes the other quotes where they need fewer escapes. Nothing in it can end the line. */
 export function quoted(text: string, preferred: string, escape: (codePoint: number) => string): string {
   const other = preferred === '"' ? "'" : '"';

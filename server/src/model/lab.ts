@@ -24,7 +24,7 @@ export interface Series {
 /** In a path, the place of the variable that it starts from. */
 export const ROOT = '\0';
 
-/** By variable, `result` among them; then by the code that reads a part of it, such as `len(\0.items)`. */
+/** By variable, with `result` and Python's `warning` among them; then by the code that reads a part of it, such as `len(\0.items)`. */
 export type Facts = Record<string, Record<string, Value>>;
 
 export type Ending =

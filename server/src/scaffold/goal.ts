@@ -2,31 +2,45 @@
 import { ask } from '../languages';
 import { conditionsToReach, errorThrownAt } from '../languages/conditions';
 import type { Subject } from '../languages/draft';
-import { excerpt } from '../languages/nodes';
+import { ancestors, descendants, excerpt } from '../languages/nodes';
 import type { Finding, SurvivingMutant, UncoveredStatement, UntakenBranch } from '../model/finding';
 import { Lines } from '../model/text';
+import { brief } from '../model/words';
 
 export type Gap = UncoveredStatement | UntakenBranch | SurvivingMutant;
 
 /** Of a long run of guards, the nearest say most. */
 const MAX_CONDITIONS = 8;
+const MAX_PHRASE = 50;
+const NAMES = ['identifier', 'property_identifier'];
 
 export function isGap(finding: Finding): finding is Gap {
   return ['uncovered-statement', 'untaken-branch', 'surviving-mutant'].includes(finding.code);
 }
 
-/** What a test must use, what must hold on the way, and what is thrown at the end. `text` is the gap's file's. */
-export function wayTo(
-  { file, range }: Gap,
-  text: string,
-): Promise<{ subject: Subject; conditions: string[]; throws: string | undefined }> {
+export interface Approach {
+  /** What a test must use. */
+  subject: Subject;
+  /** What must hold on the way. */
+  conditions: string[];
+  /** What is thrown at the end. */
+  throws: string | undefined;
+  /** The least code around the place that has a name in it, and so says what the place is about. */
+  phrase: string;
+}
+
+/** `text` is that of the gap's file. */
+export function approachTo({ file, range }: Gap, text: string): Promise<Approach> {
   const lines = new Lines(text);
   return ask(file, text, (language, root) => {
     const node = root.namedDescendantForIndex(lines.offset(range.start), lines.offset(range.end)) ?? root;
+    const named = [node, ...ancestors(node)].find((each) => descendants(each, NAMES).length > 0);
+    const phrase = (named ?? node).text.replace(/^(\w+)\??\s*:[^=]+=(?!>)/, '$1 =');
     return {
       subject: language.subjectAt(node),
       conditions: conditionsToReach(node),
       throws: errorThrownAt(node),
+      phrase: brief(phrase, MAX_PHRASE),
     };
   });
 }
@@ -40,8 +54,7 @@ export function conditionsFor(gap: Gap, onTheWay: string[]): string[] {
 
 export function goalOf(
   gap: Gap,
-  subject: Subject,
-  onTheWay: string[],
+  { subject, conditions: onTheWay, phrase }: Approach,
 ): { title: string; comments: string[] } {
   const conditions = conditionsFor(gap, onTheWay);
   const shown = conditions.slice(-MAX_CONDITIONS);
@@ -64,7 +77,7 @@ export function goalOf(
     .filter(Boolean)
     .join('.');
   return {
-    title: oneLine(`${name} ${aimOf(gap, conditions.at(-1))}`.replaceAll('`', '')),
+    title: oneLine(`${name} ${aimOf(gap, conditions.at(-1), phrase)}`.replaceAll('`', '')),
     comments: comments.map(oneLine),
   };
 }
@@ -74,9 +87,8 @@ function ownCondition(gap: Gap): string | undefined {
   return gap.code === 'surviving-mutant' && gap.mutant.condition ? `\`${gap.mutant.condition}\`` : undefined;
 }
 
-function aimOf(gap: Gap, condition: string | undefined): string {
-  if (gap.code === 'surviving-mutant' && !gap.mutant.condition)
-    return `depends on ${excerpt(gap.mutant.original)}`;
+function aimOf(gap: Gap, condition: string | undefined, phrase: string): string {
+  if (gap.code === 'surviving-mutant' && !gap.mutant.condition) return `depends on ${phrase}`;
   if (!condition) return 'gives the expected result';
   return `${condition.endsWith('` is false') ? 'unless' : 'when'} ${condition.replace(/` is (true|false)$/, '`')}`;
 }

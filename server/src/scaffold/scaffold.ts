@@ -10,7 +10,7 @@ import type { Finding } from '../model/finding';
 import type { TestId } from '../model/test';
 import { Lines, type Position, type Range } from '../model/text';
 import type { FileEvidence, Verification } from '../model/verification';
-import { type Gap, goalOf, isGap, wayTo } from './goal';
+import { type Gap, goalOf, isGap, approachTo } from './goal';
 import { homeAt, placeTest, type Search } from './placement';
 
 /** The editor's buffer for a file, if it has one. */
@@ -41,7 +41,7 @@ export async function searchFor(
     .sort((a, b) => b.folder.length - a.folder.length)[0];
   return {
     source,
-    subject: (await wayTo(gap, evidence.text)).subject.name,
+    subject: (await approachTo(gap, evidence.text)).subject.name,
     covering: coveringTests(gap, evidence),
     folder: suite?.folder ?? '.',
     framework: suite?.frameworks[language],
@@ -73,11 +73,12 @@ export async function scaffoldFor(
 
   const text = current ?? '';
   const home = homeAt(placement, text, search);
-  const { subject, conditions, throws } = await wayTo(finding, evidence.text);
+  const approach = await approachTo(finding, evidence.text);
+  const { subject, throws } = approach;
   const written = await ask(home.file, text, (language, root) =>
     language.writeTest(root, text, {
       ...{ ...home, source: finding.file, subject, throws },
-      ...goalOf(finding, subject, conditions),
+      ...goalOf(finding, approach),
       loaded: evidence.statements.some(({ status }) => status === 'covered'),
     }),
   );

@@ -19,6 +19,9 @@ function ownSize(value: Value): number {
       );
     case 'code':
       return 1 + value.text.length / 4;
+    case 'boolean':
+      // Python takes one for a number, which a person would not.
+      return 2.6;
     default:
       return 2;
   }

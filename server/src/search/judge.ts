@@ -77,13 +77,17 @@ export class Judge {
       ...listed(original.facts),
       ...listed(mutant.before).filter(({ root, path }) => !original.before[root]?.[path]),
     ];
-    const fact = candidates.find((each, index) => {
+    const fact = candidates.find((each) => {
       const { root, path, value } = each;
       const other =
         mutant.facts[root]?.[path] ??
         (mutant.before[root]?.[path] ? undefined : original.before[root]?.[path]);
       // Reading what the mutant lacks would crash, unless that is the variable itself or its type.
-      if (!other) return this.isSteady(each) && (path === ROOT || (root === 'result' && index === 0));
+      if (!other)
+        return (
+          this.isSteady(each) &&
+          (path === ROOT || each === candidates.find((first) => first.root === 'result'))
+        );
       return this.isSteady(each) && equalityKey(other) !== equalityKey(value);
     });
     return fact && { by: 'assertion', fact };

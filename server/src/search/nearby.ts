@@ -84,7 +84,9 @@ function textsNear(value: string, supply: Supply): string[] {
   const resized = lengthsFor(value.length, supply).filter((length) => length <= MAX_LENGTH);
   return [
     ...swapped,
-    ...resized.map((length) => value.padEnd(length, 'abcdefghij').slice(0, length)),
+    ...resized.map((length) =>
+      value.padEnd(length, length - value.length < 24 ? 'abcdefghij' : 'a').slice(0, length),
+    ),
     ...[
       '',
       value.slice(1),

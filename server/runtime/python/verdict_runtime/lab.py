@@ -14,12 +14,13 @@ import signal
 import socket
 import sys
 import threading
+import warnings
 from collections.abc import AsyncIterator, Iterator
 from itertools import islice
 from typing import Any, NoReturn
 
 from . import guard, run
-from .facts import facts_of
+from .facts import ROOT, facts_of
 from .values import written
 
 CALL_SECONDS = 0.5
@@ -65,8 +66,15 @@ def _reference(module: str, name: str) -> Any:
 
 
 def _is_own(module: Any) -> bool:
-    file = getattr(module, "__file__", None) or ""
-    return run.below(file, run.plan["shadow"]) is not None and "-packages" not in file
+    file = getattr(module, "__file__", None)
+    return (
+        isinstance(file, str) and run.below(file, run.plan["shadow"]) is not None and "-packages" not in file
+    )
+
+
+def _nameable(kind: type) -> dict[str, Any]:
+    """The class, or the nearest of its bases that a test can import."""
+    return next(name for name in map(written, kind.__mro__) if name["kind"] != "unknown")
 
 
 def _is_meant(error: BaseException) -> bool:
@@ -176,10 +184,12 @@ class _Lab:
         before = self._unseen({name: scope[name] for name, _ in experiment["prepare"]})
         form = {"awaited": False, "iterated": False}
         try:
-            result = self._finish(eval(experiment["action"], scope), form)
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                result = self._finish(eval(experiment["action"], scope), form)
         except (Exception, SystemExit) as error:
             sys.setprofile(None)
-            kind = next(filter(lambda each: each["kind"] != "unknown", map(written, type(error).__mro__)))
+            kind = _nameable(type(error))
             return {
                 "kind": "raised",
                 **form,
@@ -188,7 +198,10 @@ class _Lab:
                 "isMeant": _is_meant(error),
             }
         after = self._unseen({"result": result, **{name: scope[name] for name in before}})
-        return {"kind": "returned", **form, "facts": _news(after, before), "before": _news(before, after)}
+        sys.setprofile(None)
+        warned = [_nameable(each.category) for each in caught if each.category is not ResourceWarning]
+        facts = {"warning": {ROOT: warned[0]} if warned else {}, **_news(after, before)}
+        return {"kind": "returned", **form, "facts": facts, "before": _news(before, after)}
 
     def _unseen(self, variables: dict[str, Any]) -> dict[str, Any]:
         """A property that is read here runs code that the test will not run."""
@@ -203,7 +216,7 @@ class _Lab:
 
     def _finish(self, result: Any, form: dict[str, bool]) -> Any:
         form["awaited"] = inspect.iscoroutine(result) or isinstance(result, AsyncIterator)
-        form["iterated"] = isinstance(result, (Iterator, AsyncIterator))
+        form["iterated"] = isinstance(result, (Iterator, AsyncIterator)) and not hasattr(result, "read")
         if form["awaited"]:
             result = self._loop.run_until_complete(_gather(result) if form["iterated"] else result)
         elif form["iterated"]:

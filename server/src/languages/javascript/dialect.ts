@@ -1,6 +1,6 @@
 import type { Name } from '../../model/value';
 import type { Given } from '../input';
-import { around, type Dialect, quoted as quotedWith } from '../spelling';
+import { around, type Dialect, quoted as quotedWith, repeating } from '../spelling';
 
 export function quoted(text: string, preferred: string): string {
   return quotedWith(text, preferred, (codePoint) =>
@@ -16,7 +16,8 @@ export function dialectOf(
 ): Dialect {
   return {
     literal(value) {
-      if (value.kind === 'text') return quote(value.value);
+      if (value.kind === 'text')
+        return repeating(value.value, quote, (letter, count) => `${letter}.repeat(${count})`);
       if (value.kind === 'code') return value.text;
       return 'value' in value ? String(value.value) : 'undefined';
     },

@@ -1,5 +1,5 @@
 import type { Name } from '../../model/value';
-import { type Dialect, quoted } from '../spelling';
+import { type Dialect, quoted, repeating } from '../spelling';
 
 function escape(codePoint: number): string {
   const [letter, digits] = codePoint < 0x100 ? ['x', 2] : codePoint < 0x10000 ? ['u', 4] : ['U', 8];
@@ -19,7 +19,7 @@ export function dialectOf(quote: string, reference: (name: Name) => string): Dia
         case 'text':
           return value.isBytes
             ? `b${text(value.value).replace(/[^ -~]/g, (byte) => escape(byte.charCodeAt(0) & 0xff))}`
-            : text(value.value);
+            : repeating(value.value, text, (letter, count) => `${letter} * ${count}`);
         default:
           return value.kind === 'code' ? value.text : 'None';
       }

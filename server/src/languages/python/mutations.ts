@@ -197,8 +197,9 @@ function isDeclaration(node: Node): boolean {
     case 'assignment':
     case 'augmented_assignment':
       return (
-        /^__(all|slots)__$/.test(field(node, 'left')?.text ?? '') ||
-        /\bTypeAlias\b/.test(field(node, 'type')?.text ?? '')
+        /^__(all|slots|lazy_modules|author|email|licen[sc]e|copyright|docformat)__$/.test(
+          field(node, 'left')?.text ?? '',
+        ) || /\bTypeAlias\b/.test(field(node, 'type')?.text ?? '')
       );
     case 'subscript':
       return (

@@ -60,26 +60,24 @@ export function pinnedBody({ input, awaited, iterated, expectation }: Pin, manne
     ];
   }
 
-  const { facts, refutes } = expectation;
-  const [only] = facts;
-  const inline = only && asserted(flat(action), only);
-  if (
-    inline &&
-    facts.length === 1 &&
-    only.root === 'result' &&
-    only.path === ROOT &&
-    !refutes &&
-    flat(inline).length <= width
-  )
-    return [...opening, flat(inline)];
-  const act = around(facts.some(({ root }) => root === 'result') ? 'result = ' : '', action);
-  const fail = (): string =>
-    `${step}${inClass ? 'self' : imports.library('pytest')}.fail(f${quote}It raised {error!r}${quote})`;
-  return [
-    ...opening,
-    ...(refutes
-      ? ['try:', ...lines(act, 1), `except ${flat(spell(refutes, dialect))} as error:`, fail()]
-      : lines(act)),
-    ...facts.flatMap((fact) => lines(asserted(script.read(fact), fact))),
-  ];
+  const { refutes } = expectation;
+  const warning = expectation.facts.find(({ root }) => root === 'warning');
+  const facts = expectation.facts.filter((fact) => fact !== warning);
+  const [only, ...others] = facts;
+  const isPlain =
+    only?.root === 'result' && only.path === ROOT && others.length === 0 && !refutes && !warning;
+  const inline = isPlain && flat(asserted(flat(action), only));
+  if (inline && inline.length <= width) return [...opening, inline];
+
+  const library = (): string => (inClass ? 'self' : imports.library('pytest'));
+  let act = lines(around(facts.some(({ root }) => root === 'result') ? 'result = ' : '', action));
+  if (warning) {
+    const header = `with ${library()}.${inClass ? 'assertWarns' : 'warns'}(${flat(spell(warning.value, dialect))}):`;
+    act = [header, ...indented(act, step)];
+  }
+  if (refutes) {
+    const fail = `${library()}.fail(f${quote}It raised {error!r}${quote})`;
+    act = ['try:', ...indented(act, step), `except ${flat(spell(refutes, dialect))} as error:`, step + fail];
+  }
+  return [...opening, ...act, ...facts.flatMap((fact) => lines(asserted(script.read(fact), fact)))];
 }
