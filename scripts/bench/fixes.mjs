@@ -5,7 +5,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { createMessageConnection } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { CLI, median, timed } from '../measuring.mjs';
+import { CLI, git, median, timed } from '../measuring.mjs';
 import { fail } from '../tools.mjs';
 import { checkOut, cloneOf, placeOf, sourceCommits } from './repository.mjs';
 import { commandLine, countOf, targetsOf } from './targets.mjs';
@@ -16,10 +16,11 @@ import { configure, ENVIRONMENT } from './verdict.mjs';
 /** @typedef {{ isProven: boolean, isGreen: boolean, seconds: number }} Fix */
 
 const { values: flags, positionals } = commandLine(
-  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N]',
+  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N] [--with-tests]',
   {
     commits: { type: 'string' },
     findings: { type: 'string' },
+    'with-tests': { type: 'boolean' },
   },
 );
 const commits = countOf('--commits', flags.commits ?? '20');
@@ -137,6 +138,16 @@ async function fixesIn(clone) {
   return fixes;
 }
 
+/**
+ * Leaves the change as its author had it before writing its tests.
+ * @param {string} clone
+ */
+function holdBackTests(clone) {
+  const changed = git(clone, 'diff', '--cached', '--name-only', '--no-renames').split('\n');
+  const tests = changed.filter((file) => /(^|\/)(tests?|__tests__)\/|\.(test|spec)\./.test(file));
+  if (tests.length > 0) git(clone, 'restore', '--source=HEAD', '--staged', '--worktree', '--', ...tests);
+}
+
 /** @param {Fix[]} fixes */
 function tally(fixes) {
   const proven = fixes.filter(({ isProven }) => isProven);
@@ -153,6 +164,7 @@ for (const { name, open } of targetsOf(positionals)) {
   for (const title of sourceCommits(origin, commits)) {
     console.log(`${name} ${title}`);
     checkOut(clone, title.replace(/ .*/, ''));
+    if (!flags['with-tests']) holdBackTests(clone);
     configure(clone, { maxMutants: 30 });
     fixes.push(...(await fixesIn(clone)));
   }

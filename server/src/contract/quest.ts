@@ -212,6 +212,12 @@ async function pursue(
   }
   if (search.open.length > 0 && !(entry && trials.isHarmful(entry)))
     await search.explore([], callerSeeds(group.holder, quest, stock), half);
+  // A constant that no function shows is read as it is.
+  const { subject } = await approachTo(first, source.lines.text);
+  if (!group.holder && subject.name) {
+    const constant = { id: 0, file: source.file, name: subject.name, span: group.span, subject };
+    await search.explore([], [stock.complete(constant, [])], half);
+  }
   await search.shrink();
 
   for (const { input, ending, meets } of await search.cover()) {

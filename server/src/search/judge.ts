@@ -2,7 +2,7 @@
 import type { Expectation, Fact } from '../languages/input';
 import { type Ending, type Facts, ROOT } from '../model/lab';
 import type { LanguageId } from '../model/test';
-import { allIn, equalityKey, isNothing } from '../model/value';
+import { allIn, equalityKey, isNothing, number, type Value } from '../model/value';
 
 /** An ending that a test may pin. */
 export type Pinnable = Extract<Ending, { kind: 'returned' | 'raised' }>;
@@ -16,6 +16,7 @@ export interface Telling {
 }
 
 const SHOWN_FACTS = 3;
+const LARGE = 16;
 
 export function isPinnable(ending: Ending): ending is Pinnable {
   return (
@@ -28,6 +29,24 @@ function listed(facts: Facts): Fact[] {
   return Object.entries(facts).flatMap(([root, own]) =>
     Object.entries(own).map(([path, value]) => ({ root, path, value })),
   );
+}
+
+const isLarge = (value: Value): boolean => allIn(value).length > LARGE;
+
+/** Of a large table, only the entry in which `other` differs. */
+function narrowed(fact: Fact, other: Value): Fact {
+  const entriesOf = (table: Value): [Value, Value][] => {
+    if (table.kind === 'list' || table.kind === 'tuple')
+      return table.items.map((item, index) => [number(index), item]);
+    return table.kind === 'map' ? table.entries : [];
+  };
+  const theirs = new Map(entriesOf(other).map(([key, value]) => [equalityKey(key), value]));
+  for (const [key, value] of isLarge(fact.value) ? entriesOf(fact.value) : []) {
+    const rival = theirs.get(equalityKey(key));
+    if (rival && equalityKey(rival) !== equalityKey(value) && (key.kind === 'text' || key.kind === 'number'))
+      return narrowed({ ...fact, path: `${fact.path}[${JSON.stringify(key.value)}]`, value }, rival);
+  }
+  return fact;
 }
 
 /** `isTainted` knows text that would be different on another machine or in another run. */
@@ -46,7 +65,10 @@ export class Judge {
         ? undefined
         : { kind: 'raises', type, message, checksMessage };
     }
-    const all = listed(ending.facts).filter((fact) => this.isSteady(fact));
+    const isTold = tellings.some(({ fact }) => fact);
+    const all = listed(ending.facts).filter(
+      (fact) => this.isSteady(fact) && !(isTold && isLarge(fact.value)),
+    );
     const [result, changes] = [
       all.filter(({ root }) => root === 'result'),
       all.filter(({ root }) => root !== 'result'),
@@ -77,20 +99,17 @@ export class Judge {
       ...listed(original.facts),
       ...listed(mutant.before).filter(({ root, path }) => !original.before[root]?.[path]),
     ];
-    const fact = candidates.find((each) => {
-      const { root, path, value } = each;
+    for (const fact of candidates.filter((each) => this.isSteady(each))) {
+      const { root, path } = fact;
       const other =
         mutant.facts[root]?.[path] ??
         (mutant.before[root]?.[path] ? undefined : original.before[root]?.[path]);
       // Reading what the mutant lacks would crash, unless that is the variable itself or its type.
-      if (!other)
-        return (
-          this.isSteady(each) &&
-          (path === ROOT || each === candidates.find((first) => first.root === 'result'))
-        );
-      return this.isSteady(each) && equalityKey(other) !== equalityKey(value);
-    });
-    return fact && { by: 'assertion', fact };
+      const isOutermost = path === ROOT || fact === candidates.find((first) => first.root === 'result');
+      if (other ? equalityKey(other) !== equalityKey(fact.value) : isOutermost)
+        return { by: 'assertion', fact: other ? narrowed(fact, other) : fact };
+    }
+    return undefined;
   }
 
   private isSteady({ value }: Fact): boolean {

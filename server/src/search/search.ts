@@ -102,7 +102,7 @@ export class Search {
     const round = async (inputs: Input[]): Promise<Tried[]> => {
       const tried = await this.attempt(inputs, this.open);
       for (const each of tried
-        .filter(({ observation }) => observation.hits.length > 0)
+        .filter((one) => this.trials.goesIn(one))
         .sort((a, b) => costOf(a.input) - costOf(b.input))) {
         const isNew = this.signatures.size < this.signatures.add(signatureOf(each)).size;
         (isNew ? kept : spare).push({ tried: each, turns: 0 });

@@ -44,6 +44,11 @@ export class Trials {
     return causeOf(results?.obstacle);
   }
 
+  /** Whether a call got any further than importing does. */
+  goesIn({ observation }: Tried): boolean {
+    return observation.hits.length > this.atImport.size;
+  }
+
   isHarmful(callable: Callable): boolean {
     return this.harmful.has(callable);
   }
@@ -58,7 +63,9 @@ export class Trials {
     const tried = groups.flatMap((inputs, group) =>
       inputs.flatMap((input, index) => {
         const observation = answers[group]?.[index];
-        return observation ? this.read(input, observation, goals) : [];
+        return observation
+          ? this.read(input, { ...observation, hits: [...this.atImport, ...observation.hits] }, goals)
+          : [];
       }),
     );
     const sound = tried.filter(({ input }) => !this.declined.has(input.callable));
