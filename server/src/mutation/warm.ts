@@ -47,6 +47,8 @@ export class WarmWorker implements Worker {
   readonly keepsOrder = true;
   hadContact = false;
   private runner: WarmRunner | undefined;
+  /** How many this runner has been given. */
+  private trials = 0;
   private files: string[];
   /** The files that this runner has compiled. */
   private readonly loaded = new Set<string>();
@@ -71,7 +73,7 @@ export class WarmWorker implements Worker {
     // What ran before the first trial ran without the mutant.
     if (!runner.opening || on.some((id) => runner.opening?.switches.has(id))) return UNCLEAR;
 
-    const isFresh = this.loaded.size === 0;
+    const isFresh = this.trials++ === 0;
     const isReady = !this.setting.reloads && tests.every(({ file }) => this.loaded.has(file));
     const timeoutMs = isReady ? limits.timeoutMs : Math.max(limits.timeoutMs, catalogue.limits.timeoutMs);
     const run = await runner.run({ on, tests, maxHits: limits.maxHits }, timeoutMs);
@@ -110,6 +112,7 @@ export class WarmWorker implements Worker {
     const options = { switches: board.switches, files: this.files, reloads, ...catalogue.limits };
     this.runner = await WarmRunner.start(this.harness, catalogue.baseline.suite, tree, options);
     this.hadContact ||= this.runner.opening?.contact ?? false;
+    this.trials = 0;
     this.loaded.clear();
     for (const file of this.runner.opening?.collected ?? [])
       if (this.files.includes(file)) this.loaded.add(file);
