@@ -90,6 +90,10 @@ test('asks for an input that it cannot derive, and remembers the answer', async 
 
   repository.write({ [written[0]]: null }).cli(['purge']);
   expect(fs.readdirSync(repository.env.VERDICT_CACHE_DIR!)).toEqual([]);
+  expect(repository.cli(['converge', 'shop.py::price', '--input', '(1, 2, 3)']).stderr).toContain(
+    'is not kept',
+  );
+  expect(fs.readdirSync(`${repository.root}/.verdict/inputs`)).toHaveLength(1);
   await answer(repository, ['converge', 'shop.py::price', '--fast']);
   expect(read(repository, written[0])).toContain('price("team", 3)');
   expect(repository.cli(['converge', 'shop.py::price', '--input', '("team"']).stderr).toContain(
@@ -108,7 +112,7 @@ describe('a function that does harm, or whose result varies, gets no test', () =
     ]);
     expect(written).toEqual([]);
     const reasons: string[] = residuals.map(({ reason }: { reason: string }) => reason);
-    for (const name of names) expect(reasons.find((each) => each.startsWith(name))).toMatch(expected[name]!);
+    for (const name of names) expect(reasons.join('\n')).toMatch(expected[name]!);
     expect(fs.readdirSync(repository.home).sort()).toEqual(['cache', 'keep', 'project']);
   };
 
@@ -121,12 +125,14 @@ describe('a function that does harm, or whose result varies, gets no test', () =
       '    except BaseException: pass',
       'def spawn(): return subprocess.run(["touch", HOME + "/made"]).returncode',
       'def toss(): return random.random() < 2',
+      'def both(): return list({"a", "b", "c"})',
       'def year(): return datetime.date.today().year',
     );
     await check(new Repository(pytestProject(source, 'pass')), 'shop.py', {
-      tidy: /delete a file/,
+      tidy: /tidy tries to delete a file/,
       spawn: /start a process/,
-      toss: /chance/,
+      toss: /toss .* chance/,
+      both: /written and dropped/,
       year: /clock/,
     });
   });
@@ -138,11 +144,13 @@ describe('a function that does harm, or whose result varies, gets no test', () =
       "exports.tidy = () => { try { rmSync(home + '/keep'); } catch {} return 1; };",
       "exports.save = async () => { await promises.writeFile(home + '/made', ''); };",
       "exports.later = () => { setTimeout(() => rmSync(home + '/keep'), 50); return 1; };",
+      "exports.peek = () => promises.readFile(home + '/made', { flag: 'a+' });",
       'exports.year = () => new Date().getFullYear();',
     );
     await check(new Repository(nodeProject(source)), 'shop.js', {
-      tidy: /delete a file/,
-      save: /write a file/,
+      tidy: /tidy tries to delete a file/,
+      save: /save tries to write a file/,
+      peek: /peek tries to write a file/,
       later: /timer/,
       year: /clock/,
     });
@@ -184,4 +192,25 @@ test.for([
     mocha: "  assert.strictEqual(label(12), 'many');\n",
   };
   expect(read(repository, written[0])).toContain(expected[runner as keyof typeof expected]);
+});
+
+test('TypeScript inputs fit their types, and bodies need no braces', async () => {
+  const source = lines(
+    'interface Order { readonly id: number; name: string; note?: string }',
+    "export function tag(mode: 'x' | 'y', order: Order) {",
+    '  const out: string[] = []',
+    "  if (mode === 'y' && order.id > 2) out.push(order.name)",
+    '  return out',
+    '}',
+  );
+  const repository = new Repository({
+    'package.json': manifest({ scripts: { test: 'vitest run --globals' } }),
+    'shop.ts': source,
+    'shop.test.ts': "import './shop'\ntest('loads', () => {})\n",
+  }).withNodeModules();
+  const { written, residuals } = await answer(repository, ['converge', 'shop.ts::tag']);
+  expect(residuals).toEqual([]);
+  const calls = read(repository, written[0]).match(/tag\(.*?\)/g);
+  expect(calls).toContainEqual(expect.stringContaining('id: 2,'));
+  for (const call of calls!) expect(call).toMatch(/^tag\('[xy]', \{ id: \d+, name: '\w*' \}\)$/);
 });

@@ -25,6 +25,11 @@ export function before(owner: object, name: string, listener: (...args: unknown[
   Reflect.set(owner, name, Object.defineProperties(watched, Object.getOwnPropertyDescriptors(original)));
 }
 
+function flagIn(options: unknown): unknown {
+  const { flag, flags } = Object(options) as { flag?: unknown; flags?: unknown };
+  return flag ?? flags ?? 'r';
+}
+
 export function watchEffects(listener: Listener): void {
   const to = (deed: string) => (file: unknown) => {
     if (typeof file === 'number') return;
@@ -37,6 +42,8 @@ export function watchEffects(listener: Listener): void {
       if (MOVERS.test(name)) before(api, name, (_from, target) => write(target));
       else if (DELETERS.test(name)) before(api, name, to('delete a file'));
       else if (WRITERS.test(name)) before(api, name, write);
+      else if (/^(readFile|createReadStream)/.test(name))
+        before(api, name, (file, options) => reads(flagIn(options)) || write(file));
       else if (/^open(Sync)?$/.test(name))
         before(api, name, (file, flags = 'r') => reads(flags) || write(file));
     }

@@ -76,10 +76,11 @@ function watchRunner(run: Run, hits: Hits): void {
     /^(jest|jest-cli)\/bin\/jest\.js$|^react-scripts\/scripts\/test\.js$/.test(`${name}/${script}`)
   ) {
     const quiet = ['--ci', '--watchAll=false', '--testLocationInResults', '--watchman=false'];
-    const serving = warm ? [`--runner=${reporter('jest-trials.cjs')}`, '--coverage=false'] : [];
+    const serving = warm ? [`--runner=${reporter('jest-trials.cjs')}`] : [];
     addArguments([
       ...quiet,
       ...serving,
+      ...(run.plan.testsOnly ? ['--coverage=false'] : []),
       ...only,
       '--reporters=default',
       `--reporters=${reporter('jest.cjs')}`,

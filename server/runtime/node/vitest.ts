@@ -33,6 +33,8 @@ export default class Reporter {
     this.run.emit({ event: 'session', framework: 'vitest', selection: selection(words, FILTERS) });
     // Probes would count towards a coverage threshold.
     if (this.run.plan.inMemory && !configs.some((each) => each.coverage?.enabled)) serveVite(this.run);
+    for (const each of this.run.plan.testsOnly ? configs : [])
+      if (each.coverage) each.coverage.enabled = false;
     if (this.run.plan.warm) this.prepareTrials(configs);
     if (configs.some((each) => each.browser?.enabled)) {
       this.run.emit({ event: 'blind', language: 'javascript', cause: 'tests ran in a browser' });
@@ -44,10 +46,7 @@ export default class Reporter {
     if (configs.some((each) => each.runner ?? each.browser?.enabled)) process.exit(0);
     if (configs.some((each) => each.globalSetup?.length)) this.run.emit({ event: 'contact' });
     fs.writeFileSync(path.join(this.run.folder, 'vitest'), fs.realpathSync(process.argv[1] ?? ''));
-    for (const each of configs) {
-      each.runner = path.join(__dirname, 'vitest-trials.mjs');
-      if (each.coverage) each.coverage.enabled = false;
-    }
+    for (const each of configs) each.runner = path.join(__dirname, 'vitest-trials.mjs');
   }
 
   /** From version 3. */

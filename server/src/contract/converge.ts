@@ -96,7 +96,7 @@ async function convergeOne(
   progress: Progress,
 ): Promise<void> {
   const inputs = await inputsFor(surveyed, request.inputs);
-  const given = [...inputs, ...readInputs(workshop.tree)];
+  const given = [...inputs.map((each) => ({ ...each, isNew: true })), ...readInputs(workshop.tree)];
   const standings = await standingsOf(surveyed, workshop);
   const open = [...standings].filter(([, standing]) => standing !== 'pinned' && standing !== 'crashOnly');
   const mutants = new Map<Gap, SitedMutant>(open.map(([mutant]) => [survivorFinding(mutant), mutant]));
@@ -135,7 +135,8 @@ async function convergeOne(
   progress.tests.push(...tests.map(({ file, name }) => ({ file, name })));
   progress.standings.push(...standings.values());
   progress.limits.push(...surveyed.limits);
-  progress.inputs.push(...inputs);
+  // With nothing to look for, they have not been tried.
+  if (gaps.length > 0) progress.inputs.push(...inputs);
 }
 
 function nextStep(labels: string[], { residuals }: Progress, { fast }: ConvergeRequest): string {

@@ -26,7 +26,7 @@ async function parse(file: string, text: string, nameOf?: (name: string) => Valu
     const callee = field(call, 'function');
     const owner = field(callee, 'object');
     const receiver = owner && valueOf(owner, nameOf);
-    const isPlain = callee?.type === 'identifier' || receiver !== undefined;
+    const isPlain = (callee?.text === 'f' && source !== text.trim()) || receiver !== undefined;
     return isPlain
       ? { args: argumentsOf(call, nameOf), receiver: receiver?.kind === 'call' ? receiver : undefined }
       : undefined;

@@ -83,7 +83,7 @@ function byAssertion(answered: Answered): Answered {
   const { pin, gaps } = answered;
   const refutes = [...gaps.values()].find(({ crash }) => crash)?.crash;
   return pin.expectation.kind === 'facts'
-    ? { gaps, pin: { ...pin, expectation: { ...pin.expectation, refutes } } }
+    ? { ...answered, pin: { ...pin, expectation: { ...pin.expectation, refutes } } }
     : answered;
 }
 
@@ -114,19 +114,19 @@ async function answer(
   const trace = await traceFor(file, suite, workshop, [
     ...new Set([placement.model ?? placement.file, ...nearby]),
   ]);
-  const given = readInputs(workshop.tree);
-  if (input !== undefined) {
-    const entry = await entryFor(first, { source, trace });
-    if (!entry) throw new InputError('No test can call that code directly, so it takes no input.');
-    given.unshift({ file, function: entry.name, input: input.trim() });
-    writeInput(verification.root, { file, function: entry.name, input: input.trim() });
-  }
+  const entry = await entryFor(first, { source, trace });
+  if (input !== undefined && !entry)
+    throw new InputError('No test can call that code directly, so it takes no input.');
+  const typed =
+    input === undefined ? [] : [{ file, function: entry?.name ?? '', input: input.trim(), isNew: true }];
+  const given = [...typed, ...readInputs(workshop.tree)];
 
   const ahead = wish.looksAhead ? await mutantsAhead(gaps, source, workshop) : [];
   const finds = await findInputs(
     { source, gaps: [...gaps, ...ahead], suite, trace, home, given, budget: BUDGET },
     workshop,
   );
+  for (const each of typed) writeInput(verification.root, each);
   const tree = [...files].reduce((each, [name, { after }]) => withText(each, name, after), workshop.tree);
   const claim = {
     suite,

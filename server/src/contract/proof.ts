@@ -50,7 +50,16 @@ export interface Proof {
 type Written = Answered & { name: string };
 
 const MAX_ROUNDS = 4;
+/** Two items keep their order by chance in one run of two. */
+const HASH_SEEDS = 8;
 const ORDER: Gap['code'][] = ['untaken-branch', 'uncovered-statement', 'surviving-mutant'];
+
+function mayShowOrder({ usesSets, pin: { expectation } }: Answered): boolean {
+  if (expectation.kind === 'raises') return usesSets && expectation.checksMessage;
+  return (
+    usesSets && expectation.facts.some(({ value }) => ['list', 'tuple', 'text', 'map'].includes(value.kind))
+  );
+}
 
 /** A boundary says most of what a test is for. */
 function leadingGap({ gaps }: Answered): Gap | undefined {
@@ -105,7 +114,7 @@ class Prover {
       const tree = withText(claim.tree, claim.home.file, text);
       this.workshop.progress('Proving the new tests');
       const run = await this.run(tree);
-      const failed = written.filter((test) => this.resultOf(test, run)?.outcome !== 'passed');
+      const failed = await this.failing(written, tree, run);
       const [stranger] = await this.newFailures(written, run);
 
       if (
@@ -128,7 +137,12 @@ class Prover {
         continue;
       }
       for (const test of failed)
-        this.fault(test, `it failed (${brief(this.resultOf(test, run)?.failure?.output ?? '', 200)})`);
+        this.fault(
+          test,
+          this.resultOf(test, run)?.failure
+            ? `it failed (${brief(this.resultOf(test, run)?.failure?.output ?? '', 200)})`
+            : 'its result varies with the order of a set',
+        );
       const tests = failed.length > 0 ? undefined : await this.check(written, tree, run);
       if (tests?.every(({ gaps }) => gaps.size > 0)) {
         for (const gap of tests.flatMap(({ gaps }) => [...gaps.keys()])) faults.delete(gap);
@@ -137,6 +151,26 @@ class Prover {
       answered = written.filter((test, index) => (tests ? tests[index]?.gaps.size : !failed.includes(test)));
     }
     return { text: claim.text, tests: [], faults };
+  }
+
+  /** In `run`, or with another order of Python's sets. */
+  private async failing(written: Written[], tree: Tree, run: Run): Promise<Written[]> {
+    const { suite, home } = this.claim;
+    const runs = [run];
+    const hasPassed = (test: Written): boolean =>
+      runs.every((each) => this.resultOf(test, each)?.outcome === 'passed');
+    for (
+      let seed = 1;
+      seed <= HASH_SEEDS && written.some((test) => mayShowOrder(test) && hasPassed(test));
+      seed++
+    )
+      runs.push(
+        await this.workshop.harness.run(suite, tree, {
+          only: [home.file],
+          env: { PYTHONHASHSEED: String(seed) },
+        }),
+      );
+    return written.filter((test) => !hasPassed(test));
   }
 
   private run(tree: Tree): Promise<Run> {

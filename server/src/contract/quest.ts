@@ -6,6 +6,7 @@ import type { Home } from '../languages/draft';
 import { type Callable, type Input, isUsable, type Pin, type Usable } from '../languages/input';
 import { languageOf } from '../languages/parser';
 import type { Unmet } from '../model/contract';
+import { InputError } from '../model/errors';
 import { NOTE } from '../model/lab';
 import type { Probe, Suite } from '../model/run';
 import { flatten } from '../model/statement';
@@ -36,7 +37,7 @@ export interface Quest {
   trace: Trace;
   /** A test file that the suite collects. */
   home: Home;
-  given: StoredInput[];
+  given: (StoredInput & { isNew?: boolean })[];
   /** For each function. */
   budget: Budget;
 }
@@ -45,6 +46,8 @@ export interface Answered {
   pin: Pin;
   /** With how the test would fail on each mutant. */
   gaps: Map<Gap, Telling>;
+  /** Its result may follow the order of a Python set, which differs from process to process. */
+  usesSets: boolean;
 }
 
 export interface Finds {
@@ -193,20 +196,24 @@ async function pursue(
   const { source, trace, budget } = quest;
   const [first] = group.goals.values();
   if (!first) return;
-  const stock = new Stock(
-    languageOf(source.file) ?? 'javascript',
-    trace.callables,
-    trace.samples,
-    group.clues,
-  );
+  const stock = new Stock(languageOf(source.file) ?? 'javascript', trace, group.clues);
   const entry = await entryFor(first, quest);
   const search = new Search(trials, stock, [...group.goals.keys()], (input) => lab.keyOf(input));
   const half = { calls: budget.calls / 2, ms: budget.ms / 2 };
   if (entry) {
-    const given = quest.given.filter((each) => each.file === entry.file && each.function === entry.name);
-    const inputs = await Promise.all(
-      given.map(({ input }) => givenInput(input, entry, source.lines.text, stock)),
-    );
+    const inputs: Input[] = [];
+    for (const { input: text, isNew } of quest.given.filter(
+      (each) => each.file === entry.file && each.function === entry.name,
+    )) {
+      const input = await givenInput(text, entry, source.lines.text, stock);
+      const fault = await trials.faultOf(input);
+      // One that was stored may be older than the function's present form.
+      if (fault && isNew)
+        throw new InputError(
+          `With the input ${text}, the call of ${entry.name} ${fault.replace(/\.$/, '')}. The input is not kept.`,
+        );
+      if (!fault) inputs.push(input);
+    }
     const seen = stock.seenCalls(entry).sort((a, b) => costOf(a) - costOf(b));
     await search.explore(inputs, interleaved([seen, stock.madeCalls(entry)]).slice(0, 3 * MAX_SEEDS), half);
   }
@@ -221,6 +228,7 @@ async function pursue(
   await search.shrink();
 
   for (const { input, ending, meets } of await search.cover()) {
+    const usesSets = trials.usingSets.has(input);
     const expectation = ending && judge.expectation(ending, [...meets.values()]);
     const gaps = [...meets].flatMap(([goal, telling]) =>
       [group.goals.get(goal) ?? []].flat().map((gap) => [gap, telling] as const),
@@ -229,6 +237,7 @@ async function pursue(
       finds.answered.push({
         pin: { input, awaited: ending.awaited, iterated: ending.iterated, expectation },
         gaps: new Map(gaps),
+        usesSets,
       });
   }
   const declined = entry && trials.declined.get(entry);

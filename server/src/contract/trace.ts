@@ -7,6 +7,7 @@ import { statOf } from '../change/disk-paths';
 import { ask } from '../languages';
 import type { Callable } from '../languages/input';
 import { languageOf } from '../languages/parser';
+import { typeDefinitions } from '../languages/type-definitions';
 import type { Tree } from '../model/change';
 import type { Sample } from '../model/events';
 import { type Probe, type Run, type Suite, testKey } from '../model/run';
@@ -32,6 +33,8 @@ export interface Trace {
   cutAt?: number;
   framework?: Framework;
   callables: Callable[];
+  /** TypeScript's, by name. */
+  types: Record<string, string>;
   tests: TestId[];
   /** By the id of a function. -1 is outside any test file. */
   reach: Record<number, number[] | undefined>;
@@ -78,14 +81,19 @@ async function plan(
   files: string[],
   wanted: string[],
   tree: Tree,
-): Promise<{ callables: Callable[]; probes: Probe[] }> {
-  const planned = { callables: [] as Callable[], probes: [] as Probe[] };
+): Promise<Pick<Trace, 'callables' | 'types'> & { probes: Probe[] }> {
+  const planned = { callables: [] as Callable[], probes: [] as Probe[], types: {} };
   for (const file of files) {
     const text = tree.text(file);
     if (text === undefined || (text.length > MAX_LENGTH && !wanted.includes(file))) continue;
-    for (const { placement, ...found } of await ask(file, text, (language, root) =>
-      language.callables(root),
-    )) {
+    const [functions, types] = await ask(
+      file,
+      text,
+      (language, root) => [language.callables(root), typeDefinitions(root)] as const,
+    );
+    // Of two with one name, the nearer counts.
+    planned.types = { ...Object.fromEntries(types), ...planned.types };
+    for (const { placement, ...found } of functions) {
       const id = planned.callables.length + 1;
       planned.callables.push({ ...found, id, file });
       planned.probes.push({ id, file, placement });
@@ -136,12 +144,12 @@ export async function traceFor(
   progress(`Tracing ${nameOf(suite)}`);
   const wanted = [file, ...workshop.files.filter((each) => languageOf(each) === languageOf(file))];
   const files = sourcesAround(wanted, tree);
-  const { callables, probes } = await plan(files, wanted, tree);
+  const { probes, ...declared } = await plan(files, wanted, tree);
   const timeoutMs = traceBudget ? traceBudget * 1000 : undefined;
   const run = await harness.run(suite, tree, { probes, traces: true, only: only ?? 'all', timeoutMs });
   const framework = [...run.frameworks].find((each) => languageOfFramework(each) === languageOf(file));
   const cutAt = run.exitCode === undefined ? traceBudget || workshop.config.timeout : undefined;
-  const trace: Trace = { key, files, only, cutAt, framework, callables, ...digest(run) };
+  const trace: Trace = { key, files, only, cutAt, framework, ...declared, ...digest(run) };
   // One that ran no test may owe that to a package that is about to be installed.
   if (run.results.length > 0 || cutAt)
     await fs.promises.writeFile(only ? part : whole, JSON.stringify(trace)).catch(() => undefined);

@@ -21,6 +21,9 @@ export function withoutTest(root: Node, text: string, span: Span): string | unde
 
   const [before, after] = [text.slice(0, gone.startIndex), text.slice(gone.endIndex)];
   const [lead, trail] = [/(^|\n)[ \t]*$/.exec(before), /^[ \t]*(\r?\n|$)/.exec(after)];
+  // Its semicolon may be all that keeps the next line from going on from the one before.
+  if (gone.text.endsWith(';') && /^\s*[[(`+/-]/.test(after) && !/[;{]\s*$/.test(before))
+    return `${before};${after}`;
   if (!lead || !trail) return before + after;
   // One of the gaps around it stays.
   const [head, rest] = [before.replace(/[ \t]*$/, ''), after.slice(trail[0].length)];

@@ -55,6 +55,8 @@ export interface Observation {
   hits: number[];
   /** The operands of comparisons, each with the switch that noted it. */
   notes: [number, Value][];
+  /** In a careful series: it ran Python code that makes a set. */
+  usesSets?: boolean;
 }
 
 export interface Results {

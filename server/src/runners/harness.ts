@@ -44,6 +44,8 @@ export interface RunOptions {
 export interface Prepared {
   /** Where the runtime finds its plan, and writes its events. */
   runFolder: string;
+  /** The probes that would have broken their file. */
+  unplaced: number[];
   /** Undoes what the tests wrote. */
   reset(): Promise<void>;
   /** Aborting `stop` ends the command, and the promise then rejects. */
@@ -124,7 +126,7 @@ export class Harness {
       distrustConcurrent(seen, tree);
       return { ...seen, ...exit, results: exit.exitCode === 0 ? foldRetries(seen.results) : seen.results };
     };
-    return { runFolder, reset, start, read };
+    return { runFolder, unplaced: probed.unplaced, reset, start, read };
   }
 
   /** Messages should point at the user's files, not at a copy that the next run rewrites. */

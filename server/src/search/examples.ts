@@ -7,9 +7,11 @@ export interface Typing {
   language: LanguageId;
   /** Objects of one of the project's classes. */
   instances(name: string): Value[];
+  /** The text of one of the project's interfaces or type aliases. */
+  definitionOf(name: string): string | undefined;
 }
 
-const MAX_DEPTH = 2;
+const MAX_DEPTH = 4;
 const BOOLEANS: Value[] = [false, true].map((value) => ({ kind: 'boolean', value }));
 const INTEGERS = [3, 1, 0, -2, 10].map(number);
 const TEXTS = ['abc', '', 'Two words'].map(text);
@@ -37,7 +39,7 @@ const SIMPLE: [RegExp, Value[]][] = [
 ];
 
 /** Splits at a separator that stands in no brackets or quotes. */
-function split(type: string, separator: string): string[] {
+export function split(type: string, separator: string): string[] {
   const parts = [''];
   let depth = 0;
   for (const token of type.match(/"[^"]*"|'[^']*'|=>|[^]/g) ?? []) {
@@ -78,6 +80,19 @@ function collections(name: string, inner: Value[][], language: LanguageId): Valu
   return [...filled, { kind: 'map', entries: [] }];
 }
 
+interface Field {
+  name: string;
+  type: string;
+  isOptional: boolean;
+}
+
+export function fieldsOf(type: string): Field[] {
+  return split(type.slice(1, -1).replace(/;|\n(?!\s*\|)/g, ','), ',').flatMap((each) => {
+    const [, name, mark, own = ''] = /^(?:readonly )?(\w+)(\?)?\s*:(.*)$/s.exec(each) ?? [];
+    return name ? { name, type: own.trim(), isOptional: mark !== undefined } : [];
+  });
+}
+
 function ofMember(type: string, typing: Typing, depth: number): Value[] {
   const { language } = typing;
   const within = (inner: string): Value[] => (depth < MAX_DEPTH ? examplesOf(inner, typing, depth + 1) : []);
@@ -99,16 +114,24 @@ function ofMember(type: string, typing: Typing, depth: number): Value[] {
   if (type.startsWith('['))
     return [{ kind: 'list', items: split(type.slice(1, -1), ',').flatMap((each) => within(each)[0] ?? []) }];
   if (type.startsWith('{')) {
-    const fields = split(type.slice(1, -1).replace(/[;\n]/g, ','), ',').map((each) =>
-      /^(?:readonly )?(\w+)\s*:(.*)$/s.exec(each),
-    );
-    const entries = fields.flatMap((each) =>
-      within(each?.[2] ?? '?')
-        .slice(0, 1)
-        .map((value): [Value, Value] => [text(each?.[1] ?? ''), value]),
-    );
-    return [{ kind: 'map', entries }];
+    const fields = fieldsOf(type);
+    const objectOf = (some: Field[]): Value => ({
+      kind: 'map',
+      entries: some.flatMap((each) =>
+        within(each.type)
+          .slice(0, 1)
+          .map((value): [Value, Value] => [text(each.name), value]),
+      ),
+    });
+    const required = fields.filter(({ isOptional }) => !isOptional);
+    return [
+      required,
+      ...fields.filter(({ isOptional }) => isOptional).map((each) => [...required, each]),
+      fields,
+    ].map(objectOf);
   }
+  const definition = typing.definitionOf(type);
+  if (definition) return depth < MAX_DEPTH ? examplesOf(definition, typing, depth + 1) : [];
 
   const [, name = '', rest = ''] = /^(?:\w+\.)*(\w+)(?:[[<](.*)[\]>])?$/s.exec(type) ?? [];
   const inner = split(rest, ',');

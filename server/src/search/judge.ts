@@ -74,10 +74,11 @@ export class Judge {
       all.filter(({ root }) => root !== 'result'),
     ];
     const saysMuch = result.filter(({ value }) => !isNothing(value));
+    // What tells comes first: on the mutant, reading the rest might crash.
     const wanted = [
+      ...tellings.flatMap(({ fact }) => fact ?? []),
       ...(saysMuch.length > 0 || changes.length > 0 ? saysMuch : result).slice(0, SHOWN_FACTS),
       ...changes.slice(0, SHOWN_FACTS),
-      ...tellings.flatMap(({ fact }) => fact ?? []),
     ];
     const facts = [...new Map(wanted.map((fact) => [fact.root + fact.path, fact])).values()];
     return facts.length > 0 ? { kind: 'facts', facts } : undefined;

@@ -7,7 +7,6 @@ import { flat, scriptOf } from '../languages/spelling';
 import type { Tree } from '../model/change';
 import type { Experiment, Results, Series } from '../model/lab';
 import type { Probe, Suite } from '../model/run';
-import { brief, lastLines } from '../model/words';
 import type { Harness } from '../runners/harness';
 import { withText } from '../runners/probing';
 import { Channel } from '../sandbox/channel';
@@ -56,11 +55,14 @@ export class Lab {
     try {
       const options = { probes, only: [home.file], lab: { address: channel.address }, maxBytes: MAX_BYTES };
       const host = withText(tree, home.file, languageFor(home.file).labText(home));
-      const running = (await harness.prepare(suite, host, options)).start(stop.signal);
-      const ended = running.then(({ exitCode, output }) => {
-        const ending =
-          exitCode === undefined ? 'ran out of memory' : `ended (${brief(lastLines(output, 3), 200)})`;
-        throw new LabError(`the runner ${ending} when it was to make trial calls from ${home.file}`);
+      const prepared = await harness.prepare(suite, host, options);
+      if (prepared.unplaced.length > 0) throw new LabError('its probes could not be placed in that file');
+      const running = prepared.start(stop.signal);
+      const ended = running.then(({ exitCode }) => {
+        const ending = exitCode === undefined ? 'ran out of memory' : 'ended; the log has its output';
+        throw new LabError(
+          `\`${suite.command}\`, which was to make the trial calls from ${home.file}, ${ending}`,
+        );
       });
       ended.catch(() => undefined);
       try {

@@ -1,11 +1,10 @@
 // Looks for inputs that meet the goals. It keeps each input that does something new, and varies those in turn.
 import type { Input } from '../languages/input';
 import { equalityKey } from '../model/value';
-import { brief } from '../model/words';
 import { costOf } from './cost';
 import { leadsOf } from './nearby';
 import type { Stock } from './stock';
-import type { Goal, Tried, Trials } from './trials';
+import { faultIn, type Goal, type Tried, type Trials } from './trials';
 import { interleaved, plainerInputs, Variations } from './variations';
 
 /** The number of calls makes a search repeatable. The time is for functions so slow that it would not be reached. */
@@ -87,11 +86,8 @@ export class Search {
 
   /** If no call at all could be pinned, what became of the first. It goes on from "it". */
   get stumble(): string | undefined {
-    const ending = this.hasEnded ? undefined : this.first?.observation.ending;
-    if (!ending || 'cause' in ending) return ending?.cause;
-    return ending.kind === 'raised'
-      ? `fails with: ${brief(ending.message, 120)}`
-      : 'gives nothing that a test could assert';
+    if (this.hasEnded || !this.first) return undefined;
+    return faultIn(this.first.observation.ending) ?? 'gives nothing that a test could assert';
   }
 
   /** `given` are a person's own inputs, which are taken as they are where they will do. */

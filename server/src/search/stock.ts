@@ -16,6 +16,7 @@ import type { LanguageId } from '../model/test';
 import { allIn, type Argument, equalityKey, isNothing, type Made, type Value } from '../model/value';
 import { sizeOf } from './cost';
 import { anything, examplesOf, type Typing } from './examples';
+import { fits } from './fit';
 
 const KEPT_INSTANCES = 4;
 const KEPT_VALUES = 30;
@@ -26,16 +27,22 @@ export function distinct(values: Value[]): Value[] {
 }
 
 export class Stock implements Typing {
+  readonly callables: Callable[];
+  private readonly types: Record<string, string>;
   private readonly byId: Map<number, Callable>;
   private readonly samples = new Map<number, Sample[]>();
   private readonly known = new Map<string, Value[]>();
 
   constructor(
     readonly language: LanguageId,
-    readonly callables: Callable[],
-    samples: Sample[],
+    {
+      callables,
+      samples,
+      types,
+    }: { callables: Callable[]; samples: Sample[]; types: Record<string, string> },
     readonly clues: Clues,
   ) {
+    [this.callables, this.types] = [callables, types];
     this.byId = new Map(callables.map((each) => [each.id, each]));
     for (const sample of samples) {
       if (!this.samples.has(sample.probe)) this.samples.set(sample.probe, []);
@@ -61,11 +68,16 @@ export class Stock implements Typing {
   madeCalls(callable: Usable): Input[] {
     const required = parametersOf(callable).filter(({ optional }) => !optional);
     const choices = required.map((parameter) => this.examples(parameter));
+    const seen = this.seenCalls(callable);
     const turns = Math.min(Math.max(1, ...choices.map(({ length }) => length)), 8);
     return Array.from({ length: turns }, (_, turn) => {
-      const args = required.map(({ name, isKeywordOnly }, index): Given => {
+      const args = required.map((parameter, index): Given => {
         const own = choices[index] ?? [];
-        return { name: isKeywordOnly ? name : undefined, value: own[turn % own.length] ?? UNKNOWN };
+        const value = own[turn % own.length] ?? UNKNOWN;
+        const isUsual =
+          seen.length === 0 || seen.some((input) => input.args[index]?.value.kind === value.kind);
+        const isForeign = !(this.accepts(parameter, value) ?? isUsual);
+        return { name: parameter.isKeywordOnly ? parameter.name : undefined, value, isForeign };
       });
       return this.complete(callable, args);
     });
@@ -98,10 +110,16 @@ export class Stock implements Typing {
     );
   }
 
-  /** The kinds of value that it is known to take; undefined if it may take any. */
-  kindsOf({ type }: Parameter): Set<Value['kind']> | undefined {
-    const typed = type ? examplesOf(type, this) : [];
-    return typed.some((each) => !isNothing(each)) ? new Set(typed.map(({ kind }) => kind)) : undefined;
+  /** Undefined where nothing says what it takes. */
+  accepts(parameter: Parameter | undefined, value: Value): boolean | undefined {
+    if (!parameter?.type) return undefined;
+    const isDefault =
+      parameter.default !== undefined && equalityKey(parameter.default) === equalityKey(value);
+    return isDefault || fits(value, parameter.type, this);
+  }
+
+  definitionOf(name: string): string | undefined {
+    return Object.hasOwn(this.types, name) ? this.types[name] : undefined;
   }
 
   instances(name: string): Value[] {

@@ -1,6 +1,7 @@
 // Tries inputs in a lab, on the original and on the mutants that they reach, and says which goals each one meets.
 import type { Callable, Input } from '../languages/input';
 import type { Ending, Observation } from '../model/lab';
+import { brief } from '../model/words';
 import { isPinnable, type Judge, type Pinnable, type Telling } from './judge';
 import type { Lab, Request } from './lab';
 
@@ -25,6 +26,8 @@ export class Trials {
   spent = 0;
   /** Why a function is called no more, going on from "it". */
   readonly declined = new Map<Callable, string>();
+  /** Of the inputs that have been checked for steadiness, those that run code with Python sets in it. */
+  readonly usingSets = new Set<Input>();
   private readonly harmful = new Set<Callable>();
   private atImport = new Set<number>();
   private readonly endless = new Set<Goal>();
@@ -42,6 +45,12 @@ export class Trials {
     const [results] = await this.lab.run([{ inputs: [], files: [file], on: [] }]);
     this.atImport = new Set(results?.atImport);
     return causeOf(results?.obstacle);
+  }
+
+  /** Why no test could make this call, going on from "it". */
+  async faultOf(input: Input): Promise<string | undefined> {
+    const [results] = await this.lab.run([{ inputs: [input], on: [] }]);
+    return faultIn(results?.obstacle ?? results?.observations[0]?.ending);
   }
 
   /** Whether a call got any further than importing does. */
@@ -79,6 +88,7 @@ export class Trials {
     const reasons = new Map<Tried, string>();
     for (const [index, each] of tried.entries()) {
       const [again, { callable }] = [answers[index]?.[0]?.ending, each.input];
+      if (answers[index]?.[0]?.usesSets) this.usingSets.add(each.input);
       if (JSON.stringify(again) === JSON.stringify(each.ending)) continue;
       const reason = `gives a result that varies: it ${causeOf(again) ?? 'differs from call to call'}`;
       reasons.set(each, reason);
@@ -133,4 +143,10 @@ export class Trials {
 
 function causeOf(ending: Ending | undefined): string | undefined {
   return ending && 'cause' in ending ? ending.cause : undefined;
+}
+
+export function faultIn(ending: Ending | undefined): string | undefined {
+  return ending?.kind === 'raised' && !ending.isMeant
+    ? `fails with: ${brief(ending.message, 120)}`
+    : causeOf(ending);
 }

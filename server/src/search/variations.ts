@@ -111,6 +111,7 @@ export class Variations {
         args.toSpliced(isByName ? args.length : position, 0, {
           name: isByName ? parameter.name : undefined,
           value,
+          isForeign: this.stock.accepts(parameter, value) === false,
         }),
       );
     });
@@ -119,20 +120,11 @@ export class Variations {
 
   private forParameter(given: Given, parameter: Parameter | undefined, depth: number): Given[] {
     const { stock } = this;
-    const kinds = parameter && stock.kindsOf(parameter);
-    const wantsWhole = /\bint\b/.test(parameter?.type ?? '') && !/float|Number/.test(parameter?.type ?? '');
-    const isListed =
-      /Literal\[|^['"].*\|/.test(parameter?.type ?? '') && !/\bstr(ing)?\b/.test(parameter?.type ?? '');
-    const near = this.values(given.value, depth).filter(
-      (each) => !(wantsWhole && each.kind === 'number' && each.isFloat),
-    );
+    const near = this.values(given.value, depth);
     const examples = parameter ? stock.examples(parameter) : [];
-    const fits = (value: Value): boolean =>
-      kinds
-        ? examples.includes(value) || (kinds.has(value.kind) && !isListed && !isNothing(value))
-        : value.kind === given.value.kind
-          ? !given.isForeign
-          : isNothing(given.value) && !isNothing(value);
+    const isAlike = ({ kind }: Value): boolean =>
+      kind === given.value.kind ? !given.isForeign : isNothing(given.value);
+    const fits = (value: Value): boolean => stock.accepts(parameter, value) ?? isAlike(value);
     const foreign =
       depth === 0 ? [...anything(stock.language), ...(stock.language === 'python' ? [] : [code('NaN')])] : [];
     return distinct([...interleaved([near, examples]), ...foreign]).map((value) => ({
@@ -182,7 +174,10 @@ export function plainerInputs(input: Input, stock: Stock): Input[] {
   const ofArguments = (args: Given[], parameters: Parameter[]): Given[][] => [
     ...withFewer(args, parameters),
     ...args.flatMap((given, index) =>
-      ofValue(given.value).map((value) => args.with(index, { ...given, value })),
+      ofValue(given.value).map((value) => {
+        const fits = stock.accepts(parameterFor(args, index, parameters), value) ?? !given.isForeign;
+        return args.with(index, { ...given, value, isForeign: !fits });
+      }),
     ),
   ];
   const ofValue = (value: Value): Value[] =>

@@ -17,6 +17,7 @@ import threading
 import warnings
 from collections.abc import AsyncIterator, Iterator
 from itertools import islice
+from types import CodeType
 from typing import Any, NoReturn
 
 from . import guard, run
@@ -72,6 +73,14 @@ def _is_own(module: Any) -> bool:
     )
 
 
+@functools.lru_cache(maxsize=None)
+def _makes_sets(code: CodeType) -> bool:
+    if code.co_filename != "<string>" and run.below(code.co_filename, run.plan["shadow"]) is None:
+        return False
+    names = {"set", "frozenset", "union", "intersection", "difference"}
+    return bool(names & set(code.co_names)) or dis.opmap["BUILD_SET"] in code.co_code[::2]
+
+
 def _nameable(kind: type) -> dict[str, Any]:
     """The class, or the nearest of its bases that a test can import."""
     return next(name for name in map(written, kind.__mro__) if name["kind"] != "unknown")
@@ -98,6 +107,7 @@ class _Lab:
         self._caches: list[Any] = []
         self._notes: list[tuple[int, Any]] = []
         self._variation = ""
+        self._uses_sets = False
         # A conftest.py may have imported the project by now.
         switches.update(dict.fromkeys(run.hits, False))
         vars(builtins).update(__verdict_hits__=switches, __verdict_note__=self._note)
@@ -146,6 +156,8 @@ class _Lab:
         # A log record and the event loop look for themselves.
         if frame.f_globals.get("__name__", "").startswith(("logging", "asyncio")):
             return
+        if event == "call" and not self._uses_sets:
+            self._uses_sets = _makes_sets(frame.f_code)
         if name in _CHANCE:
             self._variation = "depends on chance or on where it runs"
         elif name in _CLOCK and (name != "time" or inspect.ismodule(called.__self__)):
@@ -157,6 +169,7 @@ class _Lab:
         guard.attempts.clear()
         switches.clear()
         self._notes, self._variation, threads = [], "", threading.active_count()
+        self._uses_sets = False
         try:
             try:
                 _limit(CALL_SECONDS)
@@ -172,7 +185,7 @@ class _Lab:
             ending = {"kind": "forbidden", "cause": [*guard.attempts, "leaves a thread running"][0]}
         elif self._variation:
             ending = {"kind": "varies", "cause": self._variation}
-        return {"ending": ending, "hits": list(switches), "notes": self._notes}
+        return {"ending": ending, "hits": list(switches), "notes": self._notes, "usesSets": self._uses_sets}
 
     def _perform(self, experiment: dict[str, Any], careful: bool) -> dict[str, Any]:
         scope: dict[str, Any] = {"_ref": _reference}

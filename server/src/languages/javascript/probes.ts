@@ -9,7 +9,17 @@ export const HIT = '\0hit';
 export const SKIP = '\0skip';
 
 /** What goes outside what, around one and the same node. */
-const DEPTH = { otherwise: 0, arm: 1, statement: 2, loopEnd: 3, expression: 4, operand: 5 };
+export const DEPTH = {
+  otherwise: 0,
+  arm: 1,
+  statement: 2,
+  loopEnd: 3,
+  statementSwitch: 4,
+  guard: 5,
+  expression: 6,
+  operand: 7,
+  switch: 8,
+};
 
 const placed = (...wraps: Wrap[]): TextPlacement => ({ kind: 'text', wraps });
 

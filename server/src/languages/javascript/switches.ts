@@ -1,9 +1,9 @@
 // Compiles a mutant into the source beside the original, behind a switch that is asked at run time.
 import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../../model/mutant';
-import type { TextPlacement, Wrap } from '../../model/statement';
+import type { TextPlacement } from '../../model/statement';
 import { ancestors, descendants, field, spanOf } from '../nodes';
-import { HIT, onEntering } from './probes';
+import { DEPTH, HIT, onEntering } from './probes';
 
 const EXPRESSION =
   /_expression$|^(number|string|template_string|regex|true|false|null|undefined|identifier|this|array|object|arrow_function|jsx_(self_closing_)?element)$/;
@@ -37,7 +37,14 @@ export function switchFor(root: Node, { span, replacement }: Mutation): TextPlac
   const mutated = text.slice(0, span.start - startIndex) + replacement + text.slice(span.end - startIndex);
   const wrapped = (before: string, after: string): TextPlacement => ({
     kind: 'text',
-    wraps: [{ span: spanOf(site), before, after, depth: site.type.endsWith('_statement') ? 0 : 1 }],
+    wraps: [
+      {
+        span: spanOf(site),
+        before,
+        after,
+        depth: site.type.endsWith('_statement') ? DEPTH.statementSwitch : DEPTH.switch,
+      },
+    ],
   });
   if (site.type.endsWith('_statement'))
     return SIMPLE_STATEMENT.test(site.type) ? wrapped(`{if(${HIT}){${mutated}\n}else{`, '\n}}') : undefined;
@@ -45,10 +52,13 @@ export function switchFor(root: Node, { span, replacement }: Mutation): TextPlac
   const choice = `(${HIT}?(${mutated}):(`;
   if (site.parent?.type === 'jsx_attribute') return wrapped(`{${choice}`, '))}');
   // Without semicolons, a bracket that opens a statement would call the line before it.
-  const opens = around.some(
+  const opened = around.find(
     ({ type, startIndex: start }) => type === 'expression_statement' && start === startIndex,
   );
-  return { kind: 'text', wraps: [...(opens ? [guard(startIndex)] : []), ...wrapped(choice, '))').wraps] };
+  const guards = opened
+    ? [{ span: spanOf(opened.firstChild ?? opened), before: 'void 0,', after: '', depth: DEPTH.guard }]
+    : [];
+  return { kind: 'text', wraps: [...guards, ...wrapped(choice, '))').wraps] };
 }
 
 /** A loop over a collection ends with it, and needs none. */
@@ -57,9 +67,4 @@ export function loopGuards(root: Node): TextPlacement[] {
     .flatMap((loop) => field(loop, 'body') ?? [])
     .filter(({ type }) => type === 'statement_block')
     .map(onEntering);
-}
-
-/** Goes before whatever else starts there. */
-function guard(offset: number): Wrap {
-  return { span: { start: offset, end: Infinity }, before: 'void 0,', after: '', depth: 0 };
 }

@@ -6,7 +6,7 @@ import { type Draft, type Home, type Insertion, intoList, linesAfter, usesName }
 import { field, partsOf } from '../nodes';
 
 /** A runner takes these for tests, hooks or fixtures when they stand at a module's top level. */
-const COLLECTED = /^(test|pytest|set_?up|tear_?down|load_tests)/i;
+const COLLECTED = /^(test|pytest|set_?up|tear_?down|load_tests|__\w+__$)/i;
 
 /** `local` stands for the dotted name `origin`. */
 interface Binding {
