@@ -9,7 +9,7 @@ export type Item =
   | { kind: 'copy'; source: string; stamp: string | undefined; modified: Date }
   /** An absolute target inside `root` is taken to mean the shadow's twin, unless the link is `shared`. */
   | { kind: 'link'; target: string; shared: boolean }
-  | { kind: 'content'; bytes: Buffer; executable: boolean };
+  | { kind: 'content'; bytes: Buffer; executable: boolean; modified?: Date };
 
 export interface Listing {
   items: Map<string, Item>;

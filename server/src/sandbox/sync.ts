@@ -10,6 +10,17 @@ import { isWithin, type Item, linkItem, stampOf } from './disk';
 /** For each file of a shadow: what it was made from, and how it stood right afterwards. */
 export type Stamps = Map<string, string>;
 
+/** A file that is as on the disk keeps its time, by which compilers know that they have seen it. */
+function timeIfSame(original: Item | undefined, bytes: Buffer): Date | undefined {
+  try {
+    return original?.kind === 'copy' && fs.readFileSync(original.source).equals(bytes)
+      ? original.modified
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** `items` with the overlay laid over them. Only the folders on the way to an edit are copied. */
 export function overlaid(items: Map<string, Item>, overlay: Overlay, root: string): Map<string, Item> {
   const top = new Map(items);
@@ -33,11 +44,12 @@ export function overlaid(items: Map<string, Item>, overlay: Overlay, root: strin
   for (const [file, entry] of overlay) if (!entry) remove(top, file.split('/'));
   for (const [file, entry] of overlay) {
     if (!entry || entry.kind === 'opaque') continue;
+    const [folder, name] = [file.split('/').slice(0, -1).reduce(descend, top), path.posix.basename(file)];
     const item: Item =
       entry.kind === 'link'
         ? linkItem(path.join(root, file), entry.target, root)
-        : { ...entry, kind: 'content' };
-    file.split('/').slice(0, -1).reduce(descend, top).set(path.posix.basename(file), item);
+        : { ...entry, kind: 'content', modified: timeIfSame(folder.get(name), entry.bytes) };
+    folder.set(name, item);
   }
   return top;
 }
@@ -145,7 +157,7 @@ export class Sync {
       fs.writeFileSync(file, item.bytes, { mode: item.executable ? 0o755 : 0o644 });
     else if (!copy(item.source, file)) return true;
     // Incremental builds go by these times.
-    else fs.utimesSync(file, item.modified, item.modified);
+    if (item.modified !== undefined) fs.utimesSync(file, item.modified, item.modified);
     this.stamps.set(key, stamp());
     return true;
   }
