@@ -170,6 +170,7 @@ describe('Python', () => {
         '__lazy_modules__ = {"math"}\nif sys.version_info < (3, 13) or sys.platform == "win32": pass',
         'or → and',
       ],
+      ['class A:\n  __hook__: B | None = None\n  hook: B | None = None', 'None → 1'],
       ['DAYS = "days"; WEEKS = "w"; mode = "mode"', '"w" → ""', '"mode" → ""'],
       [
         'x = tempfile.mkstemp(prefix="a", suffix=".tmp"), mkstemp(suffix=".py"), f(prefix="b")',

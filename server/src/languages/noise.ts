@@ -4,7 +4,7 @@ import { calleeOf } from './calls';
 import { descendants, field, partsOf } from './nodes';
 import { isField } from './scopes';
 
-const RULES = [isOwnName, isTemporaryName, isErrorCatalogue, isUnusedDefault, isOtherSystem];
+const RULES = [isOwnName, isTemporaryName, isErrorCatalogue, isUnusedDefault, isOtherSystem, isPlaceholder];
 
 export function isNoise(node: Node): boolean {
   return RULES.some((applies) => applies(node));
@@ -42,6 +42,14 @@ function isOtherSystem(node: Node): boolean {
   const compares =
     node.type === 'comparison_operator' || /^[=!]==?$/.test(field(node, 'operator')?.type ?? '');
   return compares && partsOf(node).some(({ text }) => system.test(text));
+}
+
+/** `{ a: undefined } as T` and `__hook__: T | None = None` declare a name, whose value comes from elsewhere. */
+function isPlaceholder({ type, parent }: Node): boolean {
+  if (type === 'undefined') return parent?.type === 'pair' && parent.parent?.parent?.type === 'as_expression';
+  return (
+    type === 'none' && !!parent && !!field(parent, 'type') && /^__\w+__$/.test(nameGivenBy(parent) ?? '')
+  );
 }
 
 /** The start of a random name, or an ending that only says that the file is temporary. */

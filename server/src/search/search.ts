@@ -74,7 +74,6 @@ export class Search {
     private readonly trials: Trials,
     private readonly stock: Stock,
     private readonly goals: Goal[],
-    private readonly keyOf: (input: Input) => string,
   ) {}
 
   get open(): Goal[] {
@@ -203,7 +202,8 @@ export class Search {
     const taken: Input[] = [];
     for (let input; taken.length < count && (input = inputs.shift());) {
       const isNew =
-        !this.trials.declined.has(input.callable) && this.seen.size < this.seen.add(this.keyOf(input)).size;
+        !this.trials.declined.has(input.callable) &&
+        this.seen.size < this.seen.add(this.trials.lab.keyOf(input)).size;
       if (isNew) taken.push(input);
     }
     return taken;

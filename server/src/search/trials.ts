@@ -34,8 +34,8 @@ export class Trials {
   private readonly varying = new Map<Callable, number>();
 
   constructor(
-    private readonly lab: Lab,
-    private readonly judge: Judge,
+    readonly lab: Lab,
+    readonly judge: Judge,
     /** The switches that note the operands of comparisons. */
     private readonly notes: number[],
   ) {}
