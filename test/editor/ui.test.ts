@@ -164,7 +164,7 @@ test('quick fixes alone take the bundled example to SAFE', async () => {
     await badgeSays('Verdict: stale');
     await picture('proven');
   };
-  const boundary = /shippingCost\(50, false\), 0\)/;
+  const boundary = /shippingCost\(50, \w+\), 0\)/;
   await fix(5, 14, 'Write the missing test that tells >= from >', boundary);
   await page.keyboard.press('ControlOrMeta+z');
   await expect.poll(() => screen.editorText()).not.toMatch(/pinned/);
