@@ -15,6 +15,11 @@ interface Config {
   coverage?: { enabled?: boolean };
 }
 
+/** Its Vite server was renamed in version 3. */
+type Project = { config: Config } & Partial<
+  Record<'vite' | 'server', { config: { server: { fs: { allow: string[] } } } }>
+>;
+
 const FILTERS = /^(-t|--testNamePattern|--project|--shard|--changed|--dir|--exclude)$/;
 
 export default class Reporter {
@@ -23,7 +28,8 @@ export default class Reporter {
   private reported = false;
   private lineFilters: string[] = [];
 
-  onInit({ config, projects = [] }: { config: Config; projects?: { config: Config }[] }): void {
+  onInit(vitest: Project & { projects?: Project[] }): void {
+    const { config, projects = [] } = vitest;
     this.config = config;
     const configs = [config, ...projects.map((project) => project.config)];
     // A snapshot that is written by the run that checks it checks nothing.
@@ -35,18 +41,21 @@ export default class Reporter {
     if (this.run.plan.inMemory && !configs.some((each) => each.coverage?.enabled)) serveVite(this.run);
     for (const each of this.run.plan.testsOnly ? configs : [])
       if (each.coverage) each.coverage.enabled = false;
-    if (this.run.plan.warm) this.prepareTrials(configs);
+    if (this.run.plan.warm) this.prepareTrials(configs, [vitest, ...projects]);
     if (configs.some((each) => each.browser?.enabled)) {
       this.run.emit({ event: 'blind', language: 'javascript', cause: 'tests ran in a browser' });
     }
   }
 
-  private prepareTrials(configs: Config[]): void {
+  private prepareTrials(configs: Config[], projects: Project[]): void {
     // Tests that have a runner of their own cannot have ours.
     if (configs.some((each) => each.runner ?? each.browser?.enabled)) process.exit(0);
     if (configs.some((each) => each.globalSetup?.length)) this.run.emit({ event: 'contact' });
     fs.writeFileSync(path.join(this.run.folder, 'vitest'), fs.realpathSync(process.argv[1] ?? ''));
     for (const each of configs) each.runner = path.join(__dirname, 'vitest-trials.mjs');
+    // For jsdom, Vite compiles as for a browser, and refuses files outside the project.
+    for (const each of projects)
+      (each.vite ?? each.server)?.config.server.fs.allow.push(__dirname.replaceAll(path.sep, '/'));
   }
 
   /** From version 3. */

@@ -1,6 +1,6 @@
 // Counts a function's behaviors, and shows those that no test pins. It writes nothing into the project.
 import type { Diagnosis, Seam } from '../model/contract';
-import type { Statement } from '../model/statement';
+import { flatten, type Statement } from '../model/statement';
 import type { Observer } from '../model/verification';
 import { brief } from '../model/words';
 import { lessons } from '../mutation/tally';
@@ -25,7 +25,7 @@ function seamsOf({ file, lines, definitions }: Target): Seam[] {
       const leaves = /\b(return|yield|await)\b/.test(lines.text.slice(span.start, span.end));
       if (leaves || statement.binding?.kind === 'definition') return leaves ? within(statement.children) : [];
       const isBlock =
-        statement.children.length > 0 &&
+        flatten(statement.children).length > 1 &&
         !CLAUSE.test(statement.family) &&
         end.line - start.line + 1 >= MIN_SEAM_LINES;
       return isBlock
