@@ -7,7 +7,7 @@ import { createMessageConnection } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CLI, git, median, timed } from '../measuring.mjs';
 import { fail } from '../tools.mjs';
-import { checkOut, cloneOf, placeOf, sourceCommits } from './repository.mjs';
+import { checkOut, cloneOf, NOT_SOURCE, placeOf, sourceCommits } from './repository.mjs';
 import { commandLine, countOf, targetsOf } from './targets.mjs';
 import { configure, ENVIRONMENT } from './verdict.mjs';
 
@@ -104,7 +104,10 @@ async function fixesIn(clone) {
     each.map((diagnostic) => ({ uri, diagnostic })),
   );
   const gaps = all.filter(
-    ({ diagnostic }) => isSound && /^(uncovered|untaken|surviving)/.test(String(diagnostic.code)),
+    ({ uri, diagnostic }) =>
+      isSound &&
+      !NOT_SOURCE.test(path.relative(clone, fileURLToPath(uri))) &&
+      /^(uncovered|untaken|surviving)/.test(String(diagnostic.code)),
   );
   const step = Math.ceil(gaps.length / findingsOfOne);
 
