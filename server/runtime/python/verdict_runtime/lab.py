@@ -73,7 +73,7 @@ def _is_own(module: Any) -> bool:
     )
 
 
-@functools.lru_cache(maxsize=None)
+@functools.cache
 def _makes_sets(code: CodeType) -> bool:
     if code.co_filename != "<string>" and run.below(code.co_filename, run.plan["shadow"]) is None:
         return False
