@@ -1,7 +1,5 @@
 // The quick fix: for each finding a proven test or else a scaffold, as new texts for the test files.
 import { locate } from '../change/read';
-import { ask } from '../languages';
-import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
 import type { Unmet } from '../model/contract';
 import { InputError } from '../model/errors';
@@ -9,14 +7,14 @@ import { isFlagOn } from '../model/flag';
 import { Lines, type Position } from '../model/text';
 import type { Observer, Overrides, Verification } from '../model/verification';
 import { filesOf } from '../mutation/catalogue';
-import { exclusionsFor } from '../project/coverage-settings';
 import { readFlags } from '../project/flags';
 import { readInputs, writeInput } from '../project/inputs';
 import { withText } from '../runners/probing';
-import type { Gap } from '../scaffold/goal';
+import { approachTo, type Gap } from '../scaffold/goal';
 import { homeAt, placeTest } from '../scaffold/placement';
 import { applied, currentText, type OpenText, scaffoldFor, searchFor } from '../scaffold/scaffold';
 import type { Budget } from '../search/search';
+import { versionOf } from '../verify/examine';
 import { survivorFinding } from '../verify/mutants';
 import { entryFor } from './entries';
 import { checkInput } from './given';
@@ -57,12 +55,8 @@ export interface MissingTests {
 }
 
 async function sourceOf(file: string, tree: Tree): Promise<Source> {
-  const lines = new Lines(tree.text(file) ?? '');
-  const exclusions = languageOf(file) === 'python' ? exclusionsFor(file, tree) : [];
-  const { statements } = await ask(file, lines.text, (language, root) =>
-    language.outline(root, { file, lines, exclusions }),
-  );
-  return { file, lines, statements };
+  const { lines, outline } = await versionOf(file, tree.text(file) ?? '', tree);
+  return { file, lines, statements: outline.statements };
 }
 
 async function mutantsAhead(gaps: Gap[], source: Source, { config, tree }: Workshop): Promise<Gap[]> {
@@ -97,7 +91,8 @@ async function answer(
   const { verification, openText, input } = wish;
   const gaps = wish.gaps.filter((gap) => gap.file === file);
   const [first] = gaps;
-  const search = first && (await searchFor(first, verification));
+  const source = await sourceOf(file, workshop.tree);
+  const search = first && searchFor(first, await approachTo(first, source.lines.text), verification);
   if (!search) return;
   const placement = placeTest(search);
   const before = files.has(placement.file)
@@ -107,7 +102,7 @@ async function answer(
   const text = files.get(placement.file)?.after ?? before ?? '';
   const home = homeAt(placement, text, search);
 
-  const [source, suite] = await Promise.all([sourceOf(file, workshop.tree), workshop.suiteFor(file)]);
+  const suite = await workshop.suiteFor(file);
   const tests = (test: string): number => search.covering.filter((each) => each.file === test).length;
   const nearby = filesOf(search.covering)
     .sort((a, b) => tests(b) - tests(a))

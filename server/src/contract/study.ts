@@ -5,7 +5,6 @@ import { isFlagOn } from '../model/flag';
 import type { Mutant, TestedMutant } from '../model/mutant';
 import { failuresOf, isGreen, type Run, type Suite, testKey } from '../model/run';
 import { type TestId, testLabel } from '../model/test';
-import { contains } from '../model/text';
 import { count, lastLines, listOf } from '../model/words';
 import { filesOf } from '../mutation/catalogue';
 import { testMutants } from '../mutation/schedule';
@@ -71,9 +70,7 @@ export async function survey(target: Target, workshop: Workshop): Promise<Survey
     target,
     target.definitions.map(({ span }) => span),
   );
-  const callables = trace.callables.filter(
-    ({ file, span }) => file === target.file && region.spans.some((each) => contains(each, span)),
-  );
+  const callables = trace.callables.filter(({ file, span }) => file === target.file && region.holds(span));
 
   const files = filesOf(testsReaching(callables, trace));
   // A lambda has no probe in the trace, and a trace that saw no test tells nothing.

@@ -141,6 +141,7 @@ export class Harness {
     { probes = [], mutant = false, only, warm, lab, traces, inMemory }: RunOptions,
   ): Plan {
     const { pythonFiles } = this.settings;
+    const isRewritten = !inMemory && probes.some(isWritten);
     const homes = suite.projects.filter(({ language }) => language === 'python').map(({ folder }) => folder);
     const sources = homes
       .map((folder) => path.posix.join(folder, 'src/_'))
@@ -154,9 +155,8 @@ export class Harness {
       probes: pythonProbes(tree, probes),
       only: only === 'all' ? undefined : only,
       bail: mutant && !this.settings.isThorough,
-      testsOnly: mutant || only !== undefined || (!inMemory && probes.some(isWritten)),
-      typeless:
-        (mutant || lab !== undefined || (!inMemory && probes.some(isWritten))) && compilesApart(suite, tree),
+      testsOnly: mutant || only !== undefined || isRewritten,
+      typeless: (mutant || lab !== undefined || isRewritten) && compilesApart(suite, tree),
       warm,
       lab,
       traces,

@@ -55,6 +55,14 @@ export async function claimSlot(cache: string, root: string, onLost: () => void)
   }
 }
 
+async function eraseUnlessInUse(slot: string): Promise<boolean> {
+  const unlock = await tryLock(slot, () => undefined);
+  if (!unlock) return false;
+  erase(slot);
+  await unlock();
+  return true;
+}
+
 /** Deletes the slots that were used longest ago. */
 async function trim(cache: string): Promise<void> {
   const slots = fs
@@ -73,11 +81,7 @@ async function trim(cache: string): Promise<void> {
   let total = 0;
   for (const [index, { folder, bytes }] of slots.entries()) {
     total += bytes;
-    const unlock =
-      index >= KEPT_SLOTS || total > KEPT_BYTES ? await tryLock(folder, () => undefined) : undefined;
-    if (!unlock) continue;
-    erase(folder);
-    await unlock();
+    if (index >= KEPT_SLOTS || total > KEPT_BYTES) await eraseUnlessInUse(folder);
   }
 }
 
@@ -86,12 +90,6 @@ export async function purgeCache(): Promise<{ folder: string; deleted: number; i
   const folder = cacheFolder();
   const slots = fs.readdirSync(folder).filter((name) => SLOT_NAME.test(name));
   let deleted = 0;
-  for (const slot of slots.map((name) => path.join(folder, name))) {
-    const unlock = await tryLock(slot, () => undefined);
-    if (!unlock) continue;
-    erase(slot);
-    await unlock();
-    deleted++;
-  }
+  for (const name of slots) if (await eraseUnlessInUse(path.join(folder, name))) deleted++;
   return { folder, deleted, inUse: slots.length - deleted };
 }

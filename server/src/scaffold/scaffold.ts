@@ -10,7 +10,7 @@ import type { Finding } from '../model/finding';
 import type { TestId } from '../model/test';
 import { Lines, type Position, type Range } from '../model/text';
 import type { FileEvidence, Verification } from '../model/verification';
-import { type Gap, goalOf, isGap, approachTo } from './goal';
+import { type Approach, type Gap, goalOf, isGap, approachTo } from './goal';
 import { homeAt, placeTest, type Search } from './placement';
 
 /** The editor's buffer for a file, if it has one. */
@@ -27,10 +27,11 @@ export interface Scaffold {
 }
 
 /** Where the test for a finding goes. */
-export async function searchFor(
+export function searchFor(
   gap: Gap,
+  { subject }: Approach,
   { files, suites, project }: Verification,
-): Promise<Search | undefined> {
+): Search | undefined {
   const source = gap.file;
   const language = languageOf(source);
   const evidence = files.find(({ file }) => file === source);
@@ -41,7 +42,7 @@ export async function searchFor(
     .sort((a, b) => b.folder.length - a.folder.length)[0];
   return {
     source,
-    subject: (await approachTo(gap, evidence.text)).subject.name,
+    subject: subject.name,
     covering: coveringTests(gap, evidence),
     folder: suite?.folder ?? '.',
     framework: suite?.frameworks[language],
@@ -65,15 +66,16 @@ export async function scaffoldFor(
   openText: OpenText,
 ): Promise<Scaffold | undefined> {
   const evidence = verification.files.find(({ file }) => file === finding.file);
-  const search = isGap(finding) && (await searchFor(finding, verification));
-  if (!search || !evidence) return undefined;
+  if (!isGap(finding) || !evidence) return undefined;
+  const approach = await approachTo(finding, evidence.text);
+  const search = searchFor(finding, approach, verification);
+  if (!search) return undefined;
   const placement = placeTest(search);
   const current = await currentText(verification.root, placement.file, openText);
   if (current === null) return undefined;
 
   const text = current ?? '';
   const home = homeAt(placement, text, search);
-  const approach = await approachTo(finding, evidence.text);
   const { subject, throws } = approach;
   const written = await ask(home.file, text, (language, root) =>
     language.writeTest(root, text, {

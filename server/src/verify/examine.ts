@@ -27,7 +27,7 @@ export interface Unmeasured {
   cause?: string;
 }
 
-async function versionOf(file: string, text: string, tree: Tree): Promise<Version> {
+export async function versionOf(file: string, text: string, tree: Tree): Promise<Version> {
   const lines = new Lines(text);
   const exclusions = languageOf(file) === 'python' ? exclusionsFor(file, tree) : [];
   return {
