@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { DiagnoseFunction } from '../../server/src/lsp/protocol';
+import type { Cursor } from '../../server/src/lsp/protocol';
 import type { Server } from './server';
 import { working } from './working';
 
@@ -23,7 +23,7 @@ export async function diagnoseFunction(server: Server): Promise<void> {
     return;
   }
   const { line, character } = editor.selection.active;
-  const argument: DiagnoseFunction = { uri: editor.document.uri.toString(), position: { line, character } };
+  const argument: Cursor = { uri: editor.document.uri.toString(), position: { line, character } };
   const text = await working<string>(server, 'Diagnosing the function', 'verdict.diagnoseFunction', argument);
   if (text === undefined) return;
   latest = text;

@@ -6,11 +6,11 @@ import { diagnose } from '../contract/diagnose';
 import { resolveTarget } from '../contract/target';
 import { InputError } from '../model/errors';
 import { renderDiagnosis } from '../report/contract';
-import type { DiagnoseFunction } from './protocol';
+import type { Cursor } from './protocol';
 import type { Ends } from './write-tests';
 
 const place = z.number().int().nonnegative();
-const schema: z.ZodType<DiagnoseFunction> = z.object({
+const schema: z.ZodType<Cursor> = z.object({
   uri: z.string(),
   position: z.object({ line: place, character: place }),
 });

@@ -1,15 +1,27 @@
 // What Verdict adds to LSP. The client imports this file too, so it holds no code.
-import type { Location, Position, Range } from 'vscode-languageserver';
-import type { Verdict } from '../model/report';
+import type { DiagnosticSeverity, Location, Position, Range } from 'vscode-languageserver';
+import type { Finding } from '../model/finding';
+import type { Obstacle } from '../model/obstacle';
+import type { ReasonCode, TestScope, Verdict } from '../model/report';
 
 export type ServerCommand =
   | 'verdict.verifyWorkingTree'
   | 'verdict.verifyStaged'
+  | 'verdict.verifyBranch'
   | 'verdict.cancel'
   | 'verdict.markEquivalent'
   | 'verdict.writeTest'
   | 'verdict.writeAllTests'
-  | 'verdict.diagnoseFunction';
+  | 'verdict.diagnoseFunction'
+  | 'verdict.runCoveringTests'
+  | 'verdict.doctor';
+
+/** The argument of `verdict.verifyBranch`. Saves then verify against `base` too, until another change is asked for. */
+export interface VerifyBranch {
+  uri?: string;
+  /** By default, the first of `verdict/bases`. */
+  base?: string;
+}
 
 /** The argument of `verdict.markEquivalent`. The quick fix gives a second one: the edit in words, for a prompt. */
 export interface MarkEquivalent {
@@ -39,14 +51,45 @@ export interface TestsWritten {
   wantsInput?: boolean;
 }
 
-/** The argument of `verdict.diagnoseFunction`, which answers with the text of the diagnosis. */
-export interface DiagnoseFunction {
+/** The argument of `verdict.diagnoseFunction`, which answers with text, and of `verdict.runCoveringTests`. */
+export interface Cursor {
   uri: string;
   position: Position;
 }
 
+/** What `verdict.runCoveringTests` answers. */
+export interface TestsRun {
+  passed: number;
+  failed: number;
+  /** One sentence. */
+  summary: string;
+  /** Each test with its outcome, and the output of those that failed. */
+  text: string;
+}
+
 /** A command of the client, which quick fixes and links name. It takes a `Location`. */
 export type ShowLocationCommand = 'verdict.showLocation';
+
+/** A command of the client, which a quick fix names. It takes a `MutantAddress`. */
+export type ShowMutantCommand = 'verdict.showMutant';
+
+export interface MutantAddress {
+  uri: string;
+  id: string;
+}
+
+/** The whole file as it was verified, without and with the mutant. */
+export interface MutantTexts {
+  original: string;
+  mutated: string;
+  /** The edit, in a few words. */
+  title: string;
+  /** From 0. */
+  line: number;
+}
+
+/** A value in the setting `verdict.severity`, whose keys are diagnostic codes. */
+export type SeverityName = 'error' | 'warning' | 'information' | 'hint' | 'off';
 
 export type VerifyOnSave = 'afterFirstRun' | 'always' | 'never';
 
@@ -58,11 +101,58 @@ export interface InitializationOptions {
 /** What one repository's verification is doing. Only `done` has a verdict. */
 export type RunState =
   | { state: 'idle'; reason?: string }
-  | { state: 'running' | 'stale' | 'error'; reason: string }
-  | { state: 'done'; reason: string; verdict: Verdict; staged: boolean };
+  | {
+      state: 'running';
+      reason: string;
+      /** What this run has found so far. It is `provisional` until the whole suite has run. */
+      soFar?: { provisional: boolean; failures: number; findings: number };
+    }
+  | { state: 'stale'; reason: string }
+  | { state: 'error'; reason: string; obstacle?: Obstacle }
+  | {
+      state: 'done';
+      reason: string;
+      verdict: Verdict;
+      reasonCode: ReasonCode;
+      staged: boolean;
+      /** Set when a branch was verified against it. */
+      base?: string;
+      obstacle?: Obstacle;
+    };
 
-/** `root` is an absolute path. */
-export type Status = RunState & { root: string };
+/** `root` is an absolute path. `unsaved` names the buffers that differ from their files, and so are not verified. */
+export type Status = RunState & { root: string; unsaved?: string[] };
+
+/** `provisional`: from the first few tests. `stale`: from text that has changed since. */
+export type Standing = 'current' | 'provisional' | 'stale';
+
+export interface ListedFinding {
+  code: Finding['code'];
+  message: string;
+  /** The same in a few words, for a row of a list. */
+  label: string;
+  severity: DiagnosticSeverity;
+  standing: Standing;
+  /** In the file as it is now: the nearest line, if its own is gone. */
+  range: Range;
+  /** Of a surviving mutant. */
+  mutantId?: string;
+}
+
+/** The newest result, whole or so far, for a list. Its verdict is in the status. */
+export interface Overview {
+  /** Every row of the verdict's table that applies. Empty until the run has ended. */
+  reasons: string[];
+  gates: { name: string; state: 'passed' | 'failed' | 'not run'; durationMs: number }[];
+  /** Missing until the whole suite has run. */
+  scope?: Pick<TestScope, 'scope' | 'signals'>;
+  suites: { folder: string; command: string }[];
+  statements: { total: number; covered: number };
+  mutants?: { killed: number; survived: number; notRun: number; total: number };
+  /** Those with findings, by path, and each one's findings by place. */
+  files: { file: string; uri: string; findings: ListedFinding[] }[];
+  notes: string[];
+}
 
 /** The worst that is known of one line. */
 export type MarkKind = 'failed' | 'uncovered' | 'branch' | 'mutant' | 'covered';
@@ -90,4 +180,8 @@ export interface Notifications {
 /** From the client to the server. */
 export interface Requests {
   'verdict/report': { params: { root: string }; result: ReportDocument | null };
+  'verdict/overview': { params: { root: string }; result: Overview | null };
+  'verdict/mutant': { params: MutantAddress; result: MutantTexts | null };
+  /** The branches against which the current one can be verified, the likeliest first. */
+  'verdict/bases': { params: { uri?: string }; result: string[] | null };
 }
