@@ -1,53 +1,54 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { MARKDOWN } from '../../server/src/lsp/markup';
-import { brief } from '../../server/src/model/words';
 import type { Status } from '../../server/src/lsp/protocol';
+import { listOf } from '../../server/src/model/words';
+import { headlineOf, type Headline } from './headline';
+import { obstacleOf } from './obstacles';
 import type { Server } from './server';
 import type { Statuses } from './statuses';
 
-interface Look {
-  icon: string;
+interface Look extends Pick<Headline, 'icon' | 'tone'> {
   label: string;
   reason: string;
   /** What a click does. */
   command: string;
-  background?: 'warning' | 'error';
 }
 
 const VERIFY = 'verdict.verifyWorkingTree';
 const REPORT = 'verdict.showReport';
 const LOG = 'verdict.showLog';
-
-/** A step can name a test command of any length, and the status bar is shared. */
-const MAX_STEP_LENGTH = 36;
+const FIX = 'verdict.fixObstacle';
+const VIEW = 'verdict.overview.focus';
 
 const STARTING: Look = {
   icon: 'loading~spin',
-  label: 'Verdict: Starting',
+  label: 'Verdict: running',
   reason: 'The language server is starting.',
   command: LOG,
 };
 
-const VERDICTS = {
-  SAFE: { icon: 'pass-filled' },
-  UNPROVEN: { icon: 'question', background: 'warning' },
-  UNSAFE: { icon: 'error', background: 'error' },
-} as const;
+const UNTRUSTED: Look = {
+  icon: 'lock',
+  label: 'Verdict: off',
+  reason: "Verdict runs this project's tests, so it is off until you trust the workspace.",
+  command: VERIFY,
+};
 
-/** The status-bar item. Each state has its own word and icon; colour only repeats them. */
+/** The status-bar item. */
 export function showBadge(server: Server, statuses: Statuses): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('badge', vscode.StatusBarAlignment.Left, 10);
   item.name = 'Verdict';
 
   const update = () => {
     const status = statuses.current;
-    const { icon, label, reason, command, background } = server.isStarting ? STARTING : lookOf(status);
+    const { icon, label, reason, command, tone } = server.isStarting ? STARTING : lookOf(status);
     const title = status && statuses.all.length > 1 ? `${label} in ${path.basename(status.root)}` : label;
     item.text = `$(${icon}) ${title}`;
     item.tooltip = tooltipOf(title, reason, status);
     item.command = command;
-    item.backgroundColor = background && new vscode.ThemeColor(`statusBarItem.${background}Background`);
+    item.backgroundColor =
+      tone && tone !== 'good' ? new vscode.ThemeColor(`statusBarItem.${tone}Background`) : undefined;
     item.accessibilityInformation = { label: `${title}. ${reason}`, role: 'button' };
     if (vscode.workspace.workspaceFolders?.length) item.show();
     else item.hide();
@@ -65,49 +66,43 @@ export function showBadge(server: Server, statuses: Statuses): vscode.Disposable
 }
 
 function lookOf(status: Status | undefined): Look {
-  if (!vscode.workspace.isTrusted) {
-    const reason = "Verdict runs this project's tests, so it is off until you trust the workspace.";
-    return { icon: 'lock', label: 'Verdict: off', reason, command: VERIFY };
+  if (!vscode.workspace.isTrusted) return UNTRUSTED;
+  if (!status || status.state === 'idle') {
+    const reason = status?.reason ?? 'Click to verify the working tree.';
+    return { icon: 'law', label: 'Verdict', reason, command: VERIFY };
   }
-  switch (status?.state) {
-    case undefined:
-    case 'idle':
-      return {
-        icon: 'law',
-        label: 'Verdict',
-        reason: status?.reason ?? 'Click to verify the working tree.',
-        command: VERIFY,
-      };
-    case 'running':
-      return {
-        icon: 'loading~spin',
-        label: `Verdict: ${brief(status.reason.replaceAll('`', ''), MAX_STEP_LENGTH)}`,
-        reason: `${status.reason}. Findings appear as they come.`,
-        command: REPORT,
-      };
-    case 'stale':
-      return { icon: 'history', label: 'Verdict: stale', reason: status.reason, command: REPORT };
-    case 'error':
-      return { icon: 'warning', label: 'Verdict: error', reason: status.reason, command: LOG };
-    case 'done': {
-      const label = `Verdict: ${status.verdict}${status.staged ? ' (staged)' : ''}`;
-      return { ...VERDICTS[status.verdict], label, reason: status.reason, command: REPORT };
-    }
-  }
+  const { icon, word, qualifiers, tone } = headlineOf(status);
+  return {
+    icon,
+    tone,
+    label: `Verdict: ${word}${qualifiers.length > 0 ? ` (${qualifiers.join(', ')})` : ''}`,
+    reason: status.state === 'running' ? `${status.reason}. Findings appear as they come.` : status.reason,
+    command: status.state !== 'error' ? REPORT : status.obstacle ? VIEW : LOG,
+  };
 }
 
 function tooltipOf(title: string, reason: string, status: Status | undefined): vscode.MarkdownString {
+  const fix = obstacleOf(status)?.fix;
   const links: Record<string, string> =
     status?.state === 'running'
-      ? { Cancel: 'verdict.cancel', Log: LOG }
-      : { 'Verify working tree': VERIFY, 'Verify staged': 'verdict.verifyStaged', Log: LOG };
+      ? { Cancel: 'verdict.cancel', Findings: VIEW, Log: LOG }
+      : {
+          ...(fix && { [fix.title]: FIX }),
+          'Verify working tree': VERIFY,
+          'Verify staged': 'verdict.verifyStaged',
+          Findings: VIEW,
+          Log: LOG,
+        };
   // A reason can quote the project's code, so it is escaped and cannot forge a command link.
-  const tooltip = new vscode.MarkdownString(`**${MARKDOWN.prose(title)}**\n\n${MARKDOWN.prose(reason)}\n\n`);
-  tooltip.appendMarkdown(
+  const paragraphs = [
+    `**${MARKDOWN.prose(title)}**`,
+    MARKDOWN.prose(reason),
+    status?.unsaved?.length && MARKDOWN.prose(`Not verified until saved: ${listOf(status.unsaved)}.`),
     Object.entries(links)
-      .map(([text, command]) => `[${text}](command:${command})`)
+      .map(([text, command]) => `[${MARKDOWN.prose(text)}](command:${command})`)
       .join(' · '),
-  );
+  ];
+  const tooltip = new vscode.MarkdownString(paragraphs.filter(Boolean).join('\n\n'));
   tooltip.isTrusted = { enabledCommands: Object.values(links) };
   return tooltip;
 }

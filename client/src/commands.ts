@@ -1,60 +1,110 @@
 import * as vscode from 'vscode';
 import type {
+  Cursor,
   MarkEquivalent,
+  MutantAddress,
   ServerCommand,
   ShowLocationCommand,
+  ShowMutantCommand,
   WriteTest,
 } from '../../server/src/lsp/protocol';
 import { messageOf } from '../../server/src/model/errors';
+import type { Fix } from '../../server/src/model/obstacle';
+import { chooseBase } from './bases';
+import { runCoveringTests } from './covering-tests';
 import { diagnoseFunction } from './diagnosis';
+import { checkSetUp } from './doctor';
+import { applyFix } from './fixes';
 import { showLocation } from './locations';
 import { markEquivalent } from './mark-equivalent';
+import { chooseMutant, showMutant } from './mutants';
+import { goToFinding } from './navigation';
+import { obstacleOf, type Complaints } from './obstacles';
+import { offer } from './offer';
+import type { Overviews } from './overviews';
+import { activeCursor, choosePlace, placeOf, type Target } from './places';
 import { showReport } from './report';
+import type { Row } from './rows';
 import type { Server } from './server';
-import { activeFile, type Statuses } from './statuses';
+import type { Statuses } from './statuses';
+import type { Change, Verifier } from './verifier';
 import { writeAllTests, writeTest } from './write-tests';
 
-type Command = ServerCommand | ShowLocationCommand | 'verdict.showReport' | 'verdict.showLog';
+type Command =
+  | ServerCommand
+  | ShowLocationCommand
+  | ShowMutantCommand
+  | `verdict.${'verifyAll' | 'showReport' | 'showLog' | 'nextFinding' | 'previousFinding' | 'fixObstacle'}`;
 
-export function registerCommands(
-  server: Server,
-  statuses: Statuses,
-  log: vscode.LogOutputChannel,
-): vscode.Disposable {
-  /** An error that each save repeats is shown once, and again when someone asks for a run. */
-  let lastError: string | undefined;
-  const showError = (message: string) => {
-    if (message !== lastError) void offer('error', `Verdict: ${message}`, 'Show Log', 'verdict.showLog');
-    lastError = message;
-  };
+interface Parts {
+  server: Server;
+  statuses: Statuses;
+  overviews: Overviews;
+  verifier: Verifier;
+  complaints: Complaints;
+  log: vscode.LogOutputChannel;
+}
 
-  const verify = async (command: ServerCommand) => {
+export function registerCommands({
+  server,
+  statuses,
+  overviews,
+  verifier,
+  complaints,
+  log,
+}: Parts): vscode.Disposable {
+  const verify = async (change: Change, place: vscode.Uri | undefined) => {
     if (!mayRun()) return;
-    lastError = undefined;
     try {
-      if (command === 'verdict.verifyWorkingTree') await saveBeforeTests();
-      await server.execute(command, activeFile()?.toString());
+      await verifier.ask(change, place);
     } catch (error) {
       log.error(messageOf(error));
-      showError(messageOf(error));
+      // A crash has its own remedy.
+      if (server.isRunning) complaints.tell(messageOf(error));
     }
+  };
+  const statusOf = (target: Target) => {
+    const place = placeOf(target);
+    return place ? statuses.holding(place) : statuses.current;
   };
 
   const commands: Record<Command, (...given: never[]) => unknown> = {
-    'verdict.verifyWorkingTree': () => verify('verdict.verifyWorkingTree'),
-    'verdict.verifyStaged': () => verify('verdict.verifyStaged'),
-    'verdict.cancel': () => server.isRunning && server.execute('verdict.cancel'),
+    'verdict.verifyWorkingTree': (target: Target) => verify({ kind: 'working-tree' }, placeOf(target)),
+    'verdict.verifyStaged': (target: Target) => verify({ kind: 'staged' }, placeOf(target)),
+    'verdict.verifyAll': () => verify({ kind: 'working-tree' }, undefined),
+    'verdict.verifyBranch': async (target: Target) => {
+      if (!mayRun()) return;
+      const place = placeOf(target) ?? (await choosePlace());
+      const base = place && (await chooseBase(server, place));
+      if (base) await verify({ kind: 'branch', base }, place);
+    },
+    'verdict.cancel': () => (server.isRunning || server.isStarting) && server.execute('verdict.cancel'),
     'verdict.markEquivalent': (mutant: MarkEquivalent, edit: string) =>
       markEquivalent(server, mutant, edit).catch((error: unknown) => {
         void vscode.window.showErrorMessage(`Verdict: ${messageOf(error)}`);
       }),
     'verdict.writeTest': (finding: WriteTest) => writeTest(server, finding),
-    'verdict.writeAllTests': () => mayRun() && writeAllTests(server),
+    'verdict.writeAllTests': (target: Target) => mayRun() && writeAllTests(server, placeOf(target)),
     'verdict.diagnoseFunction': () => mayRun() && diagnoseFunction(server),
+    // The lens gives a cursor, and the context menu only the file.
+    'verdict.runCoveringTests': (given: Cursor | vscode.Uri | undefined) =>
+      mayRun() && runCoveringTests(server, given && 'position' in given ? given : activeCursor()),
+    'verdict.doctor': (target: Target) => mayRun() && checkSetUp(server, placeOf(target)),
+    'verdict.fixObstacle': async (target: Target, offered: Fix | undefined) => {
+      const status = statusOf(target);
+      const fix = offered ?? obstacleOf(status)?.fix;
+      if (status && fix) await applyFix(verifier, status.root, fix);
+    },
+    'verdict.nextFinding': () => goToFinding(overviews, 1),
+    'verdict.previousFinding': () => goToFinding(overviews, -1),
+    'verdict.showMutant': async (given: MutantAddress | Row | undefined) => {
+      const mutant = (given && 'key' in given ? given.mutant : given) ?? (await chooseMutant(overviews));
+      if (mutant) await showMutant(server, mutant);
+    },
     'verdict.showLog': () => log.show(true),
     'verdict.showLocation': showLocation,
-    'verdict.showReport': async () => {
-      const status = statuses.current;
+    'verdict.showReport': async (target: Target) => {
+      const status = statusOf(target);
       if (status) await showReport(status.root);
       else void offer('info', 'Nothing is verified yet.', 'Verify Working Tree', 'verdict.verifyWorkingTree');
     },
@@ -62,10 +112,6 @@ export function registerCommands(
 
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
-    statuses.onDidChange((status) => {
-      if (status.state === 'error') showError(status.reason);
-      if (status.state === 'done') lastError = undefined;
-    }),
   );
 }
 
@@ -81,23 +127,4 @@ function mayRun(): boolean {
     return false;
   }
   return true;
-}
-
-/** Verdict reads the disk, so it follows the setting that VS Code's own test runs follow. */
-async function saveBeforeTests(): Promise<void> {
-  if (vscode.workspace.getConfiguration('testing').get<boolean>('saveBeforeTest'))
-    await vscode.workspace.saveAll();
-}
-
-/** A message with one button that leads on. */
-async function offer(
-  level: 'info' | 'error',
-  message: string,
-  button: string,
-  command: string,
-): Promise<void> {
-  const chosen = await (level === 'error'
-    ? vscode.window.showErrorMessage(message, button)
-    : vscode.window.showInformationMessage(message, button));
-  if (chosen) await vscode.commands.executeCommand(command);
 }

@@ -1,27 +1,43 @@
 import * as vscode from 'vscode';
 import { showBadge } from './badge';
 import { registerCommands } from './commands';
-import { provideDiagnoses } from './diagnosis';
 import { showGutterMarks } from './gutter';
+import { Complaints } from './obstacles';
+import { Overviews } from './overviews';
+import { providePages } from './pages';
+import { SelectedPython } from './python';
+import { recoverFromEndings } from './recovery';
 import { provideReports } from './report';
 import { Server } from './server';
 import { Statuses } from './statuses';
+import { Verifier } from './verifier';
+import { showView } from './view';
 
 let server: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Verdict', { log: true });
-  server = new Server(context.asAbsolutePath('dist/server/cli.cjs'), log);
+  const python = new SelectedPython(log);
+  server = new Server(context.asAbsolutePath('dist/server/cli.cjs'), log, python);
   const statuses = new Statuses(server);
+  const overviews = new Overviews(server, statuses);
+  const verifier = new Verifier(server, statuses);
+  const complaints = new Complaints(statuses, verifier);
   context.subscriptions.push(
     log,
+    python,
     statuses,
-    server.startWhenSavesNeedIt(),
+    overviews,
+    verifier,
+    complaints,
+    server.followSettings(),
+    recoverFromEndings(server, statuses, verifier, complaints, log),
     showBadge(server, statuses),
+    showView(server, statuses, overviews, context.extensionUri),
     showGutterMarks(server, context.extensionUri),
     provideReports(server, statuses),
-    provideDiagnoses(),
-    registerCommands(server, statuses, log),
+    providePages(),
+    registerCommands({ server, statuses, overviews, verifier, complaints, log }),
   );
 }
 

@@ -4,14 +4,23 @@ import type { Server } from './server';
 
 const KINDS: MarkKind[] = ['covered', 'uncovered', 'branch', 'mutant', 'failed'];
 
-/** Draws the server's marks beside the line numbers. Each kind has a shape of its own in media/. */
+export function markPicture(extension: vscode.Uri, kind: MarkKind): Record<'light' | 'dark', vscode.Uri> {
+  const file = (theme: string) => vscode.Uri.joinPath(extension, 'media', theme, `${kind}.svg`);
+  return { light: file('light'), dark: file('dark') };
+}
+
+/** Draws the server's marks beside the line numbers. Each kind has a shape of its own; colour only repeats it. */
 export function showGutterMarks(server: Server, extension: vscode.Uri): vscode.Disposable {
   const byUri = new Map<string, FileMarks['marks']>();
+  const picture = (theme: 'light' | 'dark', kind: MarkKind) => ({
+    gutterIconPath: markPicture(extension, kind)[theme],
+    gutterIconSize: '14px',
+  });
   const decorations = KINDS.map((kind) => ({
     kind,
     type: vscode.window.createTextEditorDecorationType({
-      gutterIconPath: vscode.Uri.joinPath(extension, 'media', `${kind}.svg`),
-      gutterIconSize: '14px',
+      light: picture('light', kind),
+      dark: picture('dark', kind),
       rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
     }),
   }));
@@ -38,7 +47,7 @@ export function showGutterMarks(server: Server, extension: vscode.Uri): vscode.D
       else byUri.delete(key);
       draw();
     }),
-    server.onDidCrash(() => {
+    server.onDidEnd(() => {
       byUri.clear();
       draw();
     }),

@@ -1,21 +1,42 @@
 import * as vscode from 'vscode';
 import type { Location } from 'vscode-languageclient/node';
-import { isReport } from './report';
+
+function columnShowing(uri: vscode.Uri): vscode.ViewColumn | undefined {
+  return vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString())
+    ?.viewColumn;
+}
+
+/** The active group, unless that would hide a report. */
+export function columnForCode(): vscode.ViewColumn {
+  const { activeTabGroup, all } = vscode.window.tabGroups;
+  const showsReport = ({ activeTab }: vscode.TabGroup) =>
+    activeTab?.input instanceof vscode.TabInputText && activeTab.input.uri.path.endsWith('.verdict-report');
+  return (
+    [activeTabGroup, ...all].find((group) => !showsReport(group))?.viewColumn ?? vscode.ViewColumn.Beside
+  );
+}
 
 /** Goes to a place in an editor that shows its file already, or else in one that hides no report. */
-export async function showLocation({ uri, range: { start } }: Location): Promise<void> {
+export async function showLocation({ uri, range: { start } }: Location, preview = false): Promise<void> {
   const target = vscode.Uri.parse(uri);
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  const host =
-    visibleTextEditors.find(({ document }) => document.uri.toString() === target.toString()) ??
-    [activeTextEditor, ...visibleTextEditors].find(
-      (each) => each?.viewColumn && !isReport(each.document.uri),
-    );
   const selection = new vscode.Range(start.line, start.character, start.line, start.character);
   const editor = await vscode.window.showTextDocument(target, {
-    viewColumn: host?.viewColumn ?? vscode.ViewColumn.Beside,
+    viewColumn: columnShowing(target) ?? columnForCode(),
     selection,
-    preview: false,
+    preview,
   });
-  editor.revealRange(selection, vscode.TextEditorRevealType.InCenter);
+  editor.revealRange(selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+/** Shows a report where it or another one is shown already, or else beside the code. */
+export async function showBeside(uri: vscode.Uri, preserveFocus = false): Promise<void> {
+  const other = vscode.window.visibleTextEditors.find(
+    ({ document }) => document.languageId === 'verdict-report',
+  );
+  const fresh = vscode.window.tabGroups.activeTabGroup.activeTab ? vscode.ViewColumn.Beside : undefined;
+  await vscode.window.showTextDocument(uri, {
+    viewColumn: columnShowing(uri) ?? other?.viewColumn ?? fresh,
+    preview: false,
+    preserveFocus,
+  });
 }

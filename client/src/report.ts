@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ReportDocument, ShowLocationCommand } from '../../server/src/lsp/protocol';
+import { showBeside } from './locations';
 import type { Server } from './server';
 import type { Statuses } from './statuses';
 
@@ -11,19 +12,8 @@ function reportUri(root: string): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path: `/${path.basename(root)}.verdict-report`, query: root });
 }
 
-export function isReport(uri: vscode.Uri): boolean {
-  return uri.scheme === SCHEME;
-}
-
-export async function showReport(root: string): Promise<void> {
-  const uri = reportUri(root);
-  const shown = vscode.window.visibleTextEditors.find(
-    ({ document }) => document.uri.toString() === uri.toString(),
-  );
-  await vscode.window.showTextDocument(uri, {
-    viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside,
-    preview: false,
-  });
+export function showReport(root: string): Promise<void> {
+  return showBeside(reportUri(root));
 }
 
 /** A read-only document for each repository, which follows its results. */
@@ -33,12 +23,12 @@ export function provideReports(server: Server, statuses: Statuses): vscode.Dispo
 
   return vscode.Disposable.from(
     changed,
-    statuses.onDidChange(({ root }) => changed.fire(reportUri(root))),
+    statuses.onDidChange((root) => changed.fire(reportUri(root))),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: changed.event,
       async provideTextDocumentContent(uri) {
         const report = await fetch(uri);
-        const status = statuses.all.find(({ root }) => root === uri.query);
+        const status = statuses.at(uri.query);
         if (status?.state === 'error') return `[ERROR] ${status.reason}\n`;
         if (status?.state === 'running') return report?.text ?? `[RUNNING] ${status.reason}\n`;
         return report?.text ?? 'Nothing is verified yet. Run "Verdict: Verify Working Tree".\n';

@@ -1,50 +1,41 @@
 import * as vscode from 'vscode';
-import {
-  ExecuteCommandRequest,
-  LanguageClient,
-  RevealOutputChannelOn,
-  State,
-  TransportKind,
-  type Disposable,
-} from 'vscode-languageclient/node';
-import type {
-  InitializationOptions,
-  Notifications,
-  Requests,
-  ServerCommand,
-  VerifyOnSave,
-} from '../../server/src/lsp/protocol';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import type { Notifications, Requests, ServerCommand, VerifyOnSave } from '../../server/src/lsp/protocol';
+import { messageOf } from '../../server/src/model/errors';
+import type { SelectedPython } from './python';
+import { pathVariable } from './search-path';
+
+/** A server is `outdated` when it was stopped so that another can start with a new PATH. */
+export type Ending = 'crashed' | 'outdated';
 
 /** The language server. It starts when first needed, and never in an untrusted workspace. */
 export class Server {
-  private readonly client: LanguageClient;
+  private client: LanguageClient | undefined;
+  private started: Promise<LanguageClient> | undefined;
+  private startedWith: NodeJS.ProcessEnv = {};
   private starting = false;
-  private stopping = false;
+  private readonly notified: { [Method in keyof Notifications]: vscode.EventEmitter<Notifications[Method]> } =
+    {
+      'verdict/status': new vscode.EventEmitter(),
+      'verdict/marks': new vscode.EventEmitter(),
+      'verdict/step': new vscode.EventEmitter(),
+    };
   private readonly startingChanged = new vscode.EventEmitter<void>();
+  private readonly diagnosed = new vscode.EventEmitter<void>();
+  private readonly ended = new vscode.EventEmitter<Ending>();
   readonly onDidChangeStarting = this.startingChanged.event;
+  readonly onDidDiagnose = this.diagnosed.event;
+  /** The next server will know nothing of this one's results. */
+  readonly onDidEnd = this.ended.event;
 
   constructor(
-    module: string,
+    private readonly module: string,
     private readonly log: vscode.LogOutputChannel,
-  ) {
-    this.client = new LanguageClient(
-      'verdict',
-      'Verdict',
-      // The transport adds `--stdio`.
-      { module, args: ['lsp'], transport: TransportKind.stdio },
-      {
-        // Any file can be part of a change.
-        documentSelector: [{ scheme: 'file' }],
-        initializationOptions: { hasVerdictUi: true } satisfies InitializationOptions,
-        outputChannel: log,
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-      },
-    );
-    this.onDidCrash(() => this.client.diagnostics?.clear());
-  }
+    private readonly python: SelectedPython,
+  ) {}
 
   get isRunning(): boolean {
-    return this.client.isRunning();
+    return this.client?.isRunning() ?? false;
   }
 
   /** From a command that has to start the server, until the server has taken that command up. */
@@ -55,15 +46,8 @@ export class Server {
   on<Method extends keyof Notifications>(
     method: Method,
     listener: (params: Notifications[Method]) => void,
-  ): Disposable {
-    return this.client.onNotification(method, listener);
-  }
-
-  /** The language client starts a new server, which knows nothing of the old one's results. */
-  onDidCrash(listener: () => void): Disposable {
-    return this.client.onDidChangeState(({ oldState, newState }) => {
-      if (oldState === State.Running && newState === State.Stopped && !this.stopping) listener();
-    });
+  ): vscode.Disposable {
+    return this.notified[method].event(listener);
   }
 
   async execute(
@@ -73,52 +57,101 @@ export class Server {
   ): Promise<unknown> {
     this.setStarting(!this.isRunning);
     try {
-      await this.start();
-      if (token) this.setStarting(false);
-      const given = argument ? [argument] : [];
-      return await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given }, token);
+      const client = await this.start();
+      const params = { command, arguments: argument ? [argument] : [] };
+      if (!token) return await client.sendRequest('workspace/executeCommand', params);
+      this.setStarting(false);
+      return await client.sendRequest('workspace/executeCommand', params, token);
     } finally {
       this.setStarting(false);
     }
   }
 
+  /** Null when no server runs, since there is then no result to ask about. */
   async request<Method extends keyof Requests>(
     method: Method,
     params: Requests[Method]['params'],
   ): Promise<Requests[Method]['result']> {
-    return this.isRunning ? this.client.sendRequest(method, params) : null;
+    return this.client?.isRunning() ? this.client.sendRequest(method, params) : null;
+  }
+
+  async start(): Promise<LanguageClient> {
+    if (!vscode.workspace.isTrusted) throw new Error('The workspace is not trusted.');
+    return (this.started ??= this.launch());
   }
 
   /** With `verifyOnSave: always` the server must be listening before any command. */
-  startWhenSavesNeedIt(): vscode.Disposable {
-    const check = () => {
-      const needed = vscode.workspace.workspaceFolders?.some(
-        (folder) =>
-          vscode.workspace.getConfiguration('verdict', folder).get<VerifyOnSave>('verifyOnSave') === 'always',
-      );
-      if (needed && vscode.workspace.isTrusted)
-        this.start().catch((error: unknown) => this.log.error(String(error)));
-    };
-    check();
+  startIfSavesNeedIt(): void {
+    const needed = vscode.workspace.workspaceFolders?.some(
+      (folder) =>
+        vscode.workspace.getConfiguration('verdict', folder).get<VerifyOnSave>('verifyOnSave') === 'always',
+    );
+    if (needed && vscode.workspace.isTrusted) this.start().catch(this.logError);
+  }
+
+  followSettings(): vscode.Disposable {
+    const changed = () => void this.applySettings().catch(this.logError);
+    this.startIfSavesNeedIt();
     return vscode.Disposable.from(
-      vscode.workspace.onDidChangeConfiguration(check),
-      vscode.workspace.onDidChangeWorkspaceFolders(check),
-      vscode.workspace.onDidGrantWorkspaceTrust(check),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration('verdict') || event.affectsConfiguration('git.path')) changed();
+      }),
+      vscode.workspace.onDidChangeWorkspaceFolders(changed),
+      vscode.workspace.onDidGrantWorkspaceTrust(changed),
+      this.python.onDidChange(changed),
     );
   }
 
   async stop(): Promise<void> {
-    this.stopping = true;
-    if (this.isRunning) await this.client.stop();
+    const client = await this.started?.catch(() => undefined);
+    this.client = this.started = undefined;
+    // The library kills a server that is late to answer.
+    if (client?.isRunning()) await client.stop().catch(this.logError);
+  }
+
+  private async applySettings(): Promise<void> {
+    const client = await this.started;
+    if (!client) this.startIfSavesNeedIt();
+    if (!client?.isRunning()) return;
+    if (JSON.stringify(pathVariable()) === JSON.stringify(this.startedWith))
+      return client.sendNotification('workspace/didChangeConfiguration', { settings: null });
+    await this.stop();
+    this.ended.fire('outdated');
+  }
+
+  private async launch(): Promise<LanguageClient> {
+    const { createClient } = await import('./language-client');
+    const crashed = () => {
+      if (this.client !== client) return;
+      this.client = this.started = undefined;
+      this.ended.fire('crashed');
+    };
+    this.startedWith = pathVariable();
+    const client = createClient({
+      module: this.module,
+      env: this.startedWith,
+      log: this.log,
+      moreSettings: (scope) => this.python.settingsFor(scope),
+      onDiagnostics: () => this.diagnosed.fire(),
+      onClosed: crashed,
+    });
+    this.client = client;
+    for (const [method, emitter] of Object.entries(this.notified))
+      client.onNotification(method, (params: unknown) => emitter.fire(params as never));
+    try {
+      await client.start();
+      return client;
+    } catch (error) {
+      crashed();
+      throw error;
+    }
   }
 
   private setStarting(starting: boolean): void {
+    if (starting === this.starting) return;
     this.starting = starting;
     this.startingChanged.fire();
   }
 
-  private async start(): Promise<void> {
-    if (!vscode.workspace.isTrusted) throw new Error('The workspace is not trusted.');
-    await this.client.start();
-  }
+  private readonly logError = (error: unknown) => this.log.error(messageOf(error));
 }

@@ -1,24 +1,24 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
-import { realPath, within } from '../../server/src/change/disk-paths';
+import { realPath, statOf, within } from '../../server/src/change/disk-paths';
 import type { Status } from '../../server/src/lsp/protocol';
+import { activeFile } from './places';
 import type { Server } from './server';
 
 /** The last status of each repository. */
 export class Statuses implements vscode.Disposable {
   /** The repository whose run started last comes last. */
   private readonly byRoot = new Map<string, Status>();
-  private readonly changed = new vscode.EventEmitter<Status>();
+  private readonly changed = new vscode.EventEmitter<string>();
   private readonly subscriptions: vscode.Disposable;
+  /** Gives the root. */
   readonly onDidChange = this.changed.event;
 
   constructor(server: Server) {
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       server.on('verdict/status', (status) => this.set(status)),
-      server.onDidCrash(() => {
-        for (const { root } of this.all)
-          this.set({ root, state: 'error', reason: 'The language server stopped.' });
-      }),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.prune()),
     );
   }
 
@@ -29,34 +29,52 @@ export class Statuses implements vscode.Disposable {
   /** The active file's repository. A verdict on another one would mislead, so there may be none. */
   get current(): Status | undefined {
     const active = activeFile();
-    if (!active) return this.all.at(-1);
-    const file = realPath(active.fsPath);
+    return active ? this.holding(active) : this.all.at(-1);
+  }
+
+  at(root: string): Status | undefined {
+    return this.byRoot.get(root);
+  }
+
+  /** The innermost repository that holds a file or folder. */
+  holding(uri: vscode.Uri): Status | undefined {
+    const file = realPath(uri.fsPath);
     return this.all
       .filter(({ root }) => within(root, file) !== undefined)
       .sort((a, b) => b.root.length - a.root.length)[0];
+  }
+
+  set(status: Status): void {
+    // The server's last word on a folder that has left the workspace.
+    if (status.state === 'idle' && !isInWorkspace(status.root)) return;
+    if (status.state === 'running' && this.byRoot.get(status.root)?.state !== 'running') {
+      this.byRoot.delete(status.root);
+    }
+    // A folder that was no repository has become one, or lies in one.
+    for (const { root, state } of this.all) {
+      if (state === 'error' && within(status.root, root) && !statOf(path.join(root, '.git')))
+        this.remove(root);
+    }
+    this.byRoot.set(status.root, status);
+    this.changed.fire(status.root);
+  }
+
+  remove(root: string): void {
+    this.byRoot.delete(root);
+    this.changed.fire(root);
   }
 
   dispose(): void {
     this.subscriptions.dispose();
   }
 
-  private set(status: Status): void {
-    if (status.state === 'running' && this.byRoot.get(status.root)?.state !== 'running') {
-      this.byRoot.delete(status.root);
-    }
-    // A folder that was no repository has become one, or lies in one.
-    for (const { root, state } of this.all) {
-      if (state === 'error' && within(status.root, root)) this.byRoot.delete(root);
-    }
-    this.byRoot.set(status.root, status);
-    const running = this.all.some(({ state }) => state === 'running');
-    void vscode.commands.executeCommand('setContext', 'verdict.running', running);
-    this.changed.fire(status);
+  private prune(): void {
+    for (const { root } of this.all) if (!isInWorkspace(root)) this.remove(root);
   }
 }
 
-/** The file in the active editor, if it belongs to the workspace, which is all that the user has trusted. */
-export function activeFile(): vscode.Uri | undefined {
-  const uri = vscode.window.activeTextEditor?.document.uri;
-  return uri?.scheme === 'file' && vscode.workspace.getWorkspaceFolder(uri) ? uri : undefined;
+function isInWorkspace(root: string): boolean {
+  return (vscode.workspace.workspaceFolders ?? [])
+    .map(({ uri }) => realPath(uri.fsPath))
+    .some((folder) => (within(root, folder) ?? within(folder, root)) !== undefined);
 }

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { TestsWritten, WriteTest } from '../../server/src/lsp/protocol';
 import type { Server } from './server';
-import { activeFile } from './statuses';
 import { working } from './working';
 
 const GIVE_INPUT = 'Give an Input';
@@ -31,12 +30,12 @@ export async function writeTest(server: Server, finding: WriteTest): Promise<voi
   else void vscode.window.showInformationMessage(`Verdict: ${outcome.message}`);
 }
 
-export async function writeAllTests(server: Server): Promise<void> {
+export async function writeAllTests(server: Server, place: vscode.Uri | undefined): Promise<void> {
   const outcome = await working<TestsWritten>(
     server,
     'Writing the missing tests',
     'verdict.writeAllTests',
-    activeFile()?.toString(),
+    place?.toString(),
   );
   if (outcome?.message) void vscode.window.showInformationMessage(`Verdict: ${outcome.message}`);
 }

@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import { count } from '../../server/src/model/words';
+import type { Overviews } from './overviews';
+import { rowsOf } from './rows';
+import type { Server } from './server';
+import type { Statuses } from './statuses';
+import { Tree } from './tree';
+
+/** The Verdict view, and the context keys on which its buttons and its welcome content depend. */
+export function showView(
+  server: Server,
+  statuses: Statuses,
+  overviews: Overviews,
+  extension: vscode.Uri,
+): vscode.Disposable {
+  const tree = new Tree(extension);
+  const view = vscode.window.createTreeView('verdict.overview', { treeDataProvider: tree });
+  const contexts = new Map<string, boolean>();
+  const setContext = (key: string, value: boolean) => {
+    if (contexts.get(key) !== value) void vscode.commands.executeCommand('setContext', key, value);
+    contexts.set(key, value);
+  };
+
+  const update = () => {
+    const { all } = statuses;
+    const found = overviews.findings.length;
+    const [only] = all.length === 1 ? all : [];
+    tree.show(rowsOf(all, (root) => overviews.at(root)));
+    // Welcome content is fixed text, and rows do not wrap.
+    view.message = only?.state === 'error' ? only.reason : undefined;
+    view.badge = found > 0 ? { value: found, tooltip: count(found, 'finding') } : undefined;
+    setContext('verdict.several', all.length > 1);
+    setContext(
+      'verdict.hasResult',
+      all.some(({ root }) => overviews.at(root)),
+    );
+    setContext('verdict.hasFindings', found > 0);
+  };
+  const updateActivity = () => {
+    const running = server.isStarting || statuses.all.some(({ state }) => state === 'running');
+    setContext('verdict.running', running);
+  };
+
+  return vscode.Disposable.from(
+    view,
+    overviews.onDidChange(update),
+    statuses.onDidChange(updateActivity),
+    server.onDidChangeStarting(updateActivity),
+  );
+}
