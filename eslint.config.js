@@ -26,7 +26,18 @@ const LAYERS = {
     'verify',
   ],
   report: [],
-  lsp: ['change', 'contract', 'report', 'scaffold', 'verify'],
+  live: [
+    'change',
+    'contract',
+    'languages',
+    'mutation',
+    'project',
+    'runners',
+    'sandbox',
+    'scaffold',
+    'verify',
+  ],
+  lsp: ['change', 'contract', 'live', 'project', 'report', 'sandbox', 'scaffold', 'verify'],
   cli: ['contract', 'report', 'sandbox', 'verify'],
 };
 

@@ -4,6 +4,8 @@
 export const BUNDLE = {
   entryPoints: {
     'client/extension': 'client/src/extension.ts',
+    'client/language-client': 'client/src/language-client.ts',
+    'server/engine': 'server/src/live/engine.ts',
     'server/cli': 'server/src/main.ts',
     'server/watchdog': 'server/src/sandbox/watchdog.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',

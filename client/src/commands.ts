@@ -34,7 +34,8 @@ type Command =
   | ServerCommand
   | ShowLocationCommand
   | ShowMutantCommand
-  | `verdict.${'verifyAll' | 'showReport' | 'showLog' | 'nextFinding' | 'previousFinding' | 'fixObstacle'}`;
+  | `verdict.${'showReport' | 'showLog' | 'showWalkthrough'}`
+  | `verdict.${'verifyAll' | 'nextFinding' | 'previousFinding' | 'fixObstacle'}`;
 
 interface Parts {
   server: Server;
@@ -102,6 +103,7 @@ export function registerCommands({
       if (mutant) await showMutant(server, mutant);
     },
     'verdict.showLog': () => log.show(true),
+    'verdict.showWalkthrough': showWalkthrough,
     'verdict.showLocation': showLocation,
     'verdict.showReport': async (target: Target) => {
       const status = statusOf(target);
@@ -113,6 +115,14 @@ export function registerCommands({
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
   );
+}
+
+/** Asks twice: VS Code may learn of extensions' walkthroughs only from the first time, and show its own. */
+async function showWalkthrough(): Promise<void> {
+  const open = () =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', 'diff-verdict.diff-verdict#start');
+  await open();
+  await open();
 }
 
 function mayRun(): boolean {

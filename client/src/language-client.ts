@@ -1,4 +1,4 @@
-// The only module that loads vscode-languageclient, which takes longer than all the rest of activation.
+// A bundle of its own, loaded with the first server: vscode-languageclient would be most of activation.
 import * as vscode from 'vscode';
 import {
   CloseAction,

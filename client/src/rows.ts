@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Location } from 'vscode-languageclient/node';
 import type { ListedFinding, MarkKind, MutantAddress, Overview, Status } from '../../server/src/lsp/protocol';
-import { count, listOf } from '../../server/src/model/words';
+import { count } from '../../server/src/model/words';
 import { headlineOf, type Headline } from './headline';
 import { obstacleOf } from './obstacles';
 
@@ -143,7 +143,7 @@ function gates({ gates }: Overview): Row {
   return {
     key: 'gates',
     label: 'Gates',
-    description: worst ? `${worst.name} ${worst.state}` : `${listOf(gates.map(({ name }) => name))} passed`,
+    description: worst ? `${worst.name} ${worst.state}` : `all ${gates.length} passed`,
     icon: GATE_ICONS[worst?.state ?? 'passed'],
     children: gates.map(({ name, state, durationMs }) => ({
       key: name,
@@ -207,7 +207,7 @@ function fileRow({ file, uri, findings }: Overview['files'][number]): Row {
     label: base,
     description: [count(findings.length, 'finding'), dir].filter(Boolean).join(' in '),
     tooltip: `\`${file}\``,
-    icon: { file: uri },
+    icon: { file: base },
     children: findings.map((finding) => findingRow(uri, finding)),
     startsOpen: true,
   };
@@ -217,9 +217,8 @@ function findingRow(uri: string, { code, label, message, range, standing, mutant
   return {
     // Not the line, which moves with each edit above it.
     key: mutantId ?? `${code} ${label}`,
-    // The standing comes first, since a narrow view cuts a row's end.
-    label: `${standing === 'current' ? '' : `(${standing}) `}${plain(label)}`,
-    description: `line ${range.start.line + 1}`,
+    // The line and the standing come first, since a narrow view cuts a row's end.
+    label: `${range.start.line + 1}: ${standing === 'current' ? '' : `(${standing}) `}${plain(label)}`,
     tooltip: message,
     icon: { mark: MARKS[code] },
     click: open({ uri, range }),

@@ -1,7 +1,9 @@
+import { createRequire } from 'node:module';
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import type { Notifications, Requests, ServerCommand, VerifyOnSave } from '../../server/src/lsp/protocol';
 import { messageOf } from '../../server/src/model/errors';
+import type * as Library from './language-client';
 import type { SelectedPython } from './python';
 import { pathVariable } from './search-path';
 
@@ -120,7 +122,7 @@ export class Server {
   }
 
   private async launch(): Promise<LanguageClient> {
-    const { createClient } = await import('./language-client');
+    const { createClient } = createRequire(import.meta.url)('./language-client.cjs') as typeof Library;
     const crashed = () => {
       if (this.client !== client) return;
       this.client = this.started = undefined;

@@ -46,7 +46,8 @@ export class Tree implements vscode.TreeDataProvider<Node> {
     item.contextValue = node.kind;
     item.accessibilityInformation = { label: [label, description].filter(Boolean).join(', ') };
     item.iconPath = this.pictureOf(icon);
-    if ('file' in icon) item.resourceUri = vscode.Uri.parse(icon.file);
+    // The name alone selects the icon. The real URI would add the counts and colours of git and of Problems.
+    if ('file' in icon) item.resourceUri = vscode.Uri.from({ scheme: 'verdict-row', path: `/${icon.file}` });
     return item;
   }
 

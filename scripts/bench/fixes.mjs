@@ -1,15 +1,14 @@
 // `npm run bench:fixes`: asks the language server for the missing test of findings in real commits, as an editor does.
-import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { createMessageConnection } from 'vscode-languageserver/node';
+import { fileURLToPath } from 'node:url';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { CLI, git, median, timed } from '../measuring.mjs';
+import { git, median, timed } from '../measuring.mjs';
 import { fail } from '../tools.mjs';
+import { startEditor } from './editor.mjs';
 import { checkOut, cloneOf, NOT_SOURCE, placeOf, sourceCommits } from './repository.mjs';
 import { commandLine, countOf, targetsOf } from './targets.mjs';
-import { configure, ENVIRONMENT } from './verdict.mjs';
+import { configure } from './verdict.mjs';
 
 /** @typedef {import('vscode-languageserver').TextEdit} TextEdit */
 /** @typedef {import('vscode-languageserver').CodeAction} CodeAction */
@@ -26,43 +25,6 @@ const { values: flags, positionals } = commandLine(
 const commits = countOf('--commits', flags.commits ?? '20');
 const findingsOfOne = countOf('--findings', flags.findings ?? '3');
 if (positionals.length === 0) fail('Name one or more repositories.');
-
-/** @param {string} clone */
-async function startEditor(clone) {
-  const server = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
-    env: ENVIRONMENT,
-    stdio: ['pipe', 'pipe', 'inherit'],
-  });
-  const connection = createMessageConnection(server.stdout, server.stdin);
-  const editor = {
-    connection,
-    /** @type {Map<string, import('vscode-languageserver').Diagnostic[]>} */
-    diagnostics: new Map(),
-    /** @type {Record<string, TextEdit[]>} */
-    changes: {},
-    onEnd: () => {},
-    /** @param {string} command @param {unknown[]} [given] @returns {Promise<import('../../server/src/lsp/protocol').TestsWritten>} */
-    execute: (command, given) =>
-      connection.sendRequest('workspace/executeCommand', { command, arguments: given }),
-    stop: () => server.stdin.end(),
-  };
-  connection.onNotification(
-    'textDocument/publishDiagnostics',
-    ({ uri, diagnostics }) => void editor.diagnostics.set(uri, diagnostics),
-  );
-  connection.onNotification('window/showMessage', () => editor.onEnd());
-  connection.onRequest(
-    'workspace/applyEdit',
-    ({ edit }) => ((editor.changes = edit.changes), { applied: true }),
-  );
-  connection.listen();
-  await connection.sendRequest('initialize', {
-    processId: process.pid,
-    rootUri: pathToFileURL(clone).href,
-    capabilities: {},
-  });
-  return editor;
-}
 
 /**
  * Whether the suite is green with the edit, which is then undone.
@@ -93,13 +55,10 @@ function withEdit(changes, isGreen) {
  */
 async function fixesIn(clone) {
   const editor = await startEditor(clone);
-  await new Promise(
-    (resolve) => ((editor.onEnd = () => resolve(undefined)), editor.execute('verdict.verifyWorkingTree')),
-  );
-  /** @type {{ text: string } | null} */
-  const report = await editor.connection.sendRequest('verdict/report', { root: clone });
-  const command = /^ {2}Suite +(.*)/m.exec(report?.text ?? '')?.[1];
-  const isSound = command && /tests passed in/.test(report?.text ?? '');
+  await editor.verify();
+  const report = await editor.report();
+  const command = /^ {2}Suite +(.*)/m.exec(report)?.[1];
+  const isSound = command && /tests passed in/.test(report);
   const all = [...editor.diagnostics].flatMap(([uri, each]) =>
     each.map((diagnostic) => ({ uri, diagnostic })),
   );
@@ -137,7 +96,7 @@ async function fixesIn(clone) {
     if (!isGreen) console.log('    The suite is RED with it.');
     fixes.push({ isProven: proven > 0, isGreen, seconds });
   }
-  editor.stop();
+  await editor.stop();
   return fixes;
 }
 

@@ -9,6 +9,7 @@ import { startWorkbench } from './workbench';
 
 const ROOT = path.join(import.meta.dirname, '../..');
 const SUITE = path.join(ROOT, '.cache/editor/suite.cjs');
+const EXTENSIONS = [ROOT, path.join(import.meta.dirname, 'python-stand-in')];
 
 async function runInBrowser(folder: string): Promise<number> {
   const workbench = await startWorkbench({});
@@ -20,7 +21,7 @@ async function runInBrowser(folder: string): Promise<number> {
   await page.exposeFunction('codeAutomationExit', (code: number) => exit(code));
   await page.exposeFunction('codeAutomationLog', (_level: string, parts: unknown[]) => console.log(...parts));
   const payload = [
-    ['extensionDevelopmentPath', `vscode-remote://${host}${ROOT}`],
+    ...EXTENSIONS.map((each) => ['extensionDevelopmentPath', `vscode-remote://${host}${each}`]),
     ['extensionTestsPath', `vscode-remote://${host}${SUITE}`],
   ];
   await workbench.open({ folder, payload: JSON.stringify(payload) });
@@ -31,11 +32,28 @@ function runOnDesktop(folder: string): Promise<number> {
   const home = emptyFolder();
   return runTests({
     cachePath: path.join(ROOT, '.cache/vscode'),
-    extensionDevelopmentPath: ROOT,
+    extensionDevelopmentPath: EXTENSIONS,
     extensionTestsPath: SUITE,
     extensionTestsEnv: { VERDICT_CACHE_DIR: path.join(home, 'cache') },
     launchArgs: [folder, '--disable-extensions', `--user-data-dir=${path.join(home, 'data')}`],
   });
+}
+
+/** Has a test that reaches no source, notes its PATH, and waits while the file `hold` lies beside the repository. */
+function project(): string {
+  const repository = parcels();
+  const held = `import os, pathlib, time
+
+HOME = pathlib.Path(${JSON.stringify(repository.home)})
+
+
+def test_waits():
+    (HOME / "path").write_text(os.environ["PATH"])
+    while (HOME / "hold").exists():
+        time.sleep(0.02)
+    assert HOME.exists()
+`;
+  return repository.write({ 'tests/test_held.py': held }).root;
 }
 
 test('the extension suite passes in VS Code', async () => {
@@ -47,5 +65,5 @@ test('the extension suite passes in VS Code', async () => {
     external: ['vscode'],
   });
   const run = process.env.CODE_SERVER ? runInBrowser : runOnDesktop;
-  expect(await run(parcels().root)).toBe(0);
+  expect(await run(project())).toBe(0);
 });

@@ -42,6 +42,25 @@ export class Screen {
     return this.page.locator('.editor-group-container.active .tab.active', { hasText: name });
   }
 
+  /** The rows of the side bar's list, from top to bottom, as a screen reader has them. */
+  rows(): Promise<string[]> {
+    return this.page
+      .locator('.sidebar .monaco-list-row:visible')
+      .evaluateAll((rows) =>
+        rows
+          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+          .map((row) => row.getAttribute('aria-label') ?? ''),
+      );
+  }
+
+  row(text: string | RegExp): Locator {
+    return this.page.locator('.sidebar .monaco-list-row:visible', { hasText: text }).first();
+  }
+
+  async showSideBar(name: 'Verdict' | 'Source Control'): Promise<void> {
+    await this.page.locator(`.activitybar .action-item:has(.action-label[aria-label^="${name}"])`).click();
+  }
+
   toast(text: string): Locator {
     return this.page.locator('.notification-toast', { hasText: text });
   }

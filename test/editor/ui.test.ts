@@ -4,12 +4,14 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { heldParcels, parcels } from '../lsp/parcels';
 import { emptyFolder, Repository } from '../support/repository';
+import { familyOf, processes } from './processes';
 import { Screen } from './screen';
 import { startWorkbench } from './workbench';
 
 const PICTURES = path.join(import.meta.dirname, '../../.cache/screenshots');
 
-async function openWindow(folder: string, { askForTrust = false } = {}) {
+/** `place` is a folder or a workspace file. */
+async function openWindow(place: string, { askForTrust = false } = {}) {
   const vsix = process.env.VERDICT_VSIX;
   if (!vsix) throw new Error('Run this with `npm run test:editor`, which packages the extension.');
   const workbench = await startWorkbench({ vsix, askForTrust });
@@ -19,7 +21,7 @@ async function openWindow(folder: string, { askForTrust = false } = {}) {
     if (task.result?.state === 'fail') await picture(`failed ${task.name}`);
     await workbench.close();
   });
-  await workbench.open({ folder });
+  await workbench.open(place.endsWith('.code-workspace') ? { workspace: place } : { folder: place });
   const screen = new Screen(page);
   const badgeSays = (text: string) =>
     expect.poll(() => screen.badge.innerText().then((own) => own.trim())).toBe(text);
@@ -31,9 +33,20 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
   const { page, screen, picture, badgeSays } = await openWindow(root);
   await badgeSays('Verdict');
   await screen.openFile('parcels.py');
-  await page.keyboard.press('ControlOrMeta+b');
-  await screen.runCommand('Verdict: Verify Working Tree');
+  await screen.showSideBar('Verdict');
+  await page.locator('.welcome-view .monaco-button', { hasText: 'Verify Working Tree' }).click();
   await badgeSays('Verdict: UNPROVEN');
+  await expect
+    .poll(async () => (await screen.rows()).join('\n'))
+    .toMatch(
+      /^UNPROVEN\n.*5 of 6.*\nGates, .*passed\nScope, the whole suite\n.*2 survived\nparcels.py, 5 findings\n/s,
+    );
+  await screen.row(/^5: /).click();
+  await page.locator('.statusbar-item', { hasText: 'Ln 5, Col 15' }).waitFor();
+  await screen.row(/^5: /).getByRole('button', { name: 'Show Mutant' }).click();
+  await page.locator('.monaco-diff-editor .char-insert').first().waitFor({ state: 'attached' });
+  await picture('diff');
+  await screen.runCommand('View: Close Editor');
   await expect
     .poll(() => screen.gutter())
     .toEqual(expect.arrayContaining(['uncovered', 'mutant', 'covered', 'branch']));
@@ -43,6 +56,7 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
   await expect.poll(() => hover.innerText()).toMatch(/Surviving mutant.*weight\s>=\s20/s);
   await picture('hover');
   await page.keyboard.press('Escape');
+  await page.keyboard.press('ControlOrMeta+b');
 
   await screen.badge.hover();
   await page.locator('.monaco-hover:visible', { hasText: 'changed statements' }).waitFor();
@@ -90,7 +104,11 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
   await page.keyboard.press('Enter');
   await screen.activeTab('test_parcels.py').waitFor();
   await expect.poll(() => screen.editorText()).toMatch(/def test_shipping/);
-  await badgeSays('Verdict: stale');
+  await badgeSays('Verdict: stale (1 unsaved)');
+  await screen.showSideBar('Verdict');
+  await screen.row('unsaved, not verified').waitFor();
+  await screen.row('Gates').click();
+  await screen.row('(stale)').waitFor();
   await picture('scaffold');
 
   await page.keyboard.press('ControlOrMeta+s');
@@ -100,22 +118,30 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
   await page.keyboard.type('3');
   await page.keyboard.press('ControlOrMeta+s');
   await badgeSays('Verdict: UNSAFE');
+  // Two runs later, the row that was opened is still open and selected.
+  await screen
+    .row('Gates')
+    .and(page.locator('.selected[aria-expanded=true]'))
+    .getByText('tests failed')
+    .waitFor();
   await screen.openFile('test_parcels.py');
   await expect.poll(() => screen.gutter()).toContain('failed');
   await picture('unsafe');
 });
 
-test('nothing runs until the workspace is trusted, and a run can be cancelled', async () => {
+test('nothing runs until the workspace is trusted, and a run ends when it is cancelled or the window closes', async () => {
   const held = heldParcels({ '.vscode/settings.json': '{ "verdict.verifyOnSave": "always" }' });
   const { page, screen, picture, badgeSays } = await openWindow(held.root, { askForTrust: true });
   await badgeSays('Verdict: off');
+  await screen.showSideBar('Verdict');
+  await page.locator('.welcome-view', { hasText: 'until you trust' }).waitFor();
   await screen.openFile('parcels.py');
   await page.keyboard.press('ControlOrMeta+s');
   await screen.runCommand('Verdict: Verify Working Tree');
   await screen.toast('needs a trusted workspace').waitFor();
   await picture('untrusted');
 
-  await page.getByRole('button', { name: 'Manage Workspace Trust' }).click();
+  await screen.toast('trusted').getByRole('button', { name: 'Manage Workspace Trust' }).click();
   const trust = page.locator('.workspace-trust-editor .monaco-button', { hasText: /^Trust/ }).first();
   await trust.waitFor();
   expect(held.hasStarted()).toBe(false);
@@ -124,20 +150,69 @@ test('nothing runs until the workspace is trusted, and a run can be cancelled', 
   await page.keyboard.press('Escape');
 
   await screen.runCommand('Verdict: Verify Working Tree');
-  await held.started();
+  const cancelled = await held.started();
+  await badgeSays('Verdict: running');
   await picture('running');
   await screen.runCommand('Verdict: Cancel Verification');
   await badgeSays('Verdict');
+
+  await screen.runCommand('Verdict: Verify Working Tree');
+  await expect.poll(() => held.started()).not.toBe(cancelled);
+  const started = familyOf(await held.started(), /\blsp\b/);
+  await page.goto('about:blank');
+  await expect.poll(() => started.filter((pid) => processes().has(pid))).toEqual([]);
 });
 
-test('an error says what is wrong and leads to the log', async () => {
+test('an obstacle has one message, whose button mends it', async () => {
   const { page, screen, picture, badgeSays } = await openWindow(emptyFolder());
   await badgeSays('Verdict');
   await screen.badge.click();
   await badgeSays('Verdict: error');
-  await screen.toast('git').getByRole('button', { name: 'Show Log' }).click();
+  await screen.badge.click();
+  await page.locator('.sidebar .message', { hasText: 'not in a git repository' }).waitFor();
+  await screen.row('Show Log').click();
   await page.locator('.output-view .view-line', { hasText: 'git' }).first().waitFor();
   await picture('error');
+  await screen.runCommand('Notifications: Show Notifications');
+  const messages = page.locator('.notifications-center .notification-list-item', { hasText: 'Verdict' });
+  await messages.getByRole('button', { name: 'Run git init' }).click();
+  await badgeSays('Verdict: no changes');
+  await picture('mended');
+});
+
+test('each of several repositories has its own verdict and its own button in Source Control', async () => {
+  const first = parcels();
+  const second = new Repository(
+    { 'fee.js': 'exports.fee = 1;\n' },
+    { 'fee.js': 'exports.fee = (;\n' },
+    'fees',
+  ).stage();
+  const workspace = path.join(first.home, 'both.code-workspace');
+  const folders = [first, second].map(({ root }) => ({ path: root }));
+  fs.writeFileSync(workspace, JSON.stringify({ folders, settings: { 'verdict.mutation': false } }));
+  const { page, screen, picture, badgeSays } = await openWindow(workspace);
+  await screen.openFile('parcels.py');
+  await screen.runCommand('Verdict: Verify Working Tree');
+  await badgeSays('Verdict: UNPROVEN');
+
+  await screen.showSideBar('Source Control');
+  await screen.row(/^fees/).hover();
+  await screen.row(/^fees/).getByRole('button', { name: 'Verify Staged Changes' }).click();
+  await badgeSays('Verdict: UNPROVEN in parcels');
+  await picture('source-control');
+  await screen.showSideBar('Verdict');
+  await expect
+    .poll(() => screen.rows())
+    .toEqual(expect.arrayContaining(['fees, UNSAFE, staged', 'parcels, UNPROVEN']));
+  await picture('repositories');
+
+  await page.keyboard.press('ControlOrMeta+;');
+  await page.keyboard.press('n');
+  await page.locator('.monaco-hover:visible').waitFor();
+  first.commit();
+  await screen.row(/^parcels\s*No changes/).waitFor();
+  await screen.openFile('fee.js');
+  await badgeSays('Verdict: UNSAFE (staged) in fees');
 });
 
 test('quick fixes alone take the bundled example to SAFE', async () => {
@@ -161,7 +236,7 @@ test('quick fixes alone take the bundled example to SAFE', async () => {
     await page.keyboard.press('Enter');
     await screen.activeTab('shipping.test.js').waitFor();
     await expect.poll(() => screen.editorText()).toMatch(written);
-    await badgeSays('Verdict: stale');
+    await badgeSays('Verdict: stale (1 unsaved)');
     await picture('proven');
   };
   const boundary = /shippingCost\(50, \w+\), 0\)/;

@@ -32,10 +32,11 @@ export interface Options {
 
 export class Client {
   readonly process = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
-    stdio: ['pipe', 'pipe', 'inherit'],
+    stdio: 'pipe',
     env: { ...process.env, VERDICT_CACHE_DIR: emptyFolder() },
   });
-  readonly exited = once(this.process, 'exit');
+  /** The engine shares the server's standard error, so this waits for both. */
+  readonly exited = once(this.process, 'close');
   readonly connection = createMessageConnection(this.process.stdout, this.process.stdin);
   /** Every request and notification from the server, in order. */
   readonly received: { method: string; params: unknown }[] = [];
@@ -58,6 +59,7 @@ export class Client {
       return method === 'workspace/configuration' ? [section] : null;
     });
     connection.listen();
+    client.process.stderr.pipe(process.stderr, { end: false });
     onTestFinished(async () => {
       connection.dispose();
       client.process.stdin.end();

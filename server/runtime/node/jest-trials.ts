@@ -71,17 +71,15 @@ export default class Runner {
       inner.on('test-file-failure', ([, error]) =>
         report({ testFilePath: file, testResults: [], testExecError: true, failureMessage: String(error) }),
       );
-      await inner.runTests(
-        tests.filter(({ path }) => path === file),
-        watcher,
-        { serial: true },
-      );
+      const known = tests.filter(({ path }) => path === file);
+      // A live runner may be older than the file.
+      const chosen =
+        known.length > 0 || !run.plan.warm?.live
+          ? known
+          : tests.slice(0, 1).map((test) => ({ ...test, path: file }));
+      await inner.runTests(chosen, watcher, { serial: true });
       return passed;
     };
-    await serveTrials(
-      run,
-      runFile,
-      configs.map(({ cacheDirectory }) => cacheDirectory),
-    );
+    await serveTrials(run, runFile, { caches: configs.map(({ cacheDirectory }) => cacheDirectory) });
   }
 }

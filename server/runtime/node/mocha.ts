@@ -7,6 +7,7 @@ import { failureFrom, NESTED, type Run, selection } from './run';
 
 interface Runnable {
   file?: string;
+  duration?: number;
   parent?: Suite;
   titlePath(): string[];
   fullTitle(): string;
@@ -56,6 +57,7 @@ function listen(runner: Runner, run: Run, hits: Hits): void {
   const suites = suitesIn(runner.suite);
   for (const suite of suites) {
     if (run.plan.bail) suite.bail(true);
+    if (run.plan.pick) suite.tests = suite.tests.filter((test) => run.picks(identify(test)));
     for (const { file } of [suite, ...suite.tests])
       if (file) run.emit({ event: 'collected', file: run.projectPath(file) });
   }
@@ -84,7 +86,8 @@ function listen(runner: Runner, run: Run, hits: Hits): void {
     run.emit({ event: 'result', ...identify(test), outcome: 'skipped' }),
   );
   runner.on('pass', (test: Runnable) => {
-    run.emit({ event: 'result', ...identify(test), outcome: 'passed', retried: test.currentRetry() > 0 });
+    const details = { retried: test.currentRetry() > 0, durationMs: test.duration };
+    run.emit({ event: 'result', ...identify(test), outcome: 'passed', ...details });
   });
   runner.on('fail', (test: Runnable, error: unknown) => {
     const id = identify(test);

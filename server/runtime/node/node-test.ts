@@ -16,6 +16,9 @@ interface Test {
   filtered?: boolean;
   expectFailure?: unknown;
   message?: string;
+  /** In nanoseconds. */
+  startTime?: bigint | null;
+  endTime?: bigint | null;
   error?: { cause?: unknown; failureType?: string } | null;
 }
 
@@ -42,6 +45,7 @@ export function watchNodeTest(run: Run, hits: Hits): void {
   // The other files would only keep a lab waiting. A build step may have moved and renamed its own.
   const stem = (each: string): string => path.parse(each).name;
   if (isChild && run.plan.lab && !run.plan.only?.map(stem).includes(stem(file))) process.exit(0);
+  if (isChild && !run.picks({ file, name: '' })) process.exit(0);
   let root: Test | undefined;
   let uncaught: unknown;
 
@@ -89,7 +93,9 @@ function report(test: Test, file: string, filters: string[], run: Run): TestResu
   if (!outcome) run.emit({ event: 'planned', tests: [id] });
   else {
     const failure = outcome === 'failed' ? failureFrom(test.error?.cause ?? test.error, file) : undefined;
-    run.emit({ event: 'result', ...id, outcome, failure });
+    const durationMs =
+      test.startTime && test.endTime ? Number(test.endTime - test.startTime) / 1e6 : undefined;
+    run.emit({ event: 'result', ...id, outcome, failure, durationMs });
   }
   return outcome ? [...inner, outcome] : inner;
 }

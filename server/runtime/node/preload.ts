@@ -81,7 +81,7 @@ function watchRunner(run: Run, hits: Hits): void {
       ...quiet,
       ...serving,
       ...(run.plan.testsOnly ? ['--coverage=false'] : []),
-      ...only,
+      ...(warm?.live ? [] : only),
       '--reporters=default',
       `--reporters=${reporter('jest.cjs')}`,
       ...bail,
@@ -107,12 +107,13 @@ function watchInMemory(run: Run): void {
 function start(run: Run): { runtime: Runtime; hits: Hits } {
   const hits = new Hits(run);
   const { warm, lab, traces } = run.plan;
-  const switches = warm || lab ? new Switches(warm ? run.trial().on : []) : undefined;
+  const switches = (warm && !warm.live) || lab ? new Switches(warm ? run.trial().on : []) : undefined;
   const reporting = switches ?? (traces ? new Calls(run, hits) : hits);
   const guard = lab && new Guard(run.plan.shadow);
   const runtime: Runtime = {
     reporter: (realm) => reporting.reporter(realm),
     switches: () => switches,
+    endTrial: () => run.close(),
     lab: (host) => serveLab(run, host, switches, guard),
   };
   Object.defineProperty(process, RUNTIME, { value: runtime, configurable: true });

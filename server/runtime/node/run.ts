@@ -4,6 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import type { Failure, Plan, RunEvent, Trial } from '../../src/model/events';
+import type { TestId } from '../../src/model/test';
 
 // Taken now, before a test can mock them.
 const { closeSync, openSync, readFileSync, writeSync } = fs;
@@ -41,6 +42,12 @@ export class Run {
   close(): void {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.descriptor = undefined;
+  }
+
+  /** Whether a test, or with no name any test of its file, is to run. */
+  picks({ file, name }: TestId): boolean {
+    const isIt = (each: TestId): boolean => each.file === file && (!name || !each.name || each.name === name);
+    return this.plan.pick?.some(isIt) ?? true;
   }
 
   trial(): Trial {

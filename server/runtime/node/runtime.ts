@@ -9,6 +9,7 @@ export interface Runtime {
   /** The function that a module's probes call. For a switch it says whether that is on. */
   reporter(realm: Realm): (probe: number) => unknown;
   switches(): Switches | undefined;
+  endTrial(): void;
   /** Called by a lab's test file. It never ends. */
   lab(host: Host): Promise<void>;
 }

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Run } from './run';
 import { runtime } from './runtime';
-import { serveTrials } from './trials';
+import { type RunFile, serveTrials } from './trials';
+import { invalidator } from './vite-edits';
 import { type File, reportFile, type Task } from './vitest-results';
 
 interface Runner {
@@ -99,7 +100,7 @@ async function serve(runner: Runner, home: string, vitest: Vitest, run: Run): Pr
   runner.config.bail = 0;
   const afterTest = runner.onAfterRunTask?.bind(runner);
 
-  await serveTrials(run, async (file, names) => {
+  const runFile: RunFile = async (file, names) => {
     if (environmentOf(file) !== environmentOf(home)) return false;
     const wanted = names && new Set(names);
     let collected: File[] = [];
@@ -120,6 +121,9 @@ async function serve(runner: Runner, home: string, vitest: Vitest, run: Run): Pr
     await new Promise((resolve) => setImmediate(resolve));
     for (const each of collected) reportFile(run, each, () => 'the trial');
     return collected.every((each) => each.result?.state !== 'fail');
+  };
+  await serveTrials(run, runFile, {
+    tell: run.plan.warm?.live ? invalidator(run.plan.warm.address) : undefined,
   });
 }
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { serveVite } from './in-memory';
 import { failureFrom, restoreArguments, Run, selection } from './run';
+import { type Compiler, serveInvalidation } from './vite-edits';
 import { type File, reportFile } from './vitest-results';
 
 interface Config {
@@ -15,10 +16,10 @@ interface Config {
   coverage?: { enabled?: boolean };
 }
 
+type Vite = Compiler & { config: { server: { fs: { allow: string[] } } } };
+
 /** Its Vite server was renamed in version 3. */
-type Project = { config: Config } & Partial<
-  Record<'vite' | 'server', { config: { server: { fs: { allow: string[] } } } }>
->;
+type Project = { config: Config } & Partial<Record<'vite' | 'server', Vite>>;
 
 const FILTERS = /^(-t|--testNamePattern|--project|--shard|--changed|--dir|--exclude)$/;
 
@@ -54,8 +55,9 @@ export default class Reporter {
     fs.writeFileSync(path.join(this.run.folder, 'vitest'), fs.realpathSync(process.argv[1] ?? ''));
     for (const each of configs) each.runner = path.join(__dirname, 'vitest-trials.mjs');
     // For jsdom, Vite compiles as for a browser, and refuses files outside the project.
-    for (const each of projects)
-      (each.vite ?? each.server)?.config.server.fs.allow.push(__dirname.replaceAll(path.sep, '/'));
+    const servers = projects.flatMap((each) => each.vite ?? each.server ?? []);
+    for (const { config } of servers) config.server.fs.allow.push(__dirname.replaceAll(path.sep, '/'));
+    if (this.run.plan.warm?.live) serveInvalidation(this.run.plan.warm.address, servers);
   }
 
   /** From version 3. */

@@ -43,7 +43,10 @@ def main() -> None:
     asked = json.loads(sys.stdin.buffer.read())
     answer = {
         "executable": sys.executable,
+        "version": sys.version.split()[0],
         "hasPytest": find_spec("pytest") is not None,
+        "hasPip": find_spec("pip") is not None,
+        "isVirtual": sys.prefix != sys.base_prefix,
         "faults": [syntax_fault(name, base64.b64decode(source)) for name, source in asked["sources"]],
         "missing": [module for module in asked["modules"] if not is_installed(module, asked["root"])],
     }

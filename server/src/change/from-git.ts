@@ -28,7 +28,7 @@ const [SUBMODULE, LINK, EXECUTABLE] = ['160000', '120000', '100755'];
 
 const stored = (mode = '', id = ''): Stored | undefined => (/^0*$/.test(mode) ? undefined : { mode, id });
 
-async function mergeBase(git: Git, ref: string): Promise<string> {
+export async function mergeBase(git: Git, ref: string): Promise<string> {
   const commit = await git.text(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
   if (!commit) throw new InputError(`git knows no branch or commit named ${ref}.`);
   const base = await git.text(['merge-base', commit, 'HEAD']);

@@ -24,11 +24,18 @@ export async function locate(given: string, needsGit: boolean, signal: AbortSign
   const absolute = fs.realpathSync.native(given);
   const git = await Git.find(absolute, signal);
   if (!(git instanceof Git)) {
-    if (needsGit) throw new InputError(`${git.missing}, or give a patch with --diff.`);
+    if (needsGit) throw new InputError(git.text.replace(/\.$/, ', or give a patch with --diff.'), git.fix);
     return { root: absolute, folder: '.', git: undefined };
   }
   const root = fs.realpathSync.native(git.root);
   return { root, folder: path.relative(root, absolute).replaceAll(path.sep, '/') || '.', git };
+}
+
+/** The repository that holds `folder`, for a front that takes no patch. */
+export async function repositoryOf(folder: string, signal = new AbortController().signal): Promise<Git> {
+  const git = await Git.find(folder, signal);
+  if (!(git instanceof Git)) throw new InputError(git.text, git.fix);
+  return new Git(fs.realpathSync.native(git.root), signal);
 }
 
 export async function readChange({ root, folder, git }: Location, mode: Mode): Promise<Change> {

@@ -25,7 +25,7 @@ export function textOf(file: string, entry: Entry | undefined): string | undefin
   return isBinary(entry.bytes) && !/\.([cm]?js|[jt]sx)$/.test(file) ? undefined : decode(file, entry.bytes);
 }
 
-export class DiskTree implements Tree {
+class DiskTree implements Tree {
   private listed: string[] | undefined;
   private index: Set<string> | undefined;
 

@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../package.json';
 import { InputError, messageOf } from '../model/errors';
 import { contractCommands } from './contract';
+import { doctor } from './doctor';
 import { flag } from './flag';
 import { Interrupted } from './interruption';
 import { purge } from './purge';
@@ -25,7 +26,7 @@ export async function runCli(serveLsp: () => Promise<void>): Promise<void> {
     .version(version)
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'verdict:')) })
     .exitOverride();
-  for (const command of [verifyDiff(), ...contractCommands(), flag(), purge()])
+  for (const command of [verifyDiff(), ...contractCommands(), flag(), doctor(), purge()])
     program.addCommand(command.copyInheritedSettings(program));
   program
     .command('lsp')

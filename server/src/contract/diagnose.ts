@@ -1,13 +1,15 @@
 // Counts a function's behaviors, and shows those that no test pins. It writes nothing into the project.
+import path from 'node:path';
 import type { Diagnosis, Seam } from '../model/contract';
+import { InputError } from '../model/errors';
 import { flatten, type Statement } from '../model/statement';
-import type { Observer } from '../model/verification';
+import type { Observer, Overrides } from '../model/verification';
 import { brief } from '../model/words';
 import { lessons } from '../mutation/tally';
 import type { SitedMutant } from '../mutation/site';
 import { command, type ContractRequest, withTargets } from './request';
 import { behaviorOf, behaviorsOf, Obstacle, type Standing, standingsOf, survey, type Survey } from './study';
-import type { Target } from './target';
+import { resolveTarget, type Target } from './target';
 
 const CLAUSE = /^(else|elif|except|catch|finally)/;
 const MIN_SEAM_LINES = 3;
@@ -81,4 +83,18 @@ export function diagnose(
       next: obstacle || limits.length > 0 ? again : command(isOpen ? 'converge' : 'audit', labels),
     };
   });
+}
+
+/** The innermost function around a line of `file`, which is absolute. */
+export async function diagnoseAt(
+  { file, line, overrides }: { file: string; line: number; overrides: Overrides },
+  observer: Observer,
+): ReturnType<typeof diagnose> {
+  const { dir: cwd, base } = path.parse(file);
+  const { lines, functions } = await resolveTarget(base, cwd, observer.signal);
+  const around = functions.findLast(
+    ({ span }) => lines.position(span.start).line <= line && line <= lines.position(span.end).line,
+  );
+  if (!around) throw new InputError('Put the cursor in a function to diagnose it.');
+  return diagnose({ targets: [`${base}::${around.name}`], cwd, overrides }, observer);
 }

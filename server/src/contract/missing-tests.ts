@@ -5,7 +5,7 @@ import type { Unmet } from '../model/contract';
 import { InputError } from '../model/errors';
 import { isFlagOn } from '../model/flag';
 import { Lines, type Position } from '../model/text';
-import type { Observer, Overrides, Verification } from '../model/verification';
+import type { Observer, Overrides, Verified } from '../model/verification';
 import { filesOf } from '../mutation/catalogue';
 import { readFlags } from '../project/flags';
 import { readInputs, writeInput } from '../project/inputs';
@@ -29,7 +29,7 @@ const BUDGET: Budget = { calls: 5000, ms: 6000 };
 const TRACED_FILES = 2;
 
 export interface Wish {
-  verification: Verification;
+  verification: Verified;
   gaps: Gap[];
   /** A person's input for the first of them, which is remembered. */
   input?: string;

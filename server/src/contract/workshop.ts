@@ -50,7 +50,7 @@ async function open<T>(
       kind: 'source' as const,
     };
     const { suites, obstacles } = await detectSuites(change, [file], config, interpreters);
-    if (!suites[0]) throw new InputError(obstacles.join(' '));
+    if (!suites[0]) throw new InputError(obstacles.map(({ text }) => text).join(' '), obstacles[0]?.fix);
     return suites[0];
   };
   const pythonFiles = files.filter((file) => languageOf(file) === 'python');

@@ -1,4 +1,4 @@
-import { Language, type Node, Parser } from 'web-tree-sitter';
+import { Language, type Node, Parser, type Tree } from 'web-tree-sitter';
 import { asset } from '../assets';
 import type { LanguageId } from '../model/test';
 
@@ -30,17 +30,23 @@ async function load(grammar: Grammar): Promise<Parser> {
   return new Parser().setLanguage(await Language.load(asset(`grammars/tree-sitter-${grammar}.wasm`)));
 }
 
-/** Parses `text` for `read`. The tree is freed afterwards, so `read` must return plain data. */
+/** One text is asked several questions in a row. The newest comes last. */
+const recent: { grammar: Grammar; text: string; tree: Tree }[] = [];
+const KEPT_TREES = 4;
+
+function treeOf(text: string, grammar: Grammar, parser: Parser): Tree {
+  const index = recent.findIndex((each) => each.grammar === grammar && each.text === text);
+  const tree = index < 0 ? parser.parse(text) : recent.splice(index, 1)[0]?.tree;
+  if (!tree) throw new Error(`The ${grammar} parser gave no tree`);
+  if (recent.push({ grammar, text, tree }) > KEPT_TREES) recent.shift()?.tree.delete();
+  return tree;
+}
+
+/** Parses `text` for `read`. The tree may be freed afterwards, so `read` must return plain data. */
 export async function withTree<T>(file: string, text: string, read: (root: Node) => T): Promise<T> {
   const grammar = grammarOf(file);
   if (!grammar) throw new Error(`No grammar reads ${file}`);
   const parser = parsers.get(grammar) ?? load(grammar);
   parsers.set(grammar, parser);
-  const tree = (await parser).parse(text);
-  if (!tree) throw new Error(`The parser gave no tree for ${file}`);
-  try {
-    return read(tree.rootNode);
-  } finally {
-    tree.delete();
-  }
+  return read(treeOf(text, grammar, await parser).rootNode);
 }

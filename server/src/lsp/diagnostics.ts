@@ -1,33 +1,54 @@
 import { DiagnosticSeverity, type Diagnostic } from 'vscode-languageserver/node';
 import type { Finding } from '../model/finding';
 import { count } from '../model/words';
+import type { SeverityName } from './protocol';
+import { standingOf } from './result';
 import type { Fold } from './survivors';
 
-const SEVERITIES: Record<Finding['code'], DiagnosticSeverity> = {
-  syntax: DiagnosticSeverity.Error,
-  imports: DiagnosticSeverity.Error,
-  'test-failed': DiagnosticSeverity.Error,
-  'flaky-test': DiagnosticSeverity.Warning,
-  'uncovered-statement': DiagnosticSeverity.Warning,
-  'untaken-branch': DiagnosticSeverity.Warning,
-  'unproven-removal': DiagnosticSeverity.Warning,
-  'surviving-mutant': DiagnosticSeverity.Warning,
+const DEFAULTS: Record<Finding['code'], SeverityName> = {
+  syntax: 'error',
+  imports: 'error',
+  'test-failed': 'error',
+  'flaky-test': 'warning',
+  'uncovered-statement': 'warning',
+  'untaken-branch': 'warning',
+  'unproven-removal': 'warning',
+  'surviving-mutant': 'warning',
 };
+
+const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  information: DiagnosticSeverity.Information,
+  hint: DiagnosticSeverity.Hint,
+  off: undefined,
+};
+
+export interface Style {
+  /** The whole result is. */
+  stale: boolean;
+  /** The user's choice, by diagnostic code. */
+  severity: Partial<Record<string, SeverityName>>;
+  codeLens: boolean;
+}
 
 export function isExcluded(finding: Finding): boolean {
   return finding.code === 'uncovered-statement' && finding.exclusion !== undefined;
 }
 
-export function diagnosticOf([{ finding, range }, ...folded]: Fold, stale: boolean): Diagnostic {
+/** Undefined for a kind of finding that is switched off. */
+export function severityOf(finding: Finding, { severity }: Style): DiagnosticSeverity | undefined {
+  const chosen = SEVERITIES[severity[finding.code] ?? DEFAULTS[finding.code]];
+  return chosen && isExcluded(finding) ? DiagnosticSeverity.Hint : chosen;
+}
+
+export function diagnosticOf([lead, ...folded]: Fold, style: Style): Diagnostic | undefined {
+  const { finding, range } = lead;
+  const [severity, standing] = [severityOf(finding, style), standingOf(lead, style.stale)];
   const more =
     folded.length > 0
       ? ` ${count(folded.length, 'more mutant survives', 'more mutants survive')} on this line.`
       : '';
-  return {
-    source: 'verdict',
-    code: finding.code,
-    severity: isExcluded(finding) ? DiagnosticSeverity.Hint : SEVERITIES[finding.code],
-    range,
-    message: `${stale ? '(stale) ' : ''}${finding.message}${more}`,
-  };
+  const message = `${standing === 'current' ? '' : `(${standing}) `}${finding.message}${more}`;
+  return severity && { source: 'verdict', code: finding.code, severity, range, message };
 }

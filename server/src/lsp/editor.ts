@@ -1,4 +1,5 @@
 import {
+  CodeLensRefreshRequest,
   DidChangeWatchedFilesNotification,
   LSPErrorCodes,
   MessageType,
@@ -58,7 +59,7 @@ export class Editor {
         watchers: [{ globPattern }],
       });
     } catch (error) {
-      this.log(`Files that other programs write will not be noticed: ${messageOf(error)}`);
+      this.log(`The editor watches no files, so the server does: ${messageOf(error)}`);
       return undefined;
     }
   }
@@ -129,6 +130,11 @@ export class Editor {
 
   publish(uri: string, diagnostics: Diagnostic[]): void {
     this.send(() => this.connection.sendDiagnostics({ uri, diagnostics }));
+  }
+
+  refreshLenses(): void {
+    if (this.capabilities.workspace?.codeLens?.refreshSupport)
+      this.send(() => this.connection.sendRequest(CodeLensRefreshRequest.type));
   }
 
   log(text: string): void {

@@ -1,104 +1,101 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../change/disk-paths';
-import { isInside } from '../model/files';
-import type { Verification } from '../model/verification';
-import { isIgnored } from './ignored';
+import { readEntry } from '../change/tree';
+import {
+  type Difference,
+  differenceBetween,
+  differingFiles,
+  identifyFile,
+  type Identity,
+} from '../live/identity';
+import type { Mode, Verification } from '../model/verification';
 import { sameText } from './line-map';
 import { readText } from './paths';
-import type { Workspace } from './workspace';
+
+export type LiveMode = Exclude<Mode, { kind: 'patch' }>;
+
+/** The repository at one moment. */
+export interface Sight {
+  mode: LiveMode;
+  change: Identity;
+  /** Beside the index: the working tree, which may differ from it from the start. */
+  working?: Identity;
+}
 
 /**
- * Tells whether one run's result still describes the files. An event only names a suspect, and its text
- * decides: watchers report late and twice, and an edit that is undone changes nothing.
+ * Tells whether one run's result still describes the files. Events only prompt a look, and contents decide:
+ * watchers report late and twice, and an edit that is undone changes nothing.
  */
 export class Freshness {
-  private readonly startedAt = Date.now();
-  private readonly suspects = new Set<string>();
-  private readonly texts = new Map<string, string | undefined>();
-  /** Files that came after the run, and that the result has taken into account. */
-  private readonly accepted = new Set<string>();
+  /** How the change differed at the last look. */
+  difference: Difference | undefined;
+  /** A working file that was written after the index was verified. */
+  movedOn: string | undefined;
+  /** Files changed while they were being copied or tested, so undoing that brings nothing back. */
+  disturbance: Difference | undefined;
+  private readonly touched = new Set<string>();
 
   constructor(
-    private readonly workspace: Workspace,
-    readonly staged: boolean,
+    private readonly root: string,
+    public sight: Sight,
   ) {}
 
-  suspect(file: string): void {
-    this.suspects.add(file);
+  get staged(): boolean {
+    return this.sight.mode.kind === 'staged';
   }
 
-  accept(root: string, file: string): void {
-    this.accepted.add(file);
-    this.texts.set(file, readText(path.join(root, file)));
+  /** As far as the files go. */
+  get holds(): boolean {
+    return !this.difference && !this.disturbance && !this.movedOn;
   }
 
-  /** The text that the run saw. Undefined where that can no longer be known. */
-  verifiedText({ root, files, project }: Verification, file: string): string | undefined {
-    const evidence = files.find((each) => each.file === file);
-    if (evidence) return evidence.text;
-    // `project` reads from the disk on demand, so it is asked only while the file is untouched.
-    if (!this.texts.has(file) && (statOf(path.join(root, file))?.ctimeMs ?? 0) < this.startedAt) {
-      this.texts.set(file, project.text(file));
-    }
-    return this.texts.get(file);
+  touch(file: string): void {
+    this.touched.add(file);
+  }
+
+  compare(now: Sight, isUnderWay: boolean): void {
+    const { mode, change, working } = this.sight;
+    this.difference =
+      JSON.stringify(mode) === JSON.stringify(now.mode)
+        ? differenceBetween(change, now.change)
+        : { reason: 'Another change is being verified.', isDataAlone: false };
+    const [moved] =
+      working && now.working ? differingFiles(working, now.working, ({ kind }) => kind !== 'neutral') : [];
+    this.movedOn = moved && `${moved.path} has changed since the index was verified.`;
+    if (!isUnderWay || this.disturbance?.isDataAlone === false) return;
+    this.disturbance =
+      this.difference ?? (this.movedOn ? { reason: this.movedOn, isDataAlone: false } : this.disturbance);
+  }
+
+  /** Takes in one of Verdict's own files, which the result has taken into account. */
+  accept(file: string): void {
+    const { change } = this.sight;
+    const accepted = identifyFile({
+      path: file,
+      basePath: file,
+      kind: 'neutral',
+      after: readEntry(this.root, file),
+    });
+    const files = [...change.files.filter((each) => each.path !== file), accepted];
+    this.sight = { ...this.sight, change: { ...change, files } };
   }
 
   /** Why the result is out of date, or undefined while it is not. */
-  staleReason(verification: Verification): string | undefined {
-    const { root, files } = verification;
-    // Working files may differ from the index from the start; only a later edit says that the user moved on.
-    if (!this.staged) {
-      for (const { file } of files) this.suspect(file);
-      for (const file of this.accepted) this.suspect(file);
-      for (const file of this.workspace.openFilesUnder(root)) this.suspect(file);
-    }
-    for (const file of this.suspects) {
-      if (file !== '' && (this.knows(verification, file) || !isIgnored(root, file))) {
-        if (this.isUnsaved(verification, file)) return `${file} has unsaved changes.`;
-        if (this.wasWritten(verification, file)) return `${file} has changed since it was verified.`;
-      }
-      this.suspects.delete(file);
-    }
-    return undefined;
-  }
-
-  private knows({ project }: Verification, file: string): boolean {
-    return project.lists(file) || this.accepted.has(file);
-  }
-
-  private isUnsaved(verification: Verification, file: string): boolean {
-    const absolute = path.join(verification.root, file);
-    const buffer = this.workspace.document(absolute)?.getText();
-    if (buffer === undefined || sameText(buffer, this.verifiedText(verification, file))) return false;
-    const saved = readText(absolute);
-    // The editor may keep showing a file that the change deletes.
-    return saved !== undefined && !sameText(buffer, saved);
-  }
-
-  private wasWritten(verification: Verification, file: string): boolean {
-    const { root, project } = verification;
-    const absolute = path.join(root, file);
-    const stat = statOf(absolute);
-    const existed = () =>
-      this.knows(verification, file) ||
-      [...this.accepted, ...project.paths].some((each) => isInside(each, file));
-    if (!stat) return existed();
-    if (stat.ctimeMs < this.startedAt) return false;
-    // A folder that is moved in gets one event for all that it holds.
-    if (stat.isDirectory()) return !existed() && holdsProjectFiles(root, file);
-    const verified = this.verifiedText(verification, file);
-    return verified === undefined || !sameText(readText(absolute), verified);
+  staleReason({ files }: Verification, unsaved: string[]): string | undefined {
+    const isWritten = ({ file, text }: Verification['files'][number]): boolean =>
+      this.touched.has(file) && !this.staged && isOtherText(readText(path.join(this.root, file)), text);
+    const written = files.find(isWritten);
+    // A buffer may differ from the index from the start; only a later edit says that the user moved on.
+    const typedIn = unsaved.find((file) => !this.staged || this.touched.has(file));
+    return (
+      (written && `${written.file} has changed since it was verified.`) ??
+      this.difference?.reason ??
+      this.movedOn ??
+      this.disturbance?.reason ??
+      (typedIn && `${typedIn} has unsaved changes.`)
+    );
   }
 }
 
-function holdsProjectFiles(root: string, folder: string): boolean {
-  try {
-    return fs.readdirSync(path.join(root, folder), { withFileTypes: true }).some((entry) => {
-      const file = `${folder}/${entry.name}`;
-      return !isIgnored(root, file) && (!entry.isDirectory() || holdsProjectFiles(root, file));
-    });
-  } catch {
-    return false;
-  }
-}
+/** A file in another encoding is left to the next look. */
+const isOtherText = (onDisk: string | undefined, verified: string): boolean =>
+  !sameText(onDisk, verified) && !onDisk?.includes('\uFFFD');

@@ -55,11 +55,13 @@ export function hoverText(
 
   const stale = result.staleReason();
   if (stale) paragraphs.unshift(`${markup.strong('Stale:')} ${markup.prose(stale)}`);
+  else if (result.stage === 'provisional')
+    paragraphs.unshift(`${markup.strong('Provisional:')} from the first tests, and not yet the whole suite.`);
   return paragraphs.join('\n\n');
 }
 
 function coverageOf(evidence: FileEvidence, line: number, findings: Finding[], markup: Markup): string[] {
-  const statements = innermost(evidence.statements.filter(({ range }) => spans(range, line)));
+  const statements = statementsAt(evidence, line);
   const changed = evidence.changedLines.includes(line);
   if (!changed && findings.length === 0 && statements[0]?.range.start.line !== line) return [];
   if (changed && statements.length === 0) {
@@ -70,8 +72,9 @@ function coverageOf(evidence: FileEvidence, line: number, findings: Finding[], m
   return statement ? [describe(statement, markup)] : [];
 }
 
-/** A statement that holds a function spans the statements of that function's body. */
-function innermost(statements: StatementEvidence[]): StatementEvidence[] {
+/** The innermost: a statement that holds a function spans the statements of that function's body. */
+export function statementsAt(evidence: FileEvidence, line: number): StatementEvidence[] {
+  const statements = evidence.statements.filter(({ range }) => spans(range, line));
   const start = Math.max(...statements.map(({ range }) => range.start.line));
   return statements.filter(({ range }) => range.start.line === start);
 }

@@ -22,14 +22,17 @@ function mark(
 ): string | undefined {
   const held = repositories.holding(uri);
   const result = held?.repository.result;
-  const mutant = result?.verification.mutants.find((each) => each.id === id && each.file === held?.file);
+  const { mutants = [] } = result?.verification ?? {};
+  const mutant = [...mutants, ...(result?.account.suspects ?? [])].find(
+    (each) => each.id === id && each.file === held?.file,
+  );
   if (!held || !result || (mutant?.status !== 'survived' && mutant?.status !== 'equivalent'))
     throw new InputError('That mutant is not among the survivors of the latest run, so nothing was flagged.');
 
   const flag = flagMutant(held.repository.root, mutant, reason);
   if (result.freshness.staged)
     return `The flag is not in the index yet. Stage ${flag.storedIn}, and verify again.`;
-  held.repository.flagged(flag, uri);
+  held.repository.flagged(flag);
   return editor.hasVerdictUi || flag.reason
     ? undefined
     : `Flagged in ${flag.storedIn}. To give a reason, run: ${flagCommand(flag)} --reason TEXT`;

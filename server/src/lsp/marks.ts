@@ -1,5 +1,5 @@
 import type { Finding } from '../model/finding';
-import { isExcluded } from './diagnostics';
+import { isExcluded, severityOf, type Style } from './diagnostics';
 import type { FileMarks, MarkKind } from './protocol';
 import type { FileView } from './result';
 
@@ -17,18 +17,18 @@ const KINDS: Record<Finding['code'], MarkKind> = {
 const WORST_FIRST: MarkKind[] = ['failed', 'uncovered', 'branch', 'mutant', 'covered'];
 
 /** One gutter mark a line. A stale result vouches for nothing, so it has no `covered` marks. */
-export function marksOf({ lines, evidence, findings }: FileView, stale: boolean): FileMarks['marks'] {
+export function marksOf({ lines, evidence, findings }: FileView, style: Style): FileMarks['marks'] {
   const worst = new Map<number, MarkKind>();
   const mark = (line: number, kind: MarkKind) => {
     const present = worst.get(line);
     if (!present || WORST_FIRST.indexOf(kind) < WORST_FIRST.indexOf(present)) worst.set(line, kind);
   };
   for (const statement of evidence?.statements ?? []) {
-    const range = !stale && statement.status === 'covered' && lines.shownRange(statement.range);
+    const range = !style.stale && statement.status === 'covered' && lines.shownRange(statement.range);
     if (range) mark(range.start.line, 'covered');
   }
   for (const { finding, range } of findings) {
-    if (!isExcluded(finding)) mark(range.start.line, KINDS[finding.code]);
+    if (!isExcluded(finding) && severityOf(finding, style)) mark(range.start.line, KINDS[finding.code]);
   }
   return [...worst].map(([line, kind]) => ({ line, kind })).sort((a, b) => a.line - b.line);
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from 'vscode-languageserver/node';
-import { diagnosticOf } from './diagnostics';
+import { diagnosticOf, type Style } from './diagnostics';
 import type { Editor } from './editor';
 import { marksOf } from './marks';
 import type { FileMarks, Status } from './protocol';
@@ -16,18 +16,19 @@ interface Shown {
 export class Publisher {
   private status: Status | undefined;
   private result: Result | undefined;
+  private style: Style | undefined;
   private shown = new Map<string, Shown>();
 
   constructor(private readonly editor: Editor) {}
 
   /** The status goes last: whoever waits for `done` then has the findings. */
-  publish(status: Status, result: Result | undefined, stale: boolean, edited: ReadonlySet<string>): void {
+  publish(status: Status, result: Result | undefined, style: Style, edited: ReadonlySet<string>): void {
     const next = new Map<string, Shown>();
     for (const file of result?.files ?? []) {
       const view = result?.view(file);
       if (!view) continue;
-      const diagnostics = fold(view.findings).map((each) => diagnosticOf(each, stale));
-      next.set(view.uri, { diagnostics, marks: marksOf(view, stale) });
+      const diagnostics = fold(view.findings).flatMap((each) => diagnosticOf(each, style) ?? []);
+      next.set(view.uri, { diagnostics, marks: marksOf(view, style) });
     }
     // Clearing comes first, because two spellings of a URI may be one file to the editor.
     for (const uri of this.shown.keys()) {
@@ -39,11 +40,16 @@ export class Publisher {
     }
     this.shown = next;
 
-    // A status is also the client's cue to fetch the report again, which a new result may alter alone.
-    if (result !== this.result || !isDeepStrictEqual(status, this.status))
+    const isRestyled = result !== this.result || !isDeepStrictEqual(style, this.style);
+    if (isRestyled) this.editor.refreshLenses();
+    // A status is also the client's cue to fetch the report and the list again, whose places move with edits.
+    if (
+      isRestyled ||
+      (edited.size > 0 && status.state === 'stale') ||
+      !isDeepStrictEqual(status, this.status)
+    )
       this.editor.notify('verdict/status', status);
-    this.status = status;
-    this.result = result;
+    [this.status, this.result, this.style] = [status, result, style];
   }
 
   private send(uri: string, { diagnostics, marks }: Shown): void {

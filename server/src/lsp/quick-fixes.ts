@@ -3,17 +3,26 @@ import { CodeActionKind, type CodeAction, type Location, type Range } from 'vsco
 import type { Finding, SurvivingMutant } from '../model/finding';
 import { editInWords } from '../model/flag';
 import { brief } from '../model/words';
-import { scaffoldFor } from '../scaffold/scaffold';
+import { type Gap, isGap } from '../scaffold/goal';
+import type { Scaffold } from '../scaffold/scaffold';
 import { diagnosticOf, isExcluded } from './diagnostics';
 import { editorPosition, workspaceEdit } from './edits';
-import type { Editor } from './editor';
-import type { MarkEquivalent, ServerCommand, ShowLocationCommand, WriteTest } from './protocol';
+import type { Ends } from './ends';
+import type {
+  MarkEquivalent,
+  MutantAddress,
+  ServerCommand,
+  ShowLocationCommand,
+  ShowMutantCommand,
+  WriteTest,
+} from './protocol';
+import type { Repository } from './repository';
 import type { PlacedFinding, Result } from './result';
+import { gapsOf, keyOf } from './scaffolds';
 import { fold, type Fold } from './survivors';
-import type { Workspace } from './workspace';
-import { gapsOf, keyOf } from './write-tests';
 
 const SHOW_LOCATION: ShowLocationCommand = 'verdict.showLocation';
+const SHOW_MUTANT: ShowMutantCommand = 'verdict.showMutant';
 const WRITE_TEST: ServerCommand = 'verdict.writeTest';
 const WRITE_ALL: ServerCommand = 'verdict.writeAllTests';
 const MARK_EQUIVALENT: ServerCommand = 'verdict.markEquivalent';
@@ -26,27 +35,39 @@ const MAX_DIAGNOSTICS = 8;
  * is in the action, as not every editor can resolve one. The proven test is a command, since listing runs nothing.
  */
 export async function quickFixes(
-  ends: { editor: Editor; workspace: Workspace },
-  result: Result,
+  ends: Ends,
+  repository: Repository,
   file: string,
   asked: Range,
 ): Promise<CodeAction[]> {
-  const stale = result.staleReason() !== undefined;
+  const { result } = repository;
   const isNear = ({ range }: PlacedFinding) =>
     range.start.line <= asked.end.line && asked.start.line <= range.end.line;
-  const folds = fold(result.view(file)?.findings ?? []).filter((each) => each.some(isNear));
+  const intact = result?.view(file)?.findings.filter(({ isEdited }) => !isEdited) ?? [];
+  const folds = fold(intact)
+    .filter((each) => each.some(isNear))
+    .slice(0, MAX_DIAGNOSTICS);
+  if (!result || folds.length === 0) return [];
+  const gaps = folds
+    .flat()
+    .map(({ finding }) => finding)
+    .filter(isGap)
+    .filter(goalOf);
+  const [made, style] = [await repository.scaffolds.of(result, gaps), repository.style()];
 
   const tests: CodeAction[] = [];
   const scaffolds: CodeAction[] = [];
-  const flags: CodeAction[] = [];
-  for (const folded of folds.slice(0, MAX_DIAGNOSTICS)) {
-    const common = { kind: CodeActionKind.QuickFix, diagnostics: [diagnosticOf(folded, stale)] };
-    for (const { finding } of folded) {
-      const where = columnOf(finding, folded);
-      const scaffold = await scaffoldFix(ends, result, finding, where);
+  const others: CodeAction[] = [];
+  for (const folded of folds) {
+    const diagnostic = diagnosticOf(folded, style);
+    if (!diagnostic) continue;
+    const common = { kind: CodeActionKind.QuickFix, diagnostics: [diagnostic] };
+    for (const finding of folded.map((each) => each.finding).filter(isGap)) {
+      const [where, scaffold] = [columnOf(finding, folded), made.get(finding)];
       if (scaffold) tests.push({ ...testFix(result, finding, where), ...common, isPreferred: true });
-      if (scaffold) scaffolds.push({ ...scaffold, ...common });
-      if (finding.code === 'surviving-mutant') flags.push({ ...flagFix(result, finding, where), ...common });
+      if (scaffold) scaffolds.push({ ...scaffoldFix(ends, result, finding, scaffold, where), ...common });
+      if (finding.code === 'surviving-mutant')
+        others.push(...mutantFixes(ends, result, finding, where).map((fix) => ({ ...fix, ...common })));
     }
   }
   if (tests.length > 0 && gapsOf(result).length > 1) {
@@ -57,7 +78,7 @@ export async function quickFixes(
       command: { title, command: WRITE_ALL, arguments: [result.uriOf(file)] },
     });
   }
-  return [...scaffolds, ...tests, ...flags];
+  return [...scaffolds, ...tests, ...others];
 }
 
 function testFix(result: Result, finding: Finding, where: string): CodeAction {
@@ -74,23 +95,19 @@ function columnOf(finding: Finding, folded: Fold): string {
   return alike.length > 1 ? ` at column ${finding.range.start.column + 1}` : '';
 }
 
-async function scaffoldFix(
-  { editor, workspace }: { editor: Editor; workspace: Workspace },
+function scaffoldFix(
+  { editor, workspace }: Ends,
   result: Result,
-  finding: Finding,
+  gap: Gap,
+  scaffold: Scaffold,
   where: string,
-): Promise<CodeAction | undefined> {
-  const { verification } = result;
-  const bufferOf = (each: string) => workspace.document(path.join(verification.root, each));
-  const goal = goalOf(finding);
-  const scaffold = goal && (await scaffoldFor(finding, verification, (each) => bufferOf(each)?.getText()));
-  if (!scaffold) return undefined;
+): CodeAction {
   const uri = result.uriOf(scaffold.file);
-  const version = bufferOf(scaffold.file)?.version ?? null;
+  const version = workspace.document(path.join(result.verification.root, scaffold.file))?.version ?? null;
   const at = editorPosition(scaffold.at);
   const test: Location = { uri, range: { start: at, end: at } };
   return {
-    title: `Add a test ${goal}${where} (${scaffold.file})`,
+    title: `Add a test ${goalOf(gap) ?? ''}${where} (${scaffold.file})`,
     edit: workspaceEdit([{ ...scaffold, uri, version }], editor),
     ...(editor.hasVerdictUi && {
       command: { title: 'Show the test', command: SHOW_LOCATION, arguments: [test] },
@@ -98,14 +115,23 @@ async function scaffoldFix(
   };
 }
 
-/** A command and not an edit: the reason is not known yet, and an edit would leave the flag in an unsaved buffer. */
-function flagFix(result: Result, { file, mutant }: SurvivingMutant, where: string): CodeAction {
+/** A flag is a command and not an edit: the reason is not known yet, and an edit would leave it in an unsaved buffer. */
+function mutantFixes(
+  { editor }: Ends,
+  result: Result,
+  { file, mutant }: SurvivingMutant,
+  where: string,
+): CodeAction[] {
   const edit = editInWords(mutant, 24).replaceAll('`', '') + where;
-  const argument: MarkEquivalent = { uri: result.uriOf(file), id: mutant.id };
-  return {
-    title: `Mark as equivalent: ${edit}`,
-    command: { title: 'Mark as equivalent', command: MARK_EQUIVALENT, arguments: [argument, edit] },
-  };
+  const address: MutantAddress & MarkEquivalent = { uri: result.uriOf(file), id: mutant.id };
+  const fix = (title: string, command: string, ...given: unknown[]): CodeAction => ({
+    title: `${title}: ${edit}`,
+    command: { title, command, arguments: given },
+  });
+  return [
+    ...(editor.hasVerdictUi ? [fix('Show mutant', SHOW_MUTANT, address)] : []),
+    fix('Mark as equivalent', MARK_EQUIVALENT, address, edit),
+  ];
 }
 
 function goalOf(finding: Finding): string | undefined {

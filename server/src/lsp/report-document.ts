@@ -13,7 +13,9 @@ export function reportDocument(result: Result): ReportDocument {
 function caveatOf(result: Result): string {
   const stale = result.staleReason();
   if (stale) return `[STALE] ${stale} What follows is the last result.\n\n`;
-  return result.complete
+  if (result.stage === 'provisional')
+    return '[PROVISIONAL] The whole suite has not run yet. This is what the first tests say.\n\n';
+  return result.stage === 'complete'
     ? ''
     : '[PARTIAL] The verification has not finished. This is what is known so far.\n\n';
 }
@@ -35,7 +37,7 @@ function linksIn(text: string, result: Result): ReportDocument['links'] {
 }
 
 function locationOf(result: Result, file: string, verifiedLine: number): Location {
-  const line = result.lineMap(file)?.shownLine(verifiedLine) ?? Math.max(verifiedLine - 1, 0);
+  const line = result.lineMap(file)?.nearest(verifiedLine) ?? Math.max(verifiedLine - 1, 0);
   const start = { line, character: 0 };
   return { uri: result.uriOf(file), range: { start, end: start } };
 }

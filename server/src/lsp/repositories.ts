@@ -1,12 +1,15 @@
-import path from 'node:path';
-import { statOf, within } from '../change/disk-paths';
+import { within } from '../change/disk-paths';
+import { repositoryOf } from '../change/read';
 import { messageOf } from '../model/errors';
-import { findRoot } from '../verify/verify';
-import type { Editor } from './editor';
-import { isIgnored } from './ignored';
+import type { Ends } from './ends';
+import type { LiveMode } from './freshness';
 import type { Status } from './protocol';
 import { Repository, type Touch } from './repository';
-import type { Workspace } from './workspace';
+import { failed } from './status';
+
+export interface Server extends Ends {
+  repositories: Repositories;
+}
 
 /** The repositories that have been verified, and which of them a command or an event is about. */
 export class Repositories {
@@ -14,10 +17,7 @@ export class Repositories {
   /** Finding a root takes a moment, and a later command or save must not overtake an earlier one. */
   private queue = Promise.resolve();
 
-  constructor(
-    private readonly editor: Editor,
-    private readonly workspace: Workspace,
-  ) {}
+  constructor(private readonly ends: Ends) {}
 
   at(root: string): Repository | undefined {
     return this.byRoot.get(root);
@@ -35,26 +35,37 @@ export class Repositories {
   }
 
   /** Verifies the repository of one file or folder, or else that of each workspace folder. */
-  verify(staged: boolean, uri: string | undefined): Promise<void> {
+  verify(mode: LiveMode, uri: string | undefined): Promise<void> {
+    const { editor, workspace } = this.ends;
     return this.inTurn(async () => {
-      const place = uri && this.workspace.fileOf(uri);
-      const folders = place ? [folderOf(place)] : this.workspace.folders;
-      const scopes = new Map<string, string>();
+      const scopes = new Map<Repository, string>();
       let failure: Status | undefined;
-      for (const folder of folders.length > 0 ? folders : [process.cwd()]) {
+      for (const folder of workspace.foldersFor(uri)) {
         try {
-          const root = await findRoot(folder);
-          if (!scopes.has(root)) scopes.set(root, this.workspace.uriOf(folder));
+          const repository = await this.open(folder);
+          if (!scopes.has(repository)) scopes.set(repository, workspace.uriOf(folder));
         } catch (error) {
-          failure ??= { root: folder, state: 'error', reason: messageOf(error) };
-          this.editor.log(messageOf(error));
+          failure ??= { root: folder, ...failed(error) };
+          editor.log(messageOf(error));
         }
       }
-      for (const [root, scopeUri] of scopes) this.open(root).verify({ staged, scopeUri, asked: true });
+      for (const [repository, scopeUri] of scopes) repository.verify(mode, scopeUri);
       // Beside a repository, a folder of notes is no error.
       if (failure && scopes.size === 0) {
-        this.editor.notify('verdict/status', failure);
-        this.editor.announce(failure);
+        editor.notify('verdict/status', failure);
+        editor.announce(failure);
+      }
+    });
+  }
+
+  /** With `verifyOnSave: always`, the first file that another program writes is verified too. */
+  applySettings(): Promise<void> {
+    const { editor, workspace } = this.ends;
+    for (const repository of this.byRoot.values()) repository.settingsChanged();
+    return this.inTurn(async () => {
+      for (const folder of workspace.folders) {
+        const { verifyOnSave } = await editor.settings(workspace.uriOf(folder));
+        if (verifyOnSave === 'always') await this.open(folder).catch(() => undefined);
       }
     });
   }
@@ -70,38 +81,38 @@ export class Repositories {
   }
 
   saved(uri: string): Promise<void> {
-    this.touch(uri, 'edited');
+    // A repository that holds this one sees the file change too.
+    const innermost = this.holding(uri)?.repository;
+    for (const { repository, file } of this.allHolding(uri))
+      repository.touch(file, repository === innermost ? 'edited' : 'written');
     return this.inTurn(async () => {
-      const { verifyOnSave } = await this.editor.settings(uri);
-      if (verifyOnSave === 'never') return;
-      if (verifyOnSave === 'always') await this.openAround(uri);
+      const settings = await this.ends.editor.settings(uri).catch(() => undefined);
+      if (settings?.verifyOnSave === 'always') await this.openAround(uri);
       const held = this.holding(uri);
-      if (!held) return;
-      const { repository, file } = held;
-      if (repository.result?.verification.project.lists(file) || !isIgnored(repository.root, file)) {
-        repository.verify({ staged: false, scopeUri: uri, asked: false });
-      }
+      held?.repository.saved(held.file, uri);
     });
   }
 
   /** Lets go of each repository that the workspace no longer reaches. */
   prune(): void {
+    const { engine, workspace } = this.ends;
     for (const [root, repository] of this.byRoot) {
       const reaches = (folder: string) => (within(root, folder) ?? within(folder, root)) !== undefined;
-      if (this.workspace.folders.some(reaches)) continue;
+      if (workspace.folders.some(reaches)) continue;
       this.byRoot.delete(root);
-      repository.unwatch();
-      void repository.close();
+      repository.watchers.unregister();
+      repository.close();
+      if (engine.isRunning) engine.do('forget', root).catch(() => undefined);
     }
   }
 
-  /** Aborts every run at once, and settles when their processes have ended. */
-  async close(): Promise<void> {
-    await Promise.all([...this.byRoot.values()].map((repository) => repository.close()));
+  close(): void {
+    for (const repository of this.byRoot.values()) repository.close();
+    this.byRoot.clear();
   }
 
   private allHolding(uri: string) {
-    const place = this.byRoot.size > 0 && this.workspace.fileOf(uri);
+    const place = this.byRoot.size > 0 && this.ends.workspace.fileOf(uri);
     if (!place) return [];
     return [...this.byRoot.values()].flatMap((repository) => {
       const file = within(repository.root, place);
@@ -111,26 +122,23 @@ export class Repositories {
 
   /** Saving a stray file must not run the code of a project that the user never opened. */
   private async openAround(uri: string): Promise<void> {
-    const place = this.workspace.fileOf(uri);
-    if (place && this.workspace.folders.some((folder) => within(folder, place) !== undefined)) {
-      this.open(await findRoot(folderOf(place)));
-    }
+    const { workspace } = this.ends;
+    const [place] = workspace.foldersFor(uri);
+    if (workspace.folders.some((folder) => within(folder, place) !== undefined))
+      await this.open(place).catch(() => undefined);
   }
 
-  private open(root: string): Repository {
-    const repository = this.byRoot.get(root) ?? new Repository(root, this.editor, this.workspace);
-    this.byRoot.set(root, repository);
+  private async open(folder: string): Promise<Repository> {
+    const git = await repositoryOf(folder);
+    const repository =
+      this.byRoot.get(git.root) ??
+      new Repository(git.root, (await git.text(['rev-parse', '--absolute-git-dir'])) ?? git.root, this.ends);
+    this.byRoot.set(git.root, repository);
     return repository;
   }
 
   private inTurn(task: () => Promise<void> | void): Promise<void> {
-    this.queue = this.queue.then(task).catch((error: unknown) => this.editor.log(messageOf(error)));
+    this.queue = this.queue.then(task).catch((error: unknown) => this.ends.editor.log(messageOf(error)));
     return this.queue;
   }
-}
-
-/** The nearest folder that exists: a document may be deleted, or not yet saved. */
-function folderOf(place: string): string {
-  const parent = path.dirname(place);
-  return parent === place || statOf(place)?.isDirectory() ? place : folderOf(parent);
 }

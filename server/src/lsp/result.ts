@@ -1,14 +1,20 @@
 import path from 'node:path';
 import type { Range } from 'vscode-languageserver/node';
+import type { Update } from '../live/jobs';
 import type { Finding } from '../model/finding';
 import type { FileEvidence, Verification } from '../model/verification';
+import { type Account, conclude } from '../verify/account';
 import type { Freshness } from './freshness';
 import { LineMap } from './line-map';
+import type { Standing } from './protocol';
+import type { Unsaved } from './unsaved';
 import type { Workspace } from './workspace';
 
 export interface PlacedFinding {
   finding: Finding;
   range: Range;
+  /** Its own line has been edited, so `range` is the whole of the line that took its place. */
+  isEdited: boolean;
 }
 
 /** What a result says about one file, placed on the text that the editor shows now. */
@@ -17,57 +23,78 @@ export interface FileView {
   lines: LineMap;
   /** Only a changed source file has evidence. */
   evidence: FileEvidence | undefined;
-  /** Those on edited lines are left out. */
+  /** Those whose lines are gone are left out. */
   findings: PlacedFinding[];
+}
+
+/** What all the results of one run share. */
+export interface Origin {
+  workspace: Workspace;
+  freshness: Freshness;
+  unsaved: Unsaved;
+  lineMaps: Map<string, LineMap>;
+}
+
+export function standingOf({ finding, isEdited }: Omit<PlacedFinding, 'range'>, stale: boolean): Standing {
+  return stale || isEdited ? 'stale' : finding.provisional ? 'provisional' : 'current';
 }
 
 /** One verification, whole or so far, and how it relates to files that go on changing. */
 export class Result {
+  readonly verification: Verification;
   /** The verified text of each file that has something to show. */
-  private readonly texts = new Map<string, string>();
-  private readonly lineMaps = new Map<string, LineMap>();
+  private readonly texts: Map<string, string>;
 
   constructor(
-    private readonly workspace: Workspace,
-    readonly verification: Verification,
-    readonly freshness: Freshness,
-    readonly complete: boolean,
+    private readonly origin: Origin,
+    readonly account: Account,
+    texts: ReadonlyMap<string, string>,
+    readonly stage: Update['stage'],
   ) {
-    for (const { file } of [...verification.files, ...verification.findings]) {
-      const text = freshness.verifiedText(verification, file);
-      if (text !== undefined) this.texts.set(file, text);
-    }
+    this.verification = conclude(account);
+    this.texts = new Map([...texts, ...account.evidence.map(({ file, text }) => [file, text] as const)]);
+  }
+
+  get freshness(): Freshness {
+    return this.origin.freshness;
   }
 
   get files(): string[] {
     return [...this.texts.keys()];
   }
 
-  staleReason(): string | undefined {
-    return this.freshness.staleReason(this.verification);
+  with(account: Account): Result {
+    return new Result(this.origin, account, this.texts, this.stage);
+  }
+
+  staleReason(unsaved = this.origin.unsaved.list()): string | undefined {
+    return this.freshness.staleReason(this.verification, unsaved);
   }
 
   uriOf(file: string): string {
-    return this.workspace.uriOf(path.join(this.verification.root, file));
+    return this.origin.workspace.uriOf(path.join(this.verification.root, file));
   }
 
   view(file: string): FileView | undefined {
     const lines = this.lineMap(file);
     if (!lines) return undefined;
     const findings = this.verification.findings.flatMap((finding) => {
-      const range = finding.file === file && lines.shownRange(finding.range);
-      return range ? { finding, range } : [];
+      if (finding.file !== file) return [];
+      const exact = lines.shownRange(finding.range);
+      const range = exact ?? lines.successor(finding.range.start.line);
+      return range ? { finding, range, isEdited: !exact } : [];
     });
     const evidence = this.verification.files.find((each) => each.file === file);
     return { uri: this.uriOf(file), lines, evidence, findings };
   }
 
   lineMap(file: string): LineMap | undefined {
+    const { workspace, lineMaps } = this.origin;
     const verified = this.texts.get(file);
     if (verified === undefined) return undefined;
-    const shown = this.workspace.text(path.join(this.verification.root, file));
+    const shown = workspace.text(path.join(this.verification.root, file));
     if (shown === undefined) return undefined;
-    if (this.lineMaps.get(file)?.shown !== shown) this.lineMaps.set(file, new LineMap(verified, shown));
-    return this.lineMaps.get(file);
+    if (lineMaps.get(file)?.shown !== shown) lineMaps.set(file, new LineMap(verified, shown));
+    return lineMaps.get(file);
   }
 }

@@ -7,54 +7,28 @@ import {
   RequestType,
   ResponseError,
   TextDocumentSyncKind,
-  type CancellationToken,
   type Connection,
   type InitializeParams,
   type InitializeResult,
 } from 'vscode-languageserver/node';
 import { InputError } from '../model/errors';
-import { diagnoseFunction } from './diagnose-function';
+import { basesAt, COMMANDS } from './commands';
 import { Editor } from './editor';
+import { Engine } from './engine';
 import { hoverText } from './hover';
-import { markEquivalent } from './mark-equivalent';
+import { lensesOf } from './lenses';
 import { MARKDOWN, PLAIN_TEXT } from './markup';
+import { overviewOf } from './overview';
 import type { Requests, ServerCommand } from './protocol';
 import { quickFixes } from './quick-fixes';
 import { reportDocument } from './report-document';
-import { Repositories } from './repositories';
+import { Repositories, type Server } from './repositories';
+import { mutantTexts } from './show-mutant';
 import { Workspace } from './workspace';
-import { writeAllTests, writeTest } from './write-tests';
-
-interface Server {
-  connection: Connection;
-  editor: Editor;
-  workspace: Workspace;
-  repositories: Repositories;
-}
 
 function requestType<Method extends keyof Requests>(method: Method) {
   return new RequestType<Requests[Method]['params'], Requests[Method]['result'], void>(method);
 }
-
-const uriIn = (argument: unknown) => (typeof argument === 'string' ? argument : undefined);
-
-/** None waits for a verification to end: editors give up on a request long before a suite does. */
-const COMMANDS: Record<
-  ServerCommand,
-  (server: Server, argument: unknown, token: CancellationToken) => unknown
-> = {
-  'verdict.verifyWorkingTree': ({ repositories }, argument) => repositories.verify(false, uriIn(argument)),
-  'verdict.verifyStaged': ({ repositories }, argument) => repositories.verify(true, uriIn(argument)),
-  'verdict.cancel': ({ editor, repositories }) => {
-    void editor.cancelWork();
-    return repositories.cancel();
-  },
-  'verdict.markEquivalent': ({ editor, repositories }, argument) =>
-    markEquivalent(editor, repositories, argument),
-  'verdict.writeTest': writeTest,
-  'verdict.writeAllTests': (server, argument, token) => writeAllTests(server, uriIn(argument), token),
-  'verdict.diagnoseFunction': diagnoseFunction,
-};
 
 /** Speaks LSP on standard input and output until the editor says `exit` or goes away. */
 export function serve(): void {
@@ -63,16 +37,19 @@ export function serve(): void {
 
   connection.onInitialize((params): InitializeResult => {
     const editor = new Editor(connection, params);
-    const server = { connection, editor, workspace, repositories: new Repositories(editor, workspace) };
-    followFolders(server, params);
-    followFiles(server);
-    answerRequests(server);
-    endRunsOnExit(server);
+    const ends = { editor, workspace, engine: new Engine() };
+    const server = { ...ends, repositories: new Repositories(ends) };
+    followFolders(connection, server, params);
+    followFiles(connection, server);
+    answerRequests(connection, server);
+    answerOwnRequests(connection, server);
+    endRunsOnExit(connection, server);
     return {
       serverInfo: { name: 'verdict' },
       capabilities: {
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
         hoverProvider: true,
+        codeLensProvider: {},
         codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
         ...(!editor.hasVerdictUi && { executeCommandProvider: { commands: Object.keys(COMMANDS) } }),
@@ -82,23 +59,32 @@ export function serve(): void {
   connection.listen();
 }
 
-function followFolders({ connection, editor, workspace, repositories }: Server, params: InitializeParams) {
+function followFolders(
+  connection: Connection,
+  { editor, workspace, repositories }: Server,
+  params: InitializeParams,
+) {
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- All that an editor without workspace folders sends.
   const { rootUri, workspaceFolders } = params;
   for (const { uri } of workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : [])) workspace.addFolder(uri);
 
-  connection.onDidChangeConfiguration(({ settings }) => editor.settingsChanged(settings));
+  connection.onDidChangeConfiguration(({ settings }) => {
+    editor.settingsChanged(settings);
+    void repositories.applySettings();
+  });
   connection.onInitialized(() => {
+    void repositories.applySettings();
     if (!editor.capabilities.workspace?.workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
       for (const { uri } of removed) workspace.removeFolder(uri);
       for (const { uri } of added) workspace.addFolder(uri);
       if (removed.length > 0) repositories.prune();
+      if (added.length > 0) void repositories.applySettings();
     });
   });
 }
 
-function followFiles({ connection, workspace: { documents }, repositories }: Server) {
+function followFiles(connection: Connection, { workspace: { documents }, repositories }: Server) {
   const opened = new Set<string>();
   documents.onDidOpen(({ document }) => opened.add(document.uri));
   documents.onDidChangeContent(({ document: { uri } }) => {
@@ -108,12 +94,12 @@ function followFiles({ connection, workspace: { documents }, repositories }: Ser
   documents.onDidClose(({ document }) => repositories.touch(document.uri, 'shown'));
   documents.onDidSave(({ document }) => void repositories.saved(document.uri));
   connection.onDidChangeWatchedFiles(({ changes }) => {
-    for (const { uri } of changes) repositories.touch(uri, 'edited');
+    for (const { uri } of changes) repositories.touch(uri, 'written');
   });
 }
 
-function answerRequests(server: Server) {
-  const { connection, editor, repositories } = server;
+function answerRequests(connection: Connection, server: Server) {
+  const { editor, repositories } = server;
 
   connection.onExecuteCommand(async ({ command, arguments: given }, token) => {
     if (!Object.hasOwn(COMMANDS, command)) {
@@ -141,24 +127,39 @@ function answerRequests(server: Server) {
   connection.onCodeAction(({ textDocument, range, context }) => {
     const held = repositories.holding(textDocument.uri);
     const wanted = context.only?.includes(CodeActionKind.QuickFix) ?? true;
-    return wanted && held?.repository.result
-      ? quickFixes(server, held.repository.result, held.file, range)
-      : [];
+    return wanted && held ? quickFixes(server, held.repository, held.file, range) : [];
   });
 
+  connection.onCodeLens(({ textDocument }) => {
+    const { repository, file = '' } = repositories.holding(textDocument.uri) ?? {};
+    return repository?.result && repository.style().codeLens ? lensesOf(repository.result, file) : [];
+  });
+}
+
+function answerOwnRequests(connection: Connection, server: Server) {
+  const { repositories } = server;
   connection.onRequest(requestType('verdict/report'), ({ root }) => {
     const result = repositories.at(root)?.result;
     return result ? reportDocument(result) : null;
   });
+  connection.onRequest(requestType('verdict/overview'), ({ root }) => {
+    const repository = repositories.at(root);
+    return repository?.result ? overviewOf(repository.result, repository.style()) : null;
+  });
+  connection.onRequest(requestType('verdict/mutant'), ({ uri, id }) => {
+    const held = repositories.holding(uri);
+    return held?.repository.result ? mutantTexts(held.repository.result, held.file, id) : null;
+  });
+  connection.onRequest(requestType('verdict/bases'), ({ uri }) => basesAt(server, uri).catch(() => null));
 }
 
-function endRunsOnExit({ connection, editor, repositories }: Server) {
-  const close = async (): Promise<void> => {
-    await Promise.all([repositories.close(), editor.cancelWork()]);
+/** On `exit`, a closed input or a dead editor, the library ends this process at once, and the engine follows. */
+function endRunsOnExit(connection: Connection, { engine, repositories }: Server) {
+  const close = (): Promise<void> => {
+    repositories.close();
+    return engine.close();
   };
   connection.onShutdown(close);
-  // On `exit`, a closed input or a dead editor, the library ends the process without waiting.
-  process.once('exit', () => void close());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(signal, () => void close().then(() => process.exit(1)));
   }

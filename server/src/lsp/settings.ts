@@ -1,17 +1,23 @@
 import { z } from 'zod';
 import { InputError } from '../model/errors';
-import type { Overrides } from '../model/verification';
-import type { VerifyOnSave } from './protocol';
+import { setting } from '../model/obstacle';
+import type { Mode, Overrides, Request } from '../model/verification';
+import type { SeverityName, VerifyOnSave } from './protocol';
 
 export interface Settings {
   verifyOnSave: VerifyOnSave;
   mutation: boolean;
+  codeLens: boolean;
+  severity: Record<string, SeverityName>;
   overrides: Overrides;
 }
 
 const schema = z.object({
   verifyOnSave: z.enum(['afterFirstRun', 'always', 'never']).default('afterFirstRun'),
   mutation: z.boolean().default(true),
+  codeLens: z.boolean().default(true),
+  severity: z.record(z.string(), z.enum(['error', 'warning', 'information', 'hint', 'off'])).default({}),
+  editorPython: z.string().optional(),
   testCommand: z.string().optional(),
   python: z.string().optional(),
   timeout: z.number().positive().optional(),
@@ -26,8 +32,15 @@ export function parseSettings(section: unknown): Settings {
     const problems = parsed.error.issues.map(
       ({ path, message }) => `The setting verdict.${path.join('.')} is wrong. ${message}.`,
     );
-    throw new InputError(problems.join(' '));
+    const name = `verdict.${String(parsed.error.issues[0]?.path[0])}`;
+    throw new InputError(problems.join(' '), setting(name, 'Open the Setting'));
   }
-  const { verifyOnSave, mutation, ...overrides } = parsed.data;
-  return { verifyOnSave, mutation, overrides };
+  const { verifyOnSave, mutation, codeLens, severity, ...overrides } = parsed.data;
+  return { verifyOnSave, mutation, codeLens, severity, overrides };
+}
+
+export const DEFAULT_SETTINGS = parseSettings({});
+
+export function requestOf(folder: string, mode: Mode, { overrides, mutation }: Settings): Request {
+  return { folder, mode, overrides, mutate: mutation, flakyCheck: false };
 }

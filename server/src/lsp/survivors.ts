@@ -19,7 +19,7 @@ export type Fold = [PlacedFinding, ...PlacedFinding[]];
 export function fold(findings: PlacedFinding[]): Fold[] {
   const others = findings.filter(({ finding }) => finding.code !== 'surviving-mutant');
   const survivors = findings
-    .flatMap(({ finding, range }) => (finding.code === 'surviving-mutant' ? { finding, range } : []))
+    .flatMap(({ finding, ...place }) => (finding.code === 'surviving-mutant' ? { finding, ...place } : []))
     .sort((a, b) => a.range.start.line - b.range.start.line || mostTellingFirst(a.finding, b.finding));
   const byLine = new Map<number, Fold>();
   for (const placed of survivors) {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { TextDocuments, type Connection } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { realPath, within } from '../change/disk-paths';
+import { realPath, statOf, within } from '../change/disk-paths';
 import { pathOf, readText } from './paths';
 
 /**
@@ -65,7 +65,26 @@ export class Workspace {
     return this.document(file)?.getText() ?? readText(file);
   }
 
-  openFilesUnder(root: string): string[] {
-    return [...this.realFiles.values()].flatMap((file) => within(root, file) ?? []);
+  /** The text of each open file, by its path from `root`. */
+  buffersUnder(root: string): Map<string, string> {
+    return new Map(
+      [...this.realFiles].flatMap(([uri, real]) => {
+        const [file, document] = [within(root, real), this.documents.get(uri)];
+        return file === undefined || !document ? [] : [[file, document.getText()] as const];
+      }),
+    );
   }
+
+  /** The folders that a command is about: that of the file or folder that it names, or else all. */
+  foldersFor(uri: string | undefined): [string, ...string[]] {
+    const place = uri && this.fileOf(uri);
+    const [first = process.cwd(), ...others] = place ? [folderOf(place)] : this.folders;
+    return [first, ...others];
+  }
+}
+
+/** The nearest folder that exists: a document may be deleted, or not yet saved. */
+function folderOf(place: string): string {
+  const parent = path.dirname(place);
+  return parent === place || statOf(place)?.isDirectory() ? place : folderOf(parent);
 }

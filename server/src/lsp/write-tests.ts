@@ -2,51 +2,21 @@
 import path from 'node:path';
 import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import { z } from 'zod';
-import { type MissingTests, type Wish, writeMissingTests } from '../contract/missing-tests';
+import type { MissingTests, Wish } from '../contract/missing-tests';
 import { InputError } from '../model/errors';
-import type { Finding } from '../model/finding';
 import { count } from '../model/words';
-import { type Gap, isGap } from '../scaffold/goal';
 import { currentText } from '../scaffold/scaffold';
-import { isExcluded } from './diagnostics';
-import type { Editor } from './editor';
 import { editorPosition, editsBetween, type FileEdit, workspaceEdit } from './edits';
 import type { TestsWritten, WriteTest } from './protocol';
-import type { Repositories } from './repositories';
+import type { Server } from './repositories';
 import type { Result } from './result';
-import type { Workspace } from './workspace';
-
-export interface Ends {
-  editor: Editor;
-  workspace: Workspace;
-  repositories: Repositories;
-}
+import { gapsOf, keyOf, packVerified } from './scaffolds';
 
 const schema: z.ZodType<WriteTest> = z.object({
   uri: z.string(),
   finding: z.string(),
   input: z.string().optional(),
 });
-
-/** Tells a finding from the others of its file. */
-export function keyOf(finding: Finding): string {
-  if (finding.code === 'surviving-mutant') return finding.mutant.id;
-  const { start, end } = finding.range;
-  return [
-    finding.code,
-    start.line,
-    start.column,
-    end.line,
-    end.column,
-    'arm' in finding ? finding.arm : '',
-  ].join(':');
-}
-
-export function gapsOf({ verification }: Result): Gap[] {
-  return verification.findings
-    .filter(isGap)
-    .filter((gap) => gap.code !== 'uncovered-statement' || !isExcluded(gap));
-}
 
 function outcomeOf({ files, unmet }: MissingTests, asked: number): TestsWritten {
   const proven = [...files.values()].reduce((sum, { names }) => sum + names.length, 0);
@@ -62,7 +32,7 @@ function outcomeOf({ files, unmet }: MissingTests, asked: number): TestsWritten 
 }
 
 async function write(
-  { editor, workspace }: Ends,
+  { editor, workspace, engine }: Server,
   result: Result,
   wish: Pick<Wish, 'gaps' | 'input' | 'looksAhead'>,
   token: CancellationToken,
@@ -72,8 +42,13 @@ async function write(
   const openText = (file: string): string | undefined => bufferOf(file)?.getText();
   const { overrides } = await editor.settings(result.uriOf(wish.gaps[0]?.file ?? ''));
   const title = wish.gaps.length > 1 ? 'Write all missing tests' : 'Write the missing test';
+  const buffers = workspace.buffersUnder(verification.root);
   const tests = await editor.working(title, token, (observer) =>
-    writeMissingTests({ ...wish, verification, overrides, openText }, observer),
+    engine.do(
+      'writeTests',
+      { ...wish, verification: packVerified(verification), overrides, buffers },
+      observer,
+    ),
   );
 
   const edits: FileEdit[] = [];
@@ -101,26 +76,30 @@ async function write(
   return outcome;
 }
 
-export function writeTest(ends: Ends, argument: unknown, token: CancellationToken): Promise<TestsWritten> {
+export function writeTest(
+  server: Server,
+  argument: unknown,
+  token: CancellationToken,
+): Promise<TestsWritten> {
   const { data } = schema.safeParse(argument);
   if (!data)
     throw new ResponseError(ErrorCodes.InvalidParams, 'verdict.writeTest takes { uri, finding, input? }.');
-  const held = ends.repositories.holding(data.uri);
+  const held = server.repositories.holding(data.uri);
   const result = held?.repository.result;
   const gap =
     result && gapsOf(result).find((each) => each.file === held.file && keyOf(each) === data.finding);
   if (!gap) throw new InputError('That finding is not among those of the latest run.');
-  return write(ends, result, { gaps: [gap], input: data.input }, token);
+  return write(server, result, { gaps: [gap], input: data.input }, token);
 }
 
 export function writeAllTests(
-  ends: Ends,
+  server: Server,
   uri: string | undefined,
   token: CancellationToken,
 ): Promise<TestsWritten> {
-  const result = ends.repositories.meant(uri)?.result;
+  const result = server.repositories.meant(uri)?.result;
   if (!result) throw new InputError('Nothing is verified here yet. Verify the working tree first.');
   const gaps = gapsOf(result);
   if (gaps.length === 0) throw new InputError('The latest run found no missing test.');
-  return write(ends, result, { gaps, looksAhead: true }, token);
+  return write(server, result, { gaps, looksAhead: true }, token);
 }

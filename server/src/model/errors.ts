@@ -1,5 +1,14 @@
+import type { Fix } from './obstacle';
+
 /** Something that the user can put right. Fronts show its message as it is, with no stack trace. */
-export class InputError extends Error {}
+export class InputError extends Error {
+  constructor(
+    message: string,
+    readonly fix?: Fix,
+  ) {
+    super(message);
+  }
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -29,6 +29,8 @@ export interface Plan {
   inMemory?: Record<string, { plain: string; probed: string }>;
   /** The only test files whose results matter, if not all do. A runner may leave the others out. */
   only?: string[];
+  /** For a first look, in which a missing test does no harm: the tests to run, where a runner can choose. */
+  pick?: TestId[];
   /** Stop at the first failure. */
   bail: boolean;
   /** This is no version that anyone wrote, so linters and type checkers have nothing to say of it. */
@@ -40,6 +42,8 @@ export interface Plan {
     address: string;
     /** Each trial imports the project anew. */
     reloads: boolean;
+    /** The files and the plan differ from trial to trial, and the probes are probes. */
+    live?: boolean;
   };
   /** One test file connects to `address` and makes trial calls. Its probes are probes and switches. */
   lab?: { address: string };

@@ -9,6 +9,8 @@ interface Place {
   range: Range;
   /** One or two plain sentences. */
   message: string;
+  /** The run that is under way has yet to confirm it. */
+  provisional?: true;
 }
 
 export interface UncoveredStatement extends Place {

@@ -16,3 +16,10 @@ export const setting = (name: string, title: string): Fix => ({ kind: 'setting',
 
 export const SET_COMMAND = setting('verdict.testCommand', 'Set the Test Command');
 export const SET_PYTHON = setting('verdict.python', 'Choose Python');
+
+/** One finding of `verdict doctor`. */
+export interface Check extends Partial<Obstacle> {
+  name: string;
+  passed: boolean;
+  text: string;
+}

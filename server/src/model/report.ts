@@ -29,6 +29,8 @@ export interface Gate {
   blockingReason?: string;
 }
 
+export const NOT_RUN: Gate = { passed: false, durationMs: 0, blockingReason: 'Not run.' };
+
 export interface FileLine {
   file: string;
   line: number;

@@ -1,4 +1,5 @@
 import type { LeftOut, Owner, Sample, TestResult } from './events';
+import type { Obstacle } from './obstacle';
 import type { Placement } from './statement';
 import type { Framework, LanguageId, TestId } from './test';
 
@@ -17,6 +18,8 @@ export interface Suite {
   projects: Project[];
   /** The interpreter that `python` stands for in it. */
   python?: string;
+  /** What is probably to blame, should it fail to start. */
+  suspicion?: Obstacle;
 }
 
 export interface Project {

@@ -1,5 +1,6 @@
 // The verdict: one pure function from what was found to the rows of the table that apply.
 import { type Finding, findingsOf } from './finding';
+import type { Fix } from './obstacle';
 import type { ReasonCode, TestScope, Verdict } from './report';
 import { testLabel } from './test';
 import type { Reason } from './verification';
@@ -9,6 +10,8 @@ import { count, listOf } from './words';
 export interface SuiteFault {
   code: 'tests-failed' | 'no-runner' | 'timeout' | 'baseline-red';
   text: string;
+  /** Set when the fault is in the set-up. */
+  fix?: Fix;
 }
 
 export interface Facts {
@@ -26,6 +29,8 @@ export interface Facts {
   scope: TestScope;
   /** Why the mutants that were asked for are not all judged. */
   mutationGap: string | undefined;
+  /** What is still to come, in a result that is shown before its run has ended. */
+  pending: string | undefined;
 }
 
 type Row = [verdict: Verdict, code: ReasonCode, applies: (facts: Facts) => string | false | undefined];
@@ -56,6 +61,10 @@ function uncovered({ findings, statements: { covered, total }, suiteFaults }: Fa
   if (findingsOf(findings, 'uncovered-statement').every((finding) => finding.exclusion)) return false;
   const share = `only ${covered} of ${count(total, 'changed statement')} ${total === 1 ? 'was' : 'were'} exercised`;
   return suiteFaults.length === 0 ? `Tests pass, but ${share}.` : `In the passing tests, ${share}.`;
+}
+
+export function leftOut([signal = '']: string[]): string {
+  return `Part of the suite was left out: ${signal}. Run all of it, or declare the rest in \`notInSuite\` in verdict.json.`;
 }
 
 /** The first row that applies decides. */
@@ -99,13 +108,7 @@ const TABLE: Row[] = [
   ],
   ['UNPROVEN', 'coverage-unknown', ({ unmeasured }) => unmeasured.join(' ')],
   ['UNPROVEN', 'nothing-to-attest', ({ nothingToAttest }) => nothingToAttest],
-  [
-    'UNPROVEN',
-    'narrowed',
-    ({ scope }) =>
-      scope.scope === 'narrowed' &&
-      `Part of the suite was left out: ${scope.signals[0] ?? ''}. Run all of it, or declare the rest in \`notInSuite\` in verdict.json.`,
-  ],
+  ['UNPROVEN', 'narrowed', ({ scope }) => scope.scope === 'narrowed' && leftOut(scope.signals)],
   [
     'UNPROVEN',
     'flaky',
@@ -124,6 +127,7 @@ const TABLE: Row[] = [
     ),
   ],
   ['UNPROVEN', 'mutation-incomplete', ({ mutationGap }) => mutationGap],
+  ['UNPROVEN', 'coverage-unknown', ({ pending }) => pending],
 ];
 
 export interface Decision {

@@ -1,7 +1,7 @@
 import type { Tree } from './change';
 import type { Finding } from './finding';
-import type { Flag } from './flag';
 import type { TestedMutant } from './mutant';
+import type { Obstacle } from './obstacle';
 import type { ReasonCode, Report } from './report';
 import type { Framework, LanguageId, TestId } from './test';
 import type { Range } from './text';
@@ -17,6 +17,8 @@ export type Mode =
 export interface Overrides {
   testCommand?: string;
   python?: string;
+  /** The interpreter selected in the editor. It alone yields to verdict.json. */
+  editorPython?: string;
   /** Seconds for one run of a suite. */
   timeout?: number;
   jobs?: number;
@@ -27,8 +29,6 @@ export interface Request {
   folder: string;
   mode: Mode;
   overrides: Overrides;
-  /** The interpreter selected in the editor; a configured one beats it. */
-  editorPython?: string;
   mutate: boolean;
   flakyCheck: boolean;
 }
@@ -40,8 +40,6 @@ export interface Observer {
   onProgress?: (message: string) => void;
   /** Commands and their output, for a log. */
   onLog?: (text: string) => void;
-  /** The result so far: once coverage is known, and after each mutant. Its verdict is never SAFE. */
-  onPartial?: (partial: Verification) => void;
 }
 
 /** What is known of one changed statement. */
@@ -60,6 +58,8 @@ export interface FileEvidence {
   /** Every added or edited line. One that lies in no statement below is inert. */
   changedLines: number[];
   statements: StatementEvidence[];
+  /** The innermost named function around each of them. */
+  functions: { name: string; range: Range }[];
 }
 
 /** A suite that was run. */
@@ -84,6 +84,7 @@ export interface Verification {
   report: Report;
   /** The first one decides the verdict. */
   reasons: Reason[];
+  obstacle: Obstacle | undefined;
   findings: Finding[];
   /** The changed source files. */
   files: FileEvidence[];
@@ -93,6 +94,7 @@ export interface Verification {
   project: Tree;
   /** Only neutral files and inert lines changed, or nothing did. */
   inert: boolean;
-  /** Takes in a flag that was written after the run began, for this result and those to come. No test is run. */
-  withFlag(flag: Flag): Verification;
 }
+
+/** As much of it as a new test needs. */
+export type Verified = Pick<Verification, 'root' | 'files' | 'suites' | 'project'>;

@@ -109,7 +109,7 @@ export class WarmWorker implements Worker {
 
     await this.stop();
     this.files = [...new Set([...files, ...this.files])];
-    const options = { switches: board.switches, files: this.files, reloads, ...catalogue.limits };
+    const options = { probes: board.switches, only: this.files, mutant: true, reloads, ...catalogue.limits };
     this.runner = await WarmRunner.start(this.harness, catalogue.baseline.suite, tree, options);
     this.hadContact ||= this.runner.opening?.contact ?? false;
     this.trials = 0;

@@ -30,16 +30,20 @@ function surroundingsIn(tree: Tree): Surroundings {
   };
 }
 
+export function neutralIn(tree: Tree, ignore: string[]): (file: string) => boolean {
+  const [isIgnored, surroundings] = [globMatcher(ignore), surroundingsIn(tree)];
+  return (file) => isIgnored(file) || isNeutral(file, surroundings);
+}
+
 async function classifier(
   paths: string[],
   tree: Tree,
   ignore: string[],
 ): Promise<(file: string) => FileKind> {
-  const isIgnored = globMatcher(ignore);
-  const surroundings = surroundingsIn(tree);
+  const cannotRun = neutralIn(tree, ignore);
   const source = await sourceAmong(paths.filter(looksLikeTest), tree);
   return (file) => {
-    if (isIgnored(file) || isNeutral(file, surroundings)) return 'neutral';
+    if (cannotRun(file)) return 'neutral';
     if (looksLikeTest(file) && !source.has(file)) return 'test';
     return languageOf(file) ? 'source' : 'unmeasured';
   };

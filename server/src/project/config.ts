@@ -62,7 +62,7 @@ async function stored(tree: Tree, home: string): Promise<StoredConfig> {
 /** A change cannot rewrite its own rules: they are read from the base. */
 export async function readConfig(
   { base, candidate }: Change,
-  request: Pick<Request, 'overrides' | 'mode' | 'editorPython'>,
+  request: Pick<Request, 'overrides' | 'mode'>,
   folder: string,
 ): Promise<Config> {
   const { overrides, mode } = request;
@@ -83,7 +83,7 @@ export async function readConfig(
     testCommand: overrides.testCommand ?? file.testCommand,
     commandFolder: overrides.testCommand ? folder : home,
     python: overrides.python ?? file.python,
-    editorPython: request.editorPython,
+    editorPython: overrides.editorPython,
     timeout: overrides.timeout ?? file.timeout ?? 600,
     jobs: overrides.jobs ?? file.jobs ?? defaultJobs(),
     flakyRuns: file.flakyRuns ?? 3,

@@ -61,6 +61,9 @@ export function isNeutral(file: string, folders: Surroundings): boolean {
   return isReadable && folders.isProjectRoot(path.dirname(file)) && !folders.isOpenedBySource(file);
 }
 
+/** Neutral, and yet a verdict depends on it. */
+export const holdsRules = (file: string): boolean => /(^|\/)verdict\.json$|^\.verdict\/flags\//.test(file);
+
 /** The outermost folder of tests that holds it. */
 export function testFolderOf(file: string): string | undefined {
   const match = TEST_FOLDER.exec(file);

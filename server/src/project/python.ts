@@ -4,6 +4,7 @@ import path from 'node:path';
 import { asset } from '../assets';
 import { InputError } from '../model/errors';
 import { selfAndAbove } from '../model/files';
+import { SET_PYTHON } from '../model/obstacle';
 import type { Position } from '../model/text';
 import { query } from '../sandbox/process';
 import type { Config } from './config';
@@ -13,17 +14,21 @@ interface Question {
   modules?: string[];
 }
 
-interface Answer {
+interface Traits {
   executable: string;
+  version: string;
   hasPytest: boolean;
+  hasPip: boolean;
+  isVirtual: boolean;
+}
+
+interface Answer extends Traits {
   /** One for each source. */
   faults: ((Position & { message: string }) | null)[];
   missing: string[];
 }
 
-export interface Interpreter {
-  executable: string;
-  hasPytest: boolean;
+export interface Interpreter extends Traits {
   ask(question: Question): Promise<Answer>;
 }
 
@@ -61,6 +66,7 @@ export class Interpreters {
       if (interpreter) return interpreter;
       throw new InputError(
         `The configured Python, ${configured}, does not start. Give the path of Python 3.9 or later.`,
+        SET_PYTHON,
       );
     }
     const local = folders.flatMap((each) =>
@@ -119,7 +125,7 @@ export class Interpreters {
         if (!answer) throw new InputError(`${first.executable} stopped answering.`);
         return answer;
       };
-      return { executable: first.executable, hasPytest: first.hasPytest, ask };
+      return { ...first, ask };
     };
     // A version manager's shim chooses by the folder.
     const key = path.isAbsolute(program) ? program : `${program} ${cwd}`;

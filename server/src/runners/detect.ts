@@ -2,6 +2,7 @@
 import { languageOf } from '../languages/parser';
 import type { Change, ClassifiedFile } from '../model/change';
 import { isInside } from '../model/files';
+import { type Obstacle, SET_COMMAND } from '../model/obstacle';
 import type { Project, Suite } from '../model/run';
 import type { LanguageId } from '../model/test';
 import { listOf } from '../model/words';
@@ -18,7 +19,7 @@ const RUNNERS: Record<LanguageId, Runner[]> = { python: PYTHON_RUNNERS, javascri
 export interface Detection {
   suites: Suite[];
   /** Why part of the change has no suite that can start. */
-  obstacles: string[];
+  obstacles: Obstacle[];
   /** The files that the suites are expected to collect. */
   testFiles: string[];
 }
@@ -119,7 +120,13 @@ async function projectsOf(finder: Finder, paths: string[]): Promise<{ found: Fou
   return { found, orphans: paths.filter((file) => !covered.has(finder.layout.folderOf(file))) };
 }
 
-const REMEDY = 'Give the command with --test-cmd or `testCommand` in verdict.json.';
+function noRunner(files: string[]): Obstacle {
+  const text = `No test runner was found${files.length > 0 ? ` for ${listOf(files)}` : ''}.`;
+  return {
+    text: `${text} Give the command with --test-cmd or \`testCommand\` in verdict.json.`,
+    fix: SET_COMMAND,
+  };
+}
 
 export async function detectSuites(
   change: Change,
@@ -151,8 +158,9 @@ export async function detectSuites(
     const projects = found.map(({ project }) => project);
     const home = projects.find(({ language }) => language === 'python')?.folder;
     const python = home === undefined && !config.python ? undefined : await pythonOf(home ?? '.');
+    const suspicion = found.map(({ detected }) => detected?.obstacle ?? detected?.suspicion).find(Boolean);
     return {
-      suites: [{ folder: config.commandFolder, command: config.testCommand, projects, python }],
+      suites: [{ folder: config.commandFolder, command: config.testCommand, projects, python, suspicion }],
       obstacles: [],
       testFiles,
     };
@@ -163,9 +171,10 @@ export async function detectSuites(
   for (const { project, detected } of found) {
     if (!detected || detected.obstacle) continue;
     const python = project.language === 'python' ? await pythonOf(project.folder) : undefined;
-    suites.push({ folder: project.folder, command: detected.command, projects: [project], python });
+    const { command, suspicion } = detected;
+    suites.push({ folder: project.folder, command, projects: [project], python, suspicion });
   }
-  if (found.length === 0) obstacles.push(`No test runner was found. ${REMEDY}`);
-  else if (orphans.length > 0) obstacles.push(`No test runner was found for ${listOf(orphans)}. ${REMEDY}`);
+  if (found.length === 0) obstacles.push(noRunner([]));
+  else if (orphans.length > 0) obstacles.push(noRunner(orphans));
   return { suites, obstacles, testFiles };
 }

@@ -32,12 +32,15 @@ export interface RunOptions {
   mutant?: boolean;
   /** Only these test files' results matter, and no linter's. */
   only?: string[] | 'all';
+  pick?: Plan['pick'];
   warm?: Plan['warm'];
   lab?: Plan['lab'];
   traces?: boolean;
   timeoutMs?: number;
   maxBytes?: number;
   env?: Environment;
+  /** Ends this run alone, and the promise then rejects. */
+  stop?: AbortSignal;
 }
 
 /** A suite's command that is ready to start, in a fresh tree. */
@@ -85,7 +88,7 @@ export class Harness {
   async run(suite: Suite, tree: Tree, options: RunOptions = {}): Promise<Run> {
     const timeoutMs = Math.min(options.timeoutMs ?? Infinity, this.settings.timeoutMs);
     const prepared = await this.prepare(suite, tree, { ...options, timeoutMs });
-    return prepared.read(await prepared.start());
+    return prepared.read(await prepared.start(options.stop));
   }
 
   async prepare(suite: Suite, tree: Tree, options: RunOptions): Promise<Prepared> {
@@ -138,7 +141,7 @@ export class Harness {
   private plan(
     suite: Suite,
     tree: Tree,
-    { probes = [], mutant = false, only, warm, lab, traces, inMemory }: RunOptions,
+    { probes = [], mutant = false, only, pick, warm, lab, traces, inMemory }: RunOptions,
   ): Plan {
     const { pythonFiles } = this.settings;
     const isRewritten = !inMemory && probes.some(isWritten);
@@ -156,7 +159,9 @@ export class Harness {
       only: only === 'all' ? undefined : only,
       bail: mutant && !this.settings.isThorough,
       testsOnly: mutant || only !== undefined || isRewritten,
-      typeless: (mutant || lab !== undefined || isRewritten) && compilesApart(suite, tree),
+      typeless:
+        (mutant || isRewritten || lab !== undefined || warm !== undefined) && compilesApart(suite, tree),
+      pick,
       warm,
       lab,
       traces,

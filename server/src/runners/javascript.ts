@@ -1,6 +1,7 @@
 import path from 'node:path/posix';
 import { isTypeScript } from '../languages/parser';
 import { type ProjectFiles, selfAndAbove } from '../model/files';
+import { type Obstacle, setting } from '../model/obstacle';
 import type { Suite } from '../model/run';
 import type { Framework } from '../model/test';
 import { dependenciesOf, packageJson } from '../project/layout';
@@ -91,7 +92,42 @@ const framework: Runner = (candidate) => {
   return known && { command: known.command, framework: known.framework };
 };
 
-export const JAVASCRIPT_RUNNERS = [script, framework];
+const NO_NODE: Obstacle = {
+  text: 'Node.js was not found on PATH. Install it, or put its folder on PATH; in VS Code, name it in `verdict.node`.',
+  fix: setting('verdict.node', 'Locate Node.js'),
+};
+
+/** Plug'n'Play needs no node_modules, and a runner may be installed globally. */
+function obstacleFor(candidate: Candidate, framework: Framework | undefined): Obstacle | undefined {
+  const { folder, project } = candidate;
+  if (!findOnPath('node')) return NO_NODE;
+  if (!framework) return undefined;
+  const has = (name: string): boolean =>
+    selfAndAbove(folder).some((each) => project.has(path.join(each, name)));
+  const isDeclared = dependenciesOf(packageJson(folder, project)).includes(framework);
+  if (
+    !isDeclared ||
+    has(`node_modules/${framework}/package.json`) ||
+    has('.pnp.cjs') ||
+    findOnPath(framework)
+  )
+    return undefined;
+  const command = `${packageManager(candidate)} install`;
+  return {
+    text: `${framework} is not installed. Run \`${command}\`${folder === '.' ? '' : ` in ${folder}`}.`,
+    fix: { kind: 'run', title: 'Install the Dependencies', command, folder },
+  };
+}
+
+/** A script may install what it needs, so what is missing only explains a command that has failed to start. */
+const explained =
+  (runner: Runner): Runner =>
+  (candidate) => {
+    const detected = runner(candidate);
+    return detected && { ...detected, suspicion: obstacleFor(candidate, detected.framework) };
+  };
+
+export const JAVASCRIPT_RUNNERS = [script, framework].map(explained);
 
 /** What TypeScript can emit rightly only with the other files at hand. */
 const NEEDS_TYPES = /\bconst\s+enum\b|emitDecoratorMetadata|^\s*(export\s+)?namespace\s|\bexport\s+import\b/m;

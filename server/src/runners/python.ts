@@ -1,4 +1,7 @@
 import path from 'node:path/posix';
+import { quote } from 'shell-quote';
+import { type Obstacle, SET_PYTHON } from '../model/obstacle';
+import type { Interpreter } from '../project/python';
 import type { Candidate, Runner } from './runner';
 
 const PYTEST_SETTINGS: [file: string, section: RegExp][] = [
@@ -27,7 +30,10 @@ function needsPytest(candidate: Candidate): boolean {
   );
 }
 
-const NO_PYTHON = 'No Python was found. Install it, or name it with --python or `python` in verdict.json.';
+const NO_PYTHON: Obstacle = {
+  text: 'No Python was found. Install it, or name it with --python or `python` in verdict.json.',
+  fix: SET_PYTHON,
+};
 
 const django: Runner = (candidate) => {
   const { folder, project, python, testFiles } = candidate;
@@ -70,22 +76,27 @@ const unittest: Runner = (candidate) => {
   };
 };
 
-function installAdvice({ folder, project }: Candidate): string {
-  if (project.has(path.join(folder, 'uv.lock'))) return 'Run `uv sync`';
-  return project.has(path.join(folder, 'poetry.lock')) ? 'Run `poetry install`' : 'Install it there';
+/** Nothing is offered to be installed outside a virtual environment: that is likelier the wrong Python. */
+function missingPytest(
+  { folder, project }: Candidate,
+  { executable, isVirtual, hasPip }: Interpreter,
+): Obstacle {
+  const has = (name: string): boolean => project.has(path.join(folder, name));
+  const python = process.platform === 'win32' ? `"${executable}"` : quote([executable]);
+  const install = hasPip ? `${python} -m pip install pytest` : `uv pip install --python ${python} pytest`;
+  const command = has('uv.lock') ? 'uv sync' : has('poetry.lock') ? 'poetry install' : isVirtual && install;
+  const advice = command ? `Run \`${command}\`` : 'Install it there';
+  return {
+    text: `pytest is not installed for ${executable}. ${advice}, or name the right interpreter with --python or \`python\` in verdict.json.`,
+    fix: command ? { kind: 'run', title: 'Install pytest', command, folder } : SET_PYTHON,
+  };
 }
 
 const pytest: Runner = (candidate) => {
   const { python, testFiles } = candidate;
   if (testFiles.length === 0 && !configuresPytest(candidate)) return undefined;
-  const missing =
-    python &&
-    `pytest is not installed for ${python.executable}. ${installAdvice(candidate)}, or name the right interpreter with --python or \`python\` in verdict.json.`;
-  return {
-    command: 'python -m pytest',
-    framework: 'pytest',
-    obstacle: python?.hasPytest ? undefined : (missing ?? NO_PYTHON),
-  };
+  const obstacle = python ? !python.hasPytest && missingPytest(candidate, python) : NO_PYTHON;
+  return { command: 'python -m pytest', framework: 'pytest', obstacle: obstacle || undefined };
 };
 
 export const PYTHON_RUNNERS = [django, unittest, pytest];

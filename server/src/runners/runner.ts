@@ -1,4 +1,5 @@
 import type { ProjectFiles } from '../model/files';
+import type { Obstacle } from '../model/obstacle';
 import type { Framework } from '../model/test';
 import type { Interpreter } from '../project/python';
 
@@ -14,8 +15,10 @@ export interface Candidate {
 export interface Detected {
   command: string;
   framework: Framework | undefined;
-  /** Why the command cannot start, and what to do about it. */
-  obstacle?: string;
+  /** Why the command cannot start. */
+  obstacle?: Obstacle;
+  /** Why it probably cannot. */
+  suspicion?: Obstacle;
 }
 
 /** A runner says whether a project uses it, and how to run it. The code in runtime/ watches it run. */

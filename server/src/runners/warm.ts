@@ -7,17 +7,14 @@ import type { Trial } from '../model/events';
 import type { Probe, Run, Suite } from '../model/run';
 import { Channel } from '../sandbox/channel';
 import type { Exit } from '../sandbox/process';
-import type { Harness, Prepared } from './harness';
+import type { Harness, Prepared, RunOptions } from './harness';
 import { eventFiles } from './observations';
 
-export interface WarmOptions {
-  switches: Probe[];
-  /** The test files that trials may name. */
-  files: string[];
+export interface WarmOptions extends Pick<RunOptions, 'probes' | 'only' | 'mutant' | 'maxBytes' | 'env'> {
   reloads: boolean;
+  live?: boolean;
   /** For the start. */
   timeoutMs: number;
-  maxBytes: number;
 }
 
 const DIED = 1;
@@ -30,8 +27,9 @@ export class WarmRunner {
   private readonly ended: Promise<Exit | undefined>;
 
   private constructor(
-    private readonly prepared: Prepared,
+    private prepared: Prepared,
     private readonly channel: Channel,
+    private readonly options: RunOptions,
   ) {
     this.write({ on: [], tests: [], maxHits: 0 });
     const { signal } = this.stopping;
@@ -44,12 +42,11 @@ export class WarmRunner {
   }
 
   static async start(harness: Harness, suite: Suite, tree: Tree, options: WarmOptions): Promise<WarmRunner> {
-    const { switches: probes, files: only, reloads, timeoutMs, maxBytes } = options;
+    const { reloads, live, timeoutMs, ...rest } = options;
     const channel = await Channel.open();
     try {
-      const warm = { address: channel.address, reloads };
-      const prepared = await harness.prepare(suite, tree, { probes, only, warm, maxBytes, mutant: true });
-      const runner = new WarmRunner(prepared, channel);
+      const planned = { ...rest, warm: { address: channel.address, reloads, live } };
+      const runner = new WarmRunner(await harness.prepare(suite, tree, planned), channel, planned);
       const opening = await runner.outcomeOf(
         channel.connected.then(() => 0),
         timeoutMs,
@@ -64,6 +61,11 @@ export class WarmRunner {
 
   get isAlive(): boolean {
     return !this.stopping.signal.aborted;
+  }
+
+  /** Gives a live runner another version of the project, in the same shadow. */
+  async follow(harness: Harness, suite: Suite, tree: Tree, probes: Probe[]): Promise<void> {
+    this.prepared = await harness.prepare(suite, tree, { ...this.options, probes });
   }
 
   /** Each trial starts from a fresh tree. One that runs out of time or memory ends the runner. */

@@ -1,4 +1,5 @@
 import { InputError } from '../model/errors';
+import { type Fix, type Obstacle, setting } from '../model/obstacle';
 import { query } from './process';
 
 /** Read-only questions to a repository. No lock is taken, so the index is never refreshed. */
@@ -9,19 +10,22 @@ export class Git {
   ) {}
 
   /** The repository that holds `folder`, or why there is none. */
-  static async find(folder: string, signal: AbortSignal): Promise<Git | { missing: string }> {
+  static async find(folder: string, signal: AbortSignal): Promise<Git | Obstacle> {
     const { exitCode, stdout, stderr } = await query('git', ['rev-parse', '--show-toplevel'], {
       cwd: folder,
       signal,
       env: { LC_ALL: 'C' },
     });
     if (exitCode === 0) return new Git(stdout.toString().trimEnd(), signal);
-    if (exitCode === undefined) return { missing: 'git was not found on PATH. Install it' };
-    return {
-      missing: /not a git repository/.test(stderr)
-        ? `${folder} is not in a git repository. Run \`git init\` there`
-        : `git cannot read ${folder} (${stderr}). Mend that`,
-    };
+    if (exitCode === undefined)
+      return { text: 'git was not found on PATH. Install it.', fix: setting('git.path', 'Locate Git') };
+    const run = (command: string, title: string): Fix => ({ kind: 'run', title, command, folder });
+    return /not a git repository/.test(stderr)
+      ? {
+          text: `${folder} is not in a git repository. Run \`git init\` there.`,
+          fix: run('git init', 'Run git init'),
+        }
+      : { text: `git cannot read ${folder} (${stderr}). Mend that.`, fix: run('git status', 'Ask Git') };
   }
 
   async bytes(args: string[], input?: string): Promise<Buffer> {

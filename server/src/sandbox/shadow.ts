@@ -40,7 +40,8 @@ export class Shadow {
   private stamps: Stamps;
 
   private constructor(
-    readonly original: Original,
+    /** A shadow that is kept is given a newer one for each run. */
+    public original: Original,
     private readonly slot: Slot,
     /** Also aborted if the slot's lock is lost, as it may be while the machine sleeps. */
     readonly signal: AbortSignal,
@@ -49,22 +50,23 @@ export class Shadow {
     this.stamps = readStamps(this.stampFile);
   }
 
-  /** Lends a shadow to `use`, which has it to itself. */
-  static async borrow<T>(
-    original: Original,
-    signal: AbortSignal,
-    use: (shadow: Shadow) => Promise<T>,
-  ): Promise<T> {
+  /** The caller has it to itself, until `release`. Shadows of one `purpose` take the same folder when they can. */
+  static async claim(original: Original, signal: AbortSignal, purpose = ''): Promise<Shadow> {
     const lost = new AbortController();
     const onLost = (): void =>
       lost.abort(
         new InputError('The isolated copy was taken over while this run stood still. Verify again.'),
       );
-    const shadow = new Shadow(
-      original,
-      await claimSlot(original.cache, original.root, onLost),
-      AbortSignal.any([signal, lost.signal]),
-    );
+    const slot = await claimSlot(original.cache, original.root + purpose, onLost);
+    return new Shadow(original, slot, AbortSignal.any([signal, lost.signal]));
+  }
+
+  static async borrow<T>(
+    original: Original,
+    signal: AbortSignal,
+    use: (shadow: Shadow) => Promise<T>,
+  ): Promise<T> {
+    const shadow = await Shadow.claim(original, signal);
     try {
       return await use(shadow);
     } finally {
@@ -130,7 +132,7 @@ export class Shadow {
   }
 
   /** Stamps that were not saved only cost copies: an old one no longer matches its file. */
-  private async release(): Promise<void> {
+  async release(): Promise<void> {
     await fs.promises.writeFile(this.stampFile, JSON.stringify([...this.stamps])).catch(() => undefined);
     let bytes = 0;
     for (const stamp of this.stamps.values()) bytes += parseInt(stamp.slice(stamp.indexOf('|') + 1));

@@ -9,7 +9,7 @@ import { isInside } from '../model/files';
 import type { Finding } from '../model/finding';
 import type { TestId } from '../model/test';
 import { Lines, type Position, type Range } from '../model/text';
-import type { FileEvidence, Verification } from '../model/verification';
+import type { FileEvidence, Verified } from '../model/verification';
 import { type Approach, type Gap, goalOf, isGap, approachTo } from './goal';
 import { homeAt, placeTest, type Search } from './placement';
 
@@ -20,6 +20,8 @@ export interface Scaffold {
   /** Relative to the root. */
   file: string;
   create: boolean;
+  /** The text for which the edits are meant. */
+  basis: string | undefined;
   /** Insertions only, so nothing that the user wrote can be lost. */
   edits: { range: Range; text: string }[];
   /** Where the new test starts after the edits. */
@@ -30,7 +32,7 @@ export interface Scaffold {
 export function searchFor(
   gap: Gap,
   { subject }: Approach,
-  { files, suites, project }: Verification,
+  { files, suites, project }: Verified,
 ): Search | undefined {
   const source = gap.file;
   const language = languageOf(source);
@@ -62,7 +64,7 @@ export async function currentText(
 /** Undefined for a finding that no test answers, and when the test file cannot be read as text. */
 export async function scaffoldFor(
   finding: Finding,
-  verification: Verification,
+  verification: Verified,
   openText: OpenText,
 ): Promise<Scaffold | undefined> {
   const evidence = verification.files.find(({ file }) => file === finding.file);
@@ -85,7 +87,7 @@ export async function scaffoldFor(
     }),
   );
   const edits = editsOf(text, written, lineBreakOf(home, evidence.text));
-  return { file: home.file, create: current === undefined, ...edits };
+  return { file: home.file, create: current === undefined, basis: current, ...edits };
 }
 
 export function lineBreakOf({ model }: Home, source: string): string {

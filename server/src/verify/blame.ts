@@ -1,6 +1,7 @@
 // A suite that stays red, and a run of the base -> whose fault that is, in words.
 import type { Change } from '../model/change';
 import type { TestResult } from '../model/events';
+import { SET_COMMAND, setting } from '../model/obstacle';
 import { failuresOf, isGreen, type Run, type Suite, testKey } from '../model/run';
 import { testLabel } from '../model/test';
 import type { SuiteFault } from '../model/verdict';
@@ -10,6 +11,11 @@ import { summaryOf } from './failures';
 
 /** What sh and cmd exit with when there is no such program. */
 const NOT_FOUND: unknown[] = [126, 127, 9009];
+
+const UNKNOWN_CAUSE = {
+  text: "Install the project's dependencies, or give the command with --test-cmd or `testCommand` in verdict.json.",
+  fix: SET_COMMAND,
+};
 
 const labels = (tests: TestResult[]): string => listOf(tests.map(testLabel), 1);
 const limitOf = ({ harness }: Context): string => `${harness.settings.timeoutMs / 1000} s`;
@@ -47,7 +53,16 @@ function isCausedByChange(test: TestResult, base: Run, change: Change): boolean 
 
 export function outOfTime(suite: Suite, context: Context): SuiteFault {
   const remedy = 'Allow more with --timeout, or `timeout` in verdict.json.';
-  return { code: 'timeout', text: `${nameOf(suite)} did not finish in ${limitOf(context)}. ${remedy}` };
+  const text = `${nameOf(suite)} did not finish in ${limitOf(context)}. ${remedy}`;
+  return { code: 'timeout', text, fix: setting('verdict.timeout', 'Allow More Time') };
+}
+
+export function cannotStart(suite: Suite, run: Run): SuiteFault | undefined {
+  const expectsResults = run.frameworks.size > 0 || suite.projects.some(({ framework }) => framework);
+  if (isGreen(run) || !(NOT_FOUND.includes(run.exitCode) || (expectsResults && run.results.length === 0)))
+    return undefined;
+  const { text: remedy, fix } = suite.suspicion ?? UNKNOWN_CAUSE;
+  return { code: 'no-runner', text: `${nameOf(suite)} cannot start: ${complaintOf(run)}. ${remedy}`, fix };
 }
 
 export function blameHang(suite: Suite, base: Run, context: Context): SuiteFault {
@@ -78,12 +93,8 @@ export function blame(
   }
   if (base.exitCode === undefined) return { fault: outOfTime(suite, context), failed };
 
-  const expectsResults = run.frameworks.size > 0 || suite.projects.some(({ framework }) => framework);
-  if (NOT_FOUND.includes(run.exitCode) || (expectsResults && run.results.length === 0)) {
-    const remedy =
-      "Install the project's dependencies, or give the command with --test-cmd or `testCommand` in verdict.json.";
-    return found('no-runner', `${nameOf(suite)} cannot start: ${complaintOf(run)}. ${remedy}`);
-  }
+  const obstacle = cannotStart(suite, run);
+  if (obstacle) return { fault: obstacle, failed };
   const what = ending
     ? `${nameOf(suite)} ${ending}`
     : `${labels(steady)} ${steady.length === 1 ? 'fails' : 'fail'}`;

@@ -10,7 +10,7 @@ import { contains, type Lines, type Span } from '../model/text';
 import type { FileEvidence, StatementEvidence } from '../model/verification';
 import { listOf } from '../model/words';
 import { type Evidence, Probes, type Reading } from './evidence';
-import type { Examined } from './examine';
+import { type Examined, functionsAround } from './examine';
 import { installedCopy, tripwires } from './stale-builds';
 
 export interface CoveredStatement {
@@ -39,7 +39,7 @@ export function requiredStatements(sources: Examined[]): number {
 
 /** The sites of a change: what to probe, and afterwards what the probes say. */
 export class Sites {
-  private readonly probes = new Probes();
+  readonly probes = new Probes();
   private readonly tripwires: Map<string, Probe[]>;
 
   constructor(
@@ -93,11 +93,15 @@ export class Sites {
         return reading;
       };
       const statements = file.changed.map((changed) => judge(file, changed, { read, idOf }, coverage));
+      const functions = new Set(
+        file.changed.flatMap(({ statement }) => functionsAround(file, statement)[0] ?? []),
+      );
       coverage.files.push({
         file: path,
         text: lines.text,
         changedLines: changedLines(file.hunks),
         statements,
+        functions: [...functions].map(({ name, span }) => ({ name, range: lines.range(span) })),
       });
     }
     for (const [cause, places] of doubts)

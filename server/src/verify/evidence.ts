@@ -31,6 +31,8 @@ export interface Trial {
 
 class Testimony {
   private readonly results = new Map<string, TestResult[]>();
+  /** One object for each test, however many statements it runs. */
+  private readonly vouchers = new Map<Owner, (TestId | undefined)[]>();
 
   constructor(readonly run: Run) {
     for (const result of run.results) {
@@ -41,9 +43,12 @@ class Testimony {
   /** Those who reached the probe and vouch for it: a test that passed, or `undefined` for an import or a fixture. */
   witnesses(probe: Probe): (TestId | undefined)[] {
     if (this.run.frameworks.size === 0 && !isGreen(this.run)) return [];
-    return [...(this.run.hits.get(probe.id) ?? [])].flatMap((owner) =>
-      owner?.name ? this.vouch(owner) : [undefined],
-    );
+    return [...(this.run.hits.get(probe.id) ?? [])].flatMap((owner) => {
+      if (!owner?.name) return [undefined];
+      const vouchers = this.vouchers.get(owner) ?? this.vouch(owner);
+      this.vouchers.set(owner, vouchers);
+      return vouchers;
+    });
   }
 
   private vouch(owner: Owner): (TestId | undefined)[] {

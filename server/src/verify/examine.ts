@@ -1,11 +1,12 @@
 // A changed file -> its changed lines and statements.
 import { ask } from '../languages';
 import { compare, type Comparison } from '../languages/compare';
+import { functionNodes, named, type NamedFunction } from '../languages/functions';
 import { changedLines, type Hunk, hunksOf } from '../languages/lines';
-import { languageOf } from '../languages/parser';
+import { languageOf, withTree } from '../languages/parser';
 import { type Change, type ClassifiedFile, inMegabytes, LIMITS, type Tree } from '../model/change';
-import type { Outline } from '../model/statement';
-import { Lines } from '../model/text';
+import type { Outline, Statement } from '../model/statement';
+import { contains, Lines } from '../model/text';
 import { exclusionsFor } from '../project/coverage-settings';
 
 export interface Version {
@@ -20,6 +21,8 @@ export interface Examined extends ClassifiedFile, Comparison {
   hunks: Hunk[];
   /** The changed lines that the grammar could not read. */
   unreadable: number[];
+  /** Those of a source file's candidate. */
+  functions: NamedFunction[];
 }
 
 export interface Unmeasured {
@@ -61,7 +64,12 @@ async function examineFile(file: ClassifiedFile, change: Change): Promise<Examin
     const candidate = await versionOf(file.path, after, change.candidate);
     const hunks = hunksOf(before, after);
     const comparison = compare(base.outline.statements, candidate.outline.statements);
-    return { ...file, ...comparison, base, candidate, hunks, unreadable: unreadableLines(candidate, hunks) };
+    const unreadable = unreadableLines(candidate, hunks);
+    const isNews = file.kind === 'source' && comparison.changed.length > 0;
+    const functions = isNews
+      ? await withTree(file.path, after, (root) => functionNodes(root).map(named))
+      : [];
+    return { ...file, ...comparison, base, candidate, hunks, unreadable, functions };
   } catch (error) {
     if (error instanceof RangeError) return { file: file.path, cause: 'nested too deeply' };
     throw error;
@@ -87,6 +95,14 @@ export async function examine(
     else if (file.kind === 'source') unmeasured.push(result);
   }
   return { examined, unmeasured };
+}
+
+/** The named functions around a statement, innermost first. One that it defines counts. */
+export function functionsAround({ functions }: Examined, statement: Statement): NamedFunction[] {
+  const defined = statement.family.startsWith('function')
+    ? functions.find(({ span }) => contains(statement.span, span))
+    : undefined;
+  return functions.filter((each) => each === defined || contains(each.span, statement.span)).reverse();
 }
 
 /** Nothing in it changed that a test could tell. */

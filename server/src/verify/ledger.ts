@@ -1,18 +1,16 @@
-// What one verification has found so far, and the result that follows from it.
+// What one verification has found so far.
 import type { Change, ClassifiedFile } from '../model/change';
 import type { Finding } from '../model/finding';
-import type { Flag } from '../model/flag';
-import type { Gate, Report, TestScope } from '../model/report';
-import { decide, type Facts } from '../model/verdict';
-import type { SuiteSummary, Verification } from '../model/verification';
+import type { TestedMutant } from '../model/mutant';
+import { NOT_RUN, type Report, type TestScope } from '../model/report';
+import type { Facts } from '../model/verdict';
+import type { SuiteSummary } from '../model/verification';
 import { listOf } from '../model/words';
+import type { Account } from './account';
 import { type Coverage, requiredStatements } from './coverage';
 import { type Examined, isInert, type Unmeasured } from './examine';
-import type { Flags } from './flags';
-import { mutationGap, type MutationState, survivorFindings } from './mutants';
-import { reportOf } from './report';
-
-const NOT_RUN: Gate = { passed: false, durationMs: 0, blockingReason: 'Not run.' };
+import type { FlagBook } from './flags';
+import type { MutationState } from './mutants';
 
 export class Ledger {
   readonly gates: Report['gates'] = { syntax: NOT_RUN, imports: NOT_RUN, tests: NOT_RUN };
@@ -27,7 +25,8 @@ export class Ledger {
   weakened: string[] = [];
   /** Why a change of tests alone has shown nothing. */
   unattested: string | undefined;
-  mutation: MutationState | undefined;
+  mutation: MutationState = { tested: [], notRun: 0 };
+  suspects: TestedMutant[] = [];
 
   constructor(
     private readonly change: Change,
@@ -35,7 +34,7 @@ export class Ledger {
     readonly examined: Examined[],
     private readonly unmeasured: Unmeasured[],
     /** Read only when mutants are asked for. */
-    private readonly flags: Flags | undefined,
+    private readonly flags: FlagBook | undefined,
   ) {
     this.sources = examined.filter(({ kind }) => kind === 'source');
   }
@@ -48,48 +47,32 @@ export class Ledger {
     return this.files.every(({ kind }) => kind === 'neutral' || kind === 'test');
   }
 
-  result(): Verification {
+  /** `pending` says what is still to come, and keeps the verdict from being SAFE. */
+  account(pending?: string): Account {
     const { change, files, examined, coverage, flags } = this;
-    const mutation = this.mutation && (flags?.apply(this.mutation) ?? this.mutation);
-    const findings = [
-      ...this.findings,
-      ...coverage.findings,
-      ...(mutation ? survivorFindings(mutation) : []),
-    ];
-    const facts: Facts = {
-      anyChange: files.length > 0,
-      findings,
-      suiteFaults: this.suiteFaults,
-      weakened: this.weakened,
-      noTestRan: this.noTestRan,
-      statements: { total: requiredStatements(this.sources), covered: coverage.covered.length },
-      unmeasured: [...this.unmeasuredFiles(), ...coverage.unknown],
-      nothingToAttest: this.nothingToAttest(),
-      scope: this.scope,
-      mutationGap: mutation && mutationGap(mutation),
-    };
-    const decision = decide(facts);
     return {
-      root: change.candidate.root,
-      report: reportOf(decision, facts, {
-        files,
-        gates: { ...this.gates },
-        mutation,
-        suites: this.suites,
-        notes: [...this.notes, ...(mutation && flags ? flags.notes(mutation) : [])],
-      }),
-      reasons: decision.reasons,
-      findings,
-      files: coverage.files,
-      mutants: mutation?.tested ?? [],
+      facts: {
+        anyChange: files.length > 0,
+        findings: [...this.findings, ...coverage.findings],
+        suiteFaults: this.suiteFaults,
+        weakened: this.weakened,
+        noTestRan: this.noTestRan,
+        statements: { total: requiredStatements(this.sources), covered: coverage.covered.length },
+        unmeasured: [...this.unmeasuredFiles(), ...coverage.unknown],
+        nothingToAttest: this.nothingToAttest(),
+        scope: this.scope,
+        pending,
+      },
+      files: files.map(({ path, kind }) => ({ path, kind })),
+      gates: { ...this.gates },
       suites: this.suites,
+      notes: [...this.notes],
+      evidence: coverage.files,
+      mutation: flags && { state: this.mutation, flags },
+      suspects: pending ? this.suspects : [],
       project: change.candidate,
       inert:
         examined.every(isInert) && examined.length === files.filter(({ kind }) => kind !== 'neutral').length,
-      withFlag: (flag: Flag) => {
-        flags?.add(flag);
-        return this.result();
-      },
     };
   }
 

@@ -35,15 +35,8 @@ export function mutationGap({ tested, notRun }: MutationState): string | undefin
     : undefined;
 }
 
-/** `onUpdate` is called before the first mutant and after each. */
-export async function mutate(
-  covered: CoveredStatement[],
-  outcomes: SuiteOutcome[],
-  context: Context,
-  onUpdate: (state: MutationState) => void,
-  company?: Company,
-): Promise<void> {
-  const { change, config, harness, progress } = context;
+/** The mutants of each covered statement. */
+export async function mutantsIn(covered: CoveredStatement[], skipCalls: string[]): Promise<SitedMutant[][]> {
   const groups: SitedMutant[][] = [];
   // A fault in a tool's settings is not one that a test should catch.
   const files = covered.map(({ file }) => file).filter(({ path }) => !/\.config\.\w+$/.test(path));
@@ -52,7 +45,7 @@ export async function mutate(
     const { lines, outline } = file.candidate;
     const found = await mutantsOf(
       { path: file.path, lines, statements: outline.statements, targets },
-      config.skipCalls,
+      skipCalls,
     );
     // One more row in a table does not call for a test of all the others.
     const isNews = ({ isEntry, range }: Mutant): boolean =>
@@ -63,6 +56,19 @@ export async function mutate(
         (found[index] ?? []).filter(isNews).map((mutant) => sited(mutant, target, outline.statements)),
       );
   }
+  return groups;
+}
+
+/** `onUpdate` is called before the first mutant and after each. */
+export async function mutate(
+  covered: CoveredStatement[],
+  outcomes: SuiteOutcome[],
+  context: Context,
+  onUpdate: (state: MutationState) => void,
+  company?: Company,
+): Promise<void> {
+  const { change, config, harness, progress } = context;
+  const groups = await mutantsIn(covered, config.skipCalls);
   const total = groups.reduce((sum, group) => sum + group.length, 0);
   const isSteady = outcomes.every(({ fault, flaky }) => !fault && flaky.length === 0);
   const mutants = withinBudget(groups, isSteady ? config.maxMutants : 0);

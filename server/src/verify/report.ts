@@ -13,7 +13,7 @@ const MAX_MISSING_TESTS = 50;
 const MAX_TESTS_OF_MUTANT = 10;
 
 interface Details {
-  files: ClassifiedFile[];
+  files: Pick<ClassifiedFile, 'path' | 'kind'>[];
   gates: Report['gates'];
   mutation: MutationState | undefined;
   suites: Report['suites'];

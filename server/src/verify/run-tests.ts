@@ -2,12 +2,15 @@
 import type { TestResult } from '../model/events';
 import { type FailedTest, type Finding, findingsOf } from '../model/finding';
 import type { Gate } from '../model/report';
-import { failuresOf, isGreen, withoutTests } from '../model/run';
+import { failuresOf, isGreen, type Run, type Suite, withoutTests } from '../model/run';
 import { languageOfFramework, testLabel } from '../model/test';
 import type { Request, SuiteSummary } from '../model/verification';
 import { listOf } from '../model/words';
 import { Company } from '../mutation/company';
 import type { Detection } from '../runners/detect';
+import type { Settings } from '../runners/harness';
+import type { Original } from '../sandbox/shadow';
+import { conclude } from './account';
 import type { Context } from './context';
 import type { Sites } from './coverage';
 import { Evidence } from './evidence';
@@ -21,20 +24,31 @@ import { findFlaky, runSuite, type SuiteOutcome } from './tests';
 import { findWeakened } from './weakened';
 import type { Inquiry } from './weakened/inquiry';
 
-interface Work {
+export interface Work {
   ledger: Ledger;
   sites: Sites;
   detection: Detection;
   request: Request;
-  /** Shows what is known so far. */
-  publish: () => void;
+  follower: Follower | undefined;
+}
+
+/** Follows a verification for someone who is watching. It may add probes, and decides no verdict. */
+export interface Follower {
+  /** Before the whole suite. No test that it starts may outlast it. */
+  goAhead(work: Work, place: { original: Original; settings: Settings }): Promise<void>;
+  /** These failed once, and are now run again and compared with the base. */
+  suspect(failures: TestResult[]): Promise<void>;
+  /** The whole suite has run. */
+  learn(outcomes: SuiteOutcome[]): Promise<void>;
+  /** The ledger holds more. */
+  publish(): void;
 }
 
 const SHOWN_FAILURES = 10;
 const UNSEEN_TESTS =
   'Only tests changed, and whether they ran could not be seen. Give a command that starts a known runner on this machine.';
 
-function summaryOf({ suite, run }: SuiteOutcome): SuiteSummary {
+export function summaryOf(suite: Suite, run: Run): SuiteSummary {
   const frameworks: SuiteSummary['frameworks'] = {};
   for (const { language, framework } of suite.projects) if (framework) frameworks[language] = framework;
   for (const framework of run.frameworks) frameworks[languageOfFramework(framework)] = framework;
@@ -62,13 +76,17 @@ async function recordTests(
   ledger.findings.push(...(await testFindings(code, tests, change.candidate)));
 }
 
-async function passTestsGate({ ledger, sites, detection }: Work, context: Context): Promise<SuiteOutcome[]> {
+async function passTestsGate(
+  { ledger, sites, detection, follower }: Work,
+  context: Context,
+): Promise<SuiteOutcome[]> {
   const started = performance.now();
   const outcomes: SuiteOutcome[] = [];
-  for (const suite of detection.suites) outcomes.push(await runSuite(suite, sites.all, context));
+  for (const suite of detection.suites)
+    outcomes.push(await runSuite(suite, sites.all, context, async (failures) => follower?.suspect(failures)));
 
-  const obstacles = detection.obstacles.map((text) => ({ code: 'no-runner' as const, text }));
-  ledger.suites = outcomes.map(summaryOf);
+  const obstacles = detection.obstacles.map((each) => ({ code: 'no-runner' as const, ...each }));
+  ledger.suites = outcomes.map(({ suite, run }) => summaryOf(suite, run));
   ledger.suiteFaults = [...obstacles, ...outcomes.flatMap(({ fault }) => fault ?? [])];
   for (const { failed, flaky } of outcomes) {
     await recordTests('test-failed', failed, ledger, context);
@@ -110,7 +128,7 @@ async function readRuns(
 }
 
 async function deepChecks(
-  { ledger, request, publish }: Work,
+  { ledger, request, follower }: Work,
   outcomes: SuiteOutcome[],
   context: Context,
 ): Promise<void> {
@@ -122,7 +140,7 @@ async function deepChecks(
   const mutants = (company?: Company): Promise<void> => {
     const update = (state: MutationState): void => {
       ledger.mutation = state;
-      publish();
+      follower?.publish();
     };
     return mutate(coverage.covered, outcomes, context, update, company);
   };
@@ -135,7 +153,7 @@ async function deepChecks(
     return;
   }
   ledger.findings.push(...(await removals()));
-  if (request.flakyCheck && ledger.result().report.verdict === 'SAFE') {
+  if (request.flakyCheck && conclude(ledger.account()).report.verdict === 'SAFE') {
     for (const outcome of outcomes) {
       outcome.flaky = await findFlaky(outcome.suite, context);
       await recordTests('flaky-test', outcome.flaky, ledger, context);
@@ -145,15 +163,16 @@ async function deepChecks(
 }
 
 export async function runTests(work: Work, context: Context): Promise<void> {
-  const { ledger, publish } = work;
+  const { ledger, follower } = work;
   const outcomes = await passTestsGate(work, context);
-  if (outcomes.length === 0 || outcomes.some(({ probed }) => !probed)) return;
+  if (outcomes.length === 0 || outcomes.some(({ probed }) => !probed)) return follower?.learn(outcomes);
 
   const { files, examined } = ledger;
   const edits = await testEdits(examined.filter(({ kind }) => kind === 'test'));
   const inquiry = { files, examined, edits, outcomes, results: outcomes.flatMap(({ run }) => run.results) };
   await readRuns(work, inquiry, context);
-  publish();
+  follower?.publish();
+  await follower?.learn(outcomes);
 
   if (ledger.gates.tests.passed) ledger.weakened = await findWeakened(inquiry, context);
   await deepChecks(work, outcomes, context);

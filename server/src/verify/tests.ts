@@ -28,6 +28,9 @@ export interface SuiteOutcome {
 
 type Explanation = Omit<SuiteOutcome, 'suite' | 'failed' | 'flaky'> & Partial<SuiteOutcome>;
 
+/** Hears of the first run's failures, before anyone knows whose fault they are. */
+type OnRed = (failures: TestResult[]) => Promise<void>;
+
 const retriedIn = (run: Run): TestResult[] => run.results.filter((result) => result.retried);
 
 /** The failures of `now` that `before` had too. Failing that, by name alone: a parameter's id may be new in every run. */
@@ -51,6 +54,7 @@ class Gate {
   constructor(
     private readonly suite: Suite,
     private readonly context: Context,
+    private readonly onRed: OnRed,
   ) {}
 
   async pass(probes: Probe[]): Promise<SuiteOutcome> {
@@ -77,6 +81,7 @@ class Gate {
     if (isGreen(first)) return { run: first, probed: first };
     if (first.exitCode === undefined) return this.explainTimeout(first, probes);
 
+    await this.onRed(failuresOf(first));
     const second = await this.again();
     if (second.exitCode === undefined) return { run: second, fault: outOfTime(this.suite, this.context) };
     const [before, now] = [culpritsOf(this.suite, first), culpritsOf(this.suite, second)];
@@ -140,8 +145,13 @@ class Gate {
   }
 }
 
-export function runSuite(suite: Suite, probes: Probe[], context: Context): Promise<SuiteOutcome> {
-  return new Gate(suite, context).pass(probes);
+export function runSuite(
+  suite: Suite,
+  probes: Probe[],
+  context: Context,
+  onRed: OnRed,
+): Promise<SuiteOutcome> {
+  return new Gate(suite, context, onRed).pass(probes);
 }
 
 /** Reruns a green suite. A rerun that runs out of time says nothing. */

@@ -1,34 +1,32 @@
 // The pipeline: change -> sites -> run -> evidence -> findings -> verdict.
-import { locate, readChange } from '../change/read';
 import { languageOf } from '../languages/parser';
 import { codeOf, InputError, messageOf } from '../model/errors';
 import type { Finding } from '../model/finding';
 import type { Gate } from '../model/report';
 import type { Observer, Request, Verification } from '../model/verification';
 import { listOf } from '../model/words';
-import { classify } from '../project/classify';
-import { readConfig } from '../project/config';
 import { Layout } from '../project/layout';
 import { Interpreters } from '../project/python';
 import { detectSuites } from '../runners/detect';
 import { credentials } from '../runners/environment';
 import { Harness } from '../runners/harness';
 import { readOriginal, Shadow } from '../sandbox/shadow';
+import { type Account, conclude } from './account';
 import { Sites } from './coverage';
 import { examine } from './examine';
-import { Flags } from './flags';
+import { flagBook } from './flags';
 import { addedImports, checkImports, ignoredImports } from './imports';
 import { Ledger } from './ledger';
-import { runTests } from './run-tests';
+import { type Follower, runTests } from './run-tests';
+import { readSubject, type Subject } from './subject';
 import { checkSyntax, type PythonOf } from './syntax';
 
-/** The root of the repository that holds `folder`. */
-export async function findRoot(folder: string): Promise<string> {
-  return (await locate(folder, true, new AbortController().signal)).root;
+export async function verify(request: Request, observer: Observer): Promise<Verification> {
+  return conclude(await judge(await readSubject(request, observer.signal), observer));
 }
 
-export function verify(request: Request, observer: Observer): Promise<Verification> {
-  return explainingDisk(pipeline(request, observer), observer.signal);
+export function judge(subject: Subject, observer: Observer, follower?: Follower): Promise<Account> {
+  return explainingDisk(pipeline(subject, observer, follower), observer.signal);
 }
 
 /** Makes a fault of the disk one that the user can put right. */
@@ -53,13 +51,11 @@ async function timedGate(ledger: Ledger, check: () => Promise<Finding[]>): Promi
   return { passed: findings.length === 0, durationMs, blockingReason: faults.join('\n') || undefined };
 }
 
-async function pipeline(request: Request, observer: Observer): Promise<Verification> {
+async function pipeline(subject: Subject, observer: Observer, follower?: Follower): Promise<Account> {
   const { signal, onProgress: progress = () => undefined, onLog: log = () => undefined } = observer;
-  const { root, folder, git } = await locate(request.folder, request.mode.kind !== 'patch', signal);
-  const change = await readChange({ root, folder, git }, request.mode);
-  const config = await readConfig(change, request, folder);
-  const files = await classify(change, config.ignore);
-  const flags = request.mutate ? new Flags(change, request.mode.kind) : undefined;
+  const { request, change, config, files } = subject;
+  const { root, git } = subject.location;
+  const flags = request.mutate ? flagBook(change, request.mode.kind) : undefined;
 
   const interpreters = new Interpreters(root, config, signal);
   let layout: Layout | undefined;
@@ -76,14 +72,13 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   const sites = new Sites(ledger.sources, change.candidate);
   ledger.coverage = sites.measure(undefined);
   if (config.waiting) ledger.notes.push(config.waiting);
-  if (request.mutate) ledger.mutation = { tested: [], notRun: 0 };
 
   const reading = ledger.isNeutral ? undefined : readOriginal(root, git, signal);
   reading?.catch(() => undefined);
   ledger.gates.syntax = await timedGate(ledger, () => checkSyntax(examined, change.candidate, pythonOf));
-  if (!ledger.gates.syntax.passed) return ledger.result();
+  if (!ledger.gates.syntax.passed) return ledger.account();
   ledger.gates.imports = await timedGate(ledger, () => checkImports(change, imports, pythonOf, git));
-  if (!ledger.gates.imports.passed || !reading) return ledger.result();
+  if (!ledger.gates.imports.passed || !reading) return ledger.account();
 
   const [original, detection] = await Promise.all([
     reading,
@@ -94,15 +89,13 @@ async function pipeline(request: Request, observer: Observer): Promise<Verificat
   const pythonFiles = python
     .filter(({ kind }) => kind === 'source')
     .flatMap(({ path, basePath }) => [path, basePath]);
-  const publish = (): void => {
-    const partial = observer.onPartial && ledger.result();
-    if (partial && partial.report.verdict !== 'SAFE') observer.onPartial?.(partial);
-  };
-  await Shadow.borrow(original, signal, (shadow) => {
-    const harness = new Harness(shadow, { timeoutMs: config.timeout * 1000, withheld, pythonFiles, log });
-    return runTests({ ledger, sites, detection, request, publish }, { change, config, harness, progress });
-  });
-  return ledger.result();
+  const settings = { timeoutMs: config.timeout * 1000, withheld, pythonFiles, log };
+  const work = { ledger, sites, detection, request, follower };
+  await follower?.goAhead(work, { original, settings });
+  await Shadow.borrow(original, signal, (shadow) =>
+    runTests(work, { change, config, harness: new Harness(shadow, settings), progress }),
+  );
+  return ledger.account();
 }
 
 function missingFromRun(variables: string[], files: string[]): string[] {

@@ -27,7 +27,7 @@ def install() -> None:
     roots = [root for root in run.plan["importRoots"] if root not in entries[:installed]]
     sys.path[:] = entries[:installed] + roots + entries[installed:]
     sys.meta_path.insert(0, _Finder())
-    if run.plan["probes"]:
+    if run.plan["probes"] or run.is_live():
         setattr(builtins, "__verdict_hits__", _hits())  # noqa: B010 - the name is not declared there
         if run.plan.get("traces"):
             from . import calls
@@ -39,7 +39,7 @@ def install() -> None:
 
 
 def _hits() -> object:
-    if "warm" not in run.plan:
+    if not run.has_switches():
         return run.hits
     from . import trial
 
@@ -153,7 +153,7 @@ def _probe(tree: ast.Module, source: bytes, path: object) -> None:
     planned = _probes_of(path)
     # Probes find their nodes before switches add copies of them.
     placer = probes.Placer(tree, [probe for probe in planned if probe["kind"] != "switch"])
-    if "warm" in run.plan or "lab" in run.plan:
+    if run.has_switches() or "lab" in run.plan:
         from . import mutants
 
         mutants.add(tree, source, [probe for probe in planned if probe["kind"] == "switch"])

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import socket
+import sys
 import threading
 from collections.abc import Generator
 from contextlib import suppress
@@ -43,8 +45,8 @@ class _Server:
         items: dict[tuple[object, object], list[pytest.Item]] = {}
         for item in session.items:
             file, name = identify(item).values()
-            items.setdefault((file, name), []).append(item)
-            items.setdefault((file, ""), []).append(item)
+            for each in {name, str(name).partition("[")[0] if run.is_live() else name, ""}:
+                items.setdefault((file, each), []).append(item)
         if not run.plan["warm"]["reloads"]:
             _serve()
         _run(
@@ -74,10 +76,18 @@ def _report() -> None:
     contact.report()
 
 
+def _has_imported_the_project() -> bool:
+    """A plugin may have, and no fork would then see an edit to it."""
+    files = (vars(module).get("__file__") for module in sys.modules.values() if type(module) is type(sys))
+    return any(file and run.below(file, run.plan["shadow"]) and "-packages" not in file for file in files)
+
+
 def _serve() -> None:
     """Returns only in a fork, which is to run `_trial`."""
     if threading.active_count() > 1:
         # A fork would lack the other threads.
+        os._exit(0)
+    if run.is_live() and _has_imported_the_project():
         os._exit(0)
     importing.compile_ahead()
     _report()
@@ -90,6 +100,9 @@ def _serve() -> None:
         child = os.fork()
         if child == 0:
             engine.close()
+            if run.is_live():
+                run.load(run.folder())
+                importlib.invalidate_caches()
             _trial.update(trial.read())
             trial.switches.begin(_trial["on"], _trial["maxHits"])
             return

@@ -59,6 +59,12 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Any:
     return None
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    if "pick" in run.plan and not run.inside_a_test():
+        items[:] = [item for item in items if run.picks(identify(item))]
+
+
 def identify(node: Any) -> dict[str, object]:
     path = getattr(node, "path", None) or node.fspath
     return {"file": run.project_path(path), "name": node.nodeid.partition("::")[2]}

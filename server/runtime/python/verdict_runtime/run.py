@@ -78,6 +78,24 @@ def load(folder: str) -> None:
     _journal.owner = json.loads(os.environ.get(TEST_VARIABLE, "null"))
 
 
+def is_live() -> bool:
+    """This runner outlives one version of the project, and its plan."""
+    return bool(plan.get("warm", {}).get("live"))
+
+
+def has_switches() -> bool:
+    return "warm" in plan and not is_live()
+
+
+def picks(test: dict[str, object]) -> bool:
+    """A pick names a test, all the parameter sets of one, or a whole file."""
+    if "pick" not in plan:
+        return True
+    name = str(test["name"])
+    names = ("", name, name.partition("[")[0])
+    return any({"file": test["file"], "name": each} in plan["pick"] for each in names)
+
+
 def folder() -> str:
     return _journal.folder
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 import traceback
 import unittest
 from collections.abc import Callable, Iterator
@@ -19,6 +20,8 @@ def watch() -> None:
     def run_watched(self: unittest.TextTestRunner, test: Any) -> Any:
         if run.inside_a_test():
             return original(self, test)
+        if "pick" in run.plan and _can_run_alone(test):
+            test = unittest.TestSuite(case for case in _cases(test) if run.picks(_identify(case)))
         _report_plan(list(_cases(test)))
         unittest.TestCase.run = _run_case  # type: ignore[method-assign, assignment]
         self.failfast = self.failfast or run.plan["bail"]
@@ -30,6 +33,8 @@ def watch() -> None:
 
 
 _run_plainly = unittest.TestCase.run
+# Tests that freeze the clock replace the name, in every module that holds it.
+_CLOCK = (time.perf_counter,)
 
 
 def _run_case(case: unittest.TestCase, result: Any = None) -> Any:
@@ -41,6 +46,11 @@ def _run_case(case: unittest.TestCase, result: Any = None) -> Any:
         return _run_plainly(case, result)
     finally:
         run.hand_to(None)
+
+
+def _can_run_alone(suite: Any) -> bool:
+    """Under Django's --parallel, the suite is what gives each test its database."""
+    return not hasattr(suite, "subsuites")
 
 
 def _cases(suite: Any) -> Iterator[unittest.TestCase]:
@@ -125,6 +135,7 @@ class _Results:
     def __init__(self, result: Any) -> None:
         self.result = result
         self._outcome: dict[str, object] | None = None
+        self._started = 0.0
         self._listen("startTest", self._start)
         self._listen("stopTest", self._stop)
         self._listen("addError", self._fail)
@@ -149,11 +160,12 @@ class _Results:
         setattr(self.result, name, method)
 
     def _start(self, test: Any) -> None:
-        self._outcome = {"outcome": "passed"}
+        self._outcome, self._started = {"outcome": "passed"}, _CLOCK[0]()
 
     def _stop(self, test: Any) -> None:
         if self._outcome:
-            run.emit("result", **_identify(test), **self._outcome)
+            duration_ms = round(1000 * (_CLOCK[0]() - self._started), 2)
+            run.emit("result", **_identify(test), **self._outcome, durationMs=duration_ms)
         self._outcome = None
 
     def _note(self, test: Any, outcome: dict[str, object]) -> None:

@@ -1,0 +1,91 @@
+// What is kept of one repository from save to save.
+import { isDeepStrictEqual } from 'node:util';
+import type { Suite } from '../model/run';
+import type { Request } from '../model/verification';
+import { Git } from '../sandbox/git';
+import type { Original } from '../sandbox/shadow';
+import type { Account } from '../verify/account';
+import { readSubject, type Subject } from '../verify/subject';
+import { judge } from '../verify/verify';
+import { Early, type LiveObserver } from './early';
+import { identify, type Identity } from './identity';
+import { Standby, suiteKey } from './standby';
+
+const KEPT_SURVIVORS = 2000;
+
+export class Session {
+  /** The ids of the mutants that survived when they were last tested. */
+  readonly survivors = new Set<string>();
+  private readonly bySuite = new Map<string, Standby>();
+  private seen: Subject | undefined;
+  /** Settles when no standby is at work. */
+  private turn: Promise<unknown> = Promise.resolve();
+  /** Settles when every verification so far has ended its processes. */
+  private ended: Promise<unknown> = Promise.resolve();
+
+  get standbys(): Standby[] {
+    return [...this.bySuite.values()];
+  }
+
+  async look(request: Request, signal: AbortSignal): Promise<Identity> {
+    this.seen = undefined;
+    const subject = await readSubject(request, signal);
+    const identity = await identify(subject);
+    if (!signal.aborted) this.seen = subject;
+    return identity;
+  }
+
+  /** Verifies what the last look saw, so that the result is for the very text that was identified. */
+  async verify(request: Request, observer: LiveObserver): Promise<Account> {
+    const seen = isDeepStrictEqual(this.seen?.request, request) ? this.seen : undefined;
+    this.seen = undefined;
+    const subject = seen
+      ? { ...seen, location: { ...seen.location, git: new Git(seen.location.root, observer.signal) } }
+      : await readSubject(request, observer.signal);
+    const verifying = judge(subject, observer, new Early(this, subject, observer, this.ended));
+    this.ended = Promise.allSettled([this.ended, verifying]).then(() => undefined);
+    return verifying;
+  }
+
+  serves(standby: Standby, suite: Suite): boolean {
+    return this.bySuite.get(suiteKey(suite)) === standby;
+  }
+
+  noteMutant(id: string, survived: boolean): void {
+    if (survived) this.survivors.add(id);
+    else this.survivors.delete(id);
+    const [oldest = ''] = this.survivors;
+    if (this.survivors.size > KEPT_SURVIVORS) this.survivors.delete(oldest);
+  }
+
+  /** Lends the standby of each suite in turn, and lets go of all others. */
+  withStandbys(suites: Suite[], original: Original, use: (standby: Standby) => Promise<void>): Promise<void> {
+    const lending = this.turn.then(async () => {
+      await this.closeStandbys(
+        (standby) => standby.isLost || !suites.some((suite) => this.serves(standby, suite)),
+      );
+      for (const suite of suites) {
+        const standby = this.bySuite.get(suiteKey(suite)) ?? (await Standby.open(suite, original));
+        this.bySuite.set(suiteKey(suite), standby);
+        await use(standby).finally(() => standby.stepAside());
+      }
+    });
+    this.turn = lending.catch(() => undefined);
+    return lending;
+  }
+
+  /** Whoever started a verification has aborted it. */
+  async close(): Promise<void> {
+    await this.closeStandbys(() => true);
+    await Promise.all([this.ended, this.turn]);
+    await this.closeStandbys(() => true);
+  }
+
+  private async closeStandbys(isUnwanted: (standby: Standby) => boolean): Promise<void> {
+    for (const [key, standby] of this.bySuite) {
+      if (!isUnwanted(standby)) continue;
+      this.bySuite.delete(key);
+      await standby.close();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// None waits for a verification to end: editors give up on a request long before a suite does.
+import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-languageserver/node';
+import { z } from 'zod';
+import { InputError } from '../model/errors';
+import { renderChecks } from '../report/doctor';
+import { runCoveringTests } from './covering-tests';
+import { diagnoseFunction } from './diagnose-function';
+import { markEquivalent } from './mark-equivalent';
+import type { ServerCommand, VerifyBranch } from './protocol';
+import type { Server } from './repositories';
+import { requestOf } from './settings';
+import { writeAllTests, writeTest } from './write-tests';
+
+const uriIn = (argument: unknown) => (typeof argument === 'string' ? argument : undefined);
+
+const branchSchema: z.ZodType<VerifyBranch> = z.object({
+  uri: z.string().optional(),
+  base: z.string().optional(),
+});
+
+export function basesAt({ engine, workspace }: Server, uri: string | undefined): Promise<string[]> {
+  return engine.do('bases', workspace.foldersFor(uri)[0]);
+}
+
+async function verifyBranch(server: Server, argument: unknown): Promise<void> {
+  const { data } = branchSchema.safeParse(
+    typeof argument === 'string' ? { uri: argument } : (argument ?? {}),
+  );
+  if (!data) throw new ResponseError(ErrorCodes.InvalidParams, 'verdict.verifyBranch takes { uri?, base? }.');
+  const ref = data.base ?? (await basesAt(server, data.uri))[0];
+  if (!ref) throw new InputError('There is no other branch. Name a commit as the base.');
+  await server.repositories.verify({ kind: 'base', ref }, data.uri);
+}
+
+async function doctor({ editor, engine, workspace }: Server, argument: unknown, token: CancellationToken) {
+  const [folder] = workspace.foldersFor(uriIn(argument));
+  const request = requestOf(folder, { kind: 'working-tree' }, await editor.settings(workspace.uriOf(folder)));
+  const text = renderChecks(
+    await editor.working('Check the set-up', token, (observer) => engine.do('doctor', request, observer)),
+  );
+  if (!editor.hasVerdictUi) editor.tell(text);
+  return text;
+}
+
+export const COMMANDS: Record<
+  ServerCommand,
+  (server: Server, argument: unknown, token: CancellationToken) => unknown
+> = {
+  'verdict.verifyWorkingTree': ({ repositories }, argument) =>
+    repositories.verify({ kind: 'working-tree' }, uriIn(argument)),
+  'verdict.verifyStaged': ({ repositories }, argument) =>
+    repositories.verify({ kind: 'staged' }, uriIn(argument)),
+  'verdict.verifyBranch': verifyBranch,
+  'verdict.cancel': ({ editor, repositories }) => {
+    void editor.cancelWork();
+    return repositories.cancel();
+  },
+  'verdict.markEquivalent': ({ editor, repositories }, argument) =>
+    markEquivalent(editor, repositories, argument),
+  'verdict.writeTest': writeTest,
+  'verdict.writeAllTests': (server, argument, token) => writeAllTests(server, uriIn(argument), token),
+  'verdict.diagnoseFunction': diagnoseFunction,
+  'verdict.runCoveringTests': runCoveringTests,
+  'verdict.doctor': doctor,
+};

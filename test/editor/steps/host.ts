@@ -1,0 +1,110 @@
+// What the steps do and see inside VS Code's extension host.
+import assert from 'node:assert/strict';
+import type { ChildProcess } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+
+const PATIENCE_MS = 120_000;
+
+const { languages, window, workspace } = vscode;
+
+/** Each step starts where the last one ended. */
+export type Steps = Record<string, () => Promise<void>>;
+
+export function uriOf(file: string): vscode.Uri {
+  const folder = workspace.workspaceFolders?.[0];
+  assert.ok(folder, 'A folder must be open.');
+  return vscode.Uri.joinPath(folder.uri, file);
+}
+
+/** Asserts until it holds: the editor and the server answer in their own time. */
+export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
+}
+
+export function diagnostics(file: string, code: string): vscode.Diagnostic[] {
+  return languages
+    .getDiagnostics(uriOf(file))
+    .filter((each) => each.source === 'verdict' && each.code === code);
+}
+
+export async function marked(file: string, code: string): Promise<string[]> {
+  const document = await workspace.openTextDocument(uriOf(file));
+  return diagnostics(file, code).map(({ range }) => document.getText(range));
+}
+
+/** A hidden report may be dropped by VS Code, so it stays on screen beside the source. */
+export function report(): vscode.TextDocument {
+  const editor = window.visibleTextEditors.find(({ document }) => document.uri.scheme === 'verdict-report');
+  assert.ok(editor, 'The report must be open.');
+  return editor.document;
+}
+
+export const reportSays = (pattern: RegExp) => eventually(() => assert.match(report().getText(), pattern));
+
+export const show = (file: string) =>
+  window.showTextDocument(uriOf(file), { viewColumn: vscode.ViewColumn.One });
+
+export async function replace(file: string, from: string, to: string): Promise<vscode.TextDocument> {
+  const { document } = await show(file);
+  const at = document.getText().indexOf(from);
+  assert.ok(at >= 0, `${file} must hold ${from}.`);
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(
+    document.uri,
+    new vscode.Range(document.positionAt(at), document.positionAt(at + from.length)),
+    to,
+  );
+  assert.ok(await workspace.applyEdit(edit));
+  return document;
+}
+
+/** Writes as another program would, behind the editor's back. */
+export const write = (file: string, text: string) => fs.writeFileSync(uriOf(file).fsPath, text);
+
+export const read = (file: string) => fs.readFileSync(uriOf(file).fsPath, 'utf8');
+
+export const configure = (name: string, value: unknown) =>
+  workspace.getConfiguration('verdict').update(name, value, vscode.ConfigurationTarget.Global);
+
+/** Keeps the whole suite from ending while `during` runs. */
+export async function holdingTheSuite(during: () => Promise<void>): Promise<void> {
+  write('../hold', '');
+  await during();
+  fs.rmSync(uriOf('../hold').fsPath);
+}
+
+/** Every pop-up so far. The suite lies in the extension's folder, so the two share one `window`. */
+export const popUps: { message: string; buttons: string[]; press(button: string): void }[] = [];
+
+for (const method of ['showInformationMessage', 'showWarningMessage', 'showErrorMessage']) {
+  const record = (message: string, ...buttons: string[]) =>
+    new Promise((press) => popUps.push({ message, buttons, press }));
+  Object.assign(window, { [method]: record });
+}
+
+/** Takes the pop-up that must be the only one since the last. */
+export async function onlyPopUp(pattern: RegExp): Promise<(typeof popUps)[number]> {
+  await eventually(() => assert.ok(popUps.length > 0, 'A pop-up must show.'));
+  const [first, ...others] = popUps.splice(0);
+  assert.ok(first);
+  assert.match(first.message, pattern);
+  assert.deepEqual(others, []);
+  return first;
+}
+
+const children: ChildProcess[] = [];
+subscribe('child_process', (message) => children.push((message as { process: ChildProcess }).process));
+
+/** The language servers that this window has started, the newest last. */
+export const servers = () => children.filter(({ spawnargs }) => spawnargs.includes('lsp'));

@@ -1,0 +1,109 @@
+// What happens when the set-up is wrong or changes, and when the server dies. A branch is being followed.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import {
+  configure,
+  diagnostics,
+  eventually,
+  onlyPopUp,
+  read,
+  replace,
+  report,
+  reportSays,
+  servers,
+  show,
+  uriOf,
+  type Steps,
+} from './host';
+
+const { commands, extensions, window } = vscode;
+
+const PYTHON = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
+
+const FINDINGS = /^\[UNPROVEN\].*parcels.py:7 +raise/s;
+
+function selectPython(python: string): Promise<void> {
+  return extensions
+    .getExtension('ms-python.python')
+    ?.exports.environments.updateActiveEnvironmentPath(python);
+}
+
+async function verify(): Promise<void> {
+  await show('parcels.py');
+  await commands.executeCommand('verdict.verifyWorkingTree');
+}
+
+/** Kills the server, and waits for the next one. */
+async function crash(): Promise<void> {
+  const before = servers();
+  before.at(-1)?.kill('SIGKILL');
+  await eventually(() => assert.equal(servers().length, before.length + 1));
+}
+
+export const SET_UP: Steps = {
+  async 'starts a crashed server again without a word, and follows the same branch'() {
+    await crash();
+    await eventually(() => assert.equal(diagnostics('parcels.py', 'uncovered-statement').length, 1));
+    await reportSays(FINDINGS);
+  },
+
+  async 'gives the tests the Node.js that the setting names'() {
+    const folder = uriOf('../node').fsPath;
+    fs.mkdirSync(folder);
+    await configure('node', folder);
+    await eventually(() => assert.ok(read('../path').split(path.delimiter).includes(folder)));
+    await reportSays(FINDINGS);
+  },
+
+  async 'uses the environment that is selected in the Python extension, and tells once what it lacks'() {
+    const bare = uriOf('../bare').fsPath;
+    execFileSync(uriOf(`.venv/${PYTHON}`).fsPath, ['-m', 'venv', '--without-pip', bare]);
+    await selectPython(path.join(bare, PYTHON));
+    const { buttons } = await onlyPopUp(/pytest is not installed for .*bare/);
+    assert.deepEqual(buttons, ['Install pytest']);
+
+    await (await replace('parcels.py', 'return 12', 'return (12')).save();
+    await reportSays(/^\[UNSAFE\]/);
+    await (await replace('parcels.py', 'return (12', 'return 6 + 6')).save();
+    await reportSays(/^\[UNPROVEN\] pytest is not installed/);
+  },
+
+  async 'tells it again when asked for a run'() {
+    await verify();
+    await onlyPopUp(/pytest is not installed/);
+  },
+
+  async "prefers the project's environment to a global interpreter"() {
+    await selectPython(fs.realpathSync(uriOf(`../bare/${PYTHON}`).fsPath));
+    await reportSays(/^\[SAFE\]/);
+  },
+
+  async 'offers to declare the tests that a narrowed suite leaves out'() {
+    await configure('testCommand', 'python -m pytest -k heavy');
+    const { buttons, press } = await onlyPopUp(/-k/);
+    press(buttons[0] ?? '');
+    await eventually(() => assert.match(window.activeTextEditor?.document.getText() ?? '', /notInSuite/));
+    assert.equal(window.activeTextEditor?.document.uri.path, uriOf('verdict.json').path);
+    await configure('testCommand', undefined);
+    await reportSays(/^\[SAFE\]/);
+  },
+
+  async 'checks the set-up'() {
+    await commands.executeCommand('verdict.doctor');
+    assert.match(window.activeTextEditor?.document.getText() ?? '', /^Verdict can work here.*pytest/s);
+    await commands.executeCommand('verdict.showReport');
+  },
+
+  async 'says once that the server keeps crashing, and starts it when asked'() {
+    await eventually(async () => {
+      if (!/keeps stopping/.test(report().getText())) servers().at(-1)?.kill('SIGKILL');
+      assert.match(report().getText(), /keeps stopping/);
+    });
+    await onlyPopUp(/keeps stopping/);
+    await verify();
+    await reportSays(/^\[SAFE\]/);
+  },
+};
