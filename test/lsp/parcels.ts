@@ -48,7 +48,10 @@ export function parcels(more: Files = {}): Repository {
     'tests/test_parcels.py': BASE_TESTS,
   };
   const change = { 'parcels.py': CHANGED, 'tests/test_parcels.py': TESTS, ...more };
-  const repository = new Repository(base, change, 'parcels');
+  return withPytest(new Repository(base, change, 'parcels'));
+}
+
+export function withPytest(repository: Repository): Repository {
   fs.symlinkSync(path.dirname(path.dirname(PYTHON)), path.join(repository.root, '.venv'), 'junction');
   return repository;
 }

@@ -73,20 +73,27 @@ test('by default a save verifies only after a first run, and with never it does 
     await client.type('parcels.py', (text) => `${text}# more\n`);
     await client.save('parcels.py');
   };
-  // Commands take their turn after saves, so once this one is answered the save has been dealt with.
-  const runsAfterSave = async () => {
-    const before = client.statuses.length;
-    await save();
-    await client.execute('verdict.cancel');
-    await client.hover('parcels.py', 1);
-    return client.statuses.slice(before).some(({ state }) => state === 'running');
-  };
+  const states = () => new Set(client.statuses.map(({ state }) => state));
 
-  expect(await runsAfterSave()).toBe(false);
+  await save();
   await client.verify();
-  expect(await runsAfterSave()).toBe(true);
+  expect(
+    client.all<{ message: string }>('window/logMessage').filter(({ message }) => message.startsWith('[UN')),
+  ).toHaveLength(1);
+  expect(states()).toEqual(new Set(['running', 'done']));
+
+  await save();
+  await client.reaches('running');
+  await client.reaches('done');
+
   await client.connection.sendNotification('workspace/didChangeConfiguration', {
-    settings: { verdict: { verifyOnSave: 'never' } },
+    settings: { verdict: { verifyOnSave: 'never', mutation: false } },
   });
-  expect(await runsAfterSave()).toBe(false);
+  client.received.length = 0;
+  await save();
+  await client.type('parcels.py', (text) => text.replace(/# more\n$/, ''));
+  await client.reaches('stale');
+  await client.save('parcels.py');
+  await client.reaches('done');
+  expect(states()).toEqual(new Set(['stale', 'done']));
 });

@@ -15,8 +15,20 @@ test('marks follow the buffer, and the result is stale until the edit is undone'
   expect(await client.hover('parcels.py', 8)).toMatch(/^\*\*Stale/);
 
   await client.type('parcels.py', (text) => text.replace('no weight', 'weightless'));
-  await expect.poll(() => client.marked('parcels.py', UNCOVERED), PATIENCE).toEqual([]);
+  await expect
+    .poll(() => client.diagnostics('parcels.py'), PATIENCE)
+    .toContainEqual(
+      expect.objectContaining({
+        code: UNCOVERED,
+        message: expect.stringMatching(/^\(stale\)/),
+        range: { start: { line: 5, character: 8 }, end: { line: 5, character: 38 } },
+      }),
+    );
+  expect(client.statuses.at(-1)).toMatchObject({ unsaved: ['parcels.py'] });
   expect(await client.hover('parcels.py', 6)).toBeUndefined();
+
+  await client.type('parcels.py', (text) => text.replace(/ +raise.*\n/, ''));
+  await expect.poll(() => client.marked('parcels.py', UNCOVERED), PATIENCE).toEqual([]);
 
   await client.type('parcels.py', () => CHANGED.replaceAll('\n', '\r\n'));
   await client.reaches('done');
@@ -36,12 +48,14 @@ test('a file outside the change counts too, whether it is written or deleted', a
 
   await client.verify('verdict.verifyStaged');
   await client.remove('tests');
-  expect(await client.reaches('stale')).toMatchObject({ reason: expect.stringMatching(/^tests has/) });
+  expect(await client.reaches('stale')).toMatchObject({
+    reason: expect.stringMatching(/^tests\/test_parcels.py has/),
+  });
 });
 
 test('a file that is written during the run makes its result stale', async () => {
   const held = heldParcels();
-  const client = await Client.start(held.root);
+  const client = await Client.start(held.root, { settings: { verifyOnSave: 'never' } });
   await client.execute('verdict.verifyWorkingTree');
   await held.started();
   await client.write('parcels.py', `# moved\n${CHANGED}`);
@@ -66,5 +80,7 @@ test('findings for the index land on the lines of the working file', async () =>
 
   expect(await client.verify('verdict.verifyStaged')).toMatchObject({ state: 'done', staged: true });
   expect(client.marked('parcels.py', UNCOVERED)).toEqual(['6: raise ValueError("no weight")']);
-  expect(client.diagnostics('parcels.py').filter(({ range }) => range.start.line === 8)).toEqual([]);
+  expect(client.diagnostics('parcels.py').filter(({ range }) => range.start.line === 8)).toMatchObject([
+    { message: expect.stringMatching(/^\(stale\)/) },
+  ]);
 });

@@ -63,14 +63,6 @@ test('a folder that is no repository is an error, said in plain words', async ()
   await expect.poll(() => client.all('window/showMessage'), PATIENCE).toMatchObject([{ type: 1 }]);
 });
 
-test('a wrong setting is named', async () => {
-  const client = await Client.start(parcels().root, { settings: { timeout: 'soon' } });
-  expect(await client.verify()).toMatchObject({
-    state: 'error',
-    reason: expect.stringContaining('verdict.timeout'),
-  });
-});
-
 test('a setting beats verdict.json, and an unset one does not', async () => {
   const { root } = parcels({ 'verdict.json': '{ "testCommand": "absent-runner-of-the-file" }' });
   const reasonWith = async (testCommand: string) => {

@@ -1,0 +1,97 @@
+// What starts a run without being asked, and what does not.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { ReportDocument } from '../../server/src/lsp/protocol';
+import { NODE_SHOP, REORDER, UNTESTED } from '../support/projects';
+import { Repository } from '../support/repository';
+import { Client } from './client';
+import { PATIENCE } from './parcels';
+
+const ends = (client: Client, expected: object) =>
+  expect.poll(() => client.statuses.at(-1), PATIENCE).toMatchObject({ state: 'done', ...expected });
+
+test('a save without a difference, and a change to a neutral file, run nothing', async () => {
+  const { root } = new Repository({ ...NODE_SHOP, 'README.md': '' }, { 'shop.js': REORDER });
+  const client = await Client.start(root);
+  await client.verify();
+  const before = client.statuses.length;
+
+  for (const file of ['shop.js', 'shop.test.js', 'README.md']) {
+    await client.type(file, (text) => (file === 'README.md' ? 'Prices.\n' : text));
+    await client.save(file);
+  }
+  const report = async () =>
+    (await client.connection.sendRequest<ReportDocument>('verdict/report', { root })).text;
+  await expect.poll(report, PATIENCE).toMatch(/2 files/);
+  expect(new Set(client.statuses.slice(before).map(({ state }) => state))).toEqual(new Set(['done']));
+});
+
+test('a write, a stage, a commit and a switch are noticed, though the editor watches nothing', async () => {
+  const project = new Repository(NODE_SHOP, { 'shop.js': REORDER });
+  const client = await Client.start(project.root);
+  expect(await client.verify()).toMatchObject({ verdict: 'SAFE' });
+
+  project.write({ 'shop.js': UNTESTED });
+  await ends(client, { reasonCode: 'uncovered' });
+
+  expect(await client.verify('verdict.verifyStaged')).toMatchObject({ reasonCode: 'no-changes' });
+  project.stage();
+  await ends(client, { reasonCode: 'uncovered', staged: true });
+
+  project.git('switch', '-q', '-c', 'topic');
+  project.commit();
+  await ends(client, { reasonCode: 'no-changes', staged: false });
+
+  expect(await client.verify('verdict.verifyBranch')).toMatchObject({
+    reasonCode: 'uncovered',
+    base: 'main',
+  });
+  project.git('switch', '-q', 'main');
+  await ends(client, { reasonCode: 'no-changes' });
+  expect(client.statuses.at(-1)).not.toHaveProperty('base');
+  expect(client.diagnostics('shop.js')).toEqual([]);
+});
+
+test('a run that a write disturbed is not current, even when the write is undone', async () => {
+  const held = `require('node:test')('waits', async () => {
+    const [fs, home] = [require('fs'), HOME];
+    fs.writeFileSync(home + '/started', '');
+    while (!fs.existsSync(home + '/released')) await new Promise((wake) => setTimeout(wake, 20));
+  });`;
+  const project = new Repository(NODE_SHOP, { 'shop.js': REORDER });
+  project.write({ 'held.test.js': held.replace('HOME', JSON.stringify(project.home)) });
+  const client = await Client.start(project.root, { settings: { verifyOnSave: 'never' } });
+  await client.execute('verdict.verifyWorkingTree');
+  await expect.poll(() => fs.existsSync(path.join(project.home, 'started')), PATIENCE).toBe(true);
+
+  for (const change of [(text: string) => `${text};`, (text: string) => text.slice(0, -1)]) {
+    await client.type('shop.test.js', change);
+    await client.save('shop.test.js');
+    await client.execute('verdict.doctor', client.uri('..'));
+  }
+  fs.writeFileSync(path.join(project.home, 'released'), '');
+  expect(await client.reaches('stale')).toMatchObject({ reason: expect.stringContaining('shop.test.js') });
+});
+
+test('a mended setting takes effect at once, and so does a severity', async () => {
+  const { root } = new Repository(NODE_SHOP, { 'shop.js': UNTESTED });
+  const client = await Client.start(root, { settings: { timeout: 'soon' } });
+  const set = (verdict: object) =>
+    client.connection.sendNotification('workspace/didChangeConfiguration', {
+      settings: { verdict: { mutation: false, ...verdict } },
+    });
+  expect(await client.verify()).toMatchObject({
+    state: 'error',
+    reason: expect.stringContaining('verdict.timeout'),
+    obstacle: { fix: { kind: 'setting', setting: 'verdict.timeout' } },
+  });
+
+  await set({});
+  await ends(client, { reasonCode: 'uncovered' });
+  await set({ severity: { 'uncovered-statement': 'error' } });
+  await expect.poll(() => client.diagnostics('shop.js'), PATIENCE).toMatchObject([{ severity: 1 }]);
+  await set({ severity: { 'uncovered-statement': 'off' } });
+  await expect.poll(() => client.diagnostics('shop.js'), PATIENCE).toEqual([]);
+  await ends(client, { reasonCode: 'uncovered' });
+});
