@@ -20,6 +20,8 @@ const saves = countOf('--saves', flags.saves ?? '6');
 const settings = { mutation: !flags['no-mutants'], timeout: 1200 };
 /** Of the first saves, so many are followed by requests. */
 const PROBED_SAVES = 5;
+/** Node gives memory back some seconds after its last work. */
+const IDLE_MS = 15_000;
 
 /** A file in which each save adds a statement that no test runs, above a changed one that some test does. */
 class Typist {
@@ -150,6 +152,7 @@ for (const { name, open } of targetsOf(
     // Most saves come while the last one's whole suite is still running, and cancel it.
     if (save % Math.max(Math.ceil(saves / 4), 10) !== 0 && save < saves) continue;
     await settle();
+    await sleep(IDLE_MS);
     console.log(`  after ${save} saves: ${footprint(editor)}`);
   }
   const later = seconds.slice(1);

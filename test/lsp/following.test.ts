@@ -59,18 +59,23 @@ test('a run that a write disturbed is not current, even when the write is undone
     fs.writeFileSync(home + '/started', '');
     while (!fs.existsSync(home + '/released')) await new Promise((wake) => setTimeout(wake, 20));
   });`;
-  const project = new Repository(NODE_SHOP, { 'shop.js': REORDER });
+  const project = new Repository(NODE_SHOP, { 'shop.js': UNTESTED });
+  const [started, released] = [path.join(project.home, 'started'), path.join(project.home, 'released')];
   project.write({ 'held.test.js': held.replace('HOME', JSON.stringify(project.home)) });
   const client = await Client.start(project.root, { settings: { verifyOnSave: 'never' } });
+  fs.writeFileSync(released, '');
+  await client.verify();
+  for (const file of [started, released]) fs.rmSync(file);
   await client.execute('verdict.verifyWorkingTree');
-  await expect.poll(() => fs.existsSync(path.join(project.home, 'started')), PATIENCE).toBe(true);
+  await expect.poll(() => fs.existsSync(started), PATIENCE).toBe(true);
 
-  for (const change of [(text: string) => `${text};`, (text: string) => text.slice(0, -1)]) {
-    await client.type('shop.test.js', change);
-    await client.save('shop.test.js');
-    await client.execute('verdict.doctor', client.uri('..'));
-  }
-  fs.writeFileSync(path.join(project.home, 'released'), '');
+  // The findings of the first run show when the server has looked at each write.
+  const isStale = () => client.diagnostics('shop.js')[0]?.message.includes('(stale)');
+  project.write({ 'shop.test.js': `${NODE_SHOP['shop.test.js']};` });
+  await expect.poll(isStale, PATIENCE).toBe(true);
+  project.write({ 'shop.test.js': NODE_SHOP['shop.test.js'] });
+  await expect.poll(isStale, PATIENCE).toBe(false);
+  fs.writeFileSync(released, '');
   expect(await client.reaches('stale')).toMatchObject({ reason: expect.stringContaining('shop.test.js') });
 });
 

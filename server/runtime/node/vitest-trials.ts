@@ -28,6 +28,7 @@ interface WorkerGlobals {
     filepath: string;
     mockMap?: Map<unknown, unknown>;
     moduleCache?: Map<string, unknown>;
+    evaluatedModules?: { idToModuleMap: Map<string, { promise?: unknown; meta?: unknown }> };
   };
   __vitest_mocker__?: { reset?(): void };
   document?: { body: { innerHTML: string } };
@@ -89,6 +90,13 @@ function tidier({ vi }: Vitest): () => void {
   };
 }
 
+/** From version 4 a worker keeps the code of a module that was reset, and never asks whether it has changed. */
+function forgetCode(): void {
+  const { evaluatedModules } = (globalThis as unknown as WorkerGlobals).__vitest_worker__;
+  for (const module of evaluatedModules?.idToModuleMap.values() ?? [])
+    if (!module.promise) module.meta = undefined;
+}
+
 async function serve(runner: Runner, home: string, vitest: Vitest, run: Run): Promise<void> {
   const environmentOf = (file: string): string => String(readFileSync(file, 'utf8').match(ENVIRONMENT));
   const tidy = tidier(vitest);
@@ -118,6 +126,7 @@ async function serve(runner: Runner, home: string, vitest: Vitest, run: Run): Pr
     (globalThis as unknown as WorkerGlobals).__vitest_worker__.filepath = filepath;
     await vitest.startTests([vitest.major < 3 ? filepath : { filepath }], runner);
     tidy();
+    if (run.plan.warm?.live) forgetCode();
     await new Promise((resolve) => setImmediate(resolve));
     for (const each of collected) reportFile(run, each, () => 'the trial');
     return collected.every((each) => each.result?.state !== 'fail');

@@ -36,7 +36,11 @@ function fill(batch: TestId[], tests: TestId[], limitMs: number, costs: Costs): 
 /** The files that hold the most of them come first. */
 function byFile(tests: TestId[]): TestId[] {
   const groups = new Map<string, TestId[]>();
-  for (const test of tests) groups.get(test.file)?.push(test) ?? groups.set(test.file, [test]);
+  for (const test of tests) {
+    const group = groups.get(test.file) ?? [];
+    group.push(test);
+    groups.set(test.file, group);
+  }
   return [...groups.values()].sort((a, b) => b.length - a.length).flat();
 }
 

@@ -99,10 +99,10 @@ export class Standby {
   /** Starts the runner and has it compile `files`, so that the next save finds it ready. */
   async warmUp(version: Version, files: string[], signal: AbortSignal): Promise<void> {
     if (this.trials >= MAX_TRIALS) await this.stop();
-    if (this.holdsOn || this.isWarm || files.length === 0) return;
+    if (this.isWarm || files.length === 0 || this.holdsOn) return;
     const nothing = files.map((file) => ({ file, name: '\0' }));
     const runner = await this.runnerFor(version, nothing, signal);
-    if (runner && !this.holdsOn && !signal.aborted) await this.trial(runner, nothing, START_MS, signal);
+    if (runner && !signal.aborted) await this.trial(runner, nothing, START_MS, signal);
   }
 
   /** Leaves nothing in the way of another run of the tests. */

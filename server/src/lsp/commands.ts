@@ -11,7 +11,8 @@ import type { Server } from './repositories';
 import { requestOf } from './settings';
 import { writeAllTests, writeTest } from './write-tests';
 
-const uriIn = (argument: unknown) => (typeof argument === 'string' ? argument : undefined);
+const uriIn = (argument: unknown): string | undefined =>
+  typeof argument === 'string' ? argument : undefined;
 
 const branchSchema: z.ZodType<VerifyBranch> = z.object({
   uri: z.string().optional(),
@@ -32,7 +33,11 @@ async function verifyBranch(server: Server, argument: unknown): Promise<void> {
   await server.repositories.verify({ kind: 'base', ref }, data.uri);
 }
 
-async function doctor({ editor, engine, workspace }: Server, argument: unknown, token: CancellationToken) {
+async function doctor(
+  { editor, engine, workspace }: Server,
+  argument: unknown,
+  token: CancellationToken,
+): Promise<string> {
   const [folder] = workspace.foldersFor(uriIn(argument));
   const request = requestOf(folder, { kind: 'working-tree' }, await editor.settings(workspace.uriOf(folder)));
   const text = renderChecks(

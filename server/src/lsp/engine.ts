@@ -53,7 +53,7 @@ export class Engine {
     } finally {
       signal?.removeEventListener('abort', abort);
       jobs.delete(id);
-      if (this.process?.jobs.size === 0) this.retireLater();
+      if (this.isRunning && jobs.size === 0) this.retireLater();
     }
   }
 

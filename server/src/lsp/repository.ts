@@ -180,7 +180,7 @@ export class Repository {
     } catch (error) {
       if (signal.aborted) return;
       const isWanted = cause === 'asked' || (cause === 'saved' && this.settings.verifyOnSave !== 'never');
-      if (isWanted) return this.fail(error, cause === 'asked');
+      if (isWanted) this.fail(error, cause === 'asked');
       for (const each of this.freshnesses) each.difference = { reason: messageOf(error), isDataAlone: false };
     }
     if (this.latest) this.refresh();

@@ -7,6 +7,7 @@ export function startEngine(): ChildProcess {
     serialization: 'advanced',
     // Standard output carries the protocol.
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-    execArgv: [],
+    // It waits far more than it works, so a small heap matters more than a quick one.
+    execArgv: ['--max-semi-space-size=2', '--optimize-for-size'],
   });
 }
