@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { Calls } from './calls';
+import { Fence } from './fence';
 import { Guard } from './guard';
 import { Hits } from './hits';
 import { serveJest, watchRequire } from './in-memory';
@@ -110,9 +111,13 @@ function start(run: Run): { runtime: Runtime; hits: Hits } {
   const switches = (warm && !warm.live) || lab ? new Switches(warm ? run.trial().on : []) : undefined;
   const reporting = switches ?? (traces ? new Calls(run, hits) : hits);
   const guard = lab && new Guard(run.plan.shadow);
+  // No mutant runs in a package manager, which keeps logs in the user's home and deletes the old ones.
+  const fence =
+    run.plan.fence && !LAUNCHERS.has(mainScript()?.name ?? '') ? new Fence(run, run.plan.fence) : undefined;
   const runtime: Runtime = {
     reporter: (realm) => reporting.reporter(realm),
     switches: () => switches,
+    beginTrial: (trial) => fence?.begin(trial),
     endTrial: () => run.close(),
     lab: (host) => serveLab(run, host, switches, guard),
   };

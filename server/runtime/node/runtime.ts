@@ -1,4 +1,5 @@
 // What the preload leaves on `process`, the one object that every realm and bundle of a process can reach.
+import type { Trial } from '../../src/model/events';
 import type { Realm } from './hits';
 import type { Host } from './lab';
 import type { Switches } from './switches';
@@ -9,6 +10,7 @@ export interface Runtime {
   /** The function that a module's probes call. For a switch it says whether that is on. */
   reporter(realm: Realm): (probe: number) => unknown;
   switches(): Switches | undefined;
+  beginTrial(trial: Trial): void;
   endTrial(): void;
   /** Called by a lab's test file. It never ends. */
   lab(host: Host): Promise<void>;

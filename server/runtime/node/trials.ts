@@ -30,6 +30,7 @@ export async function serveTrials(run: Run, runFile: RunFile, { caches = [], tel
   const requests = engine[Symbol.asyncIterator]();
   while (!(await requests.next()).done) {
     const trial = run.trial();
+    runtime().beginTrial(trial);
     switches?.begin(trial);
     await tell?.('before');
     for (const file of new Set(trial.tests.map((test) => test.file))) {

@@ -15,6 +15,27 @@ export interface PythonProbe {
   replacement?: string;
 }
 
+/** What can be done to a file. Each goes on from "to". */
+export type Deed =
+  | 'create'
+  | 'overwrite'
+  | 'append to'
+  | 'truncate'
+  | 'delete'
+  | 'delete all of'
+  | 'rename'
+  | 'replace'
+  | 'copy into'
+  | 'link to'
+  | 'change the attributes of'
+  | 'open the database';
+
+/** A deed outside the shadow. The path is absolute, with its links resolved. */
+export interface Effect {
+  deed: Deed;
+  file: string;
+}
+
 /** plan.json. Folders are absolute; files are relative to the shadow. */
 export interface Plan {
   root: string;
@@ -45,6 +66,12 @@ export interface Plan {
     /** The files and the plan differ from trial to trial, and the probes are probes. */
     live?: boolean;
   };
+  /** A mutant may change files only in the shadow's slot and in the `temporary` folders, and never in `root`. */
+  fence?: {
+    temporary: string[];
+    /** Given when a mutant is written into the files: what it may do besides, since the tests do so without it. */
+    habits?: Effect[];
+  };
   /** One test file connects to `address` and makes trial calls. Its probes are probes and switches. */
   lab?: { address: string };
   /** Its probes stand in functions, and report the arguments. */
@@ -62,6 +89,8 @@ export interface Trial {
   tests: TestId[];
   /** A test that reaches a switch that is on, or the loop guard, more often than this is in an endless loop. */
   maxHits: number;
+  /** What a mutant may do beyond the fence. */
+  habits?: Effect[];
 }
 
 export interface Failure {
@@ -119,4 +148,5 @@ export type RunEvent =
   | { event: 'stranger' }
   | { event: 'endless' }
   | { event: 'contact' }
+  | ({ event: 'habit' | 'refused' } & Effect)
   | { event: 'blind'; language: LanguageId; cause: string };

@@ -1,3 +1,4 @@
+import type { Effect } from './events';
 import type { TestId } from './test';
 import type { Range, Span } from './text';
 
@@ -24,7 +25,9 @@ export type MutantOutcome =
   | { status: 'killed'; killedBy: Kill['by']; killer?: TestId; kills?: Kill[] }
   /** It survived, and a person has flagged it. */
   | { status: 'equivalent'; reason?: string }
-  | { status: 'survived' | 'timeout' | 'error' };
+  /** `refused` is what it was kept from doing outside its shadow. */
+  | { status: 'error'; refused?: Effect }
+  | { status: 'survived' | 'timeout' };
 
 export interface Mutant extends Mutation {
   /** Unchanged by edits elsewhere in the file. */

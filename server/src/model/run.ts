@@ -1,4 +1,4 @@
-import type { LeftOut, Owner, Sample, TestResult } from './events';
+import type { Effect, LeftOut, Owner, Sample, TestResult } from './events';
 import type { Obstacle } from './obstacle';
 import type { Placement } from './statement';
 import type { Framework, LanguageId, TestId } from './test';
@@ -64,6 +64,10 @@ export interface Observations {
   endless: boolean;
   /** The trial used something that another run could be using: a socket, a program, a file outside its shadow. */
   contact: boolean;
+  /** What the tests did to files beyond the fence, with no mutant in place. */
+  habits: Effect[];
+  /** What the fence kept a mutant from doing. */
+  refused: Effect[];
 }
 
 export interface Run extends Observations {

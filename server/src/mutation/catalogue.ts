@@ -2,6 +2,7 @@
 import type { Owner } from '../model/events';
 import { type Run, type Suite, testKey, uniqueTests } from '../model/run';
 import type { Framework, TestId } from '../model/test';
+import { Habits } from './habits';
 import type { SitedMutant } from './site';
 
 /** A suite, its green run without a mutant, and the run that carried the probes. */
@@ -26,6 +27,7 @@ export class Catalogue {
   /** In the order in which they ran. */
   readonly tests: TestId[];
   readonly everything: Selection;
+  readonly habits = new Habits();
   private readonly durations = new Map<string, number>();
   private readonly reached = new Map<number, Selection>();
 

@@ -43,8 +43,10 @@ export class ColdWorker implements Worker {
     const { catalogue } = this;
     const written = apart(mutants);
     const only = catalogue.holds(tests, catalogue.everything) ? undefined : filesOf(tests);
-    const options = { mutant: true, only, ...catalogue.limits };
+    const habits = written.length > 0 ? catalogue.habits.all : undefined;
+    const options = { mutant: true, habits, only, ...catalogue.limits };
     const run = await this.harness.run(catalogue.baseline.suite, mutated(this.tree, written), options);
+    catalogue.habits.learn(run.habits);
     const ending = endingOf(run, tests, catalogue);
     // A step before the tests refused the mutant, which says nothing of the tests.
     if (ending.kind === 'failed' && run.frameworks.size < Math.min(1, catalogue.baseline.run.frameworks.size))

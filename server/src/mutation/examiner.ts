@@ -18,6 +18,8 @@ export class Examiner {
   failedControls = 0;
   private isProven = false;
   private controls: { keys: string; attempt: Attempt }[] = [];
+  /** The tests whose habits have been learnt here. */
+  private studied: Selection | undefined;
   private maxHits = MIN_HITS;
   /** What an attempt has been seen to take beyond its tests' own time. */
   private overheadMs = 0;
@@ -43,6 +45,12 @@ export class Examiner {
         const control = await this.control(this.upTo(kills?.at(-1)?.test, tests));
         return control && { status: 'killed', killedBy, killer, kills };
       }
+      case 'refused':
+        // The tests may do the same without the mutant.
+        if (!this.hasStudied(tests))
+          return (await this.study(tests)) ? this.examine(mutant, tests, isRetry) : undefined;
+        if (!this.worker.isolates) await this.worker.stop();
+        return { status: 'error', refused: ending.effect };
       case 'looped': {
         const control = await this.control(this.upTo(ending.test, tests));
         if (!control) return undefined;
@@ -69,6 +77,19 @@ export class Examiner {
     return undefined;
   }
 
+  private hasStudied(tests: Selection): boolean {
+    return this.studied !== undefined && this.catalogue.holds(this.studied, tests);
+  }
+
+  /** Runs a control in a new worker: a process in which a mutant has run keeps its fence up, and reports no habits. */
+  private async study(tests: Selection): Promise<Attempt | undefined> {
+    await this.worker.stop();
+    this.controls = [];
+    const control = await this.control(this.upTo(undefined, tests), true);
+    if (control) this.studied = [...(this.studied ?? []), ...tests];
+    return control;
+  }
+
   /** The tests that may have run when `test` ended the attempt. */
   private upTo(test: TestId | undefined, tests: Selection): Selection {
     if (!this.worker.keepsOrder) return tests.toSorted((a, b) => a.file.localeCompare(b.file));
@@ -77,7 +98,7 @@ export class Examiner {
   }
 
   /** The attempt in which `tests` passed without a mutant, if they do. */
-  private async control(tests: Selection): Promise<Attempt | undefined> {
+  private async control(tests: Selection, isFresh = false): Promise<Attempt | undefined> {
     const keys = tests.map((test) => `${testKey(test)}\n`).join('');
     const known = this.controls.find((control) =>
       this.worker.keepsOrder ? control.keys.startsWith(keys) : control.keys === keys,
@@ -85,6 +106,7 @@ export class Examiner {
     if (known) return known.attempt;
 
     const attempt = await this.worker.attempt([], tests, { ...this.catalogue.limits, maxHits: MIN_HITS });
+    if (attempt.ending.kind === 'refused' && !isFresh) return this.study(tests);
     if (attempt.ending.kind !== 'passed') {
       this.failedControls++;
       if (!this.worker.isolates) await this.worker.stop();

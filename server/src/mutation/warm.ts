@@ -76,7 +76,11 @@ export class WarmWorker implements Worker {
     const isFresh = this.trials++ === 0;
     const isReady = !this.setting.reloads && tests.every(({ file }) => this.loaded.has(file));
     const timeoutMs = isReady ? limits.timeoutMs : Math.max(limits.timeoutMs, catalogue.limits.timeoutMs);
-    const run = await runner.run({ on, tests, maxHits: limits.maxHits }, timeoutMs);
+    const run = await runner.run(
+      { on, tests, maxHits: limits.maxHits, habits: catalogue.habits.all },
+      timeoutMs,
+    );
+    catalogue.habits.learn(run.habits);
     this.hadContact ||= run.contact;
     for (const file of run.collected) this.loaded.add(file);
     // What earlier trials left in its memory may be why it died.
@@ -92,7 +96,8 @@ export class WarmWorker implements Worker {
   private read(run: Run, tests: Selection): Attempt {
     const { board, catalogue } = this.setting;
     return {
-      ending: run.blind.size > 0 ? UNCLEAR.ending : endingOf(run, tests, catalogue),
+      ending:
+        run.blind.size > 0 && run.refused.length === 0 ? UNCLEAR.ending : endingOf(run, tests, catalogue),
       durationMs: run.durationMs,
       hits: (mutant) => run.switches.get(board.ids.get(mutant) ?? NaN) ?? 0,
       busiest: run.busiest,
@@ -112,6 +117,7 @@ export class WarmWorker implements Worker {
     const options = { probes: board.switches, only: this.files, mutant: true, reloads, ...catalogue.limits };
     this.runner = await WarmRunner.start(this.harness, catalogue.baseline.suite, tree, options);
     this.hadContact ||= this.runner.opening?.contact ?? false;
+    catalogue.habits.learn(this.runner.opening?.habits ?? []);
     this.trials = 0;
     this.loaded.clear();
     for (const file of this.runner.opening?.collected ?? [])

@@ -1,4 +1,5 @@
 // The one thing that a method of running mutants must do, and how its runs are read.
+import type { Effect } from '../model/events';
 import type { Kill } from '../model/mutant';
 import { failuresOf, isGreen, type Run, testKey } from '../model/run';
 import type { TestId } from '../model/test';
@@ -13,6 +14,7 @@ export interface Limits {
 
 export type Ending =
   | { kind: 'passed' | 'stuck' | 'unclear' }
+  | { kind: 'refused'; effect: Effect }
   | { kind: 'looped'; test?: TestId }
   | { kind: 'failed'; test?: TestId; by: Kill['by']; kills?: Kill[] };
 
@@ -41,6 +43,9 @@ export interface Worker {
 export const UNCLEAR: Attempt = { ending: { kind: 'unclear' }, durationMs: 0, hits: () => 0, busiest: 0 };
 
 export function endingOf(run: Run, tests: Selection, catalogue: Catalogue): Ending {
+  // Whatever the tests did next, they may have done because of the fence.
+  const [effect] = run.refused;
+  if (effect) return { kind: 'refused', effect };
   const kills = failuresOf(run).map(({ file, name, failure }): Kill => ({
     test: { file, name },
     by: failure?.by ?? 'crash',

@@ -1,5 +1,6 @@
 // The environment in which tests run.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
@@ -32,6 +33,13 @@ export function credentials(passEnv: string[]): string[] {
     )
     .map(([name]) => name)
     .sort();
+}
+
+/** Python's multiprocessing keeps its files in the second. */
+export function temporaryFolders(): string[] {
+  return [os.tmpdir(), '/dev/shm']
+    .filter((folder) => fs.existsSync(folder))
+    .map((folder) => fs.realpathSync.native(folder));
 }
 
 /** A command such as `PYTHONPATH=src pytest` would lose the runtime, so these put it back. */

@@ -2,13 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Tree } from '../model/change';
-import type { Plan } from '../model/events';
+import type { Effect, Plan } from '../model/events';
 import type { Probe, Run, Suite } from '../model/run';
 import { lastLines } from '../model/words';
 import { dottedName, importRootOf } from '../project/layout';
 import { type Environment, type Exit, runCommand } from '../sandbox/process';
 import { Shadow } from '../sandbox/shadow';
-import { environmentFor } from './environment';
+import { environmentFor, temporaryFolders } from './environment';
 import { compilesApart } from './javascript';
 import { distrustConcurrent, foldRetries, readObservations } from './observations';
 import { bothVersions, isWritten, pythonProbes, withWrittenProbes } from './probing';
@@ -30,6 +30,8 @@ export interface RunOptions {
   inMemory?: boolean;
   /** The tree holds a mutant: stop at the first failure, and let no linter judge it. */
   mutant?: boolean;
+  /** Raises the fence from the start, for a mutant that is written into the files. It may still do these. */
+  habits?: Effect[];
   /** Only these test files' results matter, and no linter's. */
   only?: string[] | 'all';
   pick?: Plan['pick'];
@@ -141,7 +143,7 @@ export class Harness {
   private plan(
     suite: Suite,
     tree: Tree,
-    { probes = [], mutant = false, only, pick, warm, lab, traces, inMemory }: RunOptions,
+    { probes = [], mutant = false, habits, only, pick, warm, lab, traces, inMemory }: RunOptions,
   ): Plan {
     const { pythonFiles } = this.settings;
     const isRewritten = !inMemory && probes.some(isWritten);
@@ -161,6 +163,7 @@ export class Harness {
       testsOnly: mutant || only !== undefined || isRewritten,
       typeless:
         (mutant || isRewritten || lab !== undefined || warm !== undefined) && compilesApart(suite, tree),
+      fence: mutant ? { temporary: temporaryFolders(), habits } : undefined,
       pick,
       warm,
       lab,

@@ -54,6 +54,8 @@ export function readObservations(folder: string): Observations {
     busiest: 0,
     endless: false,
     contact: false,
+    habits: [],
+    refused: [],
   };
   const owners = new Map<string, Owner>();
   const intern = (owner: Owner): Owner => {
@@ -119,6 +121,10 @@ function record(event: Exclude<RunEvent, number | { event: 'owner' | 'call' }>, 
     case 'endless':
     case 'contact':
       seen[event.event] = true;
+      break;
+    case 'habit':
+    case 'refused':
+      seen[event.event === 'habit' ? 'habits' : 'refused'].push({ deed: event.deed, file: event.file });
       break;
     case 'blind':
       seen.blind.set(event.language, event.cause);

@@ -8,7 +8,7 @@ import type { Report } from '../model/report';
 import { decide, type Facts } from '../model/verdict';
 import type { FileEvidence, SuiteSummary, Verification } from '../model/verification';
 import { applyFlags, type FlagBook, flagNotes, withFlagIn } from './flags';
-import { mutationGap, type MutationState, survivorFindings } from './mutants';
+import { mutationGap, type MutationState, refusalNotes, survivorFindings } from './mutants';
 import { reportOf } from './report';
 
 export interface Account {
@@ -64,7 +64,10 @@ export function conclude(account: Account): Verification {
   ];
   const facts = { ...account.facts, findings, mutationGap: state && mutationGap(state) };
   const decision = decide(facts);
-  const notes = [...account.notes, ...(state ? flagNotes(mutation.flags, state, project) : [])];
+  const notes = [
+    ...account.notes,
+    ...(state ? [...refusalNotes(state), ...flagNotes(mutation.flags, state, project)] : []),
+  ];
   return {
     root: project.root,
     report: reportOf(decision, facts, { files, gates, mutation: state, suites, notes }),

@@ -12,6 +12,8 @@ import type { Context } from './context';
 import type { CoveredStatement } from './coverage';
 import type { SuiteOutcome } from './tests';
 
+const SHOWN_REFUSALS = 3;
+
 export interface MutationState {
   tested: TestedMutant[];
   notRun: number;
@@ -26,10 +28,32 @@ export function survivorFindings({ tested }: MutationState): SurvivingMutant[] {
   return tested.filter(({ status }) => status === 'survived').map(survivorFinding);
 }
 
+/** What the fence kept a mutant from doing, and the remedy. */
+export function refusalNote(mutant: TestedMutant): string | undefined {
+  if (mutant.status !== 'error' || !mutant.refused) return undefined;
+  const { deed, file } = mutant.refused;
+  return (
+    `With ${editInWords(mutant, 80)} at ${mutant.file}:${mutant.range.start.line} the tests tried to ${deed} ${file}, ` +
+    'outside the isolated copy. That was refused, so the mutant was not judged. ' +
+    'Have the test use a temporary folder, or put `verdict: no mutate` in a comment on that line.'
+  );
+}
+
+export function refusalNotes({ tested }: MutationState): string[] {
+  const notes = tested.flatMap((mutant) => refusalNote(mutant) ?? []);
+  const more = notes.length - SHOWN_REFUSALS;
+  const rest =
+    more > 0 ? [`${count(more, 'more mutant was', 'more mutants were')} stopped in that way.`] : [];
+  return [...notes.slice(0, SHOWN_REFUSALS), ...rest];
+}
+
 export function mutationGap({ tested, notRun }: MutationState): string | undefined {
   const errors = tested.filter(({ status }) => status === 'error').length;
   if (notRun > 0)
     return `${count(notRun, 'mutant was', 'mutants were')} not run. Mutants need a green suite, and \`mutation.maxMutants\` in verdict.json bounds their number.`;
+  const refused = tested.filter(refusalNote).length;
+  if (refused > 0)
+    return `${count(refused, 'mutant was', 'mutants were')} kept from changing a file outside the isolated copy, and could not be judged.`;
   return errors > 0
     ? `With ${count(errors, 'mutant')} in place the command ran no test. Give one that starts the tests directly.`
     : undefined;

@@ -6,7 +6,7 @@ import type { TestedMutant } from '../model/mutant';
 import type { CoverageReport, FileLine, MutantReport, Report, Truncation } from '../model/report';
 import { testLabel } from '../model/test';
 import type { Decision, Facts } from '../model/verdict';
-import type { MutationState } from './mutants';
+import { type MutationState, refusalNote } from './mutants';
 
 const MAX_UNCOVERED = 200;
 const MAX_MISSING_TESTS = 50;
@@ -83,6 +83,7 @@ function mutantOf(mutant: TestedMutant): MutantReport {
   const { id, file, range, original, replacement, status } = mutant;
   const entry = { id, file, line: range.start.line, original, replacement, status };
   if (mutant.status === 'killed') return { ...entry, killedBy: mutant.killedBy };
+  if (status === 'error') return { ...entry, hint: refusalNote(mutant) };
   if (status !== 'survived' && status !== 'equivalent') return entry;
   const [tests, testsTruncated] = capped(mutant.tests, MAX_TESTS_OF_MUTANT);
   const detail = mutant.status === 'equivalent' ? { reason: mutant.reason } : { hint: mutant.hint };

@@ -12,6 +12,10 @@ def start(folder: str) -> None:
         # A process that outlived its run has nobody to report to.
         return
     run.emit("started", language="python")
+    if "fence" in run.plan:
+        from . import fence
+
+        fence.watch()
     importing.install()
     importing.when_imported("subprocess", children.watch)
     if not run.inside_a_test():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import run
+from . import effects, run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,11 +18,6 @@ _OUTSIDE = {
     "subprocess.Popen",
     "os.system",
     "os.posix_spawn",
-}
-# Each with the place of the path among its arguments.
-_WRITES = {
-    **dict.fromkeys(("open", "os.mkdir", "os.remove", "os.rmdir", "os.truncate", "sqlite3.connect"), 0),
-    **dict.fromkeys(("os.rename", "os.link", "os.symlink"), 1),
 }
 # These reach a server or a file from native code, where no audit event is raised.
 _NATIVE_CLIENTS = {
@@ -56,14 +51,12 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     global _seen
     if event in _OUTSIDE:
         _seen = _seen or arguments[1:2] != (run.plan["warm"]["address"],)
-    elif event in _WRITES and (event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR)):
-        _seen = _seen or _is_shared(arguments[_WRITES[event]])
+    elif event in effects.EVENTS:
+        _seen = _seen or any(_is_shared(path) for _deed, path in effects.of(event, arguments))
 
 
-def _is_shared(file: Any) -> bool:
-    if not isinstance(file, (str, bytes, os.PathLike)):
-        return False
-    path = os.fsdecode(file)
+def _is_shared(path: str) -> bool:
     # The run's folder and the shadow lie side by side. A relative path is as a rule in the shadow.
-    is_own = not os.path.isabs(path) or run.below(path, os.path.dirname(run.folder())) is not None
+    is_relative = not os.path.isabs(path) or path.startswith(effects.DESCRIPTORS)
+    is_own = is_relative or run.below(path, os.path.dirname(run.folder())) is not None
     return not (is_own or path == os.devnull or "__pycache__" in path)

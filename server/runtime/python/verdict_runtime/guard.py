@@ -9,12 +9,10 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from . import importing
+from . import effects, importing
 
 _DEEDS = {
-    "delete a file": "os.remove os.rmdir shutil.rmtree",
-    "write a file": "os.mkdir os.rename os.link os.symlink os.truncate os.chmod os.chown os.chflags os.utime"
-    " os.setxattr os.removexattr winreg.SetValue winreg.CreateKey winreg.DeleteKey winreg.DeleteValue",
+    "write a file": "winreg.SetValue winreg.CreateKey winreg.DeleteKey winreg.DeleteValue",
     "open a socket": "socket.bind socket.connect socket.sendto socket.sendmsg socket.getaddrinfo"
     " socket.gethostbyname syslog.syslog",
     "start a process": "subprocess.Popen os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn"
@@ -22,7 +20,13 @@ _DEEDS = {
     "signal a process": "os.kill os.killpg",
     "change the working folder": "os.chdir",
 }
-_BY_EVENT = {event: deed for deed, events in _DEEDS.items() for event in events.split()}
+_BY_EVENT = {
+    **{event: deed for deed, events in _DEEDS.items() for event in events.split()},
+    **{
+        event: "delete a file" if deeds[0][0].startswith("delete") else "write a file"
+        for event, deeds in effects.DEEDS.items()
+    },
+}
 # They connect from native code, where no audit event is raised.
 _DATABASES = [
     "psycopg",
@@ -35,7 +39,6 @@ _DATABASES = [
     "cx_Oracle",
     "duckdb",
 ]
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 # What has been tried. The code may catch the error, so this is the record.
 attempts: list[str] = []
@@ -43,13 +46,9 @@ attempts: list[str] = []
 is_importing = True
 
 
-class Forbidden(BaseException):
-    """Not an Exception, which the code would be likely to catch."""
-
-
 def _refuse(deed: str) -> NoReturn:
     attempts.append(f"tries to {deed}")
-    raise Forbidden(deed)
+    raise effects.Forbidden(deed)
 
 
 def _refusing(deed: str) -> Callable[..., NoReturn]:
@@ -59,7 +58,7 @@ def _refusing(deed: str) -> Callable[..., NoReturn]:
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _BY_EVENT:
         _refuse(_BY_EVENT[event])
-    elif event == "open" and arguments[2] & _WRITING and arguments[0] != os.devnull:
+    elif event == "open" and arguments[2] & effects.WRITING and arguments[0] != os.devnull:
         _refuse("write a file")
     elif event == "sqlite3.connect" and arguments[0] != ":memory:":
         _refuse("open a database")

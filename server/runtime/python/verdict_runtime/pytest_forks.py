@@ -14,7 +14,7 @@ from typing import Any
 
 import pytest
 
-from . import contact, importing, run, trial
+from . import contact, fence, importing, run, trial
 from .pytest_plugin import identify
 
 _trial: dict[str, Any] = {}
@@ -104,6 +104,7 @@ def _serve() -> None:
                 run.load(run.folder())
                 importlib.invalidate_caches()
             _trial.update(trial.read())
+            fence.begin(_trial)
             trial.switches.begin(_trial["on"], _trial["maxHits"])
             return
         engine.sendall(b"%d\n" % os.waitpid(child, 0)[1])
