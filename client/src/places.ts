@@ -15,7 +15,11 @@ export type Target = vscode.Uri | { rootUri?: vscode.Uri } | undefined;
 
 /** The file in the active editor, if it belongs to the workspace, which is all that the user has trusted. */
 export function activeFile(): vscode.Uri | undefined {
-  const uri = vscode.window.activeTextEditor?.document.uri;
+  // A tab is there before its editor has loaded.
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  const uri =
+    vscode.window.activeTextEditor?.document.uri ??
+    (tab instanceof vscode.TabInputText ? tab.uri : undefined);
   return uri?.scheme === 'file' && vscode.workspace.getWorkspaceFolder(uri) ? uri : undefined;
 }
 

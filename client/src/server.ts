@@ -138,8 +138,11 @@ export class Server {
       onClosed: crashed,
     });
     this.client = client;
+    // A server that is being stopped says "idle", which would pass for the user's cancelling.
     for (const [method, emitter] of Object.entries(this.notified))
-      client.onNotification(method, (params: unknown) => emitter.fire(params as never));
+      client.onNotification(method, (params: unknown) => {
+        if (this.client === client) emitter.fire(params as never);
+      });
     try {
       await client.start();
       return client;

@@ -9,10 +9,10 @@ import { startWorkbench } from './workbench';
 
 const ROOT = path.join(import.meta.dirname, '../..');
 const SUITE = path.join(ROOT, '.cache/editor/suite.cjs');
-const EXTENSIONS = [ROOT, path.join(import.meta.dirname, 'python-stand-in')];
+const PYTHON = path.join(import.meta.dirname, 'python-stand-in');
 
 async function runInBrowser(folder: string): Promise<number> {
-  const workbench = await startWorkbench({});
+  const workbench = await startWorkbench({ unpacked: PYTHON });
   onTestFinished(() => workbench.close());
   const { page, host } = workbench;
   let exit: (code: number) => void;
@@ -21,7 +21,7 @@ async function runInBrowser(folder: string): Promise<number> {
   await page.exposeFunction('codeAutomationExit', (code: number) => exit(code));
   await page.exposeFunction('codeAutomationLog', (_level: string, parts: unknown[]) => console.log(...parts));
   const payload = [
-    ...EXTENSIONS.map((each) => ['extensionDevelopmentPath', `vscode-remote://${host}${each}`]),
+    ['extensionDevelopmentPath', `vscode-remote://${host}${ROOT}`],
     ['extensionTestsPath', `vscode-remote://${host}${SUITE}`],
   ];
   await workbench.open({ folder, payload: JSON.stringify(payload) });
@@ -32,7 +32,7 @@ function runOnDesktop(folder: string): Promise<number> {
   const home = emptyFolder();
   return runTests({
     cachePath: path.join(ROOT, '.cache/vscode'),
-    extensionDevelopmentPath: EXTENSIONS,
+    extensionDevelopmentPath: [ROOT, PYTHON],
     extensionTestsPath: SUITE,
     extensionTestsEnv: { VERDICT_CACHE_DIR: path.join(home, 'cache') },
     launchArgs: [folder, '--disable-extensions', `--user-data-dir=${path.join(home, 'data')}`],
@@ -49,11 +49,16 @@ HOME = pathlib.Path(${JSON.stringify(repository.home)})
 
 def test_waits():
     (HOME / "path").write_text(os.environ["PATH"])
+    if (HOME / "slow").exists():
+        time.sleep(1)
     while (HOME / "hold").exists():
         time.sleep(0.02)
     assert HOME.exists()
 `;
-  return repository.write({ 'tests/test_held.py': held }).root;
+  // In the base, since a test that the change adds would be among the first to run.
+  repository.write({ 'tests/test_held.py': held }).git('add', 'tests/test_held.py');
+  repository.git('commit', '-q', '-m', 'Hold the suite');
+  return repository.root;
 }
 
 test('the extension suite passes in VS Code', async () => {

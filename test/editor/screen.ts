@@ -24,7 +24,7 @@ export class Screen {
   async hoverAt(line: number, column: number): Promise<Locator> {
     await this.goTo(line, column);
     await this.runCommand('Show or Focus Hover');
-    return this.page.locator('.monaco-hover:visible');
+    return this.page.locator('.monaco-editor .monaco-hover:visible');
   }
 
   /** Opens the quick fix menu, and gives the row. Enter applies it: the menu does not take clicks from a script. */

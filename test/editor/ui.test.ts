@@ -46,7 +46,7 @@ test('from the palette to a verdict, its marks, the report and a new test', asyn
   await screen.row(/^5: /).getByRole('button', { name: 'Show Mutant' }).click();
   await page.locator('.monaco-diff-editor .char-insert').first().waitFor({ state: 'attached' });
   await picture('diff');
-  await screen.runCommand('View: Close Editor');
+  await screen.runCommand('View: Revert and Close Editor');
   await expect
     .poll(() => screen.gutter())
     .toEqual(expect.arrayContaining(['uncovered', 'mutant', 'covered', 'branch']));
@@ -191,6 +191,7 @@ test('each of several repositories has its own verdict and its own button in Sou
   const folders = [first, second].map(({ root }) => ({ path: root }));
   fs.writeFileSync(workspace, JSON.stringify({ folders, settings: { 'verdict.mutation': false } }));
   const { page, screen, picture, badgeSays } = await openWindow(workspace);
+  await badgeSays('Verdict');
   await screen.openFile('parcels.py');
   await screen.runCommand('Verdict: Verify Working Tree');
   await badgeSays('Verdict: UNPROVEN');

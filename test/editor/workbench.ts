@@ -45,7 +45,14 @@ const BROWSER_FLAGS = [
   '--disable-sync',
 ];
 
-export async function startWorkbench(options: { vsix?: string; askForTrust?: boolean }): Promise<Workbench> {
+interface Options {
+  vsix?: string;
+  /** The folder of an extension to have installed. */
+  unpacked?: string;
+  askForTrust?: boolean;
+}
+
+export async function startWorkbench(options: Options): Promise<Workbench> {
   const executable = process.env.CODE_SERVER;
   if (!executable) throw new Error('Set CODE_SERVER to the path of code-server.');
 
@@ -67,6 +74,8 @@ export async function startWorkbench(options: { vsix?: string; askForTrust?: boo
     // Set in a terminal of VS Code, where it would send the command to that window.
     VSCODE_IPC_HOOK_CLI: undefined,
   };
+  if (options.unpacked)
+    fs.cpSync(options.unpacked, path.join(home, 'extensions/unpacked'), { recursive: true });
   if (options.vsix) execFileSync(executable, [...folders, '--install-extension', options.vsix], { env });
 
   const browser = await chromium.launch({ executablePath: findChromium(), args: BROWSER_FLAGS });

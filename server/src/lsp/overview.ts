@@ -16,7 +16,7 @@ function labelOf(finding: Finding, lines: Lines | undefined): string {
     case 'uncovered-statement':
       return `${finding.exclusion ? 'Excluded' : 'Not run'}: ${brief(lines?.line(finding.range.start.line).slice(finding.range.start.column) ?? '', MAX_LABEL)}`;
     case 'untaken-branch':
-      return `Never: ${brief(finding.condition, MAX_LABEL)}`;
+      return `Untested case: ${brief(finding.condition, MAX_LABEL)}`;
     case 'surviving-mutant':
       return `Survives: ${editInWords(finding.mutant, 24)}`;
     case 'test-failed':

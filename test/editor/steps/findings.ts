@@ -5,7 +5,7 @@ import {
   configure,
   diagnostics,
   eventually,
-  marked,
+  marks,
   replace,
   report,
   reportSays,
@@ -47,9 +47,9 @@ export const FINDINGS: Steps = {
     await commands.executeCommand('verdict.verifyWorkingTree');
     await commands.executeCommand('verdict.showReport');
     await reportSays(/^\[UNPROVEN\]/);
-    assert.deepEqual(await marked('parcels.py', 'uncovered-statement'), ['raise ValueError("no weight")']);
-    assert.ok((await marked('parcels.py', 'untaken-branch')).includes('9'));
-    assert.ok((await marked('parcels.py', 'surviving-mutant')).includes('>'));
+    await marks('parcels.py', 'uncovered-statement', 'raise ValueError("no weight")');
+    await marks('parcels.py', 'untaken-branch', 'not weight', '9');
+    await marks('parcels.py', 'surviving-mutant', '>');
   },
 
   async 'links the report to the source'() {
@@ -126,16 +126,16 @@ export const FINDINGS: Steps = {
   async 'verifies on save, and takes the scaffold for no evidence'() {
     await configure('mutation', false);
     await workspace.saveAll();
+    await eventually(() => assert.deepEqual(diagnostics('parcels.py', 'surviving-mutant'), []));
     await reportSays(/^\[UNPROVEN\]/);
     assert.equal(diagnostics('parcels.py', 'uncovered-statement').length, 1);
-    assert.deepEqual(diagnostics('parcels.py', 'surviving-mutant'), []);
   },
 
   async 'saves first, and shows a failing test at its assertion'() {
     await replace('parcels.py', 'return 12', 'return 13');
     await commands.executeCommand('verdict.verifyWorkingTree');
     await reportSays(/^\[UNSAFE\]/);
-    assert.deepEqual(await marked('tests/test_parcels.py', 'test-failed'), ['assert shipping(30) == 12']);
+    await marks('tests/test_parcels.py', 'test-failed', 'assert shipping(30) == 12');
   },
 
   async 'opens the output when a test of the line fails'() {
@@ -152,7 +152,7 @@ export const FINDINGS: Steps = {
   async 'verifies the index alone'() {
     await commands.executeCommand('verdict.verifyStaged');
     await reportSays(/^\[UNPROVEN\]/);
-    assert.deepEqual(diagnostics('tests/test_parcels.py', 'test-failed'), []);
+    await eventually(() => assert.deepEqual(diagnostics('tests/test_parcels.py', 'test-failed'), []));
   },
 
   async 'creates the test file that a scaffold needs'() {

@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 25_000;
 
 const { languages, window, workspace } = vscode;
 
@@ -38,9 +38,10 @@ export function diagnostics(file: string, code: string): vscode.Diagnostic[] {
     .filter((each) => each.source === 'verdict' && each.code === code);
 }
 
-export async function marked(file: string, code: string): Promise<string[]> {
+export async function marks(file: string, code: string, ...underlined: string[]): Promise<void> {
   const document = await workspace.openTextDocument(uriOf(file));
-  return diagnostics(file, code).map(({ range }) => document.getText(range));
+  const texts = () => diagnostics(file, code).map(({ range }) => document.getText(range));
+  await eventually(() => assert.deepEqual(texts(), underlined));
 }
 
 /** A hidden report may be dropped by VS Code, so it stays on screen beside the source. */

@@ -1,12 +1,13 @@
 // Results while the user types and saves, and while other programs change the repository.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import * as vscode from 'vscode';
 import {
   diagnostics,
   eventually,
   holdingTheSuite,
-  marked,
+  marks,
   read,
   replace,
   report,
@@ -32,8 +33,23 @@ const uncovered = (file: string) =>
 const uncoveredAre = (file: string, expected: string[]) =>
   eventually(() => assert.deepEqual(uncovered(file), expected));
 
+async function verifyBranch(): Promise<void> {
+  let hasPicked = false;
+  void commands.executeCommand('verdict.verifyBranch').then(() => (hasPicked = true));
+  await eventually(async () => {
+    await commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
+    assert.ok(hasPicked);
+  });
+  await uncoveredAre('parcels.py', ['7 current']);
+  await reportSays(/^\[UNPROVEN\]/);
+}
+
 export const LIVE_LOOP: Steps = {
   async 'moves a finding with an edit above it, and calls it stale'() {
+    // A quick suite is its own first look.
+    write('../slow', '');
+    await commands.executeCommand('verdict.verifyWorkingTree');
+    await reportSays(/^\[UNPROVEN\].*tests +passed in [1-9]/s);
     await replace('parcels.py', '    if not weight', '    weight = abs(weight)\n    if not weight');
     await uncoveredAre('parcels.py', ['5 stale']);
   },
@@ -55,6 +71,7 @@ export const LIVE_LOOP: Steps = {
       await (await replace('parcels.py', 'return 14', 'return 12')).save();
       await eventually(() => assert.deepEqual(failures(), []));
     });
+    fs.rmSync(uriOf('../slow').fsPath);
     await reportSays(/^\[UNPROVEN\]/);
   },
 
@@ -69,7 +86,7 @@ export const LIVE_LOOP: Steps = {
     await uncoveredAre('parcels.py', ['7 current']);
     await commands.executeCommand('verdict.verifyStaged');
     await reportSays(/^\[UNPROVEN\].*parcels.py:5 +raise/s);
-    assert.deepEqual(await marked('parcels.py', 'uncovered-statement'), ['raise ValueError("no weight")']);
+    await marks('parcels.py', 'uncovered-statement', 'raise ValueError("no weight")');
   },
 
   async 'notices a commit'() {
@@ -81,21 +98,12 @@ export const LIVE_LOOP: Steps = {
     await eventually(() => assert.doesNotMatch(report().getText(), /parcels.py/));
   },
 
-  async 'verifies a branch against the base that is picked'() {
-    let hasPicked = false;
-    void commands.executeCommand('verdict.verifyBranch').then(() => (hasPicked = true));
-    await eventually(async () => {
-      await commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
-      assert.ok(hasPicked);
-    });
-    await uncoveredAre('parcels.py', ['7 current']);
-  },
+  'verifies a branch against the base that is picked': verifyBranch,
 
   async 'notices a switch of branch'() {
     git('switch', '-q', 'main');
     await uncoveredAre('parcels.py', []);
     git('switch', '-q', 'express');
-    await uncoveredAre('parcels.py', ['7 current']);
-    await reportSays(/^\[UNPROVEN\]/);
+    await verifyBranch();
   },
 };
