@@ -18,6 +18,7 @@ const schema = z.object({
   codeLens: z.boolean().default(true),
   severity: z.record(z.string(), z.enum(['error', 'warning', 'information', 'hint', 'off'])).default({}),
   editorPython: z.string().optional(),
+  editorSystemPython: z.string().optional(),
   testCommand: z.string().optional(),
   python: z.string().optional(),
   timeout: z.number().positive().optional(),

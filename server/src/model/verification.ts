@@ -19,6 +19,8 @@ export interface Overrides {
   python?: string;
   /** The interpreter selected in the editor. It alone yields to verdict.json. */
   editorPython?: string;
+  /** The same, where it is no environment: it yields to the project's own too. */
+  editorSystemPython?: string;
   /** Seconds for one run of a suite. */
   timeout?: number;
   jobs?: number;

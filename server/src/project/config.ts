@@ -16,6 +16,7 @@ export interface Config {
   commandFolder: string;
   python: string | undefined;
   editorPython: string | undefined;
+  editorSystemPython: string | undefined;
   timeout: number;
   jobs: number;
   flakyRuns: number;
@@ -84,6 +85,7 @@ export async function readConfig(
     commandFolder: overrides.testCommand ? folder : home,
     python: overrides.python ?? file.python,
     editorPython: overrides.editorPython,
+    editorSystemPython: overrides.editorSystemPython,
     timeout: overrides.timeout ?? file.timeout ?? 600,
     jobs: overrides.jobs ?? file.jobs ?? defaultJobs(),
     flakyRuns: file.flakyRuns ?? 3,

@@ -57,7 +57,7 @@ export class Interpreters {
   }
 
   private async find(folder: string): Promise<Interpreter | undefined> {
-    const { python: configured, editorPython } = this.config;
+    const { python: configured, editorPython, editorSystemPython } = this.config;
     const folders = selfAndAbove(folder).map((each) => path.join(this.root, each));
     const cwd = folders.find((each) => fs.existsSync(each)) ?? this.root;
     if (configured) {
@@ -80,6 +80,7 @@ export class Interpreters {
       ...local,
       ...managed,
       ...active,
+      ...(editorSystemPython ? [editorSystemPython] : []),
       ...onPath,
     ]) {
       const interpreter = await this.start(candidate, cwd);

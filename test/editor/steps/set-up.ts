@@ -25,10 +25,10 @@ const PYTHON = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python
 
 const FINDINGS = /^\[UNPROVEN\].*parcels.py:7 +raise/s;
 
-function selectPython(python: string): Promise<void> {
-  return extensions
-    .getExtension('ms-python.python')
-    ?.exports.environments.updateActiveEnvironmentPath(python);
+async function selectPython(python: string): Promise<void> {
+  const standIn =
+    extensions.getExtension('ms-python.python') ?? assert.fail('The stand-in must be installed.');
+  await (await standIn.activate()).environments.updateActiveEnvironmentPath(python);
 }
 
 async function verify(): Promise<void> {
