@@ -99,11 +99,24 @@ function details(status: Status, overview: Overview | undefined): Row[] {
   return [
     ...reasons(status, overview),
     ...remedies(status),
-    ...(hasResult ? [gates(overview), scope(overview), statements(overview), mutants(overview)] : []),
+    ...(hasResult ? summary(overview) : []),
     ...(status.unsaved ?? []).map((file) => unsaved(status.root, file)),
     ...(overview?.files ?? []).map(fileRow),
     ...(overview?.notes ?? []).map((note) => sentence(note, 'note')),
   ];
+}
+
+/** A stale result vouches for nothing, so it loses its ticks. */
+function summary(overview: Overview): Row[] {
+  const rows = [gates, scope, statements, mutants].map((rowOf) => rowOf(overview));
+  const dated = (row: Row): Row => ({
+    ...row,
+    icon: row.icon === PASSED ? UNKNOWN : row.icon,
+    children: row.children?.map(dated),
+  });
+  return overview.stale
+    ? rows.map((row) => ({ ...dated(row), description: `(stale) ${row.description ?? ''}` }))
+    : rows;
 }
 
 /** One row, with any further reasons folded under it, so that those below stay put from run to run. */
@@ -163,7 +176,7 @@ function scope({ scope, suites }: Overview): Row {
   return {
     key: 'scope',
     label: 'Scope',
-    ...(scope ? looks[scope.scope] : { description: 'not known yet', icon: UNKNOWN }),
+    ...(scope ? looks[scope.scope] : { description: 'not measured', icon: UNKNOWN }),
     children: [
       ...suites.map(({ folder, command }) => ({
         ...sentence(`\`${command}\``, 'terminal'),
@@ -174,9 +187,9 @@ function scope({ scope, suites }: Overview): Row {
   };
 }
 
-function statements({ statements: { covered, total } }: Overview): Row {
+function statements({ statements: { covered, total }, suites }: Overview): Row {
   const row = { key: 'statements', label: 'Changed statements' };
-  if (total === 0) return { ...row, description: 'none measured', icon: UNKNOWN };
+  if (total === 0 || suites.length === 0) return { ...row, description: 'none measured', icon: UNKNOWN };
   return { ...row, description: `${covered} of ${total} ran`, icon: covered < total ? LACKING : PASSED };
 }
 

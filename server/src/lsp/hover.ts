@@ -95,9 +95,11 @@ function describe({ status, tests }: StatementEvidence, markup: Markup): string 
 function explain(finding: Finding, markup: Markup, advise: boolean): string[] {
   switch (finding.code) {
     case 'untaken-branch':
-      return [
-        `${markup.strong(`Missing arm: ${finding.arm}.`)} Add a test in which ${markup.prose(finding.condition)}.`,
-      ];
+      return advise
+        ? [
+            `${markup.strong(`Missing arm: ${finding.arm}.`)} Add a test in which ${markup.prose(finding.condition)}.`,
+          ]
+        : [];
     case 'test-failed':
     case 'flaky-test':
       return [

@@ -68,6 +68,7 @@ export function overviewOf(result: Result, style: Style): Overview {
   const { report, reasons, findings } = verification;
   const files = [...new Set(findings.map(({ file }) => file))].filter(Boolean).sort();
   return {
+    stale: style.stale,
     reasons: stage === 'complete' ? reasons.map(({ text }) => text) : [],
     gates: gatesOf(verification),
     scope: stage === 'provisional' || report.testScope.source === 'none' ? undefined : report.testScope,

@@ -141,6 +141,8 @@ export interface ListedFinding {
 
 /** The newest result, whole or so far, for a list. Its verdict is in the status. */
 export interface Overview {
+  /** The files have changed since. */
+  stale: boolean;
   /** Every row of the verdict's table that applies. Empty until the run has ended. */
   reasons: string[];
   gates: { name: string; state: 'passed' | 'failed' | 'not run'; durationMs: number }[];

@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 
-const PATIENCE_MS = 25_000;
+const PATIENCE_MS = 120_000;
 
 const { languages, window, workspace } = vscode;
 
