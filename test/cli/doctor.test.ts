@@ -33,6 +33,10 @@ test('no runner', () => {
   ]);
 });
 
+test('a command that cannot be measured', () => {
+  expect(problems(new Repository(NODE_SHOP), '--test-cmd', 'exit 0')).toMatchObject([{ name: 'suite' }]);
+});
+
 test('no pytest', () => {
   const project = new Repository(PYTHON_SHOP);
   execFileSync(PYTHON, ['-m', 'venv', '--without-pip', path.join(project.root, '.venv')]);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { FINDINGS } from './steps/findings';
-import { popUps } from './steps/host';
+import { popUps, report } from './steps/host';
 import { LIVE_LOOP } from './steps/live-loop';
 import { SET_UP } from './steps/set-up';
 
@@ -15,6 +15,7 @@ export async function run(): Promise<void> {
       console.log(`ok: ${name}`);
     } catch (error) {
       console.error(`FAILED: ${name}\n${error instanceof Error ? error.stack : String(error)}`);
+      console.error(`The report:\n${report().getText()}`);
       throw error;
     }
   }

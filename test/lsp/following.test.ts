@@ -53,6 +53,25 @@ test('a write, a stage, a commit and a switch are noticed, though the editor wat
   expect(client.diagnostics('shop.js')).toEqual([]);
 });
 
+test('so are a file in a new folder, a README that a test reads, and a base that moves', async () => {
+  const reads =
+    "require('node:test')('r', () => require('assert').ok(require('fs').readFileSync('README.md').length));";
+  const project = new Repository({ ...NODE_SHOP, 'README.md': 'Shop', 'readme.test.js': reads });
+  project.git('switch', '-q', '-c', 'topic');
+  project.write({ 'shop.js': UNTESTED }).commit().write({ 'shop.js': REORDER }).git('branch', 'base');
+  fs.mkdirSync(path.join(project.root, 'empty'));
+  const client = await Client.start(project.root);
+  await client.execute('verdict.verifyBranch', { base: 'base' });
+  await ends(client, { verdict: 'SAFE' });
+
+  project.git('branch', '-f', 'base', 'main');
+  await ends(client, { reasonCode: 'uncovered' });
+  project.write({ 'README.md': '' });
+  await ends(client, { reasonCode: 'tests-failed' });
+  project.write({ 'empty/broken.js': '(' });
+  await ends(client, { reasonCode: 'syntax' });
+});
+
 test('a run that a write disturbed is not current, even when the write is undone', async () => {
   const held = `require('node:test')('waits', async () => {
     const [fs, home] = [require('fs'), HOME];

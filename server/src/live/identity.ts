@@ -1,9 +1,15 @@
 // Tells whether two requests would verify the same thing, without running anything.
 import { createHash } from 'node:crypto';
+import { basename } from 'node:path/posix';
 import { mergeBase } from '../change/from-git';
+import { languageOf } from '../languages/parser';
 import type { ClassifiedFile, FileKind } from '../model/change';
-import { holdsRules } from '../project/paths';
+import type { ProjectFiles } from '../model/files';
+import { holdsRules, looksLikeTest } from '../project/paths';
 import type { Subject } from '../verify/subject';
+
+const SETTINGS = /(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini|pytest\.(ini|toml))$/;
+const RUNS_PROSE = /doctest.glob|\bsybil\b|markdown.docs|pytest.(codeblocks|examples)/i;
 
 export interface Identity {
   /** The id of the base's tree. */
@@ -12,7 +18,15 @@ export interface Identity {
   settings: string;
   /** The globs that make a file neutral. */
   ignore: string[];
-  files: { path: string; kind: FileKind; digest: string }[];
+  files: {
+    path: string;
+    kind: FileKind;
+    digest: string;
+    /** A verdict may depend on it. */
+    matters: boolean;
+    /** The digest says nothing of its content: it is a submodule, or huge. */
+    isOpaque: boolean;
+  }[];
 }
 
 export interface Difference {
@@ -31,6 +45,8 @@ export function identifyFile({
   return {
     path,
     kind,
+    matters: kind !== 'neutral' || holdsRules(path),
+    isOpaque: after?.kind === 'opaque',
     digest: createHash('sha1')
       .update(JSON.stringify([basePath, rest]))
       .update(bytes)
@@ -38,12 +54,26 @@ export function identifyFile({
   };
 }
 
+/** Tells a neutral file that the suite runs or reads all the same, such as a README with doctests. */
+function usedByTests(project: ProjectFiles): (file: string) => boolean {
+  const textsOf = (isWanted: (file: string) => boolean): string[] =>
+    project.paths.filter(isWanted).map((file) => project.text(file) ?? '');
+  let tests: string[] | undefined;
+  return (file) => {
+    tests ??= textsOf((each) => looksLikeTest(each) && languageOf(each) !== undefined);
+    const setUp = /\.(md|rst|txt)$/.test(file) ? [...tests, ...textsOf((each) => SETTINGS.test(each))] : [];
+    return tests.some((text) => text.includes(basename(file))) || setUp.some((text) => RUNS_PROSE.test(text));
+  };
+}
+
 export async function identify({
   request: { mode, mutate },
   location: { git },
   config,
+  change,
   files,
 }: Subject): Promise<Identity> {
+  const isUsed = usedByTests(change.candidate);
   const isBranch = git && mode.kind === 'base';
   const commit = isBranch ? await mergeBase(git, mode.ref) : 'HEAD';
   return {
@@ -51,7 +81,7 @@ export async function identify({
     branch: isBranch ? await git.text(['symbolic-ref', '--quiet', 'HEAD']) : undefined,
     settings: JSON.stringify([config, mutate]),
     ignore: config.ignore,
-    files: files.map(identifyFile),
+    files: files.map(identifyFile).map((file) => ({ ...file, matters: file.matters || isUsed(file.path) })),
   };
 }
 
@@ -73,7 +103,7 @@ export function differingFiles(
 export function differenceBetween(before: Identity, now: Identity): Difference | undefined {
   const because = (reason: string, isDataAlone = false): Difference => ({ reason, isDataAlone });
   if (before.base !== now.base) return because('A commit or a switch of branch has moved the base.');
-  const files = differingFiles(before, now, ({ kind, path }) => kind !== 'neutral' || holdsRules(path));
+  const files = differingFiles(before, now, ({ matters }) => matters);
   // Neutral files alone decide between two verdicts for which no test is run.
   const first =
     files[0] ??

@@ -7,6 +7,7 @@ import {
   identifyFile,
   type Identity,
 } from '../live/identity';
+import { isInside } from '../model/files';
 import type { Mode, Verification } from '../model/verification';
 import { sameText } from './line-map';
 import { readText } from './paths';
@@ -50,6 +51,15 @@ export class Freshness {
 
   touch(file: string): void {
     this.touched.add(file);
+  }
+
+  /** No look can tell what a write did to a submodule that had changed already. */
+  written(file: string): void {
+    const unread = this.sight.change.files.find(
+      ({ path, isOpaque, matters }) => isOpaque && matters && (file === path || isInside(file, path)),
+    );
+    if (unread && !this.staged)
+      this.disturbance ??= { reason: `${file} has changed since it was verified.`, isDataAlone: true };
   }
 
   compare(now: Sight, isUnderWay: boolean): void {

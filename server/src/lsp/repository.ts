@@ -70,6 +70,7 @@ export class Repository {
     if (!this.unsaved.belongs(file)) return;
     // One folder's settings stay in force: another file's would make the same change look new.
     if (!this.latest) this.scopeUri = uri;
+    for (const freshness of this.freshnesses) freshness.written(file);
     void this.looks.now('saved');
   }
 
@@ -206,9 +207,7 @@ export class Repository {
   private async execute(run: Run): Promise<void> {
     const { mode, change } = run.origin.freshness.sight;
     const show = (result: Result): void => {
-      const { project } = result.verification;
-      if (project !== this.result?.verification.project) void this.watchers.follow(project.paths);
-      this.unsaved.follow(project, change.ignore);
+      this.unsaved.follow(result.verification.project, change.ignore);
       this.result = result;
       this.scaffolds.prepare(result);
     };

@@ -1,65 +1,56 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Disposable } from 'vscode-languageserver/node';
-import { upwards } from '../model/files';
 import type { Ends } from './ends';
+import { FolderWatch } from './folder-watch';
+import { isIgnored } from './ignored';
+import { readText } from './paths';
 
-/** Each takes one of the system's watches, which other programs want too. */
-const MAX_FOLDERS = 2000;
-/** In git's folder and its `logs`: what a stage, a commit, a reset and a switch write. */
-const GIT_STATE = /^(index|HEAD|ORIG_HEAD|packed-refs)(\.lock)?$/;
+/** In git's folder: what a stage, a commit, a reset, a switch and a fetch write. */
+const GIT_STATE = /^((logs\/)?(index|HEAD|ORIG_HEAD|packed-refs)(\.lock)?$|refs\/|reftable\/)/;
+const GIT_FOLDERS = /^(logs|reftable|refs(\/(heads|remotes)(\/.*)?)?)$/;
 
 /** Notices git, which editors do not watch, and the project's files for an editor that watches nothing. */
 export class Watchers {
   private readonly ofEditor: Promise<Disposable | undefined>;
-  private readonly ofGit: (fs.FSWatcher | undefined)[];
-  private readonly ofFolders = new Map<string, fs.FSWatcher | undefined>();
+  private readonly own: FolderWatch[];
   private isClosed = false;
 
   constructor(
     { editor, workspace }: Ends,
-    private readonly root: string,
+    root: string,
     gitFolder: string,
-    private readonly on: { git(): void; file(file: string): void },
+    on: { git(): void; file(file: string): void },
   ) {
-    this.ofEditor = editor.watch(workspace.uriOf(root));
-    this.ofGit = [gitFolder, path.join(gitFolder, 'logs')].map((folder) =>
-      watch(folder, (name) => GIT_STATE.test(name) && on.git()),
+    // A linked worktree shares its branches with the main one.
+    const shared = path.resolve(gitFolder, readText(path.join(gitFolder, 'commondir'))?.trim() ?? '');
+    this.own = [...new Set([path.resolve(gitFolder), shared])].map(
+      (folder) =>
+        new FolderWatch(
+          folder,
+          (inner) => GIT_FOLDERS.test(inner),
+          (file) => void (GIT_STATE.test(file) && on.git()),
+        ),
     );
-  }
-
-  /** Only the folders that hold `files` are watched: a recursive watch would walk through node_modules. */
-  async follow(files: readonly string[]): Promise<void> {
-    if ((await this.ofEditor) || this.isClosed) return;
-    const all = [...new Set(['.', ...files.flatMap(upwards)])];
-    const wanted = new Set(all.sort((a, b) => a.length - b.length).slice(0, MAX_FOLDERS));
-    // A folder may have been replaced, as by a switch of branch, and its watch then hears nothing.
-    const older = [...this.ofFolders.values()];
-    this.ofFolders.clear();
-    for (const folder of wanted) {
-      const listener = (name: string): void => this.on.file(path.posix.join(folder, name));
-      this.ofFolders.set(folder, watch(path.join(this.root, folder), listener));
-    }
-    for (const watcher of older) watcher?.close();
+    this.ofEditor = editor.watch(workspace.uriOf(root));
+    void this.ofEditor.then((registration) => {
+      if (registration || this.isClosed) return;
+      this.own.push(
+        new FolderWatch(
+          root,
+          (folder) => !isIgnored(root, folder),
+          (file) => on.file(file),
+        ),
+      );
+    });
   }
 
   close(): void {
     this.isClosed = true;
-    for (const watcher of [...this.ofGit, ...this.ofFolders.values()]) watcher?.close();
+    for (const watch of this.own) watch.close();
   }
 
   /** For a repository that leaves the workspace while the editor stays. */
   unregister(): void {
     void this.ofEditor.then((registration) => registration?.dispose());
-  }
-}
-
-/** Undefined where there is no such folder, or no watch to be had. Each run still ends with a look. */
-function watch(folder: string, listener: (name: string) => unknown): fs.FSWatcher | undefined {
-  try {
-    const watcher = fs.watch(folder, { persistent: false }, (_, name) => name && listener(name));
-    return watcher.on('error', () => watcher.close());
-  } catch {
-    return undefined;
   }
 }

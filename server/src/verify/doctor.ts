@@ -2,7 +2,7 @@
 import { languageOf } from '../languages/parser';
 import type { ClassifiedFile } from '../model/change';
 import { InputError } from '../model/errors';
-import type { Check } from '../model/obstacle';
+import { type Check, SET_COMMAND } from '../model/obstacle';
 import { failuresOf, isGreen, type Suite } from '../model/run';
 import { testLabel } from '../model/test';
 import { leftOut } from '../model/verdict';
@@ -21,6 +21,9 @@ import { scopeOf } from './scope';
 import { readSubject, type Subject } from './subject';
 import type { SuiteOutcome } from './tests';
 import { explainingDisk } from './verify';
+
+const UNSEEN =
+  'starts no Python or Node process that can be measured. Give a command that starts the tests on this machine.';
 
 const fine = (name: string, text: string): Check => ({ name, passed: true, text });
 
@@ -50,6 +53,8 @@ async function trySuites(suites: Suite[], testFiles: string[], context: Context)
     const tally = `${nameOf(suite)} ran ${count(run.results.length, 'test')} in ${(run.durationMs / 1000).toFixed(1)} s.`;
     const red = `${tally} It is red${failed.length > 0 ? `: ${listOf(failed)}` : ''}. SAFE needs a green suite.`;
     if (obstacle) checks.push({ name: 'suite', passed: false, text: obstacle.text, fix: obstacle.fix });
+    else if (isGreen(run) && run.started.size === 0)
+      checks.push({ name: 'suite', passed: false, text: `${nameOf(suite)} ${UNSEEN}`, fix: SET_COMMAND });
     else checks.push(isGreen(run) ? fine('suite', tally) : { name: 'suite', passed: false, text: red });
     if (!obstacle) outcomes.push({ suite, run, failed: [], flaky: [] });
   }

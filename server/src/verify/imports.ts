@@ -95,7 +95,8 @@ async function brokenInPython(suspects: Suspect[], tree: Tree, pythonOf: PythonO
     const { file, entry, lost } = suspect;
     const standing = modules.standing(entry, file, lost);
     if (standing.kind === 'missing') broken.push({ ...suspect, standing });
-    if (standing.kind !== 'foreign') continue;
+    // Without pytest there is no runner, which is no fault of the change.
+    if (standing.kind !== 'foreign' || (standing.package === 'pytest' && looksLikeTest(file))) continue;
     const isExcused =
       !standing.isOwn && !lost && (mayBeOptional(suspect) || modules.isDeclared(standing.package, file));
     if (!isExcused) foreign.push({ ...suspect, standing, package: standing.package });
