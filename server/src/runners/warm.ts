@@ -25,6 +25,8 @@ export class WarmRunner {
   opening: Run | undefined;
   private readonly stopping = new AbortController();
   private readonly ended: Promise<Exit | undefined>;
+  private hasEnded = false;
+  private onEnd: (() => void) | undefined;
 
   private constructor(
     private prepared: Prepared,
@@ -38,7 +40,11 @@ export class WarmRunner {
       return undefined;
     });
     // Whoever waits for a trial, or for the stop, hears of the error.
-    this.ended.catch(() => undefined);
+    const end = (): void => {
+      this.hasEnded = true;
+      this.onEnd?.();
+    };
+    this.ended.then(end, end);
   }
 
   static async start(harness: Harness, suite: Suite, tree: Tree, options: WarmOptions): Promise<WarmRunner> {
@@ -88,6 +94,12 @@ export class WarmRunner {
     fs.writeFileSync(path.join(this.prepared.runFolder, 'trial.json'), JSON.stringify(trial));
   }
 
+  /** Each trial that raced `ended` itself would stay in memory, with its whole verification, until the runner ends. */
+  private async nextEnd(): Promise<Exit | undefined> {
+    if (!this.hasEnded) await new Promise<void>((resolve) => (this.onEnd = resolve));
+    return this.ended;
+  }
+
   /** `answer` is an exit code, or undefined if the runner hung up. */
   private async outcomeOf(answer: Promise<number | undefined>, timeoutMs: number): Promise<Run> {
     const started = performance.now();
@@ -99,7 +111,7 @@ export class WarmRunner {
         if (code === undefined) await after(EXIT_MS);
         return { exitCode: code ?? DIED, isOver: code === undefined };
       }),
-      this.ended.then((exit) => ({
+      this.nextEnd().then((exit) => ({
         exitCode: exit?.exitCode === undefined ? undefined : DIED,
         isOver: true,
       })),
