@@ -13,7 +13,8 @@ const LAYERS = {
   mutation: ['languages', 'project', 'runners', 'sandbox'],
   scaffold: ['languages', 'project'],
   search: ['languages', 'runners', 'sandbox'],
-  verify: ['change', 'languages', 'mutation', 'project', 'runners', 'sandbox'],
+  witness: ['languages', 'mutation', 'runners'],
+  verify: ['change', 'languages', 'mutation', 'project', 'runners', 'sandbox', 'witness'],
   contract: [
     'change',
     'languages',

@@ -27,7 +27,7 @@ import { showReport } from './report';
 import type { Row } from './rows';
 import type { Server } from './server';
 import type { Statuses } from './statuses';
-import type { Change, Verifier } from './verifier';
+import { type Change, saveBeforeTests, type Verifier } from './verifier';
 import { writeAllTests, writeTest } from './write-tests';
 
 type Command =
@@ -78,6 +78,12 @@ export function registerCommands({
       const place = placeOf(target) ?? (await choosePlace());
       const base = place && (await chooseBase(server, place));
       if (base) await verify({ kind: 'branch', base }, place);
+    },
+    'verdict.checkHunks': async (target: Target) => {
+      if (!mayRun()) return;
+      const place = placeOf(target) ?? (await choosePlace());
+      await saveBeforeTests();
+      if (place) await server.execute('verdict.checkHunks', place.toString());
     },
     'verdict.cancel': () => (server.isRunning || server.isStarting) && server.execute('verdict.cancel'),
     'verdict.markEquivalent': (mutant: MarkEquivalent, edit: string) =>

@@ -26,17 +26,6 @@ export interface Row {
   startsOpen?: boolean;
 }
 
-const MARKS: Record<ListedFinding['code'], MarkKind> = {
-  syntax: 'failed',
-  imports: 'failed',
-  'test-failed': 'failed',
-  'flaky-test': 'failed',
-  'uncovered-statement': 'uncovered',
-  'unproven-removal': 'uncovered',
-  'untaken-branch': 'branch',
-  'surviving-mutant': 'mutant',
-};
-
 const PASSED: Icon = { codicon: 'check', tone: 'good' };
 const FAILED: Icon = { codicon: 'close', tone: 'error' };
 const LACKING: Icon = { codicon: 'warning', tone: 'warning' };
@@ -108,7 +97,7 @@ function details(status: Status, overview: Overview | undefined): Row[] {
 
 /** A stale result vouches for nothing, so it loses its ticks. */
 function summary(overview: Overview): Row[] {
-  const rows = [gates, scope, statements, mutants].map((rowOf) => rowOf(overview));
+  const rows = [gates, scope, statements, mutants, hunks].flatMap((rowOf) => rowOf(overview));
   const dated = (row: Row): Row => ({
     ...row,
     icon: row.icon === PASSED ? UNKNOWN : row.icon,
@@ -202,6 +191,19 @@ function mutants({ mutants }: Overview): Row {
   return { ...row, description: parts.filter(Boolean).join(', '), icon };
 }
 
+function hunks({ hunks }: Overview): Row | [] {
+  if (!hunks) return [];
+  const { witnessed, total, summary } = hunks;
+  return {
+    key: 'hunks',
+    label: 'Hunks',
+    description: `${witnessed} of ${total} witnessed`,
+    icon: witnessed < total ? { codicon: 'lightbulb' } : PASSED,
+    children: summary.map((text) => sentence(text, 'info')),
+    startsOpen: true,
+  };
+}
+
 function unsaved(root: string, file: string): Row {
   return {
     key: `unsaved ${file}`,
@@ -226,14 +228,17 @@ function fileRow({ file, uri, findings }: Overview['files'][number]): Row {
   };
 }
 
-function findingRow(uri: string, { code, label, message, range, standing, mutantId }: ListedFinding): Row {
+function findingRow(
+  uri: string,
+  { code, label, message, range, standing, mark, mutantId }: ListedFinding,
+): Row {
   return {
     // Not the line, which moves with each edit above it.
     key: mutantId ?? `${code} ${label}`,
     // The line and the standing come first, since a narrow view cuts a row's end.
     label: `${range.start.line + 1}: ${standing === 'current' ? '' : `(${standing}) `}${plain(label)}`,
     tooltip: message,
-    icon: { mark: MARKS[code] },
+    icon: mark ? { mark } : { codicon: 'lightbulb' },
     click: open({ uri, range }),
     ...(mutantId && { kind: 'mutant', mutant: { uri, id: mutantId } }),
   };

@@ -14,6 +14,7 @@ interface Flags extends RunFlags {
   diff?: string;
   mutate?: boolean;
   flakyCheck?: boolean;
+  witness?: boolean;
   failOn: 'unsafe' | 'unproven';
   json?: boolean;
   format: 'text' | 'json';
@@ -43,8 +44,15 @@ function fails({ report, inert }: Verification, failOn: Flags['failOn']): boolea
 }
 
 async function run(folder: string, flags: Flags): Promise<void> {
-  const { mutate = false, flakyCheck = false } = flags;
-  const request = { folder, mode: await modeOf(flags), overrides: overridesOf(flags), mutate, flakyCheck };
+  const { mutate = false, flakyCheck = false, witness } = flags;
+  const request = {
+    folder,
+    mode: await modeOf(flags),
+    overrides: overridesOf(flags),
+    mutate,
+    flakyCheck,
+    witness,
+  };
   const verification = await observed(flags, (observer) => verify(request, observer));
   process.stdout.write(
     flags.json || flags.format === 'json' ? asJson(verification.report) : renderText(verification),
@@ -65,6 +73,7 @@ export function verifyDiff(): Command {
     .option('--diff <file>', 'verify a patch against the folder as it is (- is standard input)', text)
     .option('--mutate', 'also check that the tests notice faults in the change')
     .option('--flaky-check', 'rerun a would-be SAFE suite to see that it stays green')
+    .option('--witness', 'also find out which hunks the tests depend on')
     .addOption(
       new Option('--fail-on <verdict>', 'the best verdict that exits with 1')
         .choices(['unsafe', 'unproven'])

@@ -5,10 +5,9 @@ import type { DeclaredTest } from '../languages/language';
 import type { Tree } from '../model/change';
 import { isRunOf, testKey } from '../model/run';
 import { flatten } from '../model/statement';
-import type { TestId } from '../model/test';
+import { filesOf, type TestId } from '../model/test';
 import { contains, Lines } from '../model/text';
 import { escapeRegExp } from '../model/words';
-import { filesOf } from '../mutation/catalogue';
 import type { Survey } from './study';
 import { testsReaching } from './trace';
 

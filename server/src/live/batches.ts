@@ -1,7 +1,6 @@
 // Cuts the tests that may concern a change into batches, each quick enough to be worth showing.
 import { testKey, uniqueTests } from '../model/run';
-import type { TestId } from '../model/test';
-import { filesOf } from '../mutation/catalogue';
+import { filesOf, type TestId } from '../model/test';
 
 export interface Costs {
   suiteMs: number;

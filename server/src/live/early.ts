@@ -5,10 +5,12 @@ import { isInside } from '../model/files';
 import { messageOf } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { failuresOf, isRunOf, type Run, uniqueTests } from '../model/run';
-import type { TestId } from '../model/test';
+import { filesOf, type TestId } from '../model/test';
 import type { Observer } from '../model/verification';
 import { count } from '../model/words';
-import { filesOf } from '../mutation/catalogue';
+import type { Settings } from '../runners/harness';
+import type { Version } from '../runners/standby';
+import type { Original } from '../sandbox/shadow';
 import type { Account } from '../verify/account';
 import { Evidence } from '../verify/evidence';
 import { testFindings } from '../verify/failures';
@@ -20,8 +22,8 @@ import type { SuiteOutcome } from '../verify/tests';
 import { batchesOf, costOf, type Costs } from './batches';
 import { chooseTests, postLookouts } from './choice';
 import type { Lookouts } from './reach';
+import type { Scout } from './scout';
 import type { Session } from './session';
-import type { Standby, Version } from './standby';
 
 /** A suite this quick is its own first look. */
 const QUICK_SUITE_MS = 1000;
@@ -32,9 +34,14 @@ export interface LiveObserver extends Observer {
   onPartial(account: Account, provisional: boolean): void;
 }
 
+interface Place {
+  original: Original;
+  settings: Settings;
+}
+
 export class Early implements Follower {
-  private state: { work: Work; version: Version; lookouts: Lookouts[] } | undefined;
-  private readonly runs: { standby: Standby; run: Run }[] = [];
+  private state: { work: Work; place: Place; lookouts: Lookouts[] } | undefined;
+  private readonly runs: { scout: Scout; run: Run }[] = [];
   private edited: TestId[] = [];
 
   constructor(
@@ -45,23 +52,23 @@ export class Early implements Follower {
     private readonly predecessor: Promise<unknown>,
   ) {}
 
-  async goAhead(work: Work, place: Pick<Version, 'original' | 'settings'>): Promise<void> {
+  async goAhead(work: Work, place: Place): Promise<void> {
     const { ledger, sites, detection } = work;
     const lookouts = postLookouts(ledger.sources, sites.probes);
-    const version = { ...place, tree: this.subject.change.candidate, probes: sites.all };
-    this.state = { work, version, lookouts };
+    this.state = { work, place, lookouts };
     this.edited = (await testEdits(ledger.examined.filter(({ kind }) => kind === 'test'))).changed;
-    await this.withStandbys(async (standby) => {
-      if (standby.reach.suiteMs < QUICK_SUITE_MS) return;
-      for (const batch of this.batchesFor(standby, detection.testFiles))
-        if (!(await this.look(standby, batch, version))) break;
+    await this.withScouts(async (scout) => {
+      if (scout.reach.suiteMs < QUICK_SUITE_MS) return;
+      const version = this.versionFor(scout, work, place);
+      for (const batch of this.batchesFor(scout, detection.testFiles))
+        if (!(await this.look(scout, batch, version))) break;
     });
     await this.predecessor;
   }
 
   async suspect(failures: TestResult[]): Promise<void> {
     const isMisleading = (test: TestId): boolean =>
-      this.session.standbys.some(({ reach }) => reach.isMisleading(test));
+      this.session.scouts.some(({ reach }) => reach.isMisleading(test));
     const news = failures.filter((test) => !isMisleading(test));
     if (news.length > 0)
       await this.show(news, 'Some tests failed. They are run again, and without the change.');
@@ -69,13 +76,13 @@ export class Early implements Follower {
 
   async learn(outcomes: SuiteOutcome[]): Promise<void> {
     if (!this.state) return;
-    const { work, version, lookouts } = this.state;
+    const { work, place, lookouts } = this.state;
     await this.recallSurvivors();
-    await this.withStandbys(async (standby) => {
-      const { reach } = standby;
-      const outcome = outcomes.find(({ suite }) => this.session.serves(standby, suite));
+    await this.withScouts(async (scout) => {
+      const { reach } = scout;
+      const outcome = outcomes.find(({ suite }) => this.session.serves(scout, suite));
       if (!outcome) return;
-      const own = this.runs.filter((each) => each.standby === standby);
+      const own = this.runs.filter((each) => each.scout === scout);
       reach.learn(
         outcome.run,
         outcome.failed,
@@ -84,8 +91,12 @@ export class Early implements Follower {
       if (outcome.probed) reach.locate(outcome.probed, lookouts);
       await reach.save();
       if (reach.suiteMs < QUICK_SUITE_MS || !outcome.probed) return;
-      const [first = []] = this.batchesFor(standby, work.detection.testFiles);
-      await standby.warmUp(version, filesOf(first).slice(0, WARMED_FILES), this.observer.signal);
+      const [first = []] = this.batchesFor(scout, work.detection.testFiles);
+      await scout.standby.warmUp(
+        this.versionFor(scout, work, place),
+        filesOf(first).slice(0, WARMED_FILES),
+        this.observer.signal,
+      );
     });
   }
 
@@ -97,21 +108,29 @@ export class Early implements Follower {
   }
 
   /** Whatever goes wrong here costs an early answer, and no more. */
-  private async withStandbys(use: (standby: Standby) => Promise<void>): Promise<void> {
+  private async withScouts(use: (scout: Scout) => Promise<void>): Promise<void> {
     const { signal, onLog } = this.observer;
     if (!this.state) return;
     await this.session
-      .withStandbys(this.state.work.detection.suites, this.state.version.original, use)
+      .withScouts(this.state.work.detection.suites, this.state.place.original, use)
       .catch((error: unknown) => signal.aborted || onLog?.(`No early answer: ${messageOf(error)}`));
     signal.throwIfAborted();
   }
 
-  private costsOf({ reach, loadMs }: Standby): Costs {
+  private versionFor(scout: Scout, { sites }: Work, { original, settings }: Place): Version {
+    return {
+      harness: scout.harnessFor(original, settings),
+      tree: this.subject.change.candidate,
+      probes: sites.all,
+    };
+  }
+
+  private costsOf({ reach, standby: { loadMs } }: Scout): Costs {
     return { suiteMs: reach.suiteMs, loadMs, msOf: (test) => reach.msOf(test) };
   }
 
-  private batchesFor(standby: Standby, testFiles: string[]): TestId[][] {
-    const { reach, suite } = standby;
+  private batchesFor(scout: Scout, testFiles: string[]): TestId[][] {
+    const { reach, suite } = scout;
     const tree = this.subject.change.candidate;
     const isOwn = ({ file }: TestId): boolean =>
       tree.has(file) &&
@@ -123,15 +142,15 @@ export class Early implements Follower {
       return runs.length > 0 && !file.endsWith('.py') ? runs : { file, name: /[%$]/.test(name) ? '' : name };
     });
     const { urgent, others } = chooseTests(this.state?.work.ledger.sources ?? [], edited, testFiles, reach);
-    return batchesOf(urgent.filter(isOwn), others.filter(isOwn), this.costsOf(standby));
+    return batchesOf(urgent.filter(isOwn), others.filter(isOwn), this.costsOf(scout));
   }
 
   /** Says whether more of this kind is worth running. */
-  private async look(standby: Standby, tests: TestId[], version: Version): Promise<boolean> {
+  private async look(scout: Scout, tests: TestId[], version: Version): Promise<boolean> {
     const { signal, onProgress, onLog } = this.observer;
     onProgress?.('Running the tests that reach the change');
-    const expectedMs = costOf(tests, this.costsOf(standby));
-    const run = await standby.run(version, tests, 10_000 + 5 * expectedMs, signal);
+    const expectedMs = costOf(tests, this.costsOf(scout));
+    const run = await scout.standby.run(version, tests, 10_000 + 5 * expectedMs, signal);
     signal.throwIfAborted();
     const ran = run.results.filter(({ outcome }) => outcome !== 'skipped');
     onLog?.(`A first look ran ${count(ran.length, 'test')} in ${Math.round(run.durationMs)} ms.`);
@@ -141,11 +160,11 @@ export class Early implements Follower {
     const sawNothing = version.probes.length > 0 && run.hits.size === 0 && this.runs.length === 0;
     if (sawNothing && failures.every(({ name }) => name)) {
       // Tests that reached the file last time would reach it again, were they running it.
-      const wereKnown = this.state?.lookouts.some(({ file }) => standby.reach.coverOf(file).length > 0);
-      if (wereKnown && failures.length === 0) await standby.distrust();
+      const wereKnown = this.state?.lookouts.some(({ file }) => scout.reach.coverOf(file).length > 0);
+      if (wereKnown && failures.length === 0) await scout.standby.distrust();
       return false;
     }
-    this.runs.push({ standby, run: { ...run, blind: new Map() } });
+    this.runs.push({ scout, run: { ...run, blind: new Map() } });
     const total = uniqueTests(
       this.runs.flatMap((each) => each.run.results.filter(({ outcome }) => outcome !== 'skipped')),
     );
@@ -167,7 +186,7 @@ export class Early implements Follower {
     if (runs.length > 0)
       ledger.coverage = sites.measure(new Evidence(runs.map((probed) => ({ probed, plain: undefined }))));
     ledger.suites = [
-      ...new Map(this.runs.map(({ standby, run }) => [standby, summaryOf(standby.suite, run)])).values(),
+      ...new Map(this.runs.map(({ scout, run }) => [scout, summaryOf(scout.suite, run)])).values(),
     ];
     await this.recallSurvivors();
     const account = ledger.account(pending);

@@ -6,7 +6,7 @@ import { writeMissingTests } from '../contract/missing-tests';
 import type { Observer, Overrides, Request, Verified } from '../model/verification';
 import type { Gap } from '../scaffold/goal';
 import { scaffoldFor } from '../scaffold/scaffold';
-import type { Account } from '../verify/account';
+import { type Account, adviceOf } from '../verify/account';
 import { doctor } from '../verify/doctor';
 import { type Line, runCovering } from './covering';
 import { type Packed, type PackedTree, packTree, unpackTree } from './packing';
@@ -51,7 +51,7 @@ function unpacked({ verification, buffers }: Gaps) {
 async function verify(request: Request, observer: JobObserver): Promise<Update> {
   let [hasSentProject, lastStage] = [false, ''];
   const updateOf = ({ project, ...account }: Account, stage: Update['stage']): Update => {
-    const files = new Set(account.facts.findings.map(({ file }) => file));
+    const files = new Set([...account.facts.findings, ...adviceOf(account)].map(({ file }) => file));
     for (const { file } of account.evidence) files.delete(file);
     const texts = new Map([...files].map((file) => [file, project.text(file) ?? '']));
     const packed = hasSentProject ? undefined : packTree(project);

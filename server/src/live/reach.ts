@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
 import { type Run, testKey, uniqueTests } from '../model/run';
 import type { TestId } from '../model/test';
+import { LOAD_MS } from '../runners/standby';
 
 /** The probes of one source file: one at the start of each function, by its name, and those of the change. */
 export interface Lookouts {
@@ -29,8 +30,6 @@ interface Known {
   unreliable: Set<string>;
 }
 
-/** What loading a test file takes, until that has been measured. */
-export const LOAD_MS = 200;
 const KEPT_FILES = 30;
 const KEPT_TESTS_OF_FUNCTION = 2000;
 

@@ -9,21 +9,21 @@ import { readSubject, type Subject } from '../verify/subject';
 import { judge } from '../verify/verify';
 import { Early, type LiveObserver } from './early';
 import { identify, type Identity } from './identity';
-import { Standby, suiteKey } from './standby';
+import { Scout, suiteKey } from './scout';
 
 const KEPT_SURVIVORS = 2000;
 
 export class Session {
   /** The ids of the mutants that survived when they were last tested. */
   readonly survivors = new Set<string>();
-  private readonly bySuite = new Map<string, Standby>();
+  private readonly bySuite = new Map<string, Scout>();
   private seen: Subject | undefined;
-  /** Settles when no standby is at work. */
+  /** Settles when no scout is at work. */
   private turn: Promise<unknown> = Promise.resolve();
   /** Settles when every verification so far has ended its processes. */
   private ended: Promise<unknown> = Promise.resolve();
 
-  get standbys(): Standby[] {
+  get scouts(): Scout[] {
     return [...this.bySuite.values()];
   }
 
@@ -47,8 +47,8 @@ export class Session {
     return verifying;
   }
 
-  serves(standby: Standby, suite: Suite): boolean {
-    return this.bySuite.get(suiteKey(suite)) === standby;
+  serves(scout: Scout, suite: Suite): boolean {
+    return this.bySuite.get(suiteKey(suite)) === scout;
   }
 
   noteMutant(id: string, survived: boolean): void {
@@ -58,16 +58,14 @@ export class Session {
     if (this.survivors.size > KEPT_SURVIVORS) this.survivors.delete(oldest);
   }
 
-  /** Lends the standby of each suite in turn, and lets go of all others. */
-  withStandbys(suites: Suite[], original: Original, use: (standby: Standby) => Promise<void>): Promise<void> {
+  /** Lends the scout of each suite in turn, and lets go of all others. */
+  withScouts(suites: Suite[], original: Original, use: (scout: Scout) => Promise<void>): Promise<void> {
     const lending = this.turn.then(async () => {
-      await this.closeStandbys(
-        (standby) => standby.isLost || !suites.some((suite) => this.serves(standby, suite)),
-      );
+      await this.closeScouts((scout) => scout.isLost || !suites.some((suite) => this.serves(scout, suite)));
       for (const suite of suites) {
-        const standby = this.bySuite.get(suiteKey(suite)) ?? (await Standby.open(suite, original));
-        this.bySuite.set(suiteKey(suite), standby);
-        await use(standby).finally(() => standby.stepAside());
+        const scout = this.bySuite.get(suiteKey(suite)) ?? (await Scout.open(suite, original));
+        this.bySuite.set(suiteKey(suite), scout);
+        await use(scout).finally(() => scout.standby.stepAside());
       }
     });
     this.turn = lending.catch(() => undefined);
@@ -76,16 +74,16 @@ export class Session {
 
   /** Whoever started a verification has aborted it. */
   async close(): Promise<void> {
-    await this.closeStandbys(() => true);
+    await this.closeScouts(() => true);
     await Promise.all([this.ended, this.turn]);
-    await this.closeStandbys(() => true);
+    await this.closeScouts(() => true);
   }
 
-  private async closeStandbys(isUnwanted: (standby: Standby) => boolean): Promise<void> {
-    for (const [key, standby] of this.bySuite) {
-      if (!isUnwanted(standby)) continue;
+  private async closeScouts(isUnwanted: (scout: Scout) => boolean): Promise<void> {
+    for (const [key, scout] of this.bySuite) {
+      if (!isUnwanted(scout)) continue;
       this.bySuite.delete(key);
-      await standby.close();
+      await scout.close();
     }
   }
 }

@@ -56,6 +56,7 @@ export const COMMANDS: Record<
   'verdict.verifyStaged': ({ repositories }, argument) =>
     repositories.verify({ kind: 'staged' }, uriIn(argument)),
   'verdict.verifyBranch': verifyBranch,
+  'verdict.checkHunks': ({ repositories }, argument) => repositories.checkHunks(uriIn(argument)),
   'verdict.cancel': ({ editor, repositories }) => {
     void editor.cancelWork();
     return repositories.cancel();

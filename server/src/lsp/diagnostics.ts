@@ -5,7 +5,8 @@ import type { SeverityName } from './protocol';
 import { standingOf } from './result';
 import type { Fold } from './survivors';
 
-const DEFAULTS: Record<Finding['code'], SeverityName> = {
+/** All else is advice. */
+const DEFAULTS: Partial<Record<Finding['code'], SeverityName>> = {
   syntax: 'error',
   imports: 'error',
   'test-failed': 'error',
@@ -38,7 +39,7 @@ export function isExcluded(finding: Finding): boolean {
 
 /** Undefined for a kind of finding that is switched off. */
 export function severityOf(finding: Finding, { severity }: Style): DiagnosticSeverity | undefined {
-  const chosen = SEVERITIES[severity[finding.code] ?? DEFAULTS[finding.code]];
+  const chosen = SEVERITIES[severity[finding.code] ?? DEFAULTS[finding.code] ?? 'information'];
   return chosen && isExcluded(finding) ? DiagnosticSeverity.Hint : chosen;
 }
 

@@ -3,6 +3,7 @@ import { type Finding, findingsOf } from '../model/finding';
 import { testLabel } from '../model/test';
 import { Lines, type Range } from '../model/text';
 import type { FileEvidence, StatementEvidence } from '../model/verification';
+import type { WitnessedHunk } from '../model/witness';
 import type { Markup } from './markup';
 import { explainSurvivors, otherMutants, runBy } from './mutant-hover';
 import type { Result } from './result';
@@ -108,12 +109,19 @@ function explain(finding: Finding, markup: Markup, advise: boolean): string[] {
       ];
     case 'unproven-removal':
       return advise ? [`${markup.strong('Unproven removal.')} ${markup.prose(finding.message)}`] : [];
-    case 'uncovered-statement':
-    case 'surviving-mutant':
-    case 'syntax':
-    case 'imports':
+    case 'unwitnessed-hunk':
+      return [
+        `${markup.strong(finding.hunk.status === 'unwitnessed' ? 'Unwitnessed hunk.' : 'Inconclusive hunk.')} ${meaningOf(finding.hunk)}`,
+      ];
+    default:
       return [];
   }
+}
+
+function meaningOf({ status }: WitnessedHunk): string {
+  return status === 'unwitnessed'
+    ? 'With the rest of the change in place, no test fails when this hunk is taken back. That does not make it wrong or needless: a refactoring looks the same. It only means that no test vouches for it.'
+    : 'The change could not be judged without this hunk. That says nothing for it or against it.';
 }
 
 function excerpt(output: string): string {

@@ -3,7 +3,8 @@ import { isExcluded, severityOf, type Style } from './diagnostics';
 import type { FileMarks, MarkKind } from './protocol';
 import type { FileView } from './result';
 
-const KINDS: Record<Finding['code'], MarkKind> = {
+/** Advice has no mark. */
+export const MARKS: Partial<Record<Finding['code'], MarkKind>> = {
   syntax: 'failed',
   imports: 'failed',
   'test-failed': 'failed',
@@ -28,7 +29,8 @@ export function marksOf({ lines, evidence, findings }: FileView, style: Style): 
     if (range) mark(range.start.line, 'covered');
   }
   for (const { finding, range } of findings) {
-    if (!isExcluded(finding) && severityOf(finding, style)) mark(range.start.line, KINDS[finding.code]);
+    const kind = MARKS[finding.code];
+    if (kind && !isExcluded(finding) && severityOf(finding, style)) mark(range.start.line, kind);
   }
   return [...worst].map(([line, kind]) => ({ line, kind })).sort((a, b) => a.line - b.line);
 }

@@ -5,7 +5,9 @@ import { type Gate, NOT_RUN } from '../model/report';
 import { Lines } from '../model/text';
 import type { Verification } from '../model/verification';
 import { brief } from '../model/words';
+import { witnessSummary } from '../report/witness';
 import { severityOf, type Style } from './diagnostics';
+import { MARKS } from './marks';
 import type { ListedFinding, Overview } from './protocol';
 import { type Result, standingOf } from './result';
 
@@ -22,6 +24,8 @@ function labelOf(finding: Finding, lines: Lines | undefined): string {
     case 'test-failed':
     case 'flaky-test':
       return `${finding.code === 'flaky-test' ? 'Flaky' : 'Failed'}: ${brief(finding.test.name || finding.test.file, MAX_LABEL)}`;
+    case 'unwitnessed-hunk':
+      return finding.hunk.status === 'unwitnessed' ? 'No test needs this hunk' : 'Inconclusive hunk';
     default:
       return brief(finding.message, MAX_LABEL);
   }
@@ -39,6 +43,7 @@ function findingsIn(result: Result, file: string, style: Style): ListedFinding[]
       const { range, isEdited } = placed.get(finding) ?? { range: { start, end: start }, isEdited: true };
       return {
         ...{ code: finding.code, message: finding.message, label: labelOf(finding, lines), severity, range },
+        mark: MARKS[finding.code],
         standing: standingOf({ finding, isEdited }, style.stale),
         ...(finding.code === 'surviving-mutant' && { mutantId: finding.mutant.id }),
       };
@@ -63,6 +68,12 @@ function mutantsOf({ mutants, report }: Verification): Overview['mutants'] {
   return { killed: counted('killed'), survived: counted('survived'), notRun, total: mutants.length + notRun };
 }
 
+function hunksOf({ witness }: Verification): Overview['hunks'] {
+  if (!witness) return undefined;
+  const witnessed = witness.hunks.filter(({ status }) => status === 'witnessed').length;
+  return { witnessed, total: witness.hunks.length, summary: witnessSummary(witness) };
+}
+
 export function overviewOf(result: Result, style: Style): Overview {
   const { verification, stage } = result;
   const { report, reasons, findings } = verification;
@@ -75,6 +86,7 @@ export function overviewOf(result: Result, style: Style): Overview {
     suites: report.suites,
     statements: report.coverage.changedStatements,
     mutants: mutantsOf(verification),
+    hunks: hunksOf(verification),
     files: files
       .map((file) => ({ file, uri: result.uriOf(file), findings: findingsIn(result, file, style) }))
       .filter((each) => each.findings.length > 0),

@@ -8,6 +8,7 @@ export type ServerCommand =
   | 'verdict.verifyWorkingTree'
   | 'verdict.verifyStaged'
   | 'verdict.verifyBranch'
+  | 'verdict.checkHunks'
   | 'verdict.cancel'
   | 'verdict.markEquivalent'
   | 'verdict.writeTest'
@@ -133,6 +134,8 @@ export interface ListedFinding {
   label: string;
   severity: DiagnosticSeverity;
   standing: Standing;
+  /** Advice has none. */
+  mark?: MarkKind;
   /** In the file as it is now: the nearest line, if its own is gone. */
   range: Range;
   /** Of a surviving mutant. */
@@ -151,6 +154,8 @@ export interface Overview {
   suites: { folder: string; command: string }[];
   statements: { total: number; covered: number };
   mutants?: { killed: number; survived: number; notRun: number; total: number };
+  /** After `verdict.checkHunks`. `summary` holds sentences on contrast, sufficiency and interaction. */
+  hunks?: { witnessed: number; total: number; summary: string[] };
   /** Those with findings, by path, and each one's findings by place. */
   files: { file: string; uri: string; findings: ListedFinding[] }[];
   notes: string[];

@@ -34,8 +34,19 @@ export class Repositories {
     return this.allHolding(uri).sort((a, b) => a.file.length - b.file.length)[0];
   }
 
-  /** Verifies the repository of one file or folder, or else that of each workspace folder. */
   verify(mode: LiveMode, uri: string | undefined): Promise<void> {
+    return this.ask(uri, (repository, scopeUri) => repository.verify(mode, scopeUri));
+  }
+
+  checkHunks(uri: string | undefined): Promise<void> {
+    return this.ask(uri, (repository, scopeUri) => repository.checkHunks(scopeUri));
+  }
+
+  /** Starts the repository of one file or folder, or else that of each workspace folder. */
+  private ask(
+    uri: string | undefined,
+    start: (repository: Repository, scopeUri: string) => void,
+  ): Promise<void> {
     const { editor, workspace } = this.ends;
     return this.inTurn(async () => {
       const scopes = new Map<Repository, string>();
@@ -49,7 +60,7 @@ export class Repositories {
           editor.log(messageOf(error));
         }
       }
-      for (const [repository, scopeUri] of scopes) repository.verify(mode, scopeUri);
+      for (const [repository, scopeUri] of scopes) start(repository, scopeUri);
       // Beside a repository, a folder of notes is no error.
       if (failure && scopes.size === 0) {
         editor.notify('verdict/status', failure);

@@ -31,6 +31,7 @@ export class Repository {
   readonly watchers: Watchers;
   private settings = DEFAULT_SETTINGS;
   private mode = WORKING_TREE;
+  private wantsWitness = false;
   /** Whose settings apply: a file or folder in the repository. */
   private scopeUri: string;
   private run: Run | undefined;
@@ -64,6 +65,12 @@ export class Repository {
     [this.mode, this.scopeUri] = [mode, scopeUri];
     void this.looks.now('asked');
     this.refresh();
+  }
+
+  /** Verifies the same change as before, with a witness. The runs that follow have none. */
+  checkHunks(scopeUri: string): void {
+    this.verify(this.mode, scopeUri);
+    this.wantsWitness = true;
   }
 
   saved(file: string, uri: string): void {
@@ -122,11 +129,11 @@ export class Repository {
   private stop(): void {
     this.looks.forget();
     this.run?.abort();
-    this.run = undefined;
+    [this.run, this.wantsWitness] = [undefined, false];
   }
 
   private request(mode: LiveMode): Request {
-    return requestOf(this.root, mode, this.settings);
+    return { ...requestOf(this.root, mode, this.settings), witness: this.wantsWitness };
   }
 
   /** The engine keeps what it read last for the run that may follow, so the change itself comes last. */
@@ -202,6 +209,7 @@ export class Repository {
     const run = new Run({ workspace: ends.workspace, unsaved, freshness, lineMaps: new Map() }, isAsked);
     [this.run, this.latest, this.failure] = [run, freshness, undefined];
     this.execute(run).catch((error: unknown) => this.run === run && this.fail(error, isAsked));
+    this.wantsWitness = false;
   }
 
   private async execute(run: Run): Promise<void> {

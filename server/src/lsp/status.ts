@@ -2,6 +2,7 @@
 import { InputError, messageOf } from '../model/errors';
 import { findingsOf } from '../model/finding';
 import { isExcluded } from './diagnostics';
+import { MARKS } from './marks';
 import type { RunState } from './protocol';
 import type { Result } from './result';
 
@@ -13,7 +14,9 @@ export function failed(error: unknown): RunState {
 /** `soFar` is this run's own result. */
 export function running(step: string, soFar: Result | undefined): RunState {
   if (!soFar) return { state: 'running', reason: step };
-  const findings = soFar.verification.findings.filter((finding) => !isExcluded(finding));
+  const findings = soFar.verification.findings.filter(
+    (finding) => MARKS[finding.code] && !isExcluded(finding),
+  );
   const failures = findingsOf(findings, 'test-failed').length;
   const provisional = soFar.stage === 'provisional';
   return { state: 'running', reason: step, soFar: { provisional, failures, findings: findings.length } };

@@ -1,6 +1,7 @@
 import type { Mutant } from './mutant';
 import type { TestId } from './test';
 import type { Range } from './text';
+import type { WitnessedHunk } from './witness';
 
 interface Place {
   /** Relative to the root, with `/`. */
@@ -45,7 +46,14 @@ export interface PlainFinding extends Place {
   code: 'unproven-removal' | 'syntax' | 'imports';
 }
 
-export type Finding = UncoveredStatement | UntakenBranch | SurvivingMutant | FailedTest | PlainFinding;
+/** One without which the tests pass, or of which nothing is known. */
+export interface UnwitnessedHunk extends Place {
+  code: 'unwitnessed-hunk';
+  hunk: WitnessedHunk;
+}
+
+export type Finding =
+  UncoveredStatement | UntakenBranch | SurvivingMutant | FailedTest | PlainFinding | UnwitnessedHunk;
 
 export function findingsOf<Code extends Finding['code']>(
   findings: readonly Finding[],

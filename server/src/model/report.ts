@@ -1,4 +1,5 @@
 // The JSON report. docs/report.schema.json publishes this shape; a field that is added stays for good.
+import type { WitnessReport } from './witness';
 
 export type Verdict = 'SAFE' | 'UNSAFE' | 'UNPROVEN';
 
@@ -92,6 +93,7 @@ export interface Report {
   suites: { folder: string; command: string }[];
   flakyTests?: string[];
   mutation?: { mutants: MutantReport[]; notRun: number };
+  witness?: WitnessReport;
   /** What the reader should know and that changes no verdict. */
   notes: string[];
 }

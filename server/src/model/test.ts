@@ -19,3 +19,7 @@ export interface TestId {
 export function testLabel({ file, name }: TestId): string {
   return [file, name].filter(Boolean).join('::');
 }
+
+export function filesOf(tests: TestId[]): string[] {
+  return [...new Set(tests.map(({ file }) => file))];
+}

@@ -5,6 +5,7 @@ import type { Obstacle } from './obstacle';
 import type { ReasonCode, Report } from './report';
 import type { Framework, LanguageId, TestId } from './test';
 import type { Range } from './text';
+import type { Witness } from './witness';
 
 /** The four ways to name a change. */
 export type Mode =
@@ -33,6 +34,7 @@ export interface Request {
   overrides: Overrides;
   mutate: boolean;
   flakyCheck: boolean;
+  witness?: boolean;
 }
 
 export interface Observer {
@@ -91,6 +93,7 @@ export interface Verification {
   /** The changed source files. */
   files: FileEvidence[];
   mutants: TestedMutant[];
+  witness: Witness | undefined;
   suites: SuiteSummary[];
   /** The candidate's files. */
   project: Tree;

@@ -1,9 +1,9 @@
 // The tests of one suite, and which of them reach a mutant.
 import type { Owner } from '../model/events';
 import { type Run, type Suite, testKey, uniqueTests } from '../model/run';
-import type { Framework, TestId } from '../model/test';
+import { filesOf, type Framework, type TestId } from '../model/test';
 import { Habits } from './habits';
-import type { SitedMutant } from './site';
+import type { Site } from './site';
 
 /** A suite, its green run without a mutant, and the run that carried the probes. */
 export interface Baseline {
@@ -12,12 +12,13 @@ export interface Baseline {
   probed?: Run;
 }
 
+/** A mutant, or anything else that one probe speaks for. */
+interface Probed {
+  site: Pick<Site, 'probe'>;
+}
+
 /** Tests to run, in order. An entry with no name stands for its whole file. */
 export type Selection = TestId[];
-
-export function filesOf(tests: TestId[]): string[] {
-  return [...new Set(tests.map(({ file }) => file))];
-}
 
 export function wholeFiles(tests: TestId[]): Selection {
   return filesOf(tests).map((file) => ({ file, name: '' }));
@@ -67,17 +68,17 @@ export class Catalogue {
     return this.testsIn([...selection, ...other]).length === this.testsIn(selection).length;
   }
 
-  ownersOf({ site }: SitedMutant): (Owner | undefined)[] {
+  ownersOf({ site }: Probed): (Owner | undefined)[] {
     return [...(this.baseline.probed?.hits.get(site.probe) ?? [])];
   }
 
   /** Whether it also runs where no test can be named for it: at import, or in a process that is no test's. */
-  isAdrift(mutant: SitedMutant): boolean {
+  isAdrift(mutant: Probed): boolean {
     return this.ownersOf(mutant).includes(undefined);
   }
 
   /** The tests that run it. A file is taken whole when it does so outside its tests, or in one of unsteady name. */
-  reaching(mutant: SitedMutant): Selection {
+  reaching(mutant: Probed): Selection {
     const known = this.reached.get(mutant.site.probe);
     if (known) return known;
     const owners = this.ownersOf(mutant).filter((owner) => owner !== undefined);

@@ -1,9 +1,10 @@
 // Writes mutants into a shadow, and starts the suite's command anew. It works with any command.
 import { withoutTypeChecks } from '../languages/javascript/instrument';
 import type { Tree } from '../model/change';
+import { filesOf } from '../model/test';
 import type { Harness } from '../runners/harness';
 import { rewritten } from '../runners/probing';
-import { type Catalogue, filesOf, type Selection } from './catalogue';
+import { type Catalogue, type Selection } from './catalogue';
 import type { SitedMutant } from './site';
 import { type Attempt, endingOf, UNCLEAR, type Worker } from './worker';
 

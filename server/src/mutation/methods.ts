@@ -1,9 +1,9 @@
 // The ways to run a suite's mutants, fastest first. What one cannot settle goes to the next.
 import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
-import { type LanguageId, takesFiles } from '../model/test';
+import { filesOf, type LanguageId, takesFiles } from '../model/test';
 import type { Harness } from '../runners/harness';
-import { type Catalogue, filesOf, type Selection, wholeFiles } from './catalogue';
+import { type Catalogue, type Selection, wholeFiles } from './catalogue';
 import { ColdWorker } from './cold';
 import type { Company } from './company';
 import type { Examiner } from './examiner';

@@ -1,8 +1,8 @@
 // Which tests are likeliest to kill a mutant. A wrong guess costs time and nothing else.
 import path from 'node:path/posix';
 import { testKey } from '../model/run';
-import type { TestId } from '../model/test';
-import { filesOf, type Selection } from './catalogue';
+import { filesOf, type TestId } from '../model/test';
+import { type Selection } from './catalogue';
 import type { SitedMutant } from './site';
 
 const LEADERS = 4;

@@ -3,9 +3,10 @@ import { ask } from '../languages';
 import type { Tree } from '../model/change';
 import { LOOP_GUARD } from '../model/events';
 import type { Probe, Run } from '../model/run';
+import { filesOf } from '../model/test';
 import type { Harness } from '../runners/harness';
 import { WarmRunner } from '../runners/warm';
-import { type Catalogue, filesOf, type Selection } from './catalogue';
+import { type Catalogue, type Selection } from './catalogue';
 import type { SitedMutant } from './site';
 import { type Attempt, endingOf, type Limits, UNCLEAR, type Worker } from './worker';
 

@@ -10,6 +10,7 @@ const whole = (least: number) => {
   return z.int(must).check(z.minimum(least, must));
 };
 const texts = (must: string) => z.array(text('a string'), `a list of ${must}`);
+const method = z.enum(['fast', 'plain'], '"fast" or "plain"');
 const SECONDS = 'a number of seconds above 0';
 
 export const schema = z.partial(
@@ -29,11 +30,12 @@ export const schema = z.partial(
           {
             skipCalls: texts('function names'),
             maxMutants: whole(1),
-            method: z.enum(['fast', 'plain'], '"fast" or "plain"'),
+            method,
           },
           'an object',
         ),
       ),
+      witness: z.partial(z.strictObject({ maxVariants: whole(1), method }, 'an object')),
     },
     'an object',
   ),
@@ -56,8 +58,10 @@ export function parseConfig(file: string, source: string): StoredConfig {
   const faults = result.error.issues.map((issue) => {
     if (issue.code !== 'unrecognized_keys')
       return `${issue.path.length > 0 ? `"${issue.path.join('.')}"` : 'it'} must be ${issue.message}`;
-    const known =
-      issue.path.length > 0 ? ['skipCalls', 'maxMutants', 'method'] : Object.keys(schema.shape).slice(1);
+    const group = issue.path[0] as 'mutation' | 'witness' | undefined;
+    const known = group
+      ? Object.keys(schema.shape[group].def.innerType.shape)
+      : Object.keys(schema.shape).slice(1);
     return `"${[...issue.path, issue.keys[0]].join('.')}" is not a setting (there are ${known.join(', ')})`;
   });
   throw new InputError(`${file}: ${faults.join('; ')}.`);

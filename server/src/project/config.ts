@@ -26,6 +26,8 @@ export interface Config {
   skipCalls: string[];
   maxMutants: number;
   mutationMethod: 'fast' | 'plain';
+  maxVariants: number;
+  witnessMethod: 'fast' | 'plain';
   /** An edit to verdict.json that has no effect yet. */
   waiting: string | undefined;
 }
@@ -95,6 +97,8 @@ export async function readConfig(
     skipCalls: file.mutation?.skipCalls ?? [],
     maxMutants: file.mutation?.maxMutants ?? 300,
     mutationMethod: file.mutation?.method ?? 'fast',
+    maxVariants: file.witness?.maxVariants ?? 100,
+    witnessMethod: file.witness?.method ?? 'fast',
     waiting:
       waiting.length > 0
         ? `The edit to ${waiting.map((key) => `\`${key}\``).join(', ')} in ${CONFIG_FILE} is waiting for a commit: a change cannot rewrite its own rules.`

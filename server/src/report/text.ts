@@ -6,6 +6,7 @@ import { Lines } from '../model/text';
 import type { Verification } from '../model/verification';
 import { count } from '../model/words';
 import { equivalentRows, survivorRows } from './mutants';
+import { witnessRows } from './witness';
 
 const SHOWN_FINDINGS = 50;
 const SHOWN_OUTPUTS = 5;
@@ -53,7 +54,7 @@ function summary({ report, suites, mutants }: Verification): string[] {
 }
 
 export function renderText(verification: Verification): string {
-  const { report, reasons, findings, files, mutants } = verification;
+  const { report, reasons, findings, files, mutants, witness } = verification;
   const headline = `[${report.verdict}] ${report.reason}`;
   if (report.changedFiles.length === 0) return `${headline}\n`;
 
@@ -93,6 +94,7 @@ export function renderText(verification: Verification): string {
           (finding) => code(finding) + (finding.exclusion === 'added' ? '  (excluded by this change)' : ''),
         ),
     ),
+    ...section('Which hunks the tests depend on', witness ? witnessRows(witness) : [], Infinity),
     ...section('Left out of the run', report.testScope.scope === 'narrowed' ? report.testScope.signals : []),
     ...section('Notes', [
       ...(report.testScope.scope === 'unknown' ? report.testScope.signals : []),

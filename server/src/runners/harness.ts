@@ -65,6 +65,10 @@ export class Harness {
     readonly settings: Settings,
   ) {}
 
+  get signal(): AbortSignal {
+    return this.shadow.signal;
+  }
+
   /** Lends a second harness, which can run at the same time as this one. */
   twin<T>(use: (harness: Harness) => Promise<T>): Promise<T> {
     const { original, signal } = this.shadow;

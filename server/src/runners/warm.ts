@@ -10,7 +10,10 @@ import type { Exit } from '../sandbox/process';
 import type { Harness, Prepared, RunOptions } from './harness';
 import { eventFiles } from './observations';
 
-export interface WarmOptions extends Pick<RunOptions, 'probes' | 'only' | 'mutant' | 'maxBytes' | 'env'> {
+export interface WarmOptions extends Pick<
+  RunOptions,
+  'probes' | 'only' | 'mutant' | 'habits' | 'maxBytes' | 'env'
+> {
   reloads: boolean;
   live?: boolean;
   /** For the start. */
@@ -33,7 +36,7 @@ export class WarmRunner {
     private readonly channel: Channel,
     private readonly options: RunOptions,
   ) {
-    this.write({ on: [], tests: [], maxHits: 0 });
+    this.write({ on: [], tests: [], maxHits: 0, habits: options.habits });
     const { signal } = this.stopping;
     this.ended = prepared.start(signal).catch((error: unknown) => {
       if (!signal.aborted) throw error;

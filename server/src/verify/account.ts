@@ -7,9 +7,11 @@ import type { Obstacle } from '../model/obstacle';
 import type { Report } from '../model/report';
 import { decide, type Facts } from '../model/verdict';
 import type { FileEvidence, SuiteSummary, Verification } from '../model/verification';
+import type { Witness } from '../model/witness';
 import { applyFlags, type FlagBook, flagNotes, withFlagIn } from './flags';
 import { mutationGap, type MutationState, refusalNotes, survivorFindings } from './mutants';
 import { reportOf } from './report';
+import { hunkFindings } from './witness';
 
 export interface Account {
   /** Its findings hold no survivors yet, since a flag may lift those. */
@@ -22,6 +24,7 @@ export interface Account {
   mutation: { state: MutationState; flags: FlagBook } | undefined;
   /** The survivors of an earlier run, which stand in until each is tested again. */
   suspects: TestedMutant[];
+  witness: Witness | undefined;
   project: Tree;
   inert: boolean;
 }
@@ -54,8 +57,12 @@ function standIns({ suspects, mutation }: Account): Finding[] {
   }));
 }
 
+export function adviceOf({ witness }: Pick<Account, 'witness'>): Finding[] {
+  return witness ? hunkFindings(witness) : [];
+}
+
 export function conclude(account: Account): Verification {
-  const { files, gates, suites, project, mutation } = account;
+  const { files, gates, suites, project, mutation, witness } = account;
   const state = mutation && applyFlags(mutation.flags, mutation.state);
   const findings = [
     ...account.facts.findings,
@@ -70,10 +77,12 @@ export function conclude(account: Account): Verification {
   ];
   return {
     root: project.root,
-    report: reportOf(decision, facts, { files, gates, mutation: state, suites, notes }),
+    report: reportOf(decision, facts, { files, gates, mutation: state, witness, suites, notes }),
     reasons: decision.reasons,
     obstacle: facts.pending ? undefined : obstacleOf(facts, decision),
-    findings,
+    // Advice joins the findings only now, when the verdict has been decided.
+    findings: [...findings, ...adviceOf(account)],
+    witness,
     files: account.evidence,
     mutants: state?.tested ?? [],
     suites,

@@ -5,6 +5,7 @@ import type { TestedMutant } from '../model/mutant';
 import { NOT_RUN, type Report, type TestScope } from '../model/report';
 import type { Facts } from '../model/verdict';
 import type { SuiteSummary } from '../model/verification';
+import type { Witness } from '../model/witness';
 import { listOf } from '../model/words';
 import type { Account } from './account';
 import { type Coverage, requiredStatements } from './coverage';
@@ -27,6 +28,7 @@ export class Ledger {
   unattested: string | undefined;
   mutation: MutationState = { tested: [], notRun: 0 };
   suspects: TestedMutant[] = [];
+  witness: Witness | undefined;
 
   constructor(
     private readonly change: Change,
@@ -70,6 +72,7 @@ export class Ledger {
       evidence: coverage.files,
       mutation: flags && { state: this.mutation, flags },
       suspects: pending ? this.suspects : [],
+      witness: this.witness,
       project: change.candidate,
       inert:
         examined.every(isInert) && examined.length === files.filter(({ kind }) => kind !== 'neutral').length,

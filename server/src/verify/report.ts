@@ -6,6 +6,7 @@ import type { TestedMutant } from '../model/mutant';
 import type { CoverageReport, FileLine, MutantReport, Report, Truncation } from '../model/report';
 import { testLabel } from '../model/test';
 import type { Decision, Facts } from '../model/verdict';
+import { type Witness, witnessReport } from '../model/witness';
 import { type MutationState, refusalNote } from './mutants';
 
 const MAX_UNCOVERED = 200;
@@ -16,6 +17,7 @@ interface Details {
   files: Pick<ClassifiedFile, 'path' | 'kind'>[];
   gates: Report['gates'];
   mutation: MutationState | undefined;
+  witness: Witness | undefined;
   suites: Report['suites'];
   notes: string[];
 }
@@ -93,7 +95,7 @@ function mutantOf(mutant: TestedMutant): MutantReport {
 export function reportOf(
   { verdict, reasons }: Decision,
   facts: Facts,
-  { files, gates, mutation, suites, notes }: Details,
+  { files, gates, mutation, witness, suites, notes }: Details,
 ): Report {
   const hints = new Map(facts.findings.map((finding) => [hintFor(finding), finding.file]));
   const [missingTests, missingTestsTruncated] = capped(
@@ -121,6 +123,7 @@ export function reportOf(
       mutants: mutation.tested.map(mutantOf),
       notRun: mutation.notRun,
     },
+    witness: witness && witnessReport(witness),
     notes,
   };
 }

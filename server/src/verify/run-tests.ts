@@ -23,12 +23,14 @@ import { testEdits, unattested } from './test-edits';
 import { findFlaky, runSuite, type SuiteOutcome } from './tests';
 import { findWeakened } from './weakened';
 import type { Inquiry } from './weakened/inquiry';
+import type { WitnessStep } from './witness';
 
 export interface Work {
   ledger: Ledger;
   sites: Sites;
   detection: Detection;
   request: Request;
+  witness: WitnessStep | undefined;
   follower: Follower | undefined;
 }
 
@@ -175,5 +177,7 @@ export async function runTests(work: Work, context: Context): Promise<void> {
   await follower?.learn(outcomes);
 
   if (ledger.gates.tests.passed) ledger.weakened = await findWeakened(inquiry, context);
+  ledger.witness = await work.witness?.run(inquiry, context);
+  if (ledger.witness) follower?.publish();
   await deepChecks(work, outcomes, context);
 }

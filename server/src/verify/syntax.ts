@@ -1,5 +1,6 @@
 // The syntax gate. The grammar gives structure, not validity, so each language's real parser is asked.
 import path from 'node:path/posix';
+import { decode } from '../languages/encoding';
 import type { SyntaxFault } from '../languages/javascript/syntax';
 import { languageOf } from '../languages/parser';
 import type { Entry } from '../model/change';
@@ -56,6 +57,16 @@ async function javascriptFaults(files: Examined[], project: ProjectFiles): Promi
     const after = syntaxFault(file.path, file.candidate.lines.text, usesFlow);
     return [file, [after, after && syntaxFault(file.basePath, file.base.lines.text, usesFlow)]];
   });
+}
+
+/** True too where there is no Python to ask. */
+export async function parses(file: string, bytes: Buffer, pythonOf: PythonOf): Promise<boolean> {
+  if (languageOf(file) === 'python') {
+    const answer = await (await pythonOf(file))?.ask({ sources: [[file, bytes.toString('base64')]] });
+    return !answer?.faults[0];
+  }
+  const { syntaxFault } = await import('../languages/javascript/syntax');
+  return !syntaxFault(file, decode(file, bytes), undefined);
 }
 
 /** A file that did not parse before either is in a dialect that these parsers do not know. */

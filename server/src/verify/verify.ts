@@ -20,6 +20,7 @@ import { Ledger } from './ledger';
 import { type Follower, runTests } from './run-tests';
 import { readSubject, type Subject } from './subject';
 import { checkSyntax, type PythonOf } from './syntax';
+import { WitnessStep } from './witness';
 
 export async function verify(request: Request, observer: Observer): Promise<Verification> {
   return conclude(await judge(await readSubject(request, observer.signal), observer));
@@ -73,12 +74,18 @@ async function pipeline(subject: Subject, observer: Observer, follower?: Followe
   ledger.coverage = sites.measure(undefined);
   if (config.waiting) ledger.notes.push(config.waiting);
 
+  const witness = request.witness ? await WitnessStep.plan(change, ledger, sites, pythonOf) : undefined;
+  const ended = (): Account => {
+    ledger.witness ??= witness?.untried;
+    return ledger.account();
+  };
+
   const reading = ledger.isNeutral ? undefined : readOriginal(root, git, signal);
   reading?.catch(() => undefined);
   ledger.gates.syntax = await timedGate(ledger, () => checkSyntax(examined, change.candidate, pythonOf));
-  if (!ledger.gates.syntax.passed) return ledger.account();
+  if (!ledger.gates.syntax.passed) return ended();
   ledger.gates.imports = await timedGate(ledger, () => checkImports(change, imports, pythonOf, git));
-  if (!ledger.gates.imports.passed || !reading) return ledger.account();
+  if (!ledger.gates.imports.passed || !reading) return ended();
 
   const [original, detection] = await Promise.all([
     reading,
@@ -90,12 +97,12 @@ async function pipeline(subject: Subject, observer: Observer, follower?: Followe
     .filter(({ kind }) => kind === 'source')
     .flatMap(({ path, basePath }) => [path, basePath]);
   const settings = { timeoutMs: config.timeout * 1000, withheld, pythonFiles, log };
-  const work = { ledger, sites, detection, request, follower };
+  const work = { ledger, sites, detection, request, witness, follower };
   await follower?.goAhead(work, { original, settings });
   await Shadow.borrow(original, signal, (shadow) =>
     runTests(work, { change, config, harness: new Harness(shadow, settings), progress }),
   );
-  return ledger.account();
+  return ended();
 }
 
 function missingFromRun(variables: string[], files: string[]): string[] {

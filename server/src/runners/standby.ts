@@ -1,24 +1,26 @@
-// A runner that waits between saves, in a shadow of its own, to run a few tests of whichever version comes next.
+// A runner that waits, to run a few tests of whichever version of the project comes next.
 import { createHash } from 'node:crypto';
 import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
+import type { Effect } from '../model/events';
 import type { Probe, Run, Suite } from '../model/run';
-import { takesFiles, type TestId } from '../model/test';
-import { filesOf } from '../mutation/catalogue';
+import { filesOf, takesFiles, type TestId } from '../model/test';
 import { importRootOf } from '../project/layout';
 import { looksLikeTest } from '../project/paths';
-import { Harness, type Settings } from '../runners/harness';
-import { WarmRunner } from '../runners/warm';
-import { type Original, Shadow } from '../sandbox/shadow';
-import { LOAD_MS, Reach } from './reach';
+import type { Harness } from './harness';
+import { WarmRunner } from './warm';
 
-/** One version of the project, and how to run it. */
+/** One version of the project, and how to run it. The harness is always of the same shadow. */
 export interface Version {
-  original: Original;
-  settings: Settings;
+  harness: Harness;
   tree: Tree;
   probes: Probe[];
+  /** Given for a version that nobody wrote: it gets a mutant's fence, and may do only these beyond it. */
+  habits?: Effect[];
 }
+
+/** What a test file adds to a run, besides its tests, until that has been measured. */
+export const LOAD_MS = 200;
 
 /** What a runner reads once, at its start. */
 const READ_AT_START =
@@ -31,11 +33,8 @@ const MAX_TRIALS = 40;
 /** A trial that is no longer wanted may end by itself: that is quicker than a new start. */
 const PATIENCE_MS = 2500;
 
-export const suiteKey = ({ folder, command, python }: Suite): string =>
-  JSON.stringify([folder, command, python]);
-
-function signatureOf({ tree, settings }: Version): string {
-  const digest = createHash('sha1');
+function signatureOf({ tree, harness: { settings }, habits }: Version): string {
+  const digest = createHash('sha1').update(JSON.stringify(habits ?? []));
   for (const file of tree.paths.toSorted()) {
     if (READ_AT_START.test(file)) digest.update(`${file}\0${tree.text(file) ?? ''}\0`);
     // JavaScript's resolvers remember which files there are.
@@ -45,14 +44,14 @@ function signatureOf({ tree, settings }: Version): string {
   return digest.update([...roots].sort().join('\0')).digest('hex');
 }
 
+const fenceOf = ({ habits }: Version) => habits && { mutant: true, habits };
+
 function canWait({ projects }: Suite): boolean {
   const [only, other] = new Set(projects.map(({ framework }) => framework));
   return !other && takesFiles(only) && (only !== 'pytest' || process.platform !== 'win32');
 }
 
 export class Standby {
-  readonly reach: Reach;
-  /** What a test file adds to a run, besides its tests. */
   loadMs = LOAD_MS;
   private runner: WarmRunner | undefined;
   private signature = '';
@@ -63,22 +62,7 @@ export class Standby {
   private holdsOn = false;
   private last: Version | undefined;
 
-  private constructor(
-    readonly suite: Suite,
-    private readonly shadow: Shadow,
-    private readonly closing: AbortController,
-  ) {
-    this.reach = new Reach(shadow.keepsake('reach.json'));
-  }
-
-  static async open(suite: Suite, original: Original): Promise<Standby> {
-    const closing = new AbortController();
-    return new Standby(suite, await Shadow.claim(original, closing.signal, suiteKey(suite)), closing);
-  }
-
-  get isLost(): boolean {
-    return this.shadow.signal.aborted;
-  }
+  constructor(private readonly suite: Suite) {}
 
   get isWarm(): boolean {
     return this.runner?.isAlive ?? false;
@@ -88,9 +72,15 @@ export class Standby {
   async run(version: Version, tests: TestId[], timeoutMs: number, signal: AbortSignal): Promise<Run> {
     const runner = await this.runnerFor(version, tests, signal);
     signal.throwIfAborted();
-    if (runner) return this.trial(runner, tests, timeoutMs, signal);
-    const options = { only: filesOf(tests), pick: tests, probes: version.probes, stop: signal };
-    return this.harnessFor(version).run(this.suite, version.tree, {
+    if (runner) return this.trial(runner, { tests, habits: version.habits }, timeoutMs, signal);
+    const options = {
+      only: filesOf(tests),
+      pick: tests,
+      probes: version.probes,
+      stop: signal,
+      ...fenceOf(version),
+    };
+    return version.harness.run(this.suite, version.tree, {
       ...options,
       timeoutMs: timeoutMs + START_MS,
     });
@@ -102,7 +92,7 @@ export class Standby {
     if (this.isWarm || files.length === 0 || this.holdsOn) return;
     const nothing = files.map((file) => ({ file, name: '\0' }));
     const runner = await this.runnerFor(version, nothing, signal);
-    if (runner && !signal.aborted) await this.trial(runner, nothing, START_MS, signal);
+    if (runner && !signal.aborted) await this.trial(runner, { tests: nothing }, START_MS, signal);
   }
 
   /** Leaves nothing in the way of another run of the tests. */
@@ -116,18 +106,7 @@ export class Standby {
     await this.stop();
   }
 
-  async close(): Promise<void> {
-    await this.stop();
-    this.closing.abort();
-    await this.shadow.release();
-  }
-
-  private harnessFor({ original, settings }: Version): Harness {
-    this.shadow.original = original;
-    return new Harness(this.shadow, settings);
-  }
-
-  private async stop(): Promise<void> {
+  async stop(): Promise<void> {
     const { runner } = this;
     [this.runner, this.last, this.trials] = [undefined, undefined, 0];
     await runner?.stop().catch(() => undefined);
@@ -141,14 +120,15 @@ export class Standby {
     if (version === this.last && this.isWarm) return this.runner;
     const signature = signatureOf(version);
     if (!canWait(this.suite) || signature === this.refused) return undefined;
-    if (signature !== this.signature || !this.isWarm) await this.stop();
+    if (signature !== this.signature || !this.isWarm || this.trials > 2 * MAX_TRIALS) await this.stop();
     signal.throwIfAborted();
     this.signature = signature;
 
-    const harness = this.harnessFor(version);
+    const { harness } = version;
     const isPython = this.suite.projects.some(({ language }) => language === 'python');
     this.runner ??= await WarmRunner.start(harness, this.suite, version.tree, {
       ...{ live: true, reloads: isPython, only: filesOf(tests), timeoutMs: START_MS, maxBytes: MAX_BYTES },
+      ...fenceOf(version),
       // Bytecode goes to the shadow, and spares each trial the compiling of all that has not changed.
       env: { PYTHONDONTWRITEBYTECODE: undefined },
     });
@@ -161,7 +141,7 @@ export class Standby {
 
   private async trial(
     runner: WarmRunner,
-    tests: TestId[],
+    { tests, habits }: { tests: TestId[]; habits?: Effect[] },
     timeoutMs: number,
     signal: AbortSignal,
   ): Promise<Run> {
@@ -169,7 +149,7 @@ export class Standby {
     const giveUp = (): void => void (timer = setTimeout(() => void this.stop(), PATIENCE_MS));
     signal.addEventListener('abort', giveUp);
     try {
-      const run = await runner.run({ on: [], tests, maxHits: 0 }, timeoutMs);
+      const run = await runner.run({ on: [], tests, maxHits: 0, habits }, timeoutMs);
       const testsMs = run.results.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
       if (run.results.length > 0 && testsMs > 0)
         this.loadMs = Math.max(run.durationMs - testsMs, 0) / filesOf(tests).length;
