@@ -14,7 +14,8 @@ const LAYERS = {
   scaffold: ['languages', 'project'],
   search: ['languages', 'runners', 'sandbox'],
   witness: ['languages', 'mutation', 'runners'],
-  verify: ['change', 'languages', 'mutation', 'project', 'runners', 'sandbox', 'witness'],
+  audit: ['languages', 'project'],
+  verify: ['audit', 'change', 'languages', 'mutation', 'project', 'runners', 'sandbox', 'witness'],
   contract: [
     'change',
     'languages',

@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../package.json';
 import { InputError, messageOf } from '../model/errors';
+import { auditDiff } from './audit-diff';
 import { contractCommands } from './contract';
 import { doctor } from './doctor';
 import { flag } from './flag';
@@ -26,7 +27,7 @@ export async function runCli(serveLsp: () => Promise<void>): Promise<void> {
     .version(version)
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'verdict:')) })
     .exitOverride();
-  for (const command of [verifyDiff(), ...contractCommands(), flag(), doctor(), purge()])
+  for (const command of [verifyDiff(), auditDiff(), ...contractCommands(), flag(), doctor(), purge()])
     program.addCommand(command.copyInheritedSettings(program));
   program
     .command('lsp')

@@ -7,6 +7,7 @@ import type { Name } from '../model/value';
 import type { Draft, Home, Subject, Written } from './draft';
 import type { NamedFunction } from './functions';
 import type { Dialect } from './spelling';
+import type { Borrowed, Loaded, TestCode } from './test-code';
 
 export interface Source {
   file: string;
@@ -50,6 +51,11 @@ export interface Language {
   /** The project's files that `entry` loads from `importer`. */
   resolve(entry: Import, importer: string, project: ProjectFiles): string[];
   tests(root: Node): DeclaredTest[];
+  /** How a file's tests and helpers assert and mock. */
+  testCode(root: Node): TestCode;
+  borrowed(root: Node): Borrowed[];
+  /** All that `text` imports and maybe more, without the cost of parsing it. */
+  mayLoad(text: string): Loaded[];
   /** Those of `names` that the file uses and does not bind. */
   freeNames(root: Node, names: string[]): string[];
   mutations(root: Node, spans: Span[], skipCalls: string[]): Mutation[];

@@ -1,6 +1,8 @@
 // What the changed tests are worth as evidence. It is advice, and never a verdict's input.
 import type { FileLine } from './report';
+import type { TestId } from './test';
 import type { Range } from './text';
+import type { FileEvidence } from './verification';
 
 export const AUDIT_RULES = [
   'missing-nearby-tests',
@@ -32,5 +34,50 @@ export interface Audit {
   mode: 'runtime_augmented' | 'heuristic_only';
   findings: AuditFinding[];
   /** What coverage files say of the changed lines. */
-  runtime?: { uncovered: FileLine[] };
+  runtime?: AuditRuntime;
+}
+
+export interface AuditRuntime {
+  uncovered: FileLine[];
+  /** The coverage files that speak of the change. One is stale when it is older than a source that it speaks of. */
+  files: { file: string; format: 'lcov' | 'istanbul' | 'v8'; stale: boolean }[];
+  notes: string[];
+}
+
+/** What a run showed of which tests reach the change. */
+export interface Reach {
+  evidence: FileEvidence[];
+  ran: TestId[];
+}
+
+interface LineRange extends FileLine {
+  endLine: number;
+}
+
+export interface AuditReport extends Omit<Audit, 'findings'> {
+  findings: (LineRange &
+    Pick<AuditFinding, 'severity' | 'message'> & {
+      rule: AuditRule;
+      copied?: LineRange & { block: string };
+    })[];
+}
+
+export function auditReport({ status, mode, findings, runtime }: Audit): AuditReport {
+  const place = ({ file, range }: { file: string; range: Range }): LineRange => ({
+    file,
+    line: range.start.line,
+    endLine: range.end.line,
+  });
+  return {
+    status,
+    mode,
+    findings: findings.map(({ code, severity, message, copied, ...where }) => ({
+      rule: code,
+      ...place(where),
+      severity,
+      message,
+      ...(copied && { copied: { ...place(copied), block: copied.block } }),
+    })),
+    ...(runtime && { runtime }),
+  };
 }

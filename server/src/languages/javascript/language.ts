@@ -1,4 +1,5 @@
 import type { Language } from '../language';
+import { borrowed, mayLoad } from './borrowed';
 import { callables } from './callables';
 import { imports, resolve } from './imports';
 import { labDialect, labText } from './lab-text';
@@ -7,6 +8,7 @@ import { freeNames } from './names';
 import { outline } from './outline';
 import { loopGuards, switchFor } from './switches';
 import { subjectAt } from './subject';
+import { testCode } from './test-code';
 import { writeTest } from './test-text';
 import { tests } from './tests';
 
@@ -15,6 +17,9 @@ export const javascript: Language = {
   imports,
   resolve,
   tests,
+  testCode,
+  borrowed,
+  mayLoad,
   freeNames,
   mutations,
   callables,

@@ -1,4 +1,5 @@
 import type { Language } from '../language';
+import { borrowed, mayLoad } from './borrowed';
 import { callables } from './callables';
 import { imports, resolve } from './imports';
 import { labDialect, labText } from './lab-text';
@@ -6,6 +7,7 @@ import { mutations } from './mutations';
 import { freeNames } from './names';
 import { outline } from './outline';
 import { subjectAt } from './subject';
+import { testCode } from './test-code';
 import { writeTest } from './test-text';
 import { tests } from './tests';
 
@@ -14,6 +16,9 @@ export const python: Language = {
   imports,
   resolve,
   tests,
+  testCode,
+  borrowed,
+  mayLoad,
   freeNames,
   mutations,
   callables,

@@ -1,0 +1,57 @@
+// A changed file of code, and what the audit asks of a changed source.
+import type { Comparison } from '../languages/compare';
+import type { NamedFunction } from '../languages/functions';
+import type { Hunk } from '../languages/lines';
+import type { ClassifiedFile } from '../model/change';
+import type { Outline, Statement } from '../model/statement';
+import { contains, type Lines, type Span } from '../model/text';
+import { isAside } from '../project/paths';
+
+export interface Edited extends ClassifiedFile, Comparison {
+  base: { lines: Lines; outline: Outline };
+  candidate: { lines: Lines; outline: Outline };
+  hunks: Hunk[];
+  functions: NamedFunction[];
+}
+
+const TOOLING =
+  /^(scripts?|tools|tasks|build|perf|coverage)\/|(^|\/)(\.[^/]+|migrations)(\/|$)|(^|\/)(setup|noxfile|manage|gulpfile|Gruntfile)\.\w+$|\.(conf(ig)?|stories|bench)\.\w+$/;
+const METADATA = /^(__\w+__|_*version)$/i;
+
+/** Code that a project's suite is expected to test. */
+export const isProduct = (file: string): boolean => !TOOLING.test(file) && !isAside(file);
+
+/** It brings in or passes on names, or labels the release. */
+export function isWiring({ binding, shape, family }: Statement): boolean {
+  if (binding?.kind === 'import' || family.includes('import') || /^\(\w+ "use \w+" \)$/.test(shape))
+    return true;
+  if (binding?.kind !== 'variable') return false;
+  return binding.names.every((name) => METADATA.test(name)) && !/\((call|arrow|function)/.test(shape);
+}
+
+/** The changed statements that a test could be asked for. */
+export function logicOf({ changed }: Edited): Statement[] {
+  return changed
+    .map(({ statement }) => statement)
+    .filter((statement) => statement.excludedBy === undefined && !isWiring(statement));
+}
+
+export function needsTest(source: Edited): boolean {
+  return (
+    source.after !== undefined &&
+    isProduct(source.path) &&
+    (logicOf(source).length > 0 || source.removed.flat().some(({ binding }) => !binding))
+  );
+}
+
+/** The named functions that hold a statement or that it defines, outermost first. */
+export function functionsAt({ functions }: Edited, { span, family }: Statement): NamedFunction[] {
+  const defined = family.startsWith('function')
+    ? functions.find((each) => contains(span, each.span))
+    : undefined;
+  return functions.filter((each) => each === defined || contains(each.span, span));
+}
+
+export const overlaps = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
+
+export const addedLines = ({ hunks }: Edited): number => hunks.reduce((sum, { added }) => sum + added, 0);
