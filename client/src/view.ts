@@ -28,7 +28,9 @@ export function showView(
     tree.show(rowsOf(all, (root) => overviews.at(root)));
     // Welcome content is fixed text, and rows do not wrap.
     view.message = only?.state === 'error' ? only.reason : undefined;
-    view.badge = found > 0 ? { value: found, tooltip: count(found, 'finding') } : undefined;
+    // Advice is listed, and does not call for attention.
+    const marked = overviews.findings.filter(({ mark }) => mark).length;
+    view.badge = marked > 0 ? { value: marked, tooltip: count(marked, 'finding') } : undefined;
     setContext('verdict.several', all.length > 1);
     setContext(
       'verdict.hasResult',

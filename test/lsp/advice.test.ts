@@ -5,6 +5,19 @@ import { NODE_SHOP, REORDER } from '../support/projects';
 import { Repository } from '../support/repository';
 import { Client } from './client';
 
+test('a test that asserts nothing is marked, and the change is SAFE all the same', async () => {
+  const idle = "test('idle', () => { shop.total(1, 1); });\n";
+  const { root } = new Repository(NODE_SHOP, {
+    'shop.js': REORDER,
+    'shop.test.js': `${NODE_SHOP['shop.test.js']}${idle}`,
+  });
+  const client = await Client.start(root);
+  expect(await client.verify()).toMatchObject({ verdict: 'SAFE' });
+  expect(client.diagnostics('shop.test.js')).toMatchObject([
+    { code: 'test-without-assertions', severity: 3, range: { start: { line: 6 } } },
+  ]);
+});
+
 test('an unwitnessed hunk is marked, explained and listed until the next run', async () => {
   const { root } = new Repository(NODE_SHOP, { 'shop.js': REORDER });
   const client = await Client.start(root);

@@ -23,11 +23,14 @@ export function emptyFolder(): string {
 }
 
 /** The verdict and its reason, then each finding as `code file:line`. */
-export function brief({ report, findings }: Verification): string[] {
-  const found = findings.map((finding) => {
-    const excluded = finding.code === 'uncovered-statement' && finding.exclusion;
-    return `${excluded ? 'excluded' : finding.code} ${finding.file}:${finding.range.start.line}`;
-  });
+export function brief({ report, findings, audit }: Verification): string[] {
+  const advice = new Set<unknown>(audit.findings);
+  const found = findings
+    .filter((finding) => !advice.has(finding))
+    .map((finding) => {
+      const excluded = finding.code === 'uncovered-statement' && finding.exclusion;
+      return `${excluded ? 'excluded' : finding.code} ${finding.file}:${finding.range.start.line}`;
+    });
   return [`${report.verdict} ${report.reasonCode}`, ...found];
 }
 

@@ -113,6 +113,8 @@ function explain(finding: Finding, markup: Markup, advise: boolean): string[] {
       return [
         `${markup.strong(finding.hunk.status === 'unwitnessed' ? 'Unwitnessed hunk.' : 'Inconclusive hunk.')} ${meaningOf(finding.hunk)}`,
       ];
+    case 'copied-implementation-in-test':
+      return finding.copied ? [markup.block(finding.copied.block, 'text')] : [];
     default:
       return [];
   }

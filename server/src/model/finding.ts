@@ -1,3 +1,4 @@
+import type { AuditFinding } from './audit';
 import type { Mutant } from './mutant';
 import type { TestId } from './test';
 import type { Range } from './text';
@@ -53,7 +54,13 @@ export interface UnwitnessedHunk extends Place {
 }
 
 export type Finding =
-  UncoveredStatement | UntakenBranch | SurvivingMutant | FailedTest | PlainFinding | UnwitnessedHunk;
+  | UncoveredStatement
+  | UntakenBranch
+  | SurvivingMutant
+  | FailedTest
+  | PlainFinding
+  | UnwitnessedHunk
+  | (AuditFinding & Place);
 
 export function findingsOf<Code extends Finding['code']>(
   findings: readonly Finding[],

@@ -1,4 +1,5 @@
 // The JSON report. docs/report.schema.json publishes this shape; a field that is added stays for good.
+import type { AuditReport } from './audit';
 import type { WitnessReport } from './witness';
 
 export type Verdict = 'SAFE' | 'UNSAFE' | 'UNPROVEN';
@@ -94,6 +95,7 @@ export interface Report {
   flakyTests?: string[];
   mutation?: { mutants: MutantReport[]; notRun: number };
   witness?: WitnessReport;
+  audit: AuditReport;
   /** What the reader should know and that changes no verdict. */
   notes: string[];
 }

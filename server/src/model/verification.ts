@@ -1,3 +1,4 @@
+import type { Audit } from './audit';
 import type { Tree } from './change';
 import type { Finding } from './finding';
 import type { TestedMutant } from './mutant';
@@ -94,6 +95,7 @@ export interface Verification {
   files: FileEvidence[];
   mutants: TestedMutant[];
   witness: Witness | undefined;
+  audit: Audit;
   suites: SuiteSummary[];
   /** The candidate's files. */
   project: Tree;

@@ -5,6 +5,7 @@ import { testLabel } from '../model/test';
 import { Lines } from '../model/text';
 import type { Verification } from '../model/verification';
 import { count } from '../model/words';
+import { auditRows } from './audit';
 import { equivalentRows, survivorRows } from './mutants';
 import { witnessRows } from './witness';
 
@@ -54,7 +55,7 @@ function summary({ report, suites, mutants }: Verification): string[] {
 }
 
 export function renderText(verification: Verification): string {
-  const { report, reasons, findings, files, mutants, witness } = verification;
+  const { report, reasons, findings, files, mutants, witness, audit } = verification;
   const headline = `[${report.verdict}] ${report.reason}`;
   if (report.changedFiles.length === 0) return `${headline}\n`;
 
@@ -95,6 +96,7 @@ export function renderText(verification: Verification): string {
         ),
     ),
     ...section('Which hunks the tests depend on', witness ? witnessRows(witness) : [], Infinity),
+    ...section('Advice on the tests', auditRows(audit)),
     ...section('Left out of the run', report.testScope.scope === 'narrowed' ? report.testScope.signals : []),
     ...section('Notes', [
       ...(report.testScope.scope === 'unknown' ? report.testScope.signals : []),

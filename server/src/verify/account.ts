@@ -1,4 +1,5 @@
 // All that a verification has found, as plain data, and the result that follows from it.
+import type { Audit } from '../model/audit';
 import type { ClassifiedFile, Tree } from '../model/change';
 import type { Finding } from '../model/finding';
 import type { Flag } from '../model/flag';
@@ -25,6 +26,7 @@ export interface Account {
   /** The survivors of an earlier run, which stand in until each is tested again. */
   suspects: TestedMutant[];
   witness: Witness | undefined;
+  audit: Audit;
   project: Tree;
   inert: boolean;
 }
@@ -57,12 +59,12 @@ function standIns({ suspects, mutation }: Account): Finding[] {
   }));
 }
 
-export function adviceOf({ witness }: Pick<Account, 'witness'>): Finding[] {
-  return witness ? hunkFindings(witness) : [];
+export function adviceOf({ witness, audit }: Pick<Account, 'witness' | 'audit'>): Finding[] {
+  return [...(witness ? hunkFindings(witness) : []), ...audit.findings];
 }
 
 export function conclude(account: Account): Verification {
-  const { files, gates, suites, project, mutation, witness } = account;
+  const { files, gates, suites, project, mutation, witness, audit } = account;
   const state = mutation && applyFlags(mutation.flags, mutation.state);
   const findings = [
     ...account.facts.findings,
@@ -77,12 +79,13 @@ export function conclude(account: Account): Verification {
   ];
   return {
     root: project.root,
-    report: reportOf(decision, facts, { files, gates, mutation: state, witness, suites, notes }),
+    report: reportOf(decision, facts, { files, gates, mutation: state, witness, audit, suites, notes }),
     reasons: decision.reasons,
     obstacle: facts.pending ? undefined : obstacleOf(facts, decision),
     // Advice joins the findings only now, when the verdict has been decided.
     findings: [...findings, ...adviceOf(account)],
     witness,
+    audit,
     files: account.evidence,
     mutants: state?.tested ?? [],
     suites,

@@ -1,4 +1,5 @@
 // What one verification has found so far.
+import type { Audit } from '../model/audit';
 import type { Change, ClassifiedFile } from '../model/change';
 import type { Finding } from '../model/finding';
 import type { TestedMutant } from '../model/mutant';
@@ -37,6 +38,7 @@ export class Ledger {
     private readonly unmeasured: Unmeasured[],
     /** Read only when mutants are asked for. */
     private readonly flags: FlagBook | undefined,
+    public audit: Audit,
   ) {
     this.sources = examined.filter(({ kind }) => kind === 'source');
   }
@@ -73,6 +75,7 @@ export class Ledger {
       mutation: flags && { state: this.mutation, flags },
       suspects: pending ? this.suspects : [],
       witness: this.witness,
+      audit: this.audit,
       project: change.candidate,
       inert:
         examined.every(isInert) && examined.length === files.filter(({ kind }) => kind !== 'neutral').length,

@@ -1,5 +1,6 @@
 // A decision and its facts -> the JSON report.
 import { version } from '../../../package.json';
+import { type Audit, auditReport } from '../model/audit';
 import type { ClassifiedFile } from '../model/change';
 import { type Finding, findingsOf } from '../model/finding';
 import type { TestedMutant } from '../model/mutant';
@@ -18,6 +19,7 @@ interface Details {
   gates: Report['gates'];
   mutation: MutationState | undefined;
   witness: Witness | undefined;
+  audit: Audit;
   suites: Report['suites'];
   notes: string[];
 }
@@ -95,7 +97,7 @@ function mutantOf(mutant: TestedMutant): MutantReport {
 export function reportOf(
   { verdict, reasons }: Decision,
   facts: Facts,
-  { files, gates, mutation, witness, suites, notes }: Details,
+  { files, gates, mutation, witness, audit, suites, notes }: Details,
 ): Report {
   const hints = new Map(facts.findings.map((finding) => [hintFor(finding), finding.file]));
   const [missingTests, missingTestsTruncated] = capped(
@@ -124,6 +126,7 @@ export function reportOf(
       notRun: mutation.notRun,
     },
     witness: witness && witnessReport(witness),
+    audit: auditReport(audit),
     notes,
   };
 }

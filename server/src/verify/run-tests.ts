@@ -11,6 +11,7 @@ import type { Detection } from '../runners/detect';
 import type { Settings } from '../runners/harness';
 import type { Original } from '../sandbox/shadow';
 import { conclude } from './account';
+import { auditOf } from './audit';
 import type { Context } from './context';
 import type { Sites } from './coverage';
 import { Evidence } from './evidence';
@@ -124,6 +125,8 @@ async function readRuns(
   const { scope, notes } = await scopeOf(outcomes, detection.testFiles, examined, context);
   ledger.scope = scope;
   ledger.notes.push(...notes, ...disturbanceNotes(outcomes));
+  const ran = results.filter(({ outcome }) => outcome === 'passed');
+  ledger.audit = await auditOf(context.change, files, examined, { evidence: ledger.coverage.files, ran });
   if (!ledger.isTestsAlone) return;
   ledger.unattested = unattested(edits, files, examined, results, context.change.candidate);
   if (!isObserved) ledger.coverage.unknown.push(UNSEEN_TESTS);

@@ -12,6 +12,7 @@ import { credentials } from '../runners/environment';
 import { Harness } from '../runners/harness';
 import { readOriginal, Shadow } from '../sandbox/shadow';
 import { type Account, conclude } from './account';
+import { auditOf } from './audit';
 import { Sites } from './coverage';
 import { examine } from './examine';
 import { flagBook } from './flags';
@@ -69,7 +70,8 @@ async function pipeline(subject: Subject, observer: Observer, follower?: Followe
   const { examined, unmeasured } = await examine(change, files, signal);
   const imports = await addedImports(examined, change);
   const ignored = ignoredImports(change, imports, examined);
-  const ledger = new Ledger(change, files, examined, [...unmeasured, ...ignored], flags);
+  const audit = await auditOf(change, files, examined);
+  const ledger = new Ledger(change, files, examined, [...unmeasured, ...ignored], flags, audit);
   const sites = new Sites(ledger.sources, change.candidate);
   ledger.coverage = sites.measure(undefined);
   if (config.waiting) ledger.notes.push(config.waiting);
