@@ -15,7 +15,7 @@ export interface Edited extends ClassifiedFile, Comparison {
 }
 
 const TOOLING =
-  /^(scripts?|tools|tasks|build|perf|coverage)\/|(^|\/)(\.[^/]+|migrations)(\/|$)|(^|\/)(setup|noxfile|manage|gulpfile|Gruntfile)\.\w+$|\.(conf(ig)?|stories|bench)\.\w+$/;
+  /^(scripts?|tools|tasks|build|perf(ormance)?|coverage)\/|(^|\/)(\.[^/]+|migrations)(\/|$)|(^|\/)(setup|noxfile|manage|gulpfile|Gruntfile)\.\w+$|\.(conf(ig)?|stories|bench)\.\w+$/;
 const METADATA = /^(__\w+__|_*version)$/i;
 
 /** Code that a project's suite is expected to test. */

@@ -14,6 +14,8 @@ export interface Source {
   lines: Lines;
   /** The project's own patterns for lines that need no coverage. */
   exclusions: RegExp[];
+  /** Where given, the functions, classes and tests that touch none of these are left out. */
+  focus?: Span[];
 }
 
 export interface Import {

@@ -6,6 +6,10 @@ export function spanOf(node: Node): Span {
   return { start: node.startIndex, end: node.endIndex };
 }
 
+export function isInFocus(node: Node, focus: Span[] | undefined): boolean {
+  return focus?.some(({ start, end }) => node.startIndex < end && start < node.endIndex) ?? true;
+}
+
 /** The named children, without comments. */
 export function partsOf(node: Node | null | undefined): Node[] {
   return (node?.namedChildren ?? []).filter((child): child is Node => child !== null && !child.isExtra);

@@ -26,7 +26,7 @@ export async function auditChange(
 ): Promise<{ changedFiles: string[]; audit: Audit }> {
   const request = { folder, mode, overrides: {}, mutate: false, flakyCheck: false };
   const { change, files } = await readSubject(request, signal);
-  const { examined } = await examine(change, files, signal);
+  const { examined } = await examine(change, files, signal, 'edits');
   const result = await auditOf(change, files, examined);
   const { readCoverage } = await import('../audit/coverage/coverage');
   const runtime = readCoverage(change.candidate, examined, coverage);

@@ -6,7 +6,7 @@ import { changedLines, type Hunk, hunksOf } from '../languages/lines';
 import { languageOf, withTree } from '../languages/parser';
 import { type Change, type ClassifiedFile, inMegabytes, LIMITS, type Tree } from '../model/change';
 import type { Outline, Statement } from '../model/statement';
-import { contains, Lines } from '../model/text';
+import { contains, Lines, type Span } from '../model/text';
 import { exclusionsFor } from '../project/coverage-settings';
 
 export interface Version {
@@ -25,17 +25,23 @@ export interface Examined extends ClassifiedFile, Comparison {
   functions: NamedFunction[];
 }
 
+/** Outlines of the `edits` alone are much quicker to make of a long file, and are enough for advice. */
+type Extent = 'whole' | 'edits';
+
 export interface Unmeasured {
   file: string;
   cause?: string;
 }
 
-export async function versionOf(file: string, text: string, tree: Tree): Promise<Version> {
+/** `near` are runs of lines, each as its first and their number: what is far from all of them may be left out. */
+export async function versionOf(file: string, text: string, tree: Tree, near?: [number, number][]): Promise<Version> {
   const lines = new Lines(text);
+  const startOf = (line: number): number => lines.offset({ line: Math.max(line, 1), column: 0 });
+  const focus = near?.map(([line, length]): Span => ({ start: startOf(line - 1), end: startOf(line + length + 1) }));
   const exclusions = languageOf(file) === 'python' ? exclusionsFor(file, tree) : [];
   return {
     lines,
-    outline: await ask(file, text, (language, root) => language.outline(root, { file, lines, exclusions })),
+    outline: await ask(file, text, (language, root) => language.outline(root, { file, lines, exclusions, focus })),
   };
 }
 
@@ -49,7 +55,7 @@ function unreadableLines({ lines, outline }: Version, hunks: Hunk[]): number[] {
   return [...changedLines(hunks).filter(within), ...gaps];
 }
 
-async function examineFile(file: ClassifiedFile, change: Change): Promise<Examined | Unmeasured> {
+async function examineFile(file: ClassifiedFile, change: Change, extent: Extent): Promise<Examined | Unmeasured> {
   const before = file.before ? change.base.text(file.basePath) : '';
   const after = file.after ? change.candidate.text(file.path) : '';
   if (before === undefined || after === undefined) {
@@ -60,9 +66,10 @@ async function examineFile(file: ClassifiedFile, change: Change): Promise<Examin
     };
   }
   try {
-    const base = await versionOf(file.basePath, before, change.base);
-    const candidate = await versionOf(file.path, after, change.candidate);
     const hunks = hunksOf(before, after);
+    const near = extent === 'edits' ? hunks : undefined;
+    const base = await versionOf(file.basePath, before, change.base, near?.map((hunk) => [hunk.baseLine, hunk.removed]));
+    const candidate = await versionOf(file.path, after, change.candidate, near?.map((hunk) => [hunk.line, hunk.added]));
     const comparison = compare(base.outline.statements, candidate.outline.statements);
     const unreadable = unreadableLines(candidate, hunks);
     const isNews = file.kind === 'source' && comparison.changed.length > 0;
@@ -85,12 +92,13 @@ export async function examine(
   change: Change,
   files: ClassifiedFile[],
   signal: AbortSignal,
+  extent: Extent = 'whole',
 ): Promise<{ examined: Examined[]; unmeasured: Unmeasured[] }> {
   const examined: Examined[] = [];
   const unmeasured: Unmeasured[] = files.filter(isUnmeasured).map(({ path }) => ({ file: path }));
   for (const file of files.filter(({ kind, path }) => kind !== 'neutral' && languageOf(path))) {
     signal.throwIfAborted();
-    const result = await examineFile(file, change);
+    const result = await examineFile(file, change, extent);
     if ('hunks' in result) examined.push(result);
     else if (file.kind === 'source') unmeasured.push(result);
   }

@@ -1,6 +1,7 @@
 // `copied-implementation-in-test`.
+import { ask } from '../../languages';
 import type { AuditFinding } from '../../model/audit';
-import { flatten, type Statement } from '../../model/statement';
+import { flatten, type Outline, type Statement } from '../../model/statement';
 import type { Span } from '../../model/text';
 import { placeOf, type TestFile } from '../changed-tests';
 import { type Edited, isProduct, isWiring } from '../edited';
@@ -58,8 +59,8 @@ function stepOf(statement: Statement, { candidate }: Edited): Step | undefined {
   };
 }
 
-const stepsOf = (file: Edited): Step[] =>
-  flatten(file.candidate.outline.statements).flatMap((statement) => stepOf(statement, file) ?? []);
+const stepsOf = ({ statements }: Outline, file: Edited): Step[] =>
+  flatten(statements).flatMap((statement) => stepOf(statement, file) ?? []);
 
 /** How many steps are the same from here on, with variables renamed one for one. */
 function runLength(ours: Step[], from: number, theirs: Step[], start: number): number {
@@ -119,13 +120,29 @@ function copies(file: TestFile, ours: Step[], source: Edited, theirs: Step[]): A
   return findings;
 }
 
-export function copiedImplementation({ sources, tests }: Inquiry): AuditFinding[] {
-  const files = tests.filter(({ edited }) => edited.changed.length > 0);
-  const originals = sources
-    .filter(({ path }) => files.length > 0 && isProduct(path))
-    .map((source) => ({ source, steps: stepsOf(source) }));
-  return files.flatMap((file) => {
-    const ours = originals.length > 0 ? stepsOf(file.edited) : [];
-    return originals.flatMap(({ source, steps }) => copies(file, ours, source, steps));
+/** Whether the source so much as spells the words of enough steps in a row. */
+function mayRepeat(ours: Step[], text: string): boolean {
+  let run = 0;
+  return ours.some(({ key, lines }) => {
+    const words = key.match(/[a-z]\w+/gi) ?? [];
+    run = words.every((word) => text.includes(word)) ? run + lines : 0;
+    return run >= MIN_LINES;
   });
+}
+
+export async function copiedImplementation({ sources, tests }: Inquiry): Promise<AuditFinding[]> {
+  const findings: AuditFinding[] = [];
+  for (const file of sources.length > 0 ? tests : []) {
+    const ours = stepsOf(file.edited.candidate.outline, file.edited);
+    for (const source of sources.filter(({ path }) => isProduct(path))) {
+      const { lines } = source.candidate;
+      if (file.edited.changed.length === 0 || !mayRepeat(ours, lines.text)) continue;
+      // The outline at hand may be of the edits alone.
+      const whole = await ask(source.path, lines.text, (language, root) =>
+        language.outline(root, { file: source.path, lines, exclusions: [] }),
+      );
+      findings.push(...copies(file, ours, source, stepsOf(whole, source)));
+    }
+  }
+  return findings;
 }

@@ -3,8 +3,8 @@ import { changedLines } from '../../languages/lines';
 import type { Mock, TestCase, TestCode } from '../../languages/test-code';
 import type { AuditFinding } from '../../model/audit';
 import type { Statement } from '../../model/statement';
-import { contains, type Lines } from '../../model/text';
-import { count } from '../../model/words';
+import { contains, type Lines, type Span } from '../../model/text';
+import { count, escapeRegExp } from '../../model/words';
 import { placeOf, spansOf, type TestFile } from '../changed-tests';
 import { addedLines, type Edited, functionsAt, logicOf, needsTest } from '../edited';
 import { codeOf, hooksOf, usedBy } from '../helpers';
@@ -54,20 +54,28 @@ async function hiddenBy(mock: Mock, file: TestFile, source: Edited, modules: Mod
   return [];
 }
 
-function isUnder(mock: Mock, test: TestCase, code: TestCode): boolean {
-  const isAround = ({ span }: { span: Mock['span'] }): boolean => contains(span, mock.span);
-  if (![...code.tests, ...code.definitions].some(isAround) && mock.kind === 'module') return true;
-  const own = [...spansOf(test), ...hooksOf(code, test, 'setup')];
-  const isTopLevel = ![...code.tests.flatMap(spansOf).map((span) => ({ span })), ...code.definitions].some(
-    isAround,
+/** The test keeps the real thing, and its stand-in calls that. */
+function isSpy(mock: Mock, text: string): boolean {
+  if (mock.kind === 'module') return false;
+  const member = escapeRegExp(mock.path.at(-1) ?? '');
+  const kept = [...text.matchAll(new RegExp(`(\\w+) ?= ?[\\w.]*\\b${member}(\\.bind\\(.*)?[;,)\\r\\n]`, 'g'))];
+  return kept.some(
+    ([, name = '']) => name === 'side_effect' || new RegExp(`\\b${name}(\\.call|\\.apply)?\\(|=${name}\\b`).test(text),
   );
-  return isTopLevel || own.some((span) => isAround({ span })) || usedBy(code, own).some(isAround);
+}
+
+/** The mock stands in the test, in its set-up or helpers, or outside them all. */
+function isUnder(mock: Mock, test: TestCase, code: TestCode): boolean {
+  const holds = (span: Span): boolean => contains(span, mock.span);
+  const all = [...code.tests.flatMap(spansOf), ...code.definitions.map(({ span }) => span)];
+  const own = [...spansOf(test), ...hooksOf(code, test, 'setup')];
+  return !all.some(holds) || own.some(holds) || usedBy(code, own).some(({ span }) => holds(span));
 }
 
 export async function mockedSource({ sources, tests, modules, links }: Inquiry): Promise<AuditFinding[]> {
   const findings: AuditFinding[] = [];
   for (const file of tests) {
-    for (const mock of file.code.mocks) {
+    for (const mock of file.code.mocks.filter((each) => !isSpy(each, file.edited.candidate.lines.text))) {
       const under = file.changed.filter((test) => isUnder(mock, test, file.code));
       for (const source of under.length > 0 ? sources.filter(needsTest) : []) {
         const hidden = await hiddenBy(mock, file, source, modules);

@@ -2,7 +2,7 @@
 import { languageOf } from '../../languages/parser';
 import type { AuditFinding } from '../../model/audit';
 import { count, listOf } from '../../model/words';
-import { hasTestName, isAside, mayHoldTests } from '../../project/paths';
+import { isAside, mayHoldTests } from '../../project/paths';
 import { placeOf, type TestFile, titleOf } from '../changed-tests';
 import { type Edited, functionsAt, logicOf, needsTest } from '../edited';
 import type { Inquiry } from '../inquiry';
@@ -33,7 +33,7 @@ export function missingTests(inquiry: Inquiry): AuditFinding[] {
       (file) =>
         isNamedAfter(file, source.path) && languageOf(file) === languageOf(source.path) && mayHoldTests(file),
     );
-    const home = homes.find(hasTestName) ?? homes[0];
+    const [home] = homes.sort((a, b) => a.length - b.length);
     const line = logic[0] ? lines.position(logic[0].head.start).line : (source.hunks[0]?.line ?? 1);
     return {
       code: 'missing-nearby-tests',

@@ -3,7 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Outline, Placement, Statement } from '../../model/statement';
 import type { Span } from '../../model/text';
 import type { Source } from '../language';
-import { field, partsOf, spanOf, unwrap } from '../nodes';
+import { field, isInFocus, partsOf, spanOf, unwrap } from '../nodes';
 import { isTypeScript } from '../parser';
 import { group } from '../shape';
 import { unreadable } from '../unreadable';
@@ -74,8 +74,10 @@ interface Parts {
 class Reader {
   private readonly exclusions: Exclusions;
   private readonly values: Set<string> | undefined;
+  private readonly focus: Span[] | undefined;
 
   constructor(root: Node, source: Source) {
+    this.focus = source.focus;
     this.exclusions = new Exclusions(root, source.lines);
     this.values = isTypeScript(source.file) ? valueNames(root) : undefined;
   }
@@ -83,10 +85,15 @@ class Reader {
   block(nodes: (Node | null | undefined)[], outer: number | undefined): Statement[] {
     let excludedBy = outer;
     return nodes.flatMap((node) => {
-      if (!node || node.isExtra) return [];
+      if (!node || node.isExtra || this.isAside(node)) return [];
       if (isUnreachable(node)) excludedBy ??= node.startPosition.row + 1;
       return this.statement(node, excludedBy);
     });
+  }
+
+  private isAside(node: Node): boolean {
+    const isTest = (): boolean => /^(describe|it|test)\b/.test(node.text);
+    return !isInFocus(node, this.focus) && (definedFunction(node) !== undefined || isTest());
   }
 
   private statement(node: Node, outer: number | undefined): Statement[] {
@@ -235,6 +242,7 @@ class Reader {
       const isDeclaration =
         member.type.endsWith('field_definition') && !value && (!decorated || hasKeyword(member, 'declare'));
       if (member.type === 'decorator' || INERT.has(member.type) || (isDeclaration && this.values)) return [];
+      if (this.isAside(member)) return [];
 
       const defines = definedFunction(member);
       const block = field(defines, 'body');

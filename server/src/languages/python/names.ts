@@ -35,12 +35,16 @@ export function basesOf(definition: Node | undefined): string[] {
     .map((base) => /^(?:\w+\.)*(\w*)/.exec(base.text)?.[1] ?? '');
 }
 
+/** Every method asks, and finding them walks the whole file. */
+const classNames = new WeakMap<Node['tree'], (string | undefined)[]>();
+
 /** A base class from elsewhere may call the method by a name that the project never spells. */
 function mayOverride(name: string, owner: Node): boolean {
   if (/^__\w+__$/.test(name)) return true;
-  const local = descendants(owner.tree.rootNode, ['class_definition']).map(
-    (each) => field(each, 'name')?.text,
-  );
+  const local =
+    classNames.get(owner.tree) ??
+    descendants(owner.tree.rootNode, ['class_definition']).map((each) => field(each, 'name')?.text);
+  classNames.set(owner.tree, local);
   return basesOf(owner).some((base) => !['object', 'ABC', 'Generic', 'Protocol', ...local].includes(base));
 }
 

@@ -3,7 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Outline, Statement } from '../../model/statement';
 import type { Span } from '../../model/text';
 import type { Source } from '../language';
-import { descendants, field, partsOf, spanOf, unwrap } from '../nodes';
+import { descendants, field, isInFocus, partsOf, spanOf, unwrap } from '../nodes';
 import { unreadable } from '../unreadable';
 import { at, expressionArms, headerArms } from './arms';
 import { markedLines, NO_BRANCH, NO_COVER } from './exclusions';
@@ -57,7 +57,8 @@ class Reader {
 
   private statement(node: Node, outer: number | undefined): Statement[] {
     const definition = field(node, 'definition') ?? node;
-    if (definition.type.endsWith('_definition')) return this.definition(node, definition, outer);
+    if (definition.type.endsWith('_definition'))
+      return isInFocus(node, this.source.focus) ? this.definition(node, definition, outer) : [];
     if (!blockOf(node)) return [this.simple(node, outer)];
 
     const statements: Statement[] = [];
