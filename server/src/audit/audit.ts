@@ -4,7 +4,7 @@ import type { ClassifiedFile } from '../model/change';
 import type { ProjectFiles } from '../model/files';
 import { isAside } from '../project/paths';
 import { readTestFile, type TestFile } from './changed-tests';
-import { type Edited, needsTest } from './edited';
+import { type Edited, isBuilt, needsTest } from './edited';
 import type { Inquiry, Rule } from './inquiry';
 import { Links } from './links';
 import { Modules } from './modules';
@@ -49,7 +49,7 @@ export async function audit(
   reach?: Reach,
 ): Promise<Audit> {
   const mode = reach ? 'runtime_augmented' : 'heuristic_only';
-  const sources = edited.filter(({ kind }) => kind === 'source');
+  const sources = edited.filter(({ kind, path }) => kind === 'source' && !isBuilt(path));
   const tests: TestFile[] = [];
   for (const file of edited.filter(({ kind, after, path }) => kind === 'test' && after && !isAside(path))) {
     const read = await attempt(() => readTestFile(file));

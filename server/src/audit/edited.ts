@@ -18,6 +18,9 @@ const TOOLING =
   /^(scripts?|tools|tasks|build|perf(ormance)?|coverage)\/|(^|\/)(\.[^/]+|migrations)(\/|$)|(^|\/)(setup|noxfile|manage|gulpfile|Gruntfile)\.\w+$|\.(conf(ig)?|stories|bench)\.\w+$/;
 const METADATA = /^(__\w+__|_*version)$/i;
 
+/** A build's output, which some projects commit. */
+export const isBuilt = (file: string): boolean => /(^|\/)dist\/|\.(min|umd|bundle)\.js$/.test(file);
+
 /** Code that a project's suite is expected to test. */
 export const isProduct = (file: string): boolean => !TOOLING.test(file) && !isAside(file);
 

@@ -1,5 +1,6 @@
 // The test audit of a change: as part of a verification, or alone.
 import { audit } from '../audit/audit';
+import { isBuilt } from '../audit/edited';
 import type { Audit, Reach } from '../model/audit';
 import type { Change, ClassifiedFile } from '../model/change';
 import type { Mode } from '../model/verification';
@@ -26,7 +27,8 @@ export async function auditChange(
 ): Promise<{ changedFiles: string[]; audit: Audit }> {
   const request = { folder, mode, overrides: {}, mutate: false, flakyCheck: false };
   const { change, files } = await readSubject(request, signal);
-  const { examined } = await examine(change, files, signal, 'edits');
+  const written = files.filter(({ path }) => !isBuilt(path));
+  const { examined } = await examine(change, written, signal, 'edits');
   const result = await auditOf(change, files, examined);
   const { readCoverage } = await import('../audit/coverage/coverage');
   const runtime = readCoverage(change.candidate, examined, coverage);
