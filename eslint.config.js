@@ -40,6 +40,7 @@ const LAYERS = {
     'verify',
   ],
   lsp: ['change', 'contract', 'live', 'project', 'report', 'sandbox', 'scaffold', 'verify'],
+  mcp: ['change', 'contract', 'report', 'verify'],
   cli: ['contract', 'report', 'sandbox', 'verify'],
 };
 

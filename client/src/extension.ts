@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { offerToAgents } from './agents';
 import { showBadge } from './badge';
 import { registerCommands } from './commands';
 import { showGutterMarks } from './gutter';
@@ -18,7 +19,8 @@ let server: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Verdict', { log: true });
   const python = new SelectedPython(log);
-  server = new Server(context.asAbsolutePath('dist/server/cli.cjs'), log, python);
+  const command = context.asAbsolutePath('dist/server/cli.cjs');
+  server = new Server(command, log, python);
   const statuses = new Statuses(server);
   const overviews = new Overviews(server, statuses);
   const verifier = new Verifier(server, statuses);
@@ -37,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showGutterMarks(server, context.extensionUri),
     provideReports(server, statuses),
     providePages(),
+    offerToAgents(command),
     registerCommands({ server, statuses, overviews, verifier, complaints, log }),
   );
 }

@@ -3,4 +3,7 @@ import { runCli } from './cli/program';
 import { leaveGrammarsUnoptimised } from './languages/tiering';
 
 leaveGrammarsUnoptimised();
-void runCli(async () => (await import('./lsp/server')).serve());
+void runCli({
+  lsp: async () => (await import('./lsp/server')).serve(),
+  mcp: async () => (await import('./mcp/server')).serve(),
+});

@@ -69,8 +69,10 @@ def test_waits():
         time.sleep(0.02)
 `;
   const pid = () => (fs.existsSync(started) ? Number(fs.readFileSync(started, 'utf8')) : 0);
+  const repository = parcels({ 'tests/test_waiting.py': waiting, ...more });
   return {
-    root: parcels({ 'tests/test_waiting.py': waiting, ...more }).root,
+    repository,
+    root: repository.root,
     hasStarted: () => pid() > 0,
     /** Gives the id of the process that runs the tests. */
     async started(): Promise<number> {

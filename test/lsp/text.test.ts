@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isIgnored } from '../../server/src/lsp/ignored';
 import { LineMap } from '../../server/src/lsp/line-map';
-import { MARKDOWN } from '../../server/src/lsp/markup';
+import { MARKDOWN } from '../../server/src/report/markup';
 import { Repository } from '../support/repository';
 
 test('a range that is placed at all covers the very text that was verified', () => {

@@ -159,6 +159,16 @@ export class Repository {
     });
   }
 
+  /** As the shell's `>` does it. Gives what was written. */
+  cliInto(name: string, args: string[]): string {
+    const file = path.resolve(this.root, name);
+    const output = fs.openSync(file, 'w');
+    const env = { ...process.env, ...this.env };
+    spawnSync(process.execPath, [CLI, ...args], { cwd: this.root, env, stdio: ['ignore', output, 'pipe'] });
+    fs.closeSync(output);
+    return fs.readFileSync(file, 'utf8');
+  }
+
   start(...args: string[]) {
     return spawn(process.execPath, [CLI, ...args], { cwd: this.root, env: { ...process.env, ...this.env } });
   }

@@ -1,11 +1,14 @@
-// A folder and a unified diff -> a change. The patch is applied in memory.
+// A folder and a unified diff or whole files -> a change. They are applied in memory.
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import path from 'node:path/posix';
 import { applyPatch, parsePatch, type StructuredPatch } from 'diff';
 import { decode, encodeLike } from '../languages/encoding';
 import { type Change, type Entry, inMegabytes, LIMITS, type Tree } from '../model/change';
 import { InputError, messageOf } from '../model/errors';
 import { upwards } from '../model/files';
+import type { FileEdit } from '../model/verification';
 import { assemble } from './assemble';
+import { realPath, statOf, within } from './disk-paths';
 import { readEntry } from './tree';
 
 const MODES = { link: '120000', executable: '100755' };
@@ -55,6 +58,23 @@ class Patcher {
     const result = patch.isBinary ? ({ kind: 'opaque' } as const) : this.patched(file, original, patch);
     if (from !== undefined && !patch.isCopy) this.results.set(from, undefined);
     if (to !== undefined) this.results.set(to, result);
+  }
+
+  replace({ path: given, text }: FileEdit): void {
+    const isInside = isAbsolute(given) && within(this.disk.root, join(realPath(dirname(given)), basename(given)));
+    const file = isInside
+      ? this.checked(isInside, isInside)
+      : this.checked(given, path.join(this.folder, given.replaceAll('\\', '/')));
+    const original = this.current(file);
+    if (this.results.has(file)) throw this.refusal(given, 'it is named twice');
+    if (statOf(join(this.disk.root, file))?.isDirectory()) throw this.refusal(given, 'it is a folder');
+    if (text === undefined && !original) throw this.refusal(given, 'there is no such file');
+    if (text !== undefined && original?.kind === 'link') throw this.refusal(given, 'it is a link');
+    const { bytes, executable } = original?.kind === 'file' ? original : { bytes: Buffer.of(), executable: false };
+    this.results.set(
+      file,
+      text === undefined ? undefined : { kind: 'file', bytes: encodeLike(file, bytes, text), executable },
+    );
   }
 
   private patched(file: string, original: Entry | undefined, patch: StructuredPatch): Entry {
@@ -132,9 +152,10 @@ class Patcher {
 
 const isOutside = (file: string): boolean => file === '..' || file.startsWith('../');
 
-export function changeFromPatch(disk: Tree, folder: string, name: string, content: Buffer): Change {
+export function changeFromPatch(disk: Tree, folder: string, name: string, content: Buffer | FileEdit[]): Change {
   const patcher = new Patcher(disk, name, folder);
-  for (const patch of read(name, content)) patcher.apply(patch);
+  if (Array.isArray(content)) for (const edit of content) patcher.replace(edit);
+  else for (const patch of read(name, content)) patcher.apply(patch);
   return assemble(
     disk,
     [...patcher.results].map(([file, after]) => ({ path: file, before: readEntry(disk.root, file), after })),

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { inMegabytes, LIMITS } from '../model/change';
-import { codeOf, InputError, messageOf } from '../model/errors';
+import { InputError, unreadable } from '../model/errors';
 import type { Mode } from '../model/verification';
 import { text } from './running';
 
@@ -20,9 +20,7 @@ async function readPatch(file: string): Promise<Mode> {
     if (fs.statSync(file).size <= LIMITS.patchBytes)
       return { kind: 'patch', name: file, content: fs.readFileSync(file) };
   } catch (error) {
-    throw new InputError(
-      `Cannot read ${file}: ${codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error)}.`,
-    );
+    throw unreadable(file, error);
   }
   throw new InputError(`${file} is over the limit of ${inMegabytes(LIMITS.patchBytes)} for a patch.`);
 }

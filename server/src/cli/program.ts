@@ -6,6 +6,7 @@ import { contractCommands } from './contract';
 import { doctor } from './doctor';
 import { flag } from './flag';
 import { Interrupted } from './interruption';
+import { merge } from './merge';
 import { purge } from './purge';
 import { verifyDiff } from './verify-diff';
 
@@ -20,21 +21,22 @@ function exitCodeOf(error: unknown): number {
   return error instanceof Interrupted ? error.exitCode : BAD_INPUT;
 }
 
-/** `serveLsp` is handed in, since one front never imports another. */
-export async function runCli(serveLsp: () => Promise<void>): Promise<void> {
+/** The servers are handed in, since one front never imports another. */
+export async function runCli(serve: Record<'lsp' | 'mcp', () => Promise<void>>): Promise<void> {
   const program = new Command('verdict')
     .description('Runs your suite on a change and answers SAFE, UNSAFE or UNPROVEN.')
     .version(version)
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'verdict:')) })
     .exitOverride();
-  for (const command of [verifyDiff(), auditDiff(), ...contractCommands(), flag(), doctor(), purge()])
+  for (const command of [verifyDiff(), merge(), auditDiff(), ...contractCommands(), flag(), doctor(), purge()])
     program.addCommand(command.copyInheritedSettings(program));
   program
     .command('lsp')
     .description('start the language server')
     .option('--stdio', 'speak over standard input and output')
     .addOption(new Option('--clientProcessId <id>').hideHelp())
-    .action(serveLsp);
+    .action(serve.lsp);
+  program.command('mcp').description('serve coding agents over standard input and output').action(serve.mcp);
 
   // The reader of a pipe may leave before the report ends.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);

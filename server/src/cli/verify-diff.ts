@@ -1,38 +1,37 @@
-import { Command, Option } from 'commander';
-import type { Verification } from '../model/verification';
-import { renderText } from '../report/text';
+import { Command } from 'commander';
+import type { Shard } from '../model/verification';
+import { verifyShard } from '../verify/shards';
 import { verify } from '../verify/verify';
 import { type ChangeFlags, modeOf, withChangeOptions } from './change-options';
-import { asJson, observed, overridesOf, type RunFlags, withRunOptions } from './running';
+import { print, type ReportFlags, withReportOptions } from './reporting';
+import { observed, overridesOf, parser, type RunFlags, withRunOptions } from './running';
 
-interface Flags extends ChangeFlags, RunFlags {
+interface Flags extends ChangeFlags, RunFlags, ReportFlags {
   mutate?: boolean;
   flakyCheck?: boolean;
   witness?: boolean;
-  failOn: 'unsafe' | 'unproven';
-  json?: boolean;
-  format: 'text' | 'json';
+  shard?: Shard;
 }
 
-function fails({ report, inert }: Verification, failOn: Flags['failOn']): boolean {
-  return report.verdict === 'UNSAFE' || (report.verdict === 'UNPROVEN' && failOn === 'unproven' && !inert);
-}
+const shardOption = parser(
+  (text): Shard => {
+    const [, index, count] = /^(\d{1,4})\/(\d{1,4})$/.exec(text) ?? [];
+    return { index: Number(index), count: Number(count) };
+  },
+  ({ index, count }) => index >= 1 && index <= count,
+  'I/N, with I from 1 to N, as in 2/4',
+);
 
 async function run(folder: string, flags: Flags): Promise<void> {
-  const { mutate = false, flakyCheck = false, witness } = flags;
-  const request = {
-    folder,
-    mode: await modeOf(flags),
-    overrides: overridesOf(flags),
-    mutate,
-    flakyCheck,
-    witness,
-  };
-  const verification = await observed(flags, (observer) => verify(request, observer));
-  process.stdout.write(
-    flags.json || flags.format === 'json' ? asJson(verification.report) : renderText(verification),
+  const { mutate = false, flakyCheck = false, witness, shard } = flags;
+  const mode = await modeOf(flags);
+  const request = { folder, mode, overrides: overridesOf(flags), mutate, flakyCheck, witness };
+  print(
+    await observed(flags, (observer) =>
+      shard ? verifyShard(request, shard, observer) : verify(request, observer),
+    ),
+    flags,
   );
-  process.exitCode = fails(verification, flags.failOn) ? 1 : 0;
 }
 
 export function verifyDiff(): Command {
@@ -41,15 +40,7 @@ export function verifyDiff(): Command {
     .option('--mutate', 'also check that the tests notice faults in the change')
     .option('--flaky-check', 'rerun a would-be SAFE suite to see that it stays green')
     .option('--witness', 'also find out which hunks the tests depend on')
-    .addOption(
-      new Option('--fail-on <verdict>', 'the best verdict that exits with 1')
-        .choices(['unsafe', 'unproven'])
-        .default('unsafe'),
-    )
-    .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
-    .addOption(
-      new Option('--format <format>', 'the form of the report').choices(['text', 'json']).default('text'),
-    )
+    .option('--shard <i/n>', 'test one share of the mutants, for `verdict merge`; implies --mutate', shardOption)
     .action(run);
-  return withRunOptions(command);
+  return withRunOptions(withReportOptions(command));
 }

@@ -1,21 +1,9 @@
 import { DiagnosticSeverity, type Diagnostic } from 'vscode-languageserver/node';
-import type { Finding } from '../model/finding';
+import { type Finding, isExcluded, levelOf } from '../model/finding';
 import { count } from '../model/words';
 import type { SeverityName } from './protocol';
 import { standingOf } from './result';
 import type { Fold } from './survivors';
-
-/** All else is advice. */
-const DEFAULTS: Partial<Record<Finding['code'], SeverityName>> = {
-  syntax: 'error',
-  imports: 'error',
-  'test-failed': 'error',
-  'flaky-test': 'warning',
-  'uncovered-statement': 'warning',
-  'untaken-branch': 'warning',
-  'unproven-removal': 'warning',
-  'surviving-mutant': 'warning',
-};
 
 const SEVERITIES = {
   error: DiagnosticSeverity.Error,
@@ -33,13 +21,9 @@ export interface Style {
   codeLens: boolean;
 }
 
-export function isExcluded(finding: Finding): boolean {
-  return finding.code === 'uncovered-statement' && finding.exclusion !== undefined;
-}
-
 /** Undefined for a kind of finding that is switched off. */
 export function severityOf(finding: Finding, { severity }: Style): DiagnosticSeverity | undefined {
-  const chosen = SEVERITIES[severity[finding.code] ?? DEFAULTS[finding.code] ?? 'information'];
+  const chosen = SEVERITIES[severity[finding.code] ?? levelOf(finding)];
   return chosen && isExcluded(finding) ? DiagnosticSeverity.Hint : chosen;
 }
 

@@ -4,7 +4,7 @@ import { testLabel } from '../model/test';
 import { Lines, type Range } from '../model/text';
 import type { FileEvidence, StatementEvidence } from '../model/verification';
 import type { WitnessedHunk } from '../model/witness';
-import type { Markup } from './markup';
+import type { Markup } from '../report/markup';
 import { explainSurvivors, otherMutants, runBy } from './mutant-hover';
 import type { Result } from './result';
 import { mostTellingFirst } from './survivors';

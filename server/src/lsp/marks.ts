@@ -1,5 +1,5 @@
-import type { Finding } from '../model/finding';
-import { isExcluded, severityOf, type Style } from './diagnostics';
+import { type Finding, isExcluded } from '../model/finding';
+import { severityOf, type Style } from './diagnostics';
 import type { FileMarks, MarkKind } from './protocol';
 import type { FileView } from './result';
 

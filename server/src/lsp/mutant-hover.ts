@@ -5,7 +5,7 @@ import type { Mutant, TestedMutant } from '../model/mutant';
 import { testLabel, type TestId } from '../model/test';
 import type { Lines } from '../model/text';
 import { count } from '../model/words';
-import type { Markup } from './markup';
+import type { Markup } from '../report/markup';
 
 const MAX_TESTS = 5;
 

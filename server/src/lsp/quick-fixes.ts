@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { CodeActionKind, type CodeAction, type Location, type Range } from 'vscode-languageserver/node';
-import type { Finding, SurvivingMutant } from '../model/finding';
+import { type Finding, isExcluded, type SurvivingMutant } from '../model/finding';
 import { editInWords } from '../model/flag';
 import { brief } from '../model/words';
 import { type Gap, isGap } from '../scaffold/goal';
 import type { Scaffold } from '../scaffold/scaffold';
-import { diagnosticOf, isExcluded } from './diagnostics';
+import { diagnosticOf } from './diagnostics';
 import { editorPosition, workspaceEdit } from './edits';
 import type { Ends } from './ends';
 import type {

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import { packTree, type Packed } from '../live/packing';
-import type { Finding } from '../model/finding';
+import { type Finding, isExcluded } from '../model/finding';
 import type { Verification, Verified } from '../model/verification';
 import { type Gap, isGap } from '../scaffold/goal';
 import type { Scaffold } from '../scaffold/scaffold';
-import { isExcluded } from './diagnostics';
 import type { Ends } from './ends';
 import type { Freshness } from './freshness';
 import type { Result } from './result';

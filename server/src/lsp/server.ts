@@ -17,7 +17,7 @@ import { Editor } from './editor';
 import { Engine } from './engine';
 import { hoverText } from './hover';
 import { lensesOf } from './lenses';
-import { MARKDOWN, PLAIN_TEXT } from './markup';
+import { MARKDOWN, PLAIN_TEXT } from '../report/markup';
 import { overviewOf } from './overview';
 import type { Requests, ServerCommand } from './protocol';
 import { quickFixes } from './quick-fixes';

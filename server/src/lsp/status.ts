@@ -1,7 +1,6 @@
 // What a repository is doing, in the protocol's terms.
 import { InputError, messageOf } from '../model/errors';
-import { findingsOf } from '../model/finding';
-import { isExcluded } from './diagnostics';
+import { findingsOf, isExcluded } from '../model/finding';
 import { MARKS } from './marks';
 import type { RunState } from './protocol';
 import type { Result } from './result';

@@ -18,3 +18,9 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }
+
+/** For a file that the user has named. */
+export function unreadable(file: string, error: unknown): InputError {
+  const cause = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+  return new InputError(`Cannot read ${file}: ${cause}.`);
+}

@@ -62,6 +62,27 @@ export type Finding =
   | UnwitnessedHunk
   | (AuditFinding & Place);
 
+const FAULTS = new Set<Finding['code']>(['syntax', 'imports', 'test-failed']);
+const GAPS = new Set<Finding['code']>([
+  'flaky-test',
+  'uncovered-statement',
+  'untaken-branch',
+  'unproven-removal',
+  'surviving-mutant',
+]);
+
+export function isExcluded(finding: Finding): boolean {
+  return finding.code === 'uncovered-statement' && finding.exclusion !== undefined;
+}
+
+export type Level = 'error' | 'warning' | 'information';
+
+/** An error makes a change UNSAFE, and a warning leaves it UNPROVEN. All else is advice. */
+export function levelOf(finding: Finding): Level {
+  if (FAULTS.has(finding.code)) return 'error';
+  return GAPS.has(finding.code) && !isExcluded(finding) ? 'warning' : 'information';
+}
+
 export function findingsOf<Code extends Finding['code']>(
   findings: readonly Finding[],
   code: Code,

@@ -98,4 +98,6 @@ export interface Report {
   audit: AuditReport;
   /** What the reader should know and that changes no verdict. */
   notes: string[];
+  /** Set by `--shard`. `data` is for `verdict merge` of the same version alone. */
+  shard?: { index: number; count: number; change: string; checksum: string; data: unknown };
 }

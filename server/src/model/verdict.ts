@@ -136,6 +136,11 @@ export interface Decision {
   reasons: [Reason, ...Reason[]];
 }
 
+/** Lower for a reason that stands higher in the table, and so for a worse verdict. */
+export function rankOf(code: ReasonCode): number {
+  return code === 'covered' ? TABLE.length : TABLE.findIndex((row) => row[1] === code);
+}
+
 export function decide(facts: Facts): Decision {
   const [first, ...others] = TABLE.flatMap(([verdict, code, applies]) => {
     const text = applies(facts);

@@ -13,7 +13,13 @@ export type Mode =
   | { kind: 'working-tree' }
   | { kind: 'staged' }
   | { kind: 'base'; ref: string }
-  | { kind: 'patch'; name: string; content: Buffer };
+  | { kind: 'patch'; name: string; content: Buffer | FileEdit[] };
+
+/** A file's whole new text. Without one, the file is deleted. */
+export interface FileEdit {
+  path: string;
+  text: string | undefined;
+}
 
 /** What flags and editor settings say. Each value that is given beats the one in verdict.json. */
 export interface Overrides {
@@ -36,6 +42,14 @@ export interface Request {
   mutate: boolean;
   flakyCheck: boolean;
   witness?: boolean;
+  /** Test only this share of the mutants. */
+  shard?: Shard;
+}
+
+export interface Shard {
+  /** From 1 to `count`. */
+  index: number;
+  count: number;
 }
 
 export interface Observer {
@@ -82,14 +96,11 @@ export interface Reason {
   text: string;
 }
 
-/** All that one verification found. Unlike the report, nothing here is capped. */
-export interface Verification {
-  /** The repository's root, absolute and with links resolved. */
-  root: string;
+/** A verdict with all that was found. Unlike the report, nothing here is capped. */
+export interface Judgement {
   report: Report;
   /** The first one decides the verdict. */
   reasons: Reason[];
-  obstacle: Obstacle | undefined;
   findings: Finding[];
   /** The changed source files. */
   files: FileEvidence[];
@@ -97,10 +108,17 @@ export interface Verification {
   witness: Witness | undefined;
   audit: Audit;
   suites: SuiteSummary[];
-  /** The candidate's files. */
-  project: Tree;
   /** Only neutral files and inert lines changed, or nothing did. */
   inert: boolean;
+}
+
+/** A judgement, on the machine that has the project. */
+export interface Verification extends Judgement {
+  /** The repository's root, absolute and with links resolved. */
+  root: string;
+  obstacle: Obstacle | undefined;
+  /** The candidate's files. */
+  project: Tree;
 }
 
 /** As much of it as a new test needs. */

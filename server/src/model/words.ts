@@ -14,6 +14,8 @@ export function lastLines(text: string, amount: number): string {
   return text.trimEnd().split('\n').slice(-amount).join('\n');
 }
 
+export const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+
 export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }

@@ -83,7 +83,7 @@ export async function mutantsOf(
 }
 
 /** Every statement gets one mutant before any gets a second, and boundaries go first. */
-export function withinBudget<T extends Mutant>(groups: T[][], budget: number): T[] {
+export function inTurns<T extends Mutant>(groups: T[][]): T[] {
   return groups
     .flatMap((group) =>
       group
@@ -91,6 +91,5 @@ export function withinBudget<T extends Mutant>(groups: T[][], budget: number): T
         .map((mutant, turn) => ({ mutant, turn })),
     )
     .sort((a, b) => a.turn - b.turn)
-    .slice(0, budget)
     .map(({ mutant }) => mutant);
 }

@@ -1,8 +1,6 @@
 // The test audit, for people.
 import type { Audit } from '../model/audit';
-import { count } from '../model/words';
-
-const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+import { count, indent } from '../model/words';
 
 /** One row for each finding. That of a copy goes on with the block. */
 export function auditRows({ findings }: Audit): string[] {
@@ -12,7 +10,7 @@ export function auditRows({ findings }: Audit): string[] {
   });
 }
 
-function headline({ status, findings }: Audit): string {
+export function auditHeadline({ status, findings }: Audit): string {
   return {
     not_applicable: '[NOT APPLICABLE] No test changed, and no source that needs one.',
     missing: '[MISSING] Source changed, and no related test did.',
@@ -30,7 +28,7 @@ export function renderAudit(audit: Audit): string {
     ['Notes', notes],
   ];
   const parts = [
-    headline(audit),
+    auditHeadline(audit),
     ...sections.flatMap(([title, rows]) => (rows.length > 0 ? [title, ...rows.map(indent)].join('\n') : [])),
     ...(audit.status === 'not_applicable'
       ? []

@@ -20,7 +20,7 @@ function page(headline: string, sections: Section[], { targets, obstacle, limits
   return `${[`${listOf(targets)}: ${obstacle ?? headline}`, ...blocks, `Next: ${next}`].join('\n\n')}\n`;
 }
 
-function tally({ total, pinned, crashOnly, unpinned }: Behaviors): string {
+export function tally({ total, pinned, crashOnly, unpinned }: Behaviors): string {
   return `${pinned} of ${count(total, 'behavior')} pinned, ${crashOnly} held only by a crash, ${unpinned} unpinned.`;
 }
 

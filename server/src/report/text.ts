@@ -1,18 +1,17 @@
 // The report for people: on the command line, and as a document in the editor.
 import { type Finding, findingsOf } from '../model/finding';
-import type { Gate } from '../model/report';
 import { testLabel } from '../model/test';
 import { Lines } from '../model/text';
-import type { Verification } from '../model/verification';
-import { count } from '../model/words';
+import type { Judgement } from '../model/verification';
+import { indent } from '../model/words';
 import { auditRows } from './audit';
 import { equivalentRows, survivorRows } from './mutants';
+import { notesOf, summaryOf } from './summary';
 import { witnessRows } from './witness';
 
 const SHOWN_FINDINGS = 50;
 const SHOWN_OUTPUTS = 5;
 
-const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 const placeOf = ({ file, range }: Finding): string => (file ? `${file}:${range.start.line}  ` : '');
 
 function section(title: string, rows: string[], shown = SHOWN_FINDINGS): string[] {
@@ -20,42 +19,8 @@ function section(title: string, rows: string[], shown = SHOWN_FINDINGS): string[
   return rows.length > 0 ? [[title, ...[...rows.slice(0, shown), ...cut].map(indent)].join('\n')] : [];
 }
 
-function gateState({ passed, durationMs, blockingReason }: Gate): string {
-  if (blockingReason === 'Not run.') return 'not run';
-  return passed ? `passed${durationMs >= 500 ? ` in ${(durationMs / 1000).toFixed(1)} s` : ''}` : 'failed';
-}
-
-function summary({ report, suites, mutants }: Verification): string[] {
-  const { gates, coverage, testScope, mutation } = report;
-  const { covered, total } = coverage.changedStatements;
-  const statuses = ['killed', 'survived', 'equivalent', 'timeout', 'error'].map(
-    (status) => [mutants.filter((each) => each.status === status).length, status] as const,
-  );
-  const tally = [...statuses, [mutation?.notRun ?? 0, 'not run'] as const].filter(([amount]) => amount > 0);
-  const rows: [string, string | false][] = [
-    [
-      'Change',
-      count(report.changedFiles.length, 'file') + (total > 0 ? `, ${count(total, 'statement')}` : ''),
-    ],
-    [
-      'Gates',
-      Object.entries(gates)
-        .map(([name, gate]) => `${name} ${gateState(gate)}`)
-        .join(', '),
-    ],
-    ...suites.map(({ command, folder }): [string, string] => [
-      'Suite',
-      folder ? `${command} (in ${folder})` : command,
-    ]),
-    ['Scope', testScope.source !== 'none' && testScope.scope],
-    ['Covered', testScope.source !== 'none' && total > 0 && `${covered} of ${total}`],
-    ['Mutants', tally.length > 0 && tally.map((entry) => entry.join(' ')).join(', ')],
-  ];
-  return rows.flatMap(([label, value]) => (value ? `${label.padEnd(8)} ${value}` : []));
-}
-
-export function renderText(verification: Verification): string {
-  const { report, reasons, findings, files, mutants, witness, audit } = verification;
+export function renderText(judgement: Judgement): string {
+  const { report, reasons, findings, files, mutants, witness, audit } = judgement;
   const headline = `[${report.verdict}] ${report.reason}`;
   if (report.changedFiles.length === 0) return `${headline}\n`;
 
@@ -98,11 +63,8 @@ export function renderText(verification: Verification): string {
     ...section('Which hunks the tests depend on', witness ? witnessRows(witness) : [], Infinity),
     ...section('Advice on the tests', auditRows(audit)),
     ...section('Left out of the run', report.testScope.scope === 'narrowed' ? report.testScope.signals : []),
-    ...section('Notes', [
-      ...(report.testScope.scope === 'unknown' ? report.testScope.signals : []),
-      ...report.notes,
-    ]),
-    ...section('Summary', summary(verification)),
+    ...section('Notes', notesOf(report)),
+    ...section('Summary', summaryOf(judgement).map(([label, value]) => `${label.padEnd(8)} ${value}`)),
   ];
   return `${sections.map((text) => text.trimEnd()).join('\n\n')}\n`;
 }

@@ -7,7 +7,7 @@ import type { TestedMutant } from '../model/mutant';
 import type { Obstacle } from '../model/obstacle';
 import type { Report } from '../model/report';
 import { decide, type Facts } from '../model/verdict';
-import type { FileEvidence, SuiteSummary, Verification } from '../model/verification';
+import type { FileEvidence, Judgement, Reason, SuiteSummary, Verification } from '../model/verification';
 import type { Witness } from '../model/witness';
 import { applyFlags, type FlagBook, flagNotes, withFlagIn } from './flags';
 import { mutationGap, type MutationState, refusalNotes, survivorFindings } from './mutants';
@@ -31,13 +31,18 @@ export interface Account {
   inert: boolean;
 }
 
+/** An account to which its flags have been applied. It no longer needs the project, and can be sent elsewhere. */
+export interface Settled extends Omit<Account, 'mutation' | 'suspects' | 'project'> {
+  mutation: MutationState | undefined;
+}
+
 const CONFIG_TEMPLATE = `{
   // Tests that are no part of the suite: globs, or markers such as "marker:slow". It counts once it is committed.
   "notInSuite": []
 }
 `;
 
-function obstacleOf({ suiteFaults }: Facts, { reasons }: ReturnType<typeof decide>): Obstacle | undefined {
+function obstacleOf({ suiteFaults }: Account['facts'], reasons: Reason[]): Obstacle | undefined {
   const { text, fix } = suiteFaults.find((fault) => fault.fix) ?? {};
   if (text && fix) return { text, fix };
   const narrowed = reasons.find(({ code }) => code === 'narrowed');
@@ -49,10 +54,10 @@ export function narrowedSuite(text: string): Obstacle {
   return { text, fix: { kind: 'edit', title, file: 'verdict.json', template: CONFIG_TEMPLATE } };
 }
 
-function standIns({ suspects, mutation }: Account): Finding[] {
+function standInsOf({ suspects, mutation }: Account): Finding[] {
   if (!mutation) return [];
   const tested = new Set(mutation.state.tested.map(({ id }) => id));
-  const waiting = { tested: suspects.filter(({ id }) => !tested.has(id)), notRun: 0 };
+  const waiting = { tested: suspects.filter(({ id }) => !tested.has(id)), notRun: [] };
   return survivorFindings(applyFlags(mutation.flags, waiting)).map((each) => ({
     ...each,
     provisional: true,
@@ -63,35 +68,39 @@ export function adviceOf({ witness, audit }: Pick<Account, 'witness' | 'audit'>)
   return [...(witness ? hunkFindings(witness) : []), ...audit.findings];
 }
 
-export function conclude(account: Account): Verification {
-  const { files, gates, suites, project, mutation, witness, audit } = account;
+export function settle(account: Account): Settled {
+  const { facts, files, gates, suites, evidence, witness, audit, inert, mutation, project } = account;
   const state = mutation && applyFlags(mutation.flags, mutation.state);
-  const findings = [
-    ...account.facts.findings,
-    ...(state ? survivorFindings(state) : []),
-    ...standIns(account),
-  ];
-  const facts = { ...account.facts, findings, mutationGap: state && mutationGap(state) };
+  const notes = [...account.notes, ...(state ? flagNotes(mutation.flags, state, project) : [])];
+  return { facts, files, gates, suites, notes, evidence, mutation: state, witness, audit, inert };
+}
+
+/** `absent` says which shards' mutants are not in it. */
+export function judgementOf(
+  settled: Settled,
+  { absent, standIns = [] }: { absent?: string; standIns?: Finding[] } = {},
+): Judgement {
+  const { mutation, evidence, witness, audit, suites, inert } = settled;
+  const findings = [...settled.facts.findings, ...(mutation ? survivorFindings(mutation) : []), ...standIns];
+  const facts = { ...settled.facts, findings, mutationGap: absent ?? (mutation && mutationGap(mutation)) };
   const decision = decide(facts);
-  const notes = [
-    ...account.notes,
-    ...(state ? [...refusalNotes(state), ...flagNotes(mutation.flags, state, project)] : []),
-  ];
+  const notes = [...settled.notes, ...(mutation ? refusalNotes(mutation) : [])];
   return {
-    root: project.root,
-    report: reportOf(decision, facts, { files, gates, mutation: state, witness, audit, suites, notes }),
+    report: reportOf(decision, facts, { ...settled, notes }),
     reasons: decision.reasons,
-    obstacle: facts.pending ? undefined : obstacleOf(facts, decision),
     // Advice joins the findings only now, when the verdict has been decided.
-    findings: [...findings, ...adviceOf(account)],
-    witness,
-    audit,
-    files: account.evidence,
-    mutants: state?.tested ?? [],
-    suites,
-    project,
-    inert: account.inert,
+    findings: [...findings, ...adviceOf(settled)],
+    files: evidence,
+    mutants: mutation?.tested ?? [],
+    ...{ witness, audit, suites, inert },
   };
+}
+
+export function conclude(account: Account): Verification {
+  const { facts, project } = account;
+  const judgement = judgementOf(settle(account), { standIns: standInsOf(account) });
+  const obstacle = facts.pending ? undefined : obstacleOf(facts, judgement.reasons);
+  return { ...judgement, root: project.root, project, obstacle };
 }
 
 /** Takes in a flag that was written after the run began. */

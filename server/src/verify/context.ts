@@ -1,5 +1,6 @@
 import type { Change } from '../model/change';
 import type { Suite } from '../model/run';
+import type { Shard } from '../model/verification';
 import type { Config } from '../project/config';
 import type { Harness } from '../runners/harness';
 
@@ -9,6 +10,7 @@ export interface Context {
   config: Config;
   harness: Harness;
   progress: (message: string) => void;
+  shard?: Shard;
 }
 
 export function nameOf(suite: Suite): string {

@@ -27,7 +27,7 @@ export class Ledger {
   weakened: string[] = [];
   /** Why a change of tests alone has shown nothing. */
   unattested: string | undefined;
-  mutation: MutationState = { tested: [], notRun: 0 };
+  mutation: MutationState = { tested: [], notRun: [] };
   suspects: TestedMutant[] = [];
   witness: Witness | undefined;
 

@@ -4,7 +4,7 @@ import { editInWords } from '../model/flag';
 import type { Mutant, TestedMutant } from '../model/mutant';
 import { count } from '../model/words';
 import type { Company } from '../mutation/company';
-import { mutantsOf, withinBudget } from '../mutation/plan';
+import { inTurns, mutantsOf } from '../mutation/plan';
 import { testMutants } from '../mutation/schedule';
 import { sited, type SitedMutant } from '../mutation/site';
 import { addToTally } from '../mutation/tally';
@@ -16,7 +16,8 @@ const SHOWN_REFUSALS = 3;
 
 export interface MutationState {
   tested: TestedMutant[];
-  notRun: number;
+  /** The ids of the others. */
+  notRun: string[];
 }
 
 export function survivorFinding(mutant: Mutant): SurvivingMutant {
@@ -49,8 +50,8 @@ export function refusalNotes({ tested }: MutationState): string[] {
 
 export function mutationGap({ tested, notRun }: MutationState): string | undefined {
   const errors = tested.filter(({ status }) => status === 'error').length;
-  if (notRun > 0)
-    return `${count(notRun, 'mutant was', 'mutants were')} not run. Mutants need a green suite, and \`mutation.maxMutants\` in verdict.json bounds their number.`;
+  if (notRun.length > 0)
+    return `${count(notRun.length, 'mutant was', 'mutants were')} not run. Mutants need a green suite, and \`mutation.maxMutants\` in verdict.json bounds their number.`;
   const refused = tested.filter(refusalNote).length;
   if (refused > 0)
     return `${count(refused, 'mutant was', 'mutants were')} kept from changing a file outside the isolated copy, and could not be judged.`;
@@ -83,6 +84,12 @@ export async function mutantsIn(covered: CoveredStatement[], skipCalls: string[]
   return groups;
 }
 
+export function inSourceOrder(mutants: TestedMutant[]): TestedMutant[] {
+  return mutants.toSorted(
+    (a, b) => a.file.localeCompare(b.file) || a.span.start - b.span.start || a.id.localeCompare(b.id),
+  );
+}
+
 /** `onUpdate` is called before the first mutant and after each. */
 export async function mutate(
   covered: CoveredStatement[],
@@ -91,18 +98,17 @@ export async function mutate(
   onUpdate: (state: MutationState) => void,
   company?: Company,
 ): Promise<void> {
-  const { change, config, harness, progress } = context;
-  const groups = await mutantsIn(covered, config.skipCalls);
-  const total = groups.reduce((sum, group) => sum + group.length, 0);
+  const { change, config, harness, progress, shard } = context;
+  const all = inTurns(await mutantsIn(covered, config.skipCalls));
   const isSteady = outcomes.every(({ fault, flaky }) => !fault && flaky.length === 0);
-  const mutants = withinBudget(groups, isSteady ? config.maxMutants : 0);
+  const mutants = all
+    .filter((_, at) => !shard || at % shard.count === shard.index - 1)
+    .slice(0, isSteady ? config.maxMutants : 0);
 
   const tested = new Map<string, TestedMutant>();
   const update = (): void => {
-    const inOrder = [...tested.values()].sort(
-      (a, b) => a.file.localeCompare(b.file) || a.span.start - b.span.start || a.id.localeCompare(b.id),
-    );
-    onUpdate({ tested: inOrder, notRun: total - tested.size });
+    const notRun = all.map(({ id }) => id).filter((id) => !tested.has(id));
+    onUpdate({ tested: inSourceOrder([...tested.values()]), notRun });
   };
   update();
   await testMutants(

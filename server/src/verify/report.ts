@@ -123,7 +123,7 @@ export function reportOf(
     flakyTests: flakyTests.length > 0 ? flakyTests : undefined,
     mutation: mutation && {
       mutants: mutation.tested.map(mutantOf),
-      notRun: mutation.notRun,
+      notRun: mutation.notRun.length,
     },
     witness: witness && witnessReport(witness),
     audit: auditReport(audit),

@@ -4,6 +4,7 @@ import type { Change, ClassifiedFile } from '../model/change';
 import type { Request } from '../model/verification';
 import { classify } from '../project/classify';
 import { type Config, readConfig } from '../project/config';
+import { isOwnReport } from './own-reports';
 
 export interface Subject {
   request: Request;
@@ -17,5 +18,6 @@ export async function readSubject(request: Request, signal: AbortSignal): Promis
   const location = await locate(request.folder, request.mode.kind !== 'patch', signal);
   const change = await readChange(location, request.mode);
   const config = await readConfig(change, request, location.folder);
-  return { request, location, change, config, files: await classify(change, config.ignore) };
+  const files = (await classify(change, config.ignore)).filter((file) => !isOwnReport(file, location.root));
+  return { request, location, change, config, files };
 }

@@ -1,4 +1,4 @@
-/** Writes text for a hover. Names, messages and output come from the user's code, and are never markup. */
+/** Writes text for a hover or a report. Names, messages and output come from the user's code, and are never markup. */
 export interface Markup {
   strong(text: string): string;
   code(text: string): string;

@@ -1,0 +1,44 @@
+// The notes and figures with which a report ends.
+import { type Gate, NOT_RUN, type Report } from '../model/report';
+import type { Judgement } from '../model/verification';
+import { count } from '../model/words';
+
+function gateState({ passed, durationMs, blockingReason }: Gate): string {
+  if (blockingReason === NOT_RUN.blockingReason) return 'not run';
+  return passed ? `passed${durationMs >= 500 ? ` in ${(durationMs / 1000).toFixed(1)} s` : ''}` : 'failed';
+}
+
+export function summaryOf({ report, suites, mutants }: Judgement): [label: string, value: string][] {
+  const { gates, coverage, testScope, mutation } = report;
+  const { covered, total } = coverage.changedStatements;
+  const statuses = ['killed', 'survived', 'equivalent', 'timeout', 'error'].map(
+    (status) => [mutants.filter((each) => each.status === status).length, status] as const,
+  );
+  const tally = [...statuses, [mutation?.notRun ?? 0, 'not run'] as const].filter(([amount]) => amount > 0);
+  const rows: [string, string | false][] = [
+    [
+      'Change',
+      count(report.changedFiles.length, 'file') + (total > 0 ? `, ${count(total, 'statement')}` : ''),
+    ],
+    [
+      'Gates',
+      Object.entries(gates)
+        .map(([name, gate]) => `${name} ${gateState(gate)}`)
+        .join(', '),
+    ],
+    ...suites.map(({ command, folder }): [string, string] => [
+      'Suite',
+      folder ? `${command} (in ${folder})` : command,
+    ]),
+    ['Scope', testScope.source !== 'none' && testScope.scope],
+    ['Covered', testScope.source !== 'none' && total > 0 && `${covered} of ${total}`],
+    ['Mutants', tally.length > 0 && tally.map((entry) => entry.join(' ')).join(', ')],
+  ];
+  return rows.flatMap(([label, value]) => (value ? [[label, value]] : []));
+}
+
+
+/** A scope that could not be seen is said aloud among them. */
+export function notesOf({ testScope, notes }: Report): string[] {
+  return [...(testScope.scope === 'unknown' ? testScope.signals : []), ...notes];
+}
