@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { MARKDOWN } from '../../server/src/lsp/markup';
+import { MARKDOWN } from '../../server/src/report/markup';
 import type { Status } from '../../server/src/lsp/protocol';
 import { listOf } from '../../server/src/model/words';
 import { headlineOf, type Headline } from './headline';

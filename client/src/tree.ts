@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { MARKDOWN } from '../../server/src/lsp/markup';
+import { MARKDOWN } from '../../server/src/report/markup';
 import { markPicture } from './gutter';
 import type { Icon, Row } from './rows';
 
