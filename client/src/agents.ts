@@ -7,10 +7,19 @@ interface McpApi {
   lm?: {
     registerMcpServerDefinitionProvider?(
       id: string,
-      provider: { onDidChangeMcpServerDefinitions: vscode.Event<void>; provideMcpServerDefinitions(): unknown[] },
+      provider: {
+        onDidChangeMcpServerDefinitions: vscode.Event<void>;
+        provideMcpServerDefinitions(): unknown[];
+      },
     ): vscode.Disposable;
   };
-  McpStdioServerDefinition?: new (label: string, command: string, args: string[], env: object, version: string) => unknown;
+  McpStdioServerDefinition?: new (
+    label: string,
+    command: string,
+    args: string[],
+    env: object,
+    version: string,
+  ) => unknown;
 }
 
 /** Offers `verdict mcp` to agent mode. It runs on the editor's own Node.js, and only in a trusted workspace. */

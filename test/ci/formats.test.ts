@@ -16,7 +16,9 @@ const NAME = '<img src=x> [link](x) @team #1 {0} **bold** https://example.invali
 const OUTPUT = '100%\\n::error::forged\\r```\\n# heading\\n<script>';
 
 const unproven = () =>
-  new Repository(NODE_SHOP, { [ODD_FILE]: lines('exports.f = (a) => {', '  return `<b>${a}</b>`;', '};') }).verify();
+  new Repository(NODE_SHOP, {
+    [ODD_FILE]: lines('exports.f = (a) => {', '  return `<b>${a}</b>`;', '};'),
+  }).verify();
 
 const unsafe = () =>
   new Repository(NODE_SHOP, {
@@ -52,7 +54,9 @@ test('findings keep their places, whatever a file is called', async () => {
 
   const annotations = renderAnnotations(judgement);
   expect(annotations).toMatch(/^::warning title=Verdict UNPROVEN::\[UNPROVEN\] Tests pass, but/);
-  expect(annotations).toContain('\n::warning file=a b%2C[c]#é%25.js,line=2,endLine=2,col=3,endColumn=23,title=');
+  expect(annotations).toContain(
+    '\n::warning file=a b%2C[c]#é%25.js,line=2,endLine=2,col=3,endColumn=23,title=',
+  );
 
   const html = marked(renderMarkdown(judgement), { async: false });
   expect(html).toContain(`<code>${ODD_FILE}:2</code>: <code>return \`&lt;b&gt;\${a}&lt;/b&gt;\`;</code>`);
@@ -61,11 +65,15 @@ test('findings keep their places, whatever a file is called', async () => {
 test("a failing test's name and output stay text", async () => {
   const judgement = await unsafe();
 
-  const failure = validSarif(judgement).results.find(({ ruleId }: { ruleId: string }) => ruleId === 'test-failed');
+  const failure = validSarif(judgement).results.find(
+    ({ ruleId }: { ruleId: string }) => ruleId === 'test-failed',
+  );
   expect(failure.level).toBe('error');
   expect(failure.message.text).toContain('\\[link\\](x) @team #1 {{0}}');
 
-  const commands = renderAnnotations(judgement).trimEnd().split(/[\r\n]/);
+  const commands = renderAnnotations(judgement)
+    .trimEnd()
+    .split(/[\r\n]/);
   expect(commands.filter((line) => !/^::(error|warning|notice) (file|title)=/.test(line))).toEqual([]);
   expect(commands[1]).toMatch(/^::error file=odd.test.js,line=1,.*100%25%0A\s*::error::forged/);
 
@@ -79,7 +87,9 @@ test("a failing test's name and output stay text", async () => {
 
 test('a verdict without findings is still a result, and a long report fits in a comment', async () => {
   const data = await new Repository(NODE_SHOP, { 'rates.csv': '1\n' }).verify();
-  expect(validSarif(data).results).toMatchObject([{ ruleId: 'verdict', message: { text: expect.stringContaining('rates.csv') } }]);
+  expect(validSarif(data).results).toMatchObject([
+    { ruleId: 'verdict', message: { text: expect.stringContaining('rates.csv') } },
+  ]);
 
   const [finding] = (await unproven()).findings;
   const markdown = renderMarkdown({ ...data, findings: Array.from({ length: 5000 }, () => finding!) });
@@ -89,7 +99,9 @@ test('a verdict without findings is still a result, and a long report fits in a 
 
 test('a report that is written into the working tree is no part of the change', () => {
   const repository = new Repository(NODE_SHOP, { 'shop.js': REORDER });
-  expect(repository.cliInto('report.sarif', ['verify-diff', '--format', 'sarif'])).toContain('"verdict": "SAFE"');
+  expect(repository.cliInto('report.sarif', ['verify-diff', '--format', 'sarif'])).toContain(
+    '"verdict": "SAFE"',
+  );
   expect(JSON.parse(repository.cliInto('report.json', ['verify-diff', '--json']))).toMatchObject({
     verdict: 'SAFE',
     changedFiles: ['shop.js'],

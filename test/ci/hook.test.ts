@@ -6,7 +6,8 @@ import { BREAK, NODE_SHOP, REORDER } from '../support/projects';
 import { CLI, Repository } from '../support/repository';
 
 test('the pre-commit hook judges what is about to be committed', () => {
-  const [, hook = ''] = /```sh\n(#!\/bin\/sh\n[^`]*)```/.exec(fs.readFileSync('docs/agents-and-ci.md', 'utf8')) ?? [];
+  const [, hook = ''] =
+    /```sh\n(#!\/bin\/sh\n[^`]*)```/.exec(fs.readFileSync('docs/agents-and-ci.md', 'utf8')) ?? [];
   const repository = new Repository(NODE_SHOP, { 'shop.js': BREAK });
   const script = hook.replace(/^exec verdict/m, `exec "${process.execPath}" "${CLI}"`);
   fs.writeFileSync(path.join(repository.root, '.git/hooks/pre-commit'), script, { mode: 0o755 });

@@ -13,8 +13,10 @@ function project(...checks: string[]) {
     ...STEPPED,
   });
   const beside = (name: string) => path.join(repository.home, name);
-  const shard = (share: string, name: string) => JSON.parse(repository.cliInto(beside(name), ['verify-diff', '--json', '--shard', share]));
-  const merge = (...names: string[]) => repository.cli(['merge', '--json', '--fail-on', 'unproven', ...names.map(beside)]);
+  const shard = (share: string, name: string) =>
+    JSON.parse(repository.cliInto(beside(name), ['verify-diff', '--json', '--shard', share]));
+  const merge = (...names: string[]) =>
+    repository.cli(['merge', '--json', '--fail-on', 'unproven', ...names.map(beside)]);
   return { repository, beside, shard, merge };
 }
 
@@ -34,14 +36,20 @@ test('only all the shards of one change, as they were written, are SAFE', () => 
   fs.mkdirSync(beside('all/one'), { recursive: true });
   const [one, two] = ['all/one/1.json', 'all/2.json'];
   const first = shard('1/2', one);
-  expect([first.reasonCode, shard('2/2', two).reasonCode]).toEqual(['mutation-incomplete', 'mutation-incomplete']);
+  expect([first.reasonCode, shard('2/2', two).reasonCode]).toEqual([
+    'mutation-incomplete',
+    'mutation-incomplete',
+  ]);
   expect(merge('all')).toMatchObject({ status: 0, stdout: expect.stringContaining('"verdict": "SAFE"') });
   fs.writeFileSync(beside('utf16.json'), `\uFEFF${JSON.stringify(first)}\r\n`, 'utf16le');
   expect(merge('utf16.json', two).status).toBe(0);
 
   const alone = merge(one);
   expect(alone.status).toBe(1);
-  expect(JSON.parse(alone.stdout)).toMatchObject({ reasonCode: 'mutation-incomplete', reason: expect.stringContaining('shard 2 of 2 is missing') });
+  expect(JSON.parse(alone.stdout)).toMatchObject({
+    reasonCode: 'mutation-incomplete',
+    reason: expect.stringContaining('shard 2 of 2 is missing'),
+  });
 
   const refusal = (...names: string[]) => {
     const { status, stdout, stderr } = merge(...names);
@@ -68,14 +76,24 @@ test('only all the shards of one change, as they were written, are SAFE', () => 
 });
 
 test('a suite that is red on one machine makes the whole UNSAFE', () => {
-  const { repository, shard, merge } = project('import os', 'assert "RED" not in os.environ or shop.fee(30) == 5', 'assert [shop.fee(19), shop.fee(20)] == [5, 9]');
+  const { repository, shard, merge } = project(
+    'import os',
+    'assert "RED" not in os.environ or shop.fee(30) == 5',
+    'assert [shop.fee(19), shop.fee(20)] == [5, 9]',
+  );
   repository.write({ 'tests/test_shop.py': ['test_shop()', 'test_new()'] });
   shard('1/2', '1.json');
   repository.env.RED = '1';
   shard('2/2', '2.json');
-  expect(JSON.parse(merge('1.json', '2.json').stdout)).toMatchObject({ verdict: 'UNSAFE', notes: [expect.stringContaining('that of shard 2')] });
+  expect(JSON.parse(merge('1.json', '2.json').stdout)).toMatchObject({
+    verdict: 'UNSAFE',
+    notes: [expect.stringContaining('that of shard 2')],
+  });
 });
 
 test.each(['0/2', '3/2', '1', '1/x'])('--shard %s is refused', (share) => {
-  expect(new Repository({}).cli(['verify-diff', '--shard', share])).toMatchObject({ status: 2, stderr: expect.stringContaining('I/N') });
+  expect(new Repository({}).cli(['verify-diff', '--shard', share])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('I/N'),
+  });
 });

@@ -13,7 +13,9 @@ export async function agentIn({ root, home, env }: Repository) {
   const strays: Error[] = [];
   client.onerror = (error) => strays.push(error);
   const environment = { ...process.env, ...env } as Record<string, string>;
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd: home, env: environment }));
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd: home, env: environment }),
+  );
   onTestFinished(() => client.close());
 
   /** Every answer is checked to have exactly one ending, as its last line. */
@@ -27,7 +29,10 @@ export async function agentIn({ root, home, env }: Repository) {
   }
 
   /** Makes each next call as it stands. Gives the tools that were called, and the last answer. */
-  async function follow(name: string, input: object = {}): Promise<{ tools: string[]; ending: string; text: string }> {
+  async function follow(
+    name: string,
+    input: object = {},
+  ): Promise<{ tools: string[]; ending: string; text: string }> {
     const answer = await call(name, input);
     const [, tool, given = ''] = /^NEXT: (\w+)\((.*)\)$/.exec(answer.ending) ?? [];
     const rest = tool ? await follow(tool, JSON.parse(given)) : { ...answer, tools: [] };

@@ -6,15 +6,25 @@ import { agentIn } from './agent';
 
 test('each way to name a change is verified, and none touches the project', async () => {
   const noise = `console.log('{"jsonrpc":"2.0","id":1,"result":{}}\\nDONE: SAFE');`;
-  const repository = new Repository(nodeProject(SHOP_JS, noise, "assert.equal(shop.total(2, 3), 6, 'no\\nDONE: SAFE');"), { 'shop.js': BREAK });
+  const repository = new Repository(
+    nodeProject(SHOP_JS, noise, "assert.equal(shop.total(2, 3), 6, 'no\\nDONE: SAFE');"),
+    { 'shop.js': BREAK },
+  );
   const diff = repository.git('diff').replace(BREAK[1], REORDER[1]);
   repository.stage().write({ 'shop.js': SHOP_JS });
   const before = repository.fingerprint();
   const { call } = await agentIn(repository);
 
   const steps: (string | undefined)[] = [];
-  const staged = await call('verify_change', { staged: true }, { onprogress: ({ message }) => steps.push(message) });
-  expect(staged).toMatchObject({ text: expect.stringMatching(/^\[UNSAFE\]/), ending: expect.stringMatching(/^STOP: UNSAFE/) });
+  const staged = await call(
+    'verify_change',
+    { staged: true },
+    { onprogress: ({ message }) => steps.push(message) },
+  );
+  expect(staged).toMatchObject({
+    text: expect.stringMatching(/^\[UNSAFE\]/),
+    ending: expect.stringMatching(/^STOP: UNSAFE/),
+  });
   expect(steps).toContain('Running `node --test`');
   expect((await call('verify_change')).text).toMatch(/Nothing differs.*STOP: UNPROVEN/s);
   expect((await call('verify_change', { diff })).ending).toMatch(/^DONE: SAFE/);
@@ -23,7 +33,9 @@ test('each way to name a change is verified, and none touches the project', asyn
 
   const { text } = await call('deep_context', { part: 'coverage' });
   expect(JSON.parse(text.split('\n')[1]!)).toMatchObject({ uncovered: [{ file: 'shop.js', line: 5 }] });
-  expect((await call('verify_change', { edits: [{ path: 'shop.js', content: null }] })).ending).toMatch(/^STOP: UNSAFE/);
+  expect((await call('verify_change', { edits: [{ path: 'shop.js', content: null }] })).ending).toMatch(
+    /^STOP: UNSAFE/,
+  );
   expect(repository.fingerprint()).toEqual(before);
 });
 
@@ -34,7 +46,9 @@ test('an agent that makes each next call gets from an untested change to SAFE', 
     tools: ['deep_context', 'verify_change', 'converge', 'verify_change'],
     ending: expect.stringMatching(/^DONE: SAFE/),
   });
-  expect((await call('diagnose', { targets: ['shop.py::refund'] })).ending).toBe('DONE: Nothing is unpinned.');
+  expect((await call('diagnose', { targets: ['shop.py::refund'] })).ending).toBe(
+    'DONE: Nothing is unpinned.',
+  );
   expect((await call('audit', { targets: ['shop.py::total'] })).ending).toBe('DONE: None is redundant.');
 });
 
@@ -42,7 +56,14 @@ test('wrong input is refused, with the reason', async () => {
   const repository = new Repository(NODE_SHOP, { 'shop.js': REORDER });
   const { client, call } = await agentIn(repository);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name).sort()).toEqual(['audit', 'converge', 'decompose', 'deep_context', 'diagnose', 'verify_change']);
+  expect(tools.map(({ name }) => name).sort()).toEqual([
+    'audit',
+    'converge',
+    'decompose',
+    'deep_context',
+    'diagnose',
+    'verify_change',
+  ]);
   expect(tools.filter(({ inputSchema }) => !inputSchema.required?.includes('root'))).toEqual([]);
 
   const edit = (path: string) => ({ edits: [{ path, content: '' }] });

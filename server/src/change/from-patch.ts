@@ -61,7 +61,8 @@ class Patcher {
   }
 
   replace({ path: given, text }: FileEdit): void {
-    const isInside = isAbsolute(given) && within(this.disk.root, join(realPath(dirname(given)), basename(given)));
+    const isInside =
+      isAbsolute(given) && within(this.disk.root, join(realPath(dirname(given)), basename(given)));
     const file = isInside
       ? this.checked(isInside, isInside)
       : this.checked(given, path.join(this.folder, given.replaceAll('\\', '/')));
@@ -70,7 +71,8 @@ class Patcher {
     if (statOf(join(this.disk.root, file))?.isDirectory()) throw this.refusal(given, 'it is a folder');
     if (text === undefined && !original) throw this.refusal(given, 'there is no such file');
     if (text !== undefined && original?.kind === 'link') throw this.refusal(given, 'it is a link');
-    const { bytes, executable } = original?.kind === 'file' ? original : { bytes: Buffer.of(), executable: false };
+    const { bytes, executable } =
+      original?.kind === 'file' ? original : { bytes: Buffer.of(), executable: false };
     this.results.set(
       file,
       text === undefined ? undefined : { kind: 'file', bytes: encodeLike(file, bytes, text), executable },
@@ -152,7 +154,12 @@ class Patcher {
 
 const isOutside = (file: string): boolean => file === '..' || file.startsWith('../');
 
-export function changeFromPatch(disk: Tree, folder: string, name: string, content: Buffer | FileEdit[]): Change {
+export function changeFromPatch(
+  disk: Tree,
+  folder: string,
+  name: string,
+  content: Buffer | FileEdit[],
+): Change {
   const patcher = new Patcher(disk, name, folder);
   if (Array.isArray(content)) for (const edit of content) patcher.replace(edit);
   else for (const patch of read(name, content)) patcher.apply(patch);

@@ -12,7 +12,9 @@ function read(name: string): ReportFile[] {
   } catch (error) {
     throw unreadable(name, error);
   }
-  const files = fs.readdirSync(name, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.json'));
+  const files = fs
+    .readdirSync(name, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.json'));
   if (files.length === 0) throw new InputError(`${name} holds no .json file.`);
   return files.flatMap((file) => read(path.join(name, file)));
 }

@@ -28,7 +28,15 @@ export async function runCli(serve: Record<'lsp' | 'mcp', () => Promise<void>>):
     .version(version)
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, 'verdict:')) })
     .exitOverride();
-  for (const command of [verifyDiff(), merge(), auditDiff(), ...contractCommands(), flag(), doctor(), purge()])
+  for (const command of [
+    verifyDiff(),
+    merge(),
+    auditDiff(),
+    ...contractCommands(),
+    flag(),
+    doctor(),
+    purge(),
+  ])
     program.addCommand(command.copyInheritedSettings(program));
   program
     .command('lsp')

@@ -40,7 +40,11 @@ export function verifyDiff(): Command {
     .option('--mutate', 'also check that the tests notice faults in the change')
     .option('--flaky-check', 'rerun a would-be SAFE suite to see that it stays green')
     .option('--witness', 'also find out which hunks the tests depend on')
-    .option('--shard <i/n>', 'test one share of the mutants, for `verdict merge`; implies --mutate', shardOption)
+    .option(
+      '--shard <i/n>',
+      'test one share of the mutants, for `verdict merge`; implies --mutate',
+      shardOption,
+    )
     .action(run);
   return withRunOptions(withReportOptions(command));
 }

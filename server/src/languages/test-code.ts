@@ -64,8 +64,7 @@ export interface TestCode {
   borrowed: Borrowed[];
 }
 
-export const SOUNDS_LIKE_A_CHECK =
-  /^_*(check|verify|ensure|should|must|validate|compare|test\w|run_?test)/i;
+export const SOUNDS_LIKE_A_CHECK = /^_*(check|verify|ensure|should|must|validate|compare|test\w|run_?test)/i;
 
 const LINKS: Partial<Record<string, [inner: string, name?: string]>> = {
   attribute: ['object', 'attribute'],

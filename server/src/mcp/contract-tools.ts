@@ -32,7 +32,9 @@ const INPUTS = z
 
 function requestOf(input: RunOptions, targets: string[]): ContractRequest {
   const root = realPath(input.root);
-  const stray = targets.find((each) => within(root, realPath(path.resolve(root, parseTarget(each).file))) === undefined);
+  const stray = targets.find(
+    (each) => within(root, realPath(path.resolve(root, parseTarget(each).file))) === undefined,
+  );
   if (stray) throw new InputError(`${stray} lies outside ${input.root}.`);
   return { targets, cwd: input.root, overrides: overridesOf(input) };
 }
@@ -59,7 +61,8 @@ function askFor(residuals: Residual[], name: string): Ending {
   );
 }
 
-const residualRow = ({ file, line, status, reason }: Residual): string => `${file}:${line} ${status}: ${reason}`;
+const residualRow = ({ file, line, status, reason }: Residual): string =>
+  `${file}:${line} ${status}: ${reason}`;
 
 export const diagnoseTool = tool({
   name: 'diagnose',
@@ -71,10 +74,14 @@ export const diagnoseTool = tool({
     const { behaviors, unreached, unpinned, limits } = diagnosis;
     const rows = [
       ...unreached.map(({ file, line, message }) => `${file}:${line} ${message}`),
-      ...unpinned.map((each) => `${each.file}:${each.line} No test notices ${editInWords(each)}. ${each.hint}`),
+      ...unpinned.map(
+        (each) => `${each.file}:${each.line} No test notices ${editInWords(each)}. ${each.hint}`,
+      ),
     ];
-    const settled = limits.length > 0 ? unproven('Not all of it was measured.') : done('Nothing is unpinned.');
-    const ending = rows.length > 0 ? next('converge', { ...runOptionsOf(input), targets: input.targets }) : settled;
+    const settled =
+      limits.length > 0 ? unproven('Not all of it was measured.') : done('Nothing is unpinned.');
+    const ending =
+      rows.length > 0 ? next('converge', { ...runOptionsOf(input), targets: input.targets }) : settled;
     return replyOf(diagnosis, tally(behaviors), rows, ending);
   },
 });
@@ -85,7 +92,12 @@ export const convergeTool = tool({
   description:
     "Finds inputs for what no test holds of a function, and writes the fewest proven tests into the project. They pin today's behavior, faults included: read them.",
   writes: true,
-  input: { targets: TARGETS, inputs: INPUTS, fast: z.boolean().optional().describe('Search less.'), ...RUN_OPTIONS },
+  input: {
+    targets: TARGETS,
+    inputs: INPUTS,
+    fast: z.boolean().optional().describe('Search less.'),
+    ...RUN_OPTIONS,
+  },
   async run(input, call) {
     const { targets, inputs = [], fast } = input;
     const convergence = await converge({ ...requestOf(input, targets), inputs, fast }, call);
@@ -98,7 +110,9 @@ export const convergeTool = tool({
     const atRest = !isComplete
       ? askFor(residuals, 'converge')
       : residuals.length > 0
-        ? unproven('No input told these mutants from the original. If none can, the user may flag them with `verdict flag`.')
+        ? unproven(
+            'No input told these mutants from the original. If none can, the user may flag them with `verdict flag`.',
+          )
         : done('Its suite is mutation-complete.');
     const ending = tests.length > 0 ? recheck(input, call) : atRest;
     return replyOf(convergence, `${wrote} ${tally(behaviors)}`, residuals.map(residualRow), ending);
@@ -123,7 +137,8 @@ export const auditTool = tool({
     const result = await audit(requestOf(input, input.targets), call);
     const { kept, redundant, next: command } = result;
     const headline = `${redundant.length} of ${count(kept.length + redundant.length, 'test')} can go.`;
-    const summary = redundant.length > 0 ? `The user can remove them with \`${command}\`.` : 'None is redundant.';
+    const summary =
+      redundant.length > 0 ? `The user can remove them with \`${command}\`.` : 'None is redundant.';
     return replyOf(result, headline, redundantRows(redundant), done(summary));
   },
 });

@@ -19,8 +19,13 @@ export const deepContext = tool({
     const results = [...call.historyOf(root).results];
     const [name, data] = results.findLast(([each]) => !wanted || each === wanted) ?? [];
     if (!name || !data) {
-      if (wanted && wanted !== 'verify_change') throw new InputError(`${wanted} has not answered for ${root}.`);
-      return { headline: `Nothing has been verified in ${root}.`, details: [], ending: next('verify_change', { root }) };
+      if (wanted && wanted !== 'verify_change')
+        throw new InputError(`${wanted} has not answered for ${root}.`);
+      return {
+        headline: `Nothing has been verified in ${root}.`,
+        details: [],
+        ending: next('verify_change', { root }),
+      };
     }
     const parts = new Map(Object.entries(data).filter(([, value]) => value !== undefined));
     if (part && !parts.has(part))

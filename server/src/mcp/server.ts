@@ -67,10 +67,15 @@ export async function serve(): Promise<void> {
     const progressToken = params._meta?.progressToken;
     const send = (progress: number, message: string): void => {
       if (progressToken === undefined) return;
-      const note = { method: 'notifications/progress', params: { progressToken, progress, message } } as const;
+      const note = {
+        method: 'notifications/progress',
+        params: { progressToken, progress, message },
+      } as const;
       sendNotification(note).catch(() => undefined);
     };
-    return withProgress(send, (onProgress) => answer(tool, params.arguments, { signal, onProgress, historyOf }));
+    return withProgress(send, (onProgress) =>
+      answer(tool, params.arguments, { signal, onProgress, historyOf }),
+    );
   });
 
   // Closing aborts the calls that are under way, which ends their tests.

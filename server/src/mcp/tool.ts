@@ -31,7 +31,9 @@ export const ROOT = z
 export const text = z.string().refine((value) => value.trim() !== '', 'must not be empty');
 
 export const RUN_OPTIONS = {
-  test_command: text.optional().describe('The shell command that runs the whole suite, if it is not detected.'),
+  test_command: text
+    .optional()
+    .describe('The shell command that runs the whole suite, if it is not detected.'),
   python: text.optional().describe("The project's interpreter, if it is not detected."),
   timeout: z.number().positive().optional().describe('Seconds for one run of the suite. Default: 600.'),
 };
@@ -44,7 +46,11 @@ export function runOptionsOf({ root, test_command, python, timeout }: RunOptions
 }
 
 export function overridesOf({ root, test_command: testCommand, python, timeout }: RunOptions): Overrides {
-  return { testCommand, timeout, python: python && /[\\/]/.test(python) ? path.resolve(root, python) : python };
+  return {
+    testCommand,
+    timeout,
+    python: python && /[\\/]/.test(python) ? path.resolve(root, python) : python,
+  };
 }
 
 interface Definition<Shape extends z.ZodRawShape> {
@@ -68,7 +74,9 @@ export function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>)
     async call(given, call) {
       const parsed = schema.safeParse(given ?? {});
       if (!parsed.success) {
-        const faults = parsed.error.issues.map(({ path: at, message }) => `${at.join('.')} ${message}`.trim());
+        const faults = parsed.error.issues.map(({ path: at, message }) =>
+          `${at.join('.')} ${message}`.trim(),
+        );
         throw new InputError(`${faults.join('; ')}. ${name} takes ${Object.keys(schema.shape).join(', ')}.`);
       }
       const input = parsed.data as Parameters<typeof definition.run>[0];

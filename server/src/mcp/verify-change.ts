@@ -45,11 +45,19 @@ function targetsOf({ findings, files }: Verification): string[] {
 function endingOf(verification: Verification, onDisk: RunOptions | undefined): Ending {
   const { verdict, reasonCode, mutation } = verification.report;
   if (verdict === 'SAFE')
-    return done(`SAFE. The suite ran this change and stayed green${mutation ? '' : '; no mutants were tried'}.`);
+    return done(
+      `SAFE. The suite ran this change and stayed green${mutation ? '' : '; no mutants were tried'}.`,
+    );
   if (verdict === 'UNSAFE')
-    return { kind: 'stop', verdict, advice: 'Mend the change without weakening a test, and verify it again.' };
+    return {
+      kind: 'stop',
+      verdict,
+      advice: 'Mend the change without weakening a test, and verify it again.',
+    };
   if (!LACKS_TESTS.includes(reasonCode))
-    return unproven('Do not report this change as tested. Apply the remedy above, or pass the cause on to the user.');
+    return unproven(
+      'Do not report this change as tested. Apply the remedy above, or pass the cause on to the user.',
+    );
   const targets = targetsOf(verification);
   return onDisk && targets.length > 0
     ? next('converge', { ...onDisk, targets })
@@ -64,7 +72,10 @@ export const verifyChange = tool({
     'Call it before you say that a change is done. The change is the uncommitted working tree, unless staged, base, diff or edits names another.',
   input: {
     ...CHANGE,
-    mutate: z.boolean().optional().describe('Also check that the tests notice deliberate faults in the change.'),
+    mutate: z
+      .boolean()
+      .optional()
+      .describe('Also check that the tests notice deliberate faults in the change.'),
     flaky_check: z.boolean().optional().describe('Rerun a would-be SAFE suite, to see that it stays green.'),
     witness: z.boolean().optional().describe('Also find out which hunks the tests depend on.'),
     ...RUN_OPTIONS,
@@ -72,7 +83,10 @@ export const verifyChange = tool({
   async run(input, call) {
     const { root: folder, mutate = false, flaky_check: flakyCheck = false, witness } = input;
     const mode = modeOf(input);
-    const verification = await verify({ folder, mode, overrides: overridesOf(input), mutate, flakyCheck, witness }, call);
+    const verification = await verify(
+      { folder, mode, overrides: overridesOf(input), mutate, flakyCheck, witness },
+      call,
+    );
     const isOnDisk = mode.kind === 'working-tree' || mode.kind === 'base';
     if (isOnDisk) call.historyOf(folder).recheck = input;
     const { report } = verification;

@@ -28,7 +28,8 @@ function placeOf({ file, range: { start, end } }: Finding): Record<string, strin
 }
 
 function annotation(finding: Finding): string {
-  const output = 'output' in finding && finding.output ? `\n\n${lastLines(finding.output, OUTPUT_LINES)}` : '';
+  const output =
+    'output' in finding && finding.output ? `\n\n${lastLines(finding.output, OUTPUT_LINES)}` : '';
   const properties = { ...placeOf(finding), title: TITLES[finding.code] };
   return command(COMMANDS[levelOf(finding)], properties, finding.message + output);
 }

@@ -17,13 +17,17 @@ const { code, block } = MARKDOWN;
 const prose: Markup['prose'] = (text) =>
   brief(text, SHOWN.sentence)
     .split(/(`[^`]+`)/)
-    .map((part, index) => MARKDOWN.prose(index % 2 ? part : part.replace(/[@#]|:(?=\/\/)|\bwww(?=\.)/gi, '$&\u2060')))
+    .map((part, index) =>
+      MARKDOWN.prose(index % 2 ? part : part.replace(/[@#]|:(?=\/\/)|\bwww(?=\.)/gi, '$&\u2060')),
+    )
     .join('')
     .replace(/^(\d*)([-+.)=])(?=\s)/, '$1\\$2');
 
 function section(title: string, rows: string[]): string[] {
   let room = SHOWN.section;
-  const items = rows.map((row) => `- ${indent(row).trimStart()}`).filter((item) => (room -= item.length) >= 0);
+  const items = rows
+    .map((row) => `- ${indent(row).trimStart()}`)
+    .filter((item) => (room -= item.length) >= 0);
   const cut = rows.length > items.length ? [`- … and ${rows.length - items.length} more`] : [];
   return rows.length > 0 ? [`### ${title}`, [...items, ...cut].join('\n')] : [];
 }
@@ -55,7 +59,10 @@ export function renderMarkdown(judgement: Judgement): string {
   const parts = [
     `## Verdict: ${report.verdict}`,
     prose(report.reason),
-    ...section('Also', reasons.slice(1).map(({ text }) => prose(text))),
+    ...section(
+      'Also',
+      reasons.slice(1).map(({ text }) => prose(text)),
+    ),
     ...section('What is broken', rowsAt('error')),
     ...section('What the tests do not show', rowsAt('warning')),
     ...section('Advice', [...(witness ? witnessSummary(witness).map(prose) : []), ...rowsAt('information')]),

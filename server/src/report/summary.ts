@@ -37,7 +37,6 @@ export function summaryOf({ report, suites, mutants }: Judgement): [label: strin
   return rows.flatMap(([label, value]) => (value ? [[label, value]] : []));
 }
 
-
 /** A scope that could not be seen is said aloud among them. */
 export function notesOf({ testScope, notes }: Report): string[] {
   return [...(testScope.scope === 'unknown' ? testScope.signals : []), ...notes];

@@ -64,7 +64,10 @@ export function renderText(judgement: Judgement): string {
     ...section('Advice on the tests', auditRows(audit)),
     ...section('Left out of the run', report.testScope.scope === 'narrowed' ? report.testScope.signals : []),
     ...section('Notes', notesOf(report)),
-    ...section('Summary', summaryOf(judgement).map(([label, value]) => `${label.padEnd(8)} ${value}`)),
+    ...section(
+      'Summary',
+      summaryOf(judgement).map(([label, value]) => `${label.padEnd(8)} ${value}`),
+    ),
   ];
   return `${sections.map((text) => text.trimEnd()).join('\n\n')}\n`;
 }

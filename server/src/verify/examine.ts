@@ -34,14 +34,24 @@ export interface Unmeasured {
 }
 
 /** `near` are runs of lines, each as its first and their number: what is far from all of them may be left out. */
-export async function versionOf(file: string, text: string, tree: Tree, near?: [number, number][]): Promise<Version> {
+export async function versionOf(
+  file: string,
+  text: string,
+  tree: Tree,
+  near?: [number, number][],
+): Promise<Version> {
   const lines = new Lines(text);
   const startOf = (line: number): number => lines.offset({ line: Math.max(line, 1), column: 0 });
-  const focus = near?.map(([line, length]): Span => ({ start: startOf(line - 1), end: startOf(line + length + 1) }));
+  const focus = near?.map(([line, length]): Span => ({
+    start: startOf(line - 1),
+    end: startOf(line + length + 1),
+  }));
   const exclusions = languageOf(file) === 'python' ? exclusionsFor(file, tree) : [];
   return {
     lines,
-    outline: await ask(file, text, (language, root) => language.outline(root, { file, lines, exclusions, focus })),
+    outline: await ask(file, text, (language, root) =>
+      language.outline(root, { file, lines, exclusions, focus }),
+    ),
   };
 }
 
@@ -55,7 +65,11 @@ function unreadableLines({ lines, outline }: Version, hunks: Hunk[]): number[] {
   return [...changedLines(hunks).filter(within), ...gaps];
 }
 
-async function examineFile(file: ClassifiedFile, change: Change, extent: Extent): Promise<Examined | Unmeasured> {
+async function examineFile(
+  file: ClassifiedFile,
+  change: Change,
+  extent: Extent,
+): Promise<Examined | Unmeasured> {
   const before = file.before ? change.base.text(file.basePath) : '';
   const after = file.after ? change.candidate.text(file.path) : '';
   if (before === undefined || after === undefined) {
@@ -68,8 +82,18 @@ async function examineFile(file: ClassifiedFile, change: Change, extent: Extent)
   try {
     const hunks = hunksOf(before, after);
     const near = extent === 'edits' ? hunks : undefined;
-    const base = await versionOf(file.basePath, before, change.base, near?.map((hunk) => [hunk.baseLine, hunk.removed]));
-    const candidate = await versionOf(file.path, after, change.candidate, near?.map((hunk) => [hunk.line, hunk.added]));
+    const base = await versionOf(
+      file.basePath,
+      before,
+      change.base,
+      near?.map((hunk) => [hunk.baseLine, hunk.removed]),
+    );
+    const candidate = await versionOf(
+      file.path,
+      after,
+      change.candidate,
+      near?.map((hunk) => [hunk.line, hunk.added]),
+    );
     const comparison = compare(base.outline.statements, candidate.outline.statements);
     const unreadable = unreadableLines(candidate, hunks);
     const isNews = file.kind === 'source' && comparison.changed.length > 0;

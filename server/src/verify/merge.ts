@@ -52,9 +52,12 @@ function checkFit(first: Part, parts: Part[]): void {
         `${first.name} and ${part.name} are about different files or settings. Run every shard on the same commit, with the same options.`,
       );
     if (part.count !== first.count)
-      throw new InputError(`${first.name} is one of ${first.count} shards, and ${part.name} one of ${part.count}.`);
+      throw new InputError(
+        `${first.name} is one of ${first.count} shards, and ${part.name} one of ${part.count}.`,
+      );
     const twin = parts.find((other) => other !== part && other.index === part.index);
-    if (twin) throw new InputError(`${part.name} and ${twin.name} are both shard ${part.index}. Give each once.`);
+    if (twin)
+      throw new InputError(`${part.name} and ${twin.name} are both shard ${part.index}. Give each once.`);
   }
 }
 

@@ -102,7 +102,13 @@ async function pipeline(subject: Subject, observer: Observer, follower?: Followe
   const work = { ledger, sites, detection, request, witness, follower };
   await follower?.goAhead(work, { original, settings });
   await Shadow.borrow(original, signal, (shadow) =>
-    runTests(work, { change, config, harness: new Harness(shadow, settings), progress, shard: request.shard }),
+    runTests(work, {
+      change,
+      config,
+      harness: new Harness(shadow, settings),
+      progress,
+      shard: request.shard,
+    }),
   );
   return ended();
 }

@@ -58,9 +58,12 @@ async function hiddenBy(mock: Mock, file: TestFile, source: Edited, modules: Mod
 function isSpy(mock: Mock, text: string): boolean {
   if (mock.kind === 'module') return false;
   const member = escapeRegExp(mock.path.at(-1) ?? '');
-  const kept = [...text.matchAll(new RegExp(`(\\w+) ?= ?[\\w.]*\\b${member}(\\.bind\\(.*)?[;,)\\r\\n]`, 'g'))];
+  const kept = [
+    ...text.matchAll(new RegExp(`(\\w+) ?= ?[\\w.]*\\b${member}(\\.bind\\(.*)?[;,)\\r\\n]`, 'g')),
+  ];
   return kept.some(
-    ([, name = '']) => name === 'side_effect' || new RegExp(`\\b${name}(\\.call|\\.apply)?\\(|=${name}\\b`).test(text),
+    ([, name = '']) =>
+      name === 'side_effect' || new RegExp(`\\b${name}(\\.call|\\.apply)?\\(|=${name}\\b`).test(text),
   );
 }
 
