@@ -13,7 +13,7 @@ test('a test that asserts nothing is marked, and the change is SAFE all the same
   });
   const client = await Client.start(root);
   expect(await client.verify()).toMatchObject({ verdict: 'SAFE' });
-  expect(client.diagnostics('shop.test.js')).toMatchObject([
+  expect(client.published('shop.test.js')).toMatchObject([
     { code: 'test-without-assertions', severity: 3, range: { start: { line: 6 } } },
   ]);
 });

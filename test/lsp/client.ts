@@ -18,6 +18,7 @@ import {
 } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { FileMarks, ServerCommand, Status } from '../../server/src/lsp/protocol';
+import { AUDIT_RULES } from '../../server/src/model/audit';
 import { emptyFolder } from '../support/repository';
 import { PATIENCE } from './parcels';
 
@@ -110,9 +111,14 @@ export class Client {
     return this.statuses.at(-1);
   }
 
-  diagnostics(file: string): Diagnostic[] {
+  published(file: string): Diagnostic[] {
     const published = this.all<PublishDiagnosticsParams>('textDocument/publishDiagnostics');
     return published.findLast(({ uri }) => uri === this.uri(file))?.diagnostics ?? [];
+  }
+
+  /** Without the test audit's, which most changes here earn by bringing no test. */
+  diagnostics(file: string): Diagnostic[] {
+    return this.published(file).filter(({ code }) => !AUDIT_RULES.some((rule) => rule === code));
   }
 
   /** What each diagnostic with this code underlines, as `line: text`. */

@@ -17,11 +17,11 @@ test('marks and explains each kind of finding, with mutants arriving during the 
     expect.arrayContaining(['4: uncovered', '5: mutant', '6: covered', '7: branch']),
   );
 
-  const published = client.all<{ diagnostics: { code: string }[] }>('textDocument/publishDiagnostics');
-  const first = published
-    .find(({ diagnostics }) => diagnostics.length > 0)
-    ?.diagnostics.map(({ code }) => code);
-  expect(first).toContain('uncovered-statement');
+  const first = client
+    .all<{ diagnostics: { code: string }[] }>('textDocument/publishDiagnostics')
+    .map(({ diagnostics }) => diagnostics.map(({ code }) => code))
+    .find((codes) => codes.includes('uncovered-statement'));
+  expect(first).toBeDefined();
   expect(first).not.toContain('surviving-mutant');
   expect(
     client.statuses.slice(0, -1).filter((status) => status.state !== 'running' || 'verdict' in status),

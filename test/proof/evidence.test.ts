@@ -10,6 +10,8 @@ import { Interpreters } from '../../server/src/project/python';
 import { detectSuites } from '../../server/src/runners/detect';
 import { Harness } from '../../server/src/runners/harness';
 import { readOriginal, Shadow } from '../../server/src/sandbox/shadow';
+import { conclude } from '../../server/src/verify/account';
+import { auditOf } from '../../server/src/verify/audit';
 import { Sites } from '../../server/src/verify/coverage';
 import { examine } from '../../server/src/verify/examine';
 import { Ledger } from '../../server/src/verify/ledger';
@@ -76,6 +78,7 @@ async function expectNeverSafe(base: Files, edits: Files, reasonCode: string): P
   const files = await classify(change, []);
   const { examined, unmeasured } = await examine(change, files, signal);
   const detection = await detectSuites(change, files, config, new Interpreters(root, config, signal));
+  const audit = await auditOf(change, files, examined);
   const ignore = () => undefined;
 
   await Shadow.borrow(await readOriginal(root, location.git, signal), signal, async (shadow) => {
@@ -86,12 +89,12 @@ async function expectNeverSafe(base: Files, edits: Files, reasonCode: string): P
       log: ignore,
     });
     const judge = async () => {
-      const ledger = new Ledger(change, files, examined, unmeasured);
+      const ledger = new Ledger(change, files, examined, unmeasured, undefined, audit);
       const sites = new Sites(ledger.sources, change.candidate);
       ledger.coverage = sites.measure(undefined);
-      const work = { ledger, sites, detection, request, publish: ignore };
+      const work = { ledger, sites, detection, request, witness: undefined, follower: undefined };
       await runTests(work, { change, config, harness, progress: ignore });
-      return ledger.result().report;
+      return conclude(ledger.account()).report;
     };
     expect((await judge()).reasonCode).toBe(reasonCode);
     await fc.assert(

@@ -1,7 +1,7 @@
 // Any edit lands on the innermost statement that contains it, and formatting lands nowhere.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { DiskTree } from '../../server/src/change/tree';
+import { diskOf } from '../../server/src/change/tree';
 import type { Entry } from '../../server/src/model/change';
 import { examine, type Examined, isInert } from '../../server/src/verify/examine';
 import { JAVASCRIPT, PYTHON, TYPESCRIPT } from './dialects';
@@ -11,7 +11,7 @@ const RUNS = { seed: 1, numRuns: 25 };
 
 async function examined(path: string, base: Printed, candidate: Printed): Promise<Examined> {
   const entry = ({ text }: Printed): Entry => ({ kind: 'file', bytes: Buffer.from(text), executable: false });
-  const tree = (version: Printed) => new DiskTree(import.meta.dirname, [], new Map([[path, entry(version)]]));
+  const tree = (version: Printed) => diskOf(import.meta.dirname).with([[path, entry(version)]]);
   const file = {
     path,
     basePath: path,

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { type Finding, isExcluded } from '../../server/src/model/finding';
 import type { Observer, Overrides, Request, Verification } from '../../server/src/model/verification';
 import { verify } from '../../server/src/verify/verify';
 import { PYTHON } from '../python';
@@ -22,16 +23,20 @@ export function emptyFolder(): string {
   return folder;
 }
 
-/** The verdict and its reason, then each finding as `code file:line`. */
-export function brief({ report, findings, audit }: Verification): string[] {
+/** The findings, but for the test audit's. */
+export function measured({ findings, audit }: Verification): Finding[] {
   const advice = new Set<unknown>(audit.findings);
-  const found = findings
-    .filter((finding) => !advice.has(finding))
-    .map((finding) => {
-      const excluded = finding.code === 'uncovered-statement' && finding.exclusion;
-      return `${excluded ? 'excluded' : finding.code} ${finding.file}:${finding.range.start.line}`;
-    });
-  return [`${report.verdict} ${report.reasonCode}`, ...found];
+  return findings.filter((finding) => !advice.has(finding));
+}
+
+/** The verdict and its reason, then each finding as `code file:line`. */
+export function brief(verification: Verification): string[] {
+  const { verdict, reasonCode } = verification.report;
+  const found = measured(verification).map(
+    (finding) =>
+      `${isExcluded(finding) ? 'excluded' : finding.code} ${finding.file}:${finding.range.start.line}`,
+  );
+  return [`${verdict} ${reasonCode}`, ...found];
 }
 
 export class Repository {

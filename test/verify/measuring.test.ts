@@ -12,12 +12,12 @@ import {
   SHOP_TS,
   UNTESTED,
 } from '../support/projects';
-import { type Files, lines, Repository } from '../support/repository';
+import { type Files, lines, measured, Repository } from '../support/repository';
 
 /** All of `source` is new. A line that ends in `missed: …` must get those findings, and no other line any. */
 async function expectMisses(file: string, project: Files) {
   const source = project[file] as string;
-  const { findings, report } = await new Repository({ ...project, [file]: '' }, { [file]: source }).verify();
+  const verification = await new Repository({ ...project, [file]: '' }, { [file]: source }).verify();
   const wanted = source.split('\n').flatMap(
     (line, index) =>
       /missed: (.*)/
@@ -25,13 +25,13 @@ async function expectMisses(file: string, project: Files) {
         ?.split(', ')
         .map((what) => `${index + 1} ${what}`) ?? [],
   );
-  const found = findings.map((finding) =>
+  const found = measured(verification).map((finding) =>
     finding.code === 'untaken-branch'
       ? `${finding.line} ${finding.arm}`
       : `${finding.range.start.line} statement`,
   );
   expect(found.sort()).toEqual(wanted.sort());
-  expect(report.reasonCodes.filter((code) => code !== 'uncovered' && code !== 'branch-untaken')).toEqual([]);
+  expect(['uncovered', 'branch-untaken']).toEqual(expect.arrayContaining(verification.report.reasonCodes));
 }
 
 test('every kind of Python site', () =>

@@ -7,8 +7,6 @@ import type { Mode } from '../model/verification';
 import { examine, type Examined } from './examine';
 import { readSubject } from './subject';
 
-export type { Reach };
-
 export function auditOf(
   change: Change,
   files: ClassifiedFile[],
