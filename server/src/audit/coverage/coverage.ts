@@ -1,6 +1,7 @@
 // Other tools' coverage files -> the changed lines that did not run. They are advice: nothing ties them to this text.
 import fs from 'node:fs';
 import path from 'node:path';
+import { decode } from '../../languages/encoding';
 import { changedLines } from '../../languages/lines';
 import type { AuditRuntime } from '../../model/audit';
 import type { Tree } from '../../model/change';
@@ -57,11 +58,7 @@ class Collection {
   ) {}
 
   add(absolute: string, file: string): void {
-    const bytes = fs.readFileSync(absolute);
-    // PowerShell redirects to UTF-16.
-    const { format, scripts } = parseCoverage(
-      new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes),
-    );
+    const { format, scripts } = parseCoverage(decode(file, fs.readFileSync(absolute)));
     const readings = scripts.flatMap((script) => {
       try {
         return readScript(script, file, this.project, this.wanted);
