@@ -4,6 +4,7 @@ import type { ClassifiedFile } from '../model/change';
 import type { ProjectFiles } from '../model/files';
 import { isAside } from '../project/paths';
 import { readTestFile, type TestFile } from './changed-tests';
+import { isCosmetic } from './cosmetic';
 import { type Edited, isBuilt, needsTest } from './edited';
 import type { Inquiry, Rule } from './inquiry';
 import { Links } from './links';
@@ -45,10 +46,13 @@ function statusOf({ sources, tests }: Inquiry, findings: AuditFinding[]): Audit[
 export async function audit(
   project: ProjectFiles,
   files: ClassifiedFile[],
-  edited: Edited[],
+  examined: Edited[],
   reach?: Reach,
 ): Promise<Audit> {
   const mode = reach ? 'runtime_augmented' : 'heuristic_only';
+  const edited = examined.map((file) =>
+    file.changed.length > 0 && isCosmetic(file) ? { ...file, changed: [], removed: [], undefined: [] } : file,
+  );
   const sources = edited.filter(({ kind, path }) => kind === 'source' && !isBuilt(path));
   const tests: TestFile[] = [];
   for (const file of edited.filter(({ kind, after, path }) => kind === 'test' && after && !isAside(path))) {

@@ -15,7 +15,10 @@ export interface Edited extends ClassifiedFile, Comparison {
 }
 
 const TOOLING =
-  /^(scripts?|tools|tasks|build|perf(ormance)?|coverage)\/|(^|\/)(\.[^/]+|migrations)(\/|$)|(^|\/)(setup|noxfile|manage|gulpfile|Gruntfile)\.\w+$|\.(conf(ig)?|stories|bench)\.\w+$/;
+  /^(scripts?|tools|tasks|build|perf(ormance)?|coverage)\/|(^|\/)(\.[^/]+|migrations)(\/|$)|(^|\/)(setup|noxfile|manage|gulpfile|Gruntfile|karma\.\w+)\.\w+$|\.(conf(ig)?|stories|bench)\.\w+$/;
+const TRANSLATIONS = /(^|\/)(locales?|i18n|l10n|translations)\//;
+const PASSES_ON =
+  /^\(expression_statement \(assignment_expression \(member_expression (exports|module) \. \w+ \) = \(call_expression require \(arguments [^()]+\)( \))+$/;
 const METADATA = /^(__\w+__|_*version)$/i;
 
 /** A build's output, which some projects commit. */
@@ -28,15 +31,24 @@ export const isProduct = (file: string): boolean => !TOOLING.test(file) && !isAs
 export function isWiring({ binding, shape, family }: Statement): boolean {
   if (binding?.kind === 'import' || family.includes('import') || /^\(\w+ "use \w+" \)$/.test(shape))
     return true;
+  if (PASSES_ON.test(shape)) return true;
   if (binding?.kind !== 'variable') return false;
   return binding.names.every((name) => METADATA.test(name)) && !/\((call|arrow|function)/.test(shape);
 }
 
 /** The changed statements that a test could be asked for. */
-export function logicOf({ changed }: Edited): Statement[] {
+export function logicOf({ changed, path, candidate }: Edited): Statement[] {
+  // A test of a table of translations could only repeat it.
+  const isWording = (statement: Statement): boolean =>
+    TRANSLATIONS.test(path) &&
+    candidate.outline.statements.includes(statement) &&
+    /\((object|dictionary) /.test(statement.shape) &&
+    statement.binding?.kind !== 'definition';
   return changed
     .map(({ statement }) => statement)
-    .filter((statement) => statement.excludedBy === undefined && !isWiring(statement));
+    .filter(
+      (statement) => statement.excludedBy === undefined && !isWiring(statement) && !isWording(statement),
+    );
 }
 
 export function needsTest(source: Edited): boolean {

@@ -4,6 +4,7 @@ import type { TestCase } from '../languages/test-code';
 import type { Reach } from '../model/audit';
 import type { Statement } from '../model/statement';
 import type { TestId } from '../model/test';
+import { contains, type Span } from '../model/text';
 import type { StatementEvidence } from '../model/verification';
 import { escapeRegExp } from '../model/words';
 import { moduleName } from '../project/importers';
@@ -95,6 +96,18 @@ export class Links {
   }
 }
 
+/** It exports a function that declares its tests, and other files give that the code to test. */
+function isSharedSuite({ code, edited }: TestFile): boolean {
+  const isExported = ({ start }: Span): boolean =>
+    /^(export |module\.exports|exports\.)/.test(
+      edited.candidate.lines.text.slice(edited.candidate.lines.text.lastIndexOf('\n', start) + 1),
+    );
+  return code.definitions.some(
+    ({ kind, span }) =>
+      kind === 'function' && code.tests.some((test) => contains(span, test.span)) && isExported(span),
+  );
+}
+
 async function guess(file: TestFile, sources: Edited[], modules: Modules): Promise<Set<Edited>> {
   const direct = modules.loads(file.path);
   const isPlain = (source: Edited): boolean =>
@@ -105,6 +118,7 @@ async function guess(file: TestFile, sources: Edited[], modules: Modules): Promi
   const reached = await modules.reachedBy(file.path, file.code.borrowed, names);
   const circle = modules.circle(file.path);
   const isBlind =
+    isSharedSuite(file) ||
     GOES_OUTSIDE.test(file.edited.candidate.lines.text) ||
     circle.some(
       (each) => !each.endsWith('conftest.py') && GOES_OUTSIDE.test(modules.project.text(each) ?? ''),

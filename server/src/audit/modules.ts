@@ -8,6 +8,8 @@ import { packageJson, packageOf } from '../project/layout';
 import { looksLikeTest } from '../project/paths';
 
 const BUILT = /(^|\/)(dist|build|out|lib|esm|cjs)(\/(esm|cjs|src))?(?=\/|$)/;
+const SETUP = /(setup|bootstrap|globals?|common|support|helpers?|env)[^/]*(\/[^/]+)?$/i;
+const SETS_GLOBAL = /\b(?:global|globalThis|window)\.(\w+) = /g;
 const isBarrel = (file: string): boolean => /(^|\/)(__init__\.py|index\.\w+)$/.test(file);
 
 function remembering<T>(compute: (key: string) => T): (key: string) => T {
@@ -25,6 +27,7 @@ export class Modules {
   /** Answers from memory, and knows only the files that git does not ignore: a build is not the source. */
   readonly project: ProjectFiles;
   private readonly resolved = new Map<string, string[]>();
+  private setups: string[] | undefined;
   private packages: Map<string | undefined, string> | undefined;
 
   constructor(files: ProjectFiles) {
@@ -93,7 +96,7 @@ export class Modules {
 
   /** What a test file may run. An index passes on much, of which only the names that are taken count. */
   async reachedBy(file: string, borrowed: Borrowed[], names: Set<string>): Promise<Set<string>> {
-    const [indexes, starts] = [new Set<string>(), this.circle(file).slice(1)];
+    const [indexes, starts] = [new Set<string>(), [...this.circle(file).slice(1), ...this.settersOf(names)]];
     const whole = new Set<string>();
     for (const entry of borrowed) {
       for (const target of this.target(entry, file).filter(isBarrel)) {
@@ -108,6 +111,16 @@ export class Modules {
     }
     const direct = this.loads(file).filter((each) => whole.has(each) || !indexes.has(each));
     return new Set([...indexes, ...this.closure([...starts, ...direct])]);
+  }
+
+  /** The set-up files that make one of `names` a global. */
+  private settersOf(names: Set<string>): string[] {
+    this.setups ??= this.project.paths.filter(
+      (file) => SETUP.test(file) && looksLikeTest(file) && languageOf(file) === 'javascript',
+    );
+    return this.setups.filter((file) =>
+      [...(this.project.text(file) ?? '').matchAll(SETS_GLOBAL)].some(([, name = '']) => names.has(name)),
+    );
   }
 
   private plainly(entry: Loaded, importer: string): string[] {

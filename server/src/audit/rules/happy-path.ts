@@ -3,6 +3,7 @@ import { excerpt } from '../../languages/nodes';
 import type { TestCase } from '../../languages/test-code';
 import type { AuditFinding } from '../../model/audit';
 import { flatten, type Statement } from '../../model/statement';
+import { contains } from '../../model/text';
 import { placeOf, spansOf, type TestFile } from '../changed-tests';
 import { type Edited, logicOf, needsTest } from '../edited';
 import { signsAt, signsThrough, usedBy } from '../helpers';
@@ -66,11 +67,15 @@ export async function happyPathOnly({ sources, tests, links, modules }: Inquiry)
         .map((test) => ({ file, test })),
     );
     const paths = guards.map(({ path }) => path);
+    // Any input may take a guard that only returns. A test that comes with nothing else was written for it.
+    const isOnlyQuietGuards = logicOf(source).every((statement) =>
+      guards.some(({ guard }) => contains(guard.span, statement.span) && !flatten([guard]).some(isThrow)),
+    );
     let isTried = false;
     for (const { file, test } of related) {
       const ran = links.ran(file, test, source, paths);
       isTried ||=
-        (ran ?? seemsToTryEdge(file, test)) ||
+        (ran ?? (isOnlyQuietGuards || seemsToTryEdge(file, test))) ||
         (await signsThrough(modules, file.path, spansOf(test), 'error')).has('error');
     }
     const [first, guard] = [related[0], guards[0]?.guard];

@@ -9,6 +9,7 @@ import { placeOf, spansOf, type TestFile } from '../changed-tests';
 import { addedLines, type Edited, functionsAt, logicOf, needsTest } from '../edited';
 import { codeOf, hooksOf, usedBy } from '../helpers';
 import type { Inquiry } from '../inquiry';
+import { isNamedAfter } from '../links';
 import type { Modules } from '../modules';
 
 const HEAVY = { mocks: 12, lines: 60, ratio: 2 };
@@ -75,7 +76,22 @@ function isUnder(mock: Mock, test: TestCase, code: TestCode): boolean {
   return !all.some(holds) || own.some(holds) || usedBy(code, own).some(({ span }) => holds(span));
 }
 
-export async function mockedSource({ sources, tests, modules, links }: Inquiry): Promise<AuditFinding[]> {
+/** The source's own test file changed too and runs the real code, so its callers' tests are free to replace it. */
+async function isTestedElsewhere(
+  { tests, links, modules }: Inquiry,
+  file: TestFile,
+  source: Edited,
+): Promise<boolean> {
+  for (const other of tests.filter((each) => each !== file && isNamedAfter(each.path, source.path))) {
+    const hidden = await Promise.all(other.code.mocks.map((mock) => hiddenBy(mock, other, source, modules)));
+    if (hidden.flat().length === 0 && other.changed.some((test) => links.has(other, test, source)))
+      return true;
+  }
+  return false;
+}
+
+export async function mockedSource(inquiry: Inquiry): Promise<AuditFinding[]> {
+  const { sources, tests, modules, links } = inquiry;
   const findings: AuditFinding[] = [];
   for (const file of tests) {
     for (const mock of file.code.mocks.filter((each) => !isSpy(each, file.edited.candidate.lines.text))) {
@@ -85,6 +101,7 @@ export async function mockedSource({ sources, tests, modules, links }: Inquiry):
         const inFunctions = hidden.filter((each) => functionsAt(source, each).length > 0);
         if (hidden.length === 0 || under.every((test) => links.ran(file, test, source, inFunctions)))
           continue;
+        if (await isTestedElsewhere(inquiry, file, source)) continue;
         const what = mock.kind === 'module' ? source.path : `\`${mock.path.at(-1) ?? ''}\` of ${source.path}`;
         findings.push({
           code: 'mocked-changed-source',

@@ -12,9 +12,12 @@ import { isNamedAfter } from '../links';
 const SINGLED_OUT = 3;
 
 function hasChangedTest({ tests, links, files }: Inquiry, source: Edited): boolean {
+  // Code that is only taken out has no test to gain, and may lose one.
+  const goTogether = ({ edited }: TestFile): boolean =>
+    logicOf(source).length === 0 && edited.removed.length + edited.undefined.length > 0;
   const speaksFor = (file: TestFile): boolean =>
     file.changed.some((test) => links.has(file, test, source)) ||
-    (file.changesSupport && links.has(file, undefined, source));
+    ((file.changesSupport || goTogether(file)) && links.has(file, undefined, source));
   // Cases may be data, and there is no telling which test reads them.
   const changesCases = files.some(
     ({ kind, path, after }) => kind === 'test' && after && (!languageOf(path) || isAside(path)),
@@ -27,7 +30,10 @@ export function missingTests(inquiry: Inquiry): AuditFinding[] {
   return untested.map((source) => {
     const { lines } = source.candidate;
     const logic = logicOf(source);
-    const names = logic.flatMap((statement) => functionsAt(source, statement)[0]?.name ?? []);
+    const names = logic.flatMap((statement) => {
+      const name = functionsAt(source, statement).find((each) => each.name !== 'default')?.name;
+      return name?.replace(/^default\./, '') ?? [];
+    });
     const what = names.length > 0 ? listOf(names.map((name) => `\`${name}\``)) : 'This file';
     const homes = inquiry.modules.project.paths.filter(
       (file) =>
@@ -49,19 +55,24 @@ export function unrelatedTests({ sources, tests, links }: Inquiry): AuditFinding
   const wanting = sources.filter(needsTest);
   if (wanting.length === 0) return [];
   const changed = listOf(wanting.map(({ path }) => path));
-  return tests.flatMap((file) => {
-    const strays = file.changed.filter((test) => !sources.some((source) => links.has(file, test, source)));
-    const others = strays.length > SINGLED_OUT ? strays.length - 1 : 0;
-    return strays.slice(0, others > 0 ? 1 : undefined).map((test): AuditFinding => {
-      const isSeen = wanting.every((source) => links.ran(file, test, source, logicOf(source)) === false);
-      const fault = isSeen ? 'ran none of the changed statements in' : 'has no link by import or name to';
-      const rest = others > 0 ? ` The same goes for ${count(others, 'more changed test')} in this file.` : '';
-      return {
-        code: 'unrelated-test-change',
-        ...placeOf(file, test.head),
-        severity: 'low',
-        message: `${titleOf(test)} ${fault} ${changed}, so it is no evidence for the change. Make it call the changed code, or commit it apart.${rest}`,
-      };
+  const testsAHelper = ({ path }: TestFile): boolean =>
+    tests.some((other) => other.code.tests.length === 0 && isNamedAfter(path, other.path));
+  return tests
+    .filter((file) => !testsAHelper(file))
+    .flatMap((file) => {
+      const strays = file.changed.filter((test) => !sources.some((source) => links.has(file, test, source)));
+      const others = strays.length > SINGLED_OUT ? strays.length - 1 : 0;
+      return strays.slice(0, others > 0 ? 1 : undefined).map((test): AuditFinding => {
+        const isSeen = wanting.every((source) => links.ran(file, test, source, logicOf(source)) === false);
+        const fault = isSeen ? 'ran none of the changed statements in' : 'has no link by import or name to';
+        const rest =
+          others > 0 ? ` The same goes for ${count(others, 'more changed test')} in this file.` : '';
+        return {
+          code: 'unrelated-test-change',
+          ...placeOf(file, test.head),
+          severity: 'low',
+          message: `${titleOf(test)} ${fault} ${changed}, so it is no evidence for the change. Make it call the changed code, or commit it apart.${rest}`,
+        };
+      });
     });
-  });
 }

@@ -12,7 +12,7 @@ import {
 } from '../test-code';
 
 const ASSERTS =
-  /^(_*(assert|expect)|fail(If|Unless|$)|(raises|warns|deprecated_call|RaisesGroup|raises_group)$|(no_)?(fn|re_)match_line)/;
+  /^(_*([aA]ssert|[eE]xpect(?!ed))|fail(If|Unless|$)|(raises|warns|deprecated_call|RaisesGroup|raises_group)$|(no_)?(fn|re_)match_line)/;
 const FAILURE = /raises|warns|deprecated_call/i;
 const SNAPSHOT = /^(\w+_)?snapshot(_\w+)?$|_regression$|^assert_?match_?snapshot$/i;
 const MAKES_MOCK = /^((Magic|Async|NonCallable|Property)?Mock|create_autospec|mock_open)$/;
