@@ -5,6 +5,7 @@ import type { Outline, Placement } from '../model/statement';
 import type { Lines, Span } from '../model/text';
 import type { Name } from '../model/value';
 import type { Draft, Home, Subject, Written } from './draft';
+import type { Extractor } from './extraction/extractor';
 import type { NamedFunction } from './functions';
 import type { Dialect } from './spelling';
 import type { Borrowed, Loaded, TestCode } from './test-code';
@@ -73,4 +74,5 @@ export interface Language {
   /** How a lab is spoken to, in the test file of `home`. */
   labText(home: Home): string;
   labDialect(home: Home): Dialect & { moduleOf(name: Name): string };
+  extractor: Extractor;
 }

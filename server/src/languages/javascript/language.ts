@@ -1,6 +1,7 @@
 import type { Language } from '../language';
 import { borrowed, mayLoad } from './borrowed';
 import { callables } from './callables';
+import { extractor } from './extractor';
 import { imports, resolve } from './imports';
 import { labDialect, labText } from './lab-text';
 import { mutations } from './mutations';
@@ -27,6 +28,7 @@ export const javascript: Language = {
   writeTest,
   labText,
   labDialect,
+  extractor,
   switchFor,
   loopGuards,
 };

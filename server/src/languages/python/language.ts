@@ -1,6 +1,7 @@
 import type { Language } from '../language';
 import { borrowed, mayLoad } from './borrowed';
 import { callables } from './callables';
+import { extractor } from './extractor';
 import { imports, resolve } from './imports';
 import { labDialect, labText } from './lab-text';
 import { mutations } from './mutations';
@@ -26,6 +27,7 @@ export const python: Language = {
   writeTest,
   labText,
   labDialect,
+  extractor,
   // The runtime does both, in Python's own syntax tree.
   switchFor: (_root, { span, replacement }) => ({ kind: 'switch', span, replacement }),
   loopGuards: () => [],
