@@ -7,6 +7,8 @@ export const BUNDLE = {
     'client/language-client': 'client/src/language-client.ts',
     'server/engine': 'server/src/live/engine.ts',
     'server/cli': 'server/src/main.ts',
+    'server/lsp': 'server/src/lsp/server.ts',
+    'server/mcp': 'server/src/mcp/server.ts',
     'server/watchdog': 'server/src/sandbox/watchdog.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/jest': 'server/runtime/node/jest.ts',

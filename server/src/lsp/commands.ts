@@ -1,6 +1,6 @@
 // None waits for a verification to end: editors give up on a request long before a suite does.
 import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-languageserver/node';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../model/errors';
 import { renderChecks } from '../report/doctor';
 import { runCoveringTests } from './covering-tests';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { ErrorCodes, ResponseError } from 'vscode-languageserver/node';
-import { z } from 'zod';
+import * as z from 'zod';
 import { diskOf } from '../change/tree';
 import { InputError } from '../model/errors';
 import { sameText } from './line-map';

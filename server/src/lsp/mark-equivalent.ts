@@ -1,6 +1,6 @@
 // The command behind the quick fix "Mark as equivalent".
 import { ErrorCodes, ResponseError } from 'vscode-languageserver/node';
-import { z } from 'zod';
+import * as z from 'zod';
 import { flagMutant } from '../contract/flag';
 import { InputError } from '../model/errors';
 import { flagCommand } from '../model/flag';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../model/errors';
 import { setting } from '../model/obstacle';
 import type { Mode, Overrides, Request } from '../model/verification';

@@ -1,7 +1,7 @@
 // The commands behind "Write the missing test" and "Write all missing tests".
 import path from 'node:path';
 import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-languageserver/node';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { MissingTests, Wish } from '../contract/missing-tests';
 import { InputError } from '../model/errors';
 import { count } from '../model/words';
