@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type {
   Cursor,
+  ExtractFunction,
   MarkEquivalent,
   MutantAddress,
   ServerCommand,
@@ -14,6 +15,7 @@ import { chooseBase } from './bases';
 import { runCoveringTests } from './covering-tests';
 import { diagnoseFunction } from './diagnosis';
 import { checkSetUp } from './doctor';
+import { extractFunction } from './extract-function';
 import { applyFix } from './fixes';
 import { showLocation } from './locations';
 import { markEquivalent } from './mark-equivalent';
@@ -93,6 +95,8 @@ export function registerCommands({
     'verdict.writeTest': (finding: WriteTest) => writeTest(server, finding),
     'verdict.writeAllTests': (target: Target) => mayRun() && writeAllTests(server, placeOf(target)),
     'verdict.diagnoseFunction': () => mayRun() && diagnoseFunction(server),
+    'verdict.extractFunction': (wish: ExtractFunction | undefined) =>
+      mayRun() && extractFunction(server, wish),
     // The lens gives a cursor, and the context menu only the file.
     'verdict.runCoveringTests': (given: Cursor | vscode.Uri | undefined) =>
       mayRun() && runCoveringTests(server, given && 'position' in given ? given : activeCursor()),

@@ -1,22 +1,8 @@
 import * as vscode from 'vscode';
 import type { TestsWritten, WriteTest } from '../../server/src/lsp/protocol';
+import { offerInput } from './inputs';
 import type { Server } from './server';
 import { working } from './working';
-
-const GIVE_INPUT = 'Give an Input';
-
-/** Asks for an input, which the protocol cannot do, and tries again with it. */
-async function offerInput(server: Server, finding: WriteTest, message: string): Promise<void> {
-  if (!(await vscode.window.showInformationMessage(`Verdict: ${message}`, GIVE_INPUT))) return;
-  const input = await vscode.window.showInputBox({
-    title: 'An input for the missing test',
-    prompt: `${message.replace(/^.*?\. /, '')} It is remembered in .verdict/.`,
-    placeHolder: '("team", 3)',
-    value: finding.input,
-    ignoreFocusOut: true,
-  });
-  if (input?.trim()) await writeTest(server, { ...finding, input });
-}
 
 export async function writeTest(server: Server, finding: WriteTest): Promise<void> {
   const outcome = await working<TestsWritten>(
@@ -26,7 +12,8 @@ export async function writeTest(server: Server, finding: WriteTest): Promise<voi
     finding,
   );
   if (!outcome?.message) return;
-  if (outcome.wantsInput) void offerInput(server, finding, outcome.message);
+  if (outcome.wantsInput)
+    void offerInput(outcome.message, finding.input, (input) => writeTest(server, { ...finding, input }));
   else void vscode.window.showInformationMessage(`Verdict: ${outcome.message}`);
 }
 

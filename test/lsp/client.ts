@@ -143,11 +143,11 @@ export class Client {
     return (hover?.contents as MarkupContent | undefined)?.value;
   }
 
-  codeActions(file: string, line: number): Promise<CodeAction[]> {
-    const at = { line: line - 1, character: 0 };
+  /** At the start of a line, or for whole lines up to `lastLine`. */
+  codeActions(file: string, line: number, lastLine = line - 1): Promise<CodeAction[]> {
     return this.connection.sendRequest('textDocument/codeAction', {
       textDocument: { uri: this.uri(file) },
-      range: { start: at, end: at },
+      range: { start: { line: line - 1, character: 0 }, end: { line: lastLine, character: 0 } },
       context: { diagnostics: [] },
     });
   }

@@ -49,6 +49,9 @@ test('an agent that makes each next call gets from an untested change to SAFE', 
   expect((await call('diagnose', { targets: ['shop.py::refund'] })).ending).toBe(
     'DONE: Nothing is unpinned.',
   );
+  expect((await call('decompose', { targets: ['shop.py::total'] })).ending).toBe(
+    'DONE: There is nothing to extract.',
+  );
   expect((await call('audit', { targets: ['shop.py::total'] })).ending).toBe('DONE: None is redundant.');
 });
 

@@ -1,15 +1,22 @@
 // The commands about one function.
 import readline from 'node:readline';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { audit } from '../contract/audit';
 import { converge } from '../contract/converge';
+import { decompose } from '../contract/decompose';
 import { diagnose } from '../contract/diagnose';
 import type { ContractRequest } from '../contract/request';
 import type { Answer, Audit } from '../model/contract';
 import { InputError } from '../model/errors';
 import type { Observer } from '../model/verification';
 import { count } from '../model/words';
-import { redundantRows, renderAudit, renderConvergence, renderDiagnosis } from '../report/contract';
+import {
+  redundantRows,
+  renderAudit,
+  renderConvergence,
+  renderDecomposition,
+  renderDiagnosis,
+} from '../report/contract';
 import { asJson, observed, overridesOf, parser, type RunFlags, withRunOptions } from './running';
 
 interface Flags extends RunFlags {
@@ -18,6 +25,7 @@ interface Flags extends RunFlags {
   learn?: boolean;
   input?: string[];
   fast?: boolean;
+  apply?: boolean;
   remove?: boolean;
   yes?: boolean;
 }
@@ -27,6 +35,11 @@ const budget = parser(
   (value) => value >= 0 && Number.isFinite(value),
   'a number of seconds, or 0',
 );
+
+const inputOption = (): Option =>
+  new Option('--input <arguments>', `an input to start from, as in '("team", 3)'`).argParser(
+    (input, earlier?: string[]) => [...(earlier ?? []), input],
+  );
 
 function command<Result extends Answer>(
   name: string,
@@ -87,12 +100,16 @@ export function contractCommands(): Command[] {
       renderConvergence,
     )
       .description('write the fewest tests that pin what no test holds of a function')
-      .option(
-        '--input <arguments>',
-        `an input to start from, as in '("team", 3)'; it is remembered`,
-        (input, earlier?: string[]) => [...(earlier ?? []), input],
-      )
+      .addOption(inputOption())
       .option('--fast', 'search less'),
+    command(
+      'decompose',
+      (request, { input = [], apply }, observer) => decompose({ ...request, inputs: input, apply }, observer),
+      renderDecomposition,
+    )
+      .description('propose blocks of a function to extract, and prove each with tests')
+      .addOption(inputOption())
+      .option('--apply', 'write the proven extractions, and the tests that prove them'),
     command('audit', auditing, renderAudit)
       .description('find the tests of a function that add nothing to the others')
       .option('--remove', 'ask, and then delete them')

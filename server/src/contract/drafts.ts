@@ -1,9 +1,18 @@
-// Edits to the project's test files. They stay in memory until all are known, and never overwrite a newer file.
+// Edits to the project's files. They stay in memory until all are known, and never overwrite a newer file.
+import path from 'node:path';
 import { diskOf } from '../change/tree';
 import type { Tree } from '../model/change';
 import { InputError } from '../model/errors';
 import { removeStored, writeStored } from '../project/store';
 import { withText } from '../runners/probing';
+
+export interface Redraft {
+  /** Absolute. */
+  file: string;
+  /** Undefined for a file that is to be created. */
+  before: string | undefined;
+  after: string;
+}
 
 export class Drafts {
   /** What each edited file held when it was first read. */
@@ -15,6 +24,19 @@ export class Drafts {
 
   get files(): string[] {
     return [...this.edited];
+  }
+
+  get edits(): Redraft[] {
+    return this.files.map((file) => ({
+      file: path.join(this.tree.root, file),
+      before: this.originals.get(file),
+      after: this.text(file),
+    }));
+  }
+
+  /** For a file that was read before. */
+  watch(file: string, text: string): void {
+    this.originals.set(file, text);
   }
 
   /** Empty for a file that does not exist. */
@@ -31,13 +53,18 @@ export class Drafts {
     this.tree = text === undefined ? this.tree.with([[file, undefined]]) : withText(this.tree, file, text);
   }
 
-  save(): void {
-    const { root } = this.tree;
-    const moved = this.files.find((file) => diskOf(root).text(file) !== this.originals.get(file));
+  assertCurrent(): void {
+    const disk = diskOf(this.tree.root);
+    const [moved] = [...this.originals].find(([file, text]) => disk.text(file) !== text) ?? [];
     if (moved)
       throw new InputError(
         `${moved} was edited in the meantime, so nothing was written. Run the command again.`,
       );
+  }
+
+  save(): void {
+    const { root } = this.tree;
+    this.assertCurrent();
     for (const file of this.files) {
       const entry = this.tree.entry(file);
       if (entry?.kind === 'file') writeStored(root, file, entry.bytes);

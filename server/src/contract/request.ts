@@ -1,4 +1,5 @@
 // A command's targets -> a workshop, and the words that every answer shares.
+import path from 'node:path';
 import { InputError } from '../model/errors';
 import type { Observer, Overrides } from '../model/verification';
 import { listOf } from '../model/words';
@@ -13,13 +14,33 @@ export interface ContractRequest {
   traceBudget?: number;
 }
 
+/** Where a user stands in an editor. `file` is absolute. */
+export interface Pointer {
+  file: string;
+  line: number;
+  overrides: Overrides;
+}
+
+/** As one word of a shell command. */
+export const quoted = (text: string): string =>
+  /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+
 export function command(name: string, labels: string[], ...flags: string[]): string {
-  return [
-    'verdict',
-    name,
-    ...labels.map((label) => (/^[\w./:@+-]+$/.test(label) ? label : `'${label}'`)),
-    ...flags,
-  ].join(' ');
+  return ['verdict', name, ...labels.map(quoted), ...flags].join(' ');
+}
+
+/** About the innermost function around the line. */
+export async function requestAt(
+  { file, line, overrides }: Pointer,
+  signal: AbortSignal,
+): Promise<ContractRequest> {
+  const { dir: cwd, base } = path.parse(file);
+  const { lines, functions } = await resolveTarget(base, cwd, signal);
+  const around = functions.findLast(
+    ({ span }) => lines.position(span.start).line <= line && line <= lines.position(span.end).line,
+  );
+  if (!around) throw new InputError('Put the cursor in a function first.');
+  return { targets: [`${base}::${around.name}`], cwd, overrides };
 }
 
 export async function withTargets<T>(

@@ -25,6 +25,17 @@ export type Standing = 'pinned' | 'crashOnly' | 'unpinned' | 'equivalent' | 'unm
 /** The suite is red, or does not end. */
 export class Obstacle extends Error {}
 
+/** What stopped `work`, if anything did. */
+export async function obstacleIn(work: () => Promise<void>): Promise<string | undefined> {
+  try {
+    await work();
+    return undefined;
+  } catch (error) {
+    if (error instanceof Obstacle) return error.message;
+    throw error;
+  }
+}
+
 export interface Survey {
   target: Target;
   suite: Suite;
@@ -54,10 +65,15 @@ async function greenRun(
     return { ...run, exitCode: 0 };
   // Or it may need the rest.
   if (only !== 'all' && run.exitCode !== undefined) return greenRun(suite, region, 'all', workshop);
+  throw obstacleOf(suite, run);
+}
+
+/** Of a run that is not green. */
+export function obstacleOf(suite: Suite, run: Run): Obstacle {
   if (run.exitCode === undefined)
-    throw new Obstacle(`${nameOf(suite)} does not finish in time. Give it more with --timeout.`);
+    return new Obstacle(`${nameOf(suite)} does not finish in time. Give it more with --timeout.`);
   const failed = failuresOf(run).map(testLabel);
-  throw new Obstacle(
+  return new Obstacle(
     `The suite must be green, and ${failed.length > 0 ? `${listOf(failed)} failed.` : `${nameOf(suite)} failed:\n${lastLines(run.output, 10)}`}`,
   );
 }

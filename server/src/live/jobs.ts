@@ -1,6 +1,7 @@
 // All that the engine does for the language server.
 import { basesOf } from '../change/bases';
 import { repositoryOf } from '../change/read';
+import { decomposeAt } from '../contract/decompose';
 import { diagnoseAt } from '../contract/diagnose';
 import { writeMissingTests } from '../contract/missing-tests';
 import type { Observer, Overrides, Request, Verified } from '../model/verification';
@@ -82,6 +83,7 @@ export const JOBS = {
   forget,
   doctor,
   diagnose: diagnoseAt,
+  decompose: decomposeAt,
   bases: async (folder: string, { signal }: Observer) => basesOf(await repositoryOf(folder, signal)),
   cover: ({ request, line }: { request: Request; line: Line }, observer: Observer) =>
     runCovering(request, line, observer),

@@ -5,6 +5,7 @@ import { InputError } from '../model/errors';
 import { renderChecks } from '../report/doctor';
 import { runCoveringTests } from './covering-tests';
 import { diagnoseFunction } from './diagnose-function';
+import { extractFunction } from './extract-function';
 import { markEquivalent } from './mark-equivalent';
 import type { ServerCommand, VerifyBranch } from './protocol';
 import type { Server } from './repositories';
@@ -66,6 +67,7 @@ export const COMMANDS: Record<
   'verdict.writeTest': writeTest,
   'verdict.writeAllTests': (server, argument, token) => writeAllTests(server, uriIn(argument), token),
   'verdict.diagnoseFunction': diagnoseFunction,
+  'verdict.extractFunction': extractFunction,
   'verdict.runCoveringTests': runCoveringTests,
   'verdict.doctor': doctor,
 };

@@ -8,17 +8,15 @@ import type { Cursor, ServerCommand } from './protocol';
 import type { Workspace } from './workspace';
 
 const place = z.number().int().nonnegative();
-const schema: z.ZodType<Cursor> = z.object({
-  uri: z.string(),
-  position: z.object({ line: place, character: place }),
-});
+export const POSITION = z.object({ line: place, character: place });
+const schema: z.ZodType<Cursor> = z.object({ uri: z.string(), position: POSITION });
 
 /** The argument of a command about a line of a saved file. `file` is absolute, and `line` starts at 1. */
 export function savedLine(
   workspace: Workspace,
   command: ServerCommand,
   argument: unknown,
-): { uri: string; file: string; line: number } {
+): Cursor & { file: string; line: number } {
   const { data } = schema.safeParse(argument);
   const file = data && workspace.fileOf(data.uri);
   if (!file) throw new ResponseError(ErrorCodes.InvalidParams, `${command} takes { uri, position }.`);
@@ -26,5 +24,5 @@ export function savedLine(
   const buffer = workspace.document(file)?.getText();
   if (buffer !== undefined && !sameText(buffer, diskOf(dir).text(base)))
     throw new InputError(`Save ${base} first: the tests run on what is on disk.`);
-  return { uri: data.uri, file, line: data.position.line + 1 };
+  return { ...data, file, line: data.position.line + 1 };
 }

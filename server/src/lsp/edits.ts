@@ -1,11 +1,20 @@
-// Edits to test files, in the best form that the editor takes.
+// Edits to files, in the best form that the editor takes.
+import path from 'node:path';
 import { diffLines } from 'diff';
-import type { Position as EditorPosition, TextEdit, WorkspaceEdit } from 'vscode-languageserver/node';
+import type {
+  Location,
+  Position as EditorPosition,
+  TextEdit,
+  WorkspaceEdit,
+} from 'vscode-languageserver/node';
+import type { Redraft } from '../contract/drafts';
+import { InputError } from '../model/errors';
 import { Lines, type Position } from '../model/text';
-import type { Scaffold } from '../scaffold/scaffold';
+import { currentText, type Scaffold } from '../scaffold/scaffold';
 import type { Editor } from './editor';
+import type { Ends } from './ends';
 
-export interface FileEdit extends Pick<Scaffold, 'create' | 'edits'> {
+interface FileEdit extends Pick<Scaffold, 'create' | 'edits'> {
   uri: string;
   version: number | null;
 }
@@ -13,6 +22,11 @@ export interface FileEdit extends Pick<Scaffold, 'create' | 'edits'> {
 export const editorPosition = ({ line, column }: Position): EditorPosition => ({
   line: line - 1,
   character: column,
+});
+
+export const modelPosition = ({ line, character }: EditorPosition): Position => ({
+  line: line + 1,
+  column: character,
 });
 
 /** Only the lines that differ are touched, so marks and folds elsewhere stay. */
@@ -46,4 +60,25 @@ export function workspaceEdit(files: FileEdit[], editor: Editor): WorkspaceEdit 
       { textDocument: { uri: file.uri, version: file.version }, edits: textEdits(file) },
     ]),
   };
+}
+
+/** All in one step, and none if a file or its buffer is no longer as it was. `at` is then shown. */
+export async function applyTexts(
+  { editor, workspace }: Ends,
+  title: string,
+  redrafts: Redraft[],
+  at: Location,
+): Promise<void> {
+  const edits: FileEdit[] = [];
+  for (const { file, before, after } of redrafts) {
+    const [{ dir, base }, buffer] = [path.parse(file), workspace.document(file)];
+    const version = buffer?.version ?? null;
+    if ((await currentText(dir, base, () => buffer?.getText())) !== before)
+      throw new InputError(
+        `${base} was edited in the meantime, so nothing was changed. Save it, and ask again.`,
+      );
+    const create = before === undefined;
+    edits.push({ uri: workspace.uriOf(file), version, create, edits: editsBetween(before ?? '', after) });
+  }
+  await editor.apply(title, workspaceEdit(edits, editor), at);
 }

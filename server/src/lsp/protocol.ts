@@ -14,6 +14,7 @@ export type ServerCommand =
   | 'verdict.writeTest'
   | 'verdict.writeAllTests'
   | 'verdict.diagnoseFunction'
+  | 'verdict.extractFunction'
   | 'verdict.runCoveringTests'
   | 'verdict.doctor';
 
@@ -56,6 +57,23 @@ export interface TestsWritten {
 export interface Cursor {
   uri: string;
   position: Position;
+}
+
+/** The argument of `verdict.extractFunction`. */
+export interface ExtractFunction extends Cursor {
+  /** Where the selection ends. Without it, the best blocks of the function around `position` are extracted. */
+  end?: Position;
+  /** Arguments to start from, as in `("team", 3)`. */
+  input?: string;
+}
+
+/** What `verdict.extractFunction` answers, when the edit has been made. */
+export interface Extracted {
+  /** The names of the new functions. */
+  applied: string[];
+  message: string;
+  /** An input of the user's may help. */
+  wantsInput: boolean;
 }
 
 /** What `verdict.runCoveringTests` answers. */

@@ -15,6 +15,7 @@ import { InputError } from '../model/errors';
 import { basesAt, COMMANDS } from './commands';
 import { Editor } from './editor';
 import { Engine } from './engine';
+import { extractActions } from './extract-function';
 import { hoverText } from './hover';
 import { lensesOf } from './lenses';
 import { MARKDOWN, PLAIN_TEXT } from '../report/markup';
@@ -50,7 +51,7 @@ export function serve(): void {
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
         hoverProvider: true,
         codeLensProvider: {},
-        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorExtract] },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
         ...(!editor.hasVerdictUi && { executeCommandProvider: { commands: Object.keys(COMMANDS) } }),
       },
@@ -124,10 +125,11 @@ function answerRequests(connection: Connection, server: Server) {
     return value ? { contents: { kind: plain ? MarkupKind.PlainText : MarkupKind.Markdown, value } } : null;
   });
 
-  connection.onCodeAction(({ textDocument, range, context }) => {
-    const held = repositories.holding(textDocument.uri);
-    const wanted = context.only?.includes(CodeActionKind.QuickFix) ?? true;
-    return wanted && held ? quickFixes(server, held.repository, held.file, range) : [];
+  connection.onCodeAction(async (params) => {
+    const held = repositories.holding(params.textDocument.uri);
+    const wanted = params.context.only?.includes(CodeActionKind.QuickFix) ?? true;
+    const fixes = wanted && held ? await quickFixes(server, held.repository, held.file, params.range) : [];
+    return [...fixes, ...extractActions(params)];
   });
 
   connection.onCodeLens(({ textDocument }) => {

@@ -5,8 +5,7 @@ import * as z from 'zod';
 import type { MissingTests, Wish } from '../contract/missing-tests';
 import { InputError } from '../model/errors';
 import { count } from '../model/words';
-import { currentText } from '../scaffold/scaffold';
-import { editorPosition, editsBetween, type FileEdit, workspaceEdit } from './edits';
+import { applyTexts, editorPosition } from './edits';
 import type { TestsWritten, WriteTest } from './protocol';
 import type { Server } from './repositories';
 import type { Result } from './result';
@@ -32,14 +31,12 @@ function outcomeOf({ files, unmet }: MissingTests, asked: number): TestsWritten 
 }
 
 async function write(
-  { editor, workspace, engine }: Server,
+  server: Server,
   result: Result,
   wish: Pick<Wish, 'gaps' | 'input' | 'looksAhead'>,
   token: CancellationToken,
 ): Promise<TestsWritten> {
-  const { verification } = result;
-  const bufferOf = (file: string) => workspace.document(path.join(verification.root, file));
-  const openText = (file: string): string | undefined => bufferOf(file)?.getText();
+  const [{ editor, workspace, engine }, { verification }] = [server, result];
   const { overrides } = await editor.settings(result.uriOf(wish.gaps[0]?.file ?? ''));
   const title = wish.gaps.length > 1 ? 'Write all missing tests' : 'Write the missing test';
   const buffers = workspace.buffersUnder(verification.root);
@@ -51,25 +48,14 @@ async function write(
     ),
   );
 
-  const edits: FileEdit[] = [];
-  for (const [file, { before, after }] of tests.files) {
-    if ((await currentText(verification.root, file, openText)) !== before)
-      throw new InputError(`${file} was edited in the meantime, so nothing was added to it. Ask again.`);
-    const version = bufferOf(file)?.version ?? null;
-    edits.push({
-      uri: result.uriOf(file),
-      version,
-      create: before === undefined,
-      edits: editsBetween(before ?? '', after),
-    });
-  }
   const [first] = tests.files;
   if (first) {
     const start = editorPosition(first[1].at);
-    await editor.apply(title, workspaceEdit(edits, editor), {
-      uri: result.uriOf(first[0]),
-      range: { start, end: start },
-    });
+    const redrafts = [...tests.files].map(([file, texts]) => ({
+      ...texts,
+      file: path.join(verification.root, file),
+    }));
+    await applyTexts(server, title, redrafts, { uri: result.uriOf(first[0]), range: { start, end: start } });
   }
   const outcome = outcomeOf(tests, wish.gaps.length);
   if (outcome.message && !editor.hasVerdictUi) editor.tell(outcome.message);

@@ -4,16 +4,17 @@ import * as z from 'zod';
 import { realPath, within } from '../change/disk-paths';
 import { audit } from '../contract/audit';
 import { converge } from '../contract/converge';
+import { decompose } from '../contract/decompose';
 import { diagnose } from '../contract/diagnose';
 import type { ContractRequest } from '../contract/request';
 import { parseTarget } from '../contract/target';
 import { auditReport } from '../model/audit';
-import type { Answer, Residual } from '../model/contract';
+import type { Answer, Candidate, Residual } from '../model/contract';
 import { InputError } from '../model/errors';
 import { editInWords } from '../model/flag';
 import { count, listOf } from '../model/words';
 import { auditHeadline } from '../report/audit';
-import { redundantRows, tally } from '../report/contract';
+import { candidateRow, decompositionHeadline, redundantRows, tally } from '../report/contract';
 import { auditChange } from '../verify/audit';
 import { CHANGE, modeOf } from './change-input';
 import { done, type Ending, next, type Reply, shortList, unproven } from './reply';
@@ -116,6 +117,38 @@ export const convergeTool = tool({
         : done('Its suite is mutation-complete.');
     const ending = tests.length > 0 ? recheck(input, call) : atRest;
     return replyOf(convergence, `${wrote} ${tally(behaviors)}`, residuals.map(residualRow), ending);
+  },
+});
+
+export const decomposeTool = tool({
+  name: 'decompose',
+  title: 'Extract functions, proven by tests',
+  description:
+    'Proposes blocks of a function to extract, and tries each against a mutation-complete suite. With apply, writes the proven ones and their tests. Without, writes nothing.',
+  writes: true,
+  input: {
+    targets: TARGETS,
+    inputs: INPUTS,
+    apply: z.boolean().optional().describe('Write what is proven.'),
+    ...RUN_OPTIONS,
+  },
+  async run(input, call) {
+    const { targets, inputs = [], apply } = input;
+    const result = await decompose({ ...requestOf(input, targets), inputs, apply }, call);
+    const { candidates, applied, residuals, refusals } = result;
+    const has = (wanted: Candidate['status']): boolean => candidates.some(({ status }) => status === wanted);
+    const ending = (): Ending => {
+      if (applied.length > 0) return recheck(input, call);
+      if (has('proven')) return next('decompose', { ...input, apply: true });
+      if (has('unproven')) return askFor(residuals, 'decompose');
+      return done(
+        has('rejected')
+          ? 'Every extraction was rejected. Leave the function as it is.'
+          : 'There is nothing to extract.',
+      );
+    };
+    const rows = [...candidates.map((each) => `${each.status}: ${candidateRow(each)}`), ...refusals];
+    return replyOf(result, decompositionHeadline(result), rows, ending());
   },
 });
 

@@ -11,13 +11,13 @@ import {
 import { version } from '../../../package.json';
 import { realPath } from '../change/disk-paths';
 import { InputError, messageOf } from '../model/errors';
-import { auditTool, convergeTool, diagnoseTool } from './contract-tools';
+import { auditTool, convergeTool, decomposeTool, diagnoseTool } from './contract-tools';
 import { deepContext } from './deep-context';
 import { textOf, unproven } from './reply';
 import type { Call, History, Tool } from './tool';
 import { verifyChange } from './verify-change';
 
-const TOOLS = [verifyChange, diagnoseTool, convergeTool, auditTool, deepContext];
+const TOOLS = [verifyChange, diagnoseTool, convergeTool, decomposeTool, auditTool, deepContext];
 const HEARTBEAT_MS = 10_000;
 const INSTRUCTIONS =
   'Call verify_change before you say that a change is done. The last line of every answer is one of: ' +

@@ -92,3 +92,30 @@ export interface Audit extends Answer {
   redundant: (TestId & { line: number })[];
   removed: TestId[];
 }
+
+/** What the trial of an extraction showed. */
+export type Clearance =
+  | { status: 'proven' }
+  /** `reason` is the behavior that moved, or else the input that is needed. */
+  | { status: 'rejected' | 'unproven'; reason: string };
+
+/** A seam, as a function of its own. */
+export type Candidate = Seam &
+  Clearance & {
+    name: string;
+    parameters: string[];
+    results: string[];
+    /** What stands in place of the block. */
+    call: string;
+    /** A unified diff of this extraction alone. */
+    diff: string;
+  };
+
+export interface Decomposition
+  extends Answer, Pick<Convergence, 'behaviors' | 'written' | 'tests' | 'residuals' | 'refuted'> {
+  candidates: Candidate[];
+  /** The proven ones, once they are written. */
+  applied: Candidate[];
+  /** For each function with no candidate, why. */
+  refusals: string[];
+}

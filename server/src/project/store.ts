@@ -1,4 +1,4 @@
-// The only code that writes into a project: what is kept in .verdict/, and the tests that a user has asked for.
+// The only code that writes into a project: what is kept in .verdict/, and the edits that a user has asked for.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';

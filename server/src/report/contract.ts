@@ -1,8 +1,18 @@
 // The answers of the commands about one function, as text.
-import type { Answer, Audit, Behavior, Behaviors, Convergence, Diagnosis, Residual } from '../model/contract';
+import type {
+  Answer,
+  Audit,
+  Behavior,
+  Behaviors,
+  Candidate,
+  Convergence,
+  Decomposition,
+  Diagnosis,
+  Residual,
+} from '../model/contract';
 import { editInWords } from '../model/flag';
 import { testLabel } from '../model/test';
-import { brief, count, listOf } from '../model/words';
+import { brief, count, indent, listOf } from '../model/words';
 
 type Section = [title: string, rows: string[]];
 
@@ -61,14 +71,11 @@ function residualRow(residual: Residual): string {
   return id ? `${edit(residual as Behavior)}\n  ${reason}` : `${file}:${line}  ${reason}`;
 }
 
-export function renderConvergence(convergence: Convergence): string {
-  const { behaviors, tests, written, residuals, refuted, isComplete } = convergence;
-  const wrote =
-    tests.length > 0 ? `Wrote ${count(tests.length, 'test')} to ${listOf(written)}.` : 'Wrote nothing.';
-  const sections: Section[] = [
+function pinningSections({ tests, written, refuted, residuals }: Convergence | Decomposition): Section[] {
+  return [
     [
       "Written. They pin today's behavior: confirm that it is right",
-      tests.map((test) => brief(testLabel(test))),
+      written.length > 0 ? tests.map((test) => brief(testLabel(test))) : [],
     ],
     [
       'Flagged as equivalent, and told apart after all',
@@ -79,11 +86,44 @@ export function renderConvergence(convergence: Convergence): string {
       residuals.filter((each) => each.status === status).map(residualRow),
     ]),
   ];
+}
+
+export function renderConvergence(convergence: Convergence): string {
+  const { behaviors, tests, written, isComplete } = convergence;
+  const wrote =
+    tests.length > 0 ? `Wrote ${count(tests.length, 'test')} to ${listOf(written)}.` : 'Wrote nothing.';
   return page(
     `${wrote} ${tally(behaviors)}${isComplete ? ' Its suite is mutation-complete.' : ''}`,
-    sections,
+    pinningSections(convergence),
     convergence,
   );
+}
+
+export function candidateRow(candidate: Candidate): string {
+  const { file, line, endLine, call } = candidate;
+  return `${file}:${line}-${endLine}  ${call}${candidate.status === 'proven' ? '' : `\n${indent(candidate.reason)}`}`;
+}
+
+export function decompositionHeadline({ candidates, applied, written, tests }: Decomposition): string {
+  if (candidates.length === 0) return 'No extraction is proposed.';
+  const proven = candidates.filter(({ status }) => status === 'proven').length;
+  const share = `${proven} of ${count(candidates.length, 'extraction')} proven`;
+  const proof = proven > 0 && tests.length > 0 ? `, with ${count(tests.length, 'new test')}` : '';
+  return `${share}${proof}. ${applied.length > 0 ? `Wrote ${listOf(written)}.` : 'Wrote nothing.'}`;
+}
+
+export function renderDecomposition(decomposition: Decomposition): string {
+  const { candidates, applied, refusals } = decomposition;
+  const those = (wanted: Candidate['status']): string[] =>
+    candidates.filter(({ status }) => status === wanted).map(candidateRow);
+  const sections: Section[] = [
+    [applied.length > 0 ? 'Proven and applied' : 'Proven', those('proven')],
+    ['Rejected', those('rejected')],
+    ['Unproven', those('unproven')],
+    ['Left as it is', refusals],
+    ...pinningSections(decomposition),
+  ];
+  return page(decompositionHeadline(decomposition), sections, decomposition);
 }
 
 export function redundantRows(redundant: Audit['redundant']): string[] {

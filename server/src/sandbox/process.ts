@@ -10,6 +10,9 @@ import { memoryOf } from './memory';
 
 export type Environment = Record<string, string | undefined>;
 
+/** Under which `process.execPath` is a plain Node, though it may be an editor. */
+export const AS_NODE = { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
+
 interface Options {
   cwd: string;
   signal: AbortSignal;
@@ -67,7 +70,7 @@ export async function runCommand(
     ...common,
     stdout: 'ignore',
     stderr: 'ignore',
-    env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
+    env: AS_NODE,
   });
   const child = execa(command, {
     ...common,

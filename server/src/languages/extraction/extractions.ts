@@ -23,9 +23,14 @@ export interface Extraction {
   assigned: string[];
   /** The variables whose type must be written, and is not known. The edits are then of no use. */
   untyped: string[];
+  /** What stands in their place. */
+  call: string;
   /** Those of extractions that were proposed together can be made together. */
   edits: Edit[];
 }
+
+/** The compiler's types of variables, by where a block's statements start. */
+export type TypesAt = ReadonlyMap<number, ReadonlyMap<string, string>>;
 
 export interface Wish {
   file: string;
@@ -38,8 +43,7 @@ export interface Wish {
   taken?: string[];
   /** Whether another file may mean something by this name, as a subclass would. */
   isUsedElsewhere?: (name: string) => boolean;
-  /** The compiler's types of the variables, by where a block's statements start. */
-  types?: ReadonlyMap<number, ReadonlyMap<string, string>>;
+  types?: TypesAt;
 }
 
 const spanOfRun = (run: Node[]): Span => ({ start: run[0]?.startIndex ?? 0, end: run.at(-1)?.endIndex ?? 0 });
@@ -137,6 +141,7 @@ class Extracting {
       results: names('results'),
       assigned: names('assigned'),
       untyped: helper.untyped,
+      call: helper.call,
       edits: [{ span: block.span, text: helper.call }, helper.definition],
     };
   }

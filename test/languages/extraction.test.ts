@@ -1,0 +1,161 @@
+import { describe, expect, test } from 'vitest';
+import { ask } from '../../server/src/languages';
+import { extractionsIn, withExtractions } from '../../server/src/languages/extraction/extractions';
+import { functionNodes, named } from '../../server/src/languages/functions';
+import { lines } from '../support/repository';
+
+/** `«` and `»` mark the selection in the first function; without them blocks are proposed. Gives the text or the refusal. */
+function extract(file: string, ...rows: string[]): Promise<string> {
+  const fixture = lines(...rows);
+  const text = fixture.replace(/[«»]/g, '');
+  const selection =
+    text === fixture ? undefined : { start: fixture.indexOf('«'), end: fixture.indexOf('»') - 1 };
+  return ask(file, text, ({ extractor }, root) => {
+    const owner = named(functionNodes(root)[0]).span;
+    const found = extractionsIn(root, extractor, { file, text, owner, selection });
+    return typeof found === 'string' ? found : withExtractions(text, found);
+  });
+}
+
+describe('Python', () => {
+  const inFunction = (...body: string[]) =>
+    extract('a.py', 'def f(a, b):', ...body.map((row) => `    ${row}`));
+
+  test('a proposal takes its name from its comment, and its annotations from the function', async () => {
+    const head = 'def score(values: list[int], limit: int) -> int:';
+    const guard = ['    if not values:', '        return 0', ''];
+    const block = [
+      '    # Sum the capped values.',
+      '    total = 0',
+      '    for value in values:',
+      '        total += min(value, limit)',
+    ];
+    const rest = ['', '    spread = max(values) - min(values)', '    return total + spread'];
+    expect(await extract('a.py', head, ...guard, ...block, ...rest)).toBe(
+      lines(
+        ...['def _sum_capped_values(values: list[int], limit: int):', ...block, '    return total', '', ''],
+        ...[head, ...guard, '    total = _sum_capped_values(values, limit)', ...rest],
+      ),
+    );
+  });
+
+  test.each([
+    [
+      'one that is assigned on some paths goes in too',
+      ['«if a:', '    b = 1»', 'return b'],
+      'b = _update_b(a, b)',
+    ],
+    [
+      'one that the next turn reads comes out',
+      ['for x in a:', '    print(b)', '    «b = x»'],
+      'b = _compute_b(x)',
+    ],
+    ['one that is assigned anew does not', ['«c = a', 'print(c)»', 'c = b', 'return c'], '    _f_step(a)'],
+    ["a comprehension's is its own", ['x = 1', '«c = [x for x in a]»', 'return c, x'], 'c = _build_c(a)'],
+    [
+      'a block that always returns is returned',
+      ['print(a)', '«if a:', '    return 1', 'return b»'],
+      'return _finish_f(a, b)',
+    ],
+  ])('variables: %s', async (_title, body, call) => {
+    expect(await inFunction(...body)).toContain(call);
+  });
+
+  test.each([
+    [['«if a:', '    return 1»', 'print(b)'], 'returns on some paths'],
+    [['for x in a:', '    «if x:', '        break»'], '`break` belongs'],
+    [['«yield a»', 'print(b)'], 'it yields'],
+    [['if a:', '    c = 1', '«if a:', '    print(c)»'], '`c` may have no value before it'],
+    [['c = 0', 'try:', '    «c = 1', '    a()»', 'except E:', '    print(c)'], 'after an error'],
+    [['g = lambda: b', '«b = 2»', 'return g'], 'a closure shares `b`'],
+    [['global c', '«c = a»', 'print(b)'], '`c` is declared for this function alone'],
+    [['«c = a»', 'return locals()'], 'looks at its own variables'],
+    [['try:', '    a()', 'except E:', '    «if b:', '        raise»'], 'bare `raise`'],
+    [['«warnings.warn(a, stacklevel=2)»', 'print(b)'], 'counts stack frames'],
+    [['c = «a» + b'], 'not whole statements'],
+  ])('%j stays', async (body, refusal) => {
+    expect(await inFunction(...body)).toContain(refusal);
+  });
+
+  test('a block that awaits and uses self is an async method, and its strings keep their text', async () => {
+    const text = await extract(
+      'a.py',
+      'class A:',
+      '    async def f(self, a):',
+      '        if a:',
+      '            «self.text = await a("""x',
+      '            y""")»',
+    );
+    expect(text).toContain(
+      lines(
+        '            await self._update_text(a)',
+        '',
+        '    async def _update_text(self, a):',
+        '        self.text = await a("""x',
+        '            y""")',
+      ),
+    );
+  });
+});
+
+describe('JavaScript and TypeScript', () => {
+  const inFunction = (...body: string[]) =>
+    extract('a.js', 'async function f(a, b) {', ...body.map((row) => `  ${row}`), '}');
+
+  test('several results travel in an object, and the types are those of the source', async () => {
+    const block = ['  const low = Math.min(size, 0);', '  const high = low + names.length;'];
+    const head = 'export function f(names: string[], size: number) {';
+    expect(await extract('a.ts', head, `«${block.join('\n')}»`, '  return [low, high];', '}')).toBe(
+      lines(
+        ...[
+          head,
+          '  const { low, high } = computeLowAndHigh(names, size);',
+          '  return [low, high];',
+          '}',
+          '',
+        ],
+        ...[
+          'function computeLowAndHigh(names: string[], size: number) {',
+          ...block,
+          '  return { low, high };',
+          '}',
+        ],
+      ),
+    );
+  });
+
+  test.each([
+    ['what is assigned later is no constant', ['«let c = a;»', 'c++;'], 'let c = computeC(a);'],
+    [
+      'a line that would continue another is closed off',
+      ['a()', '«a++', 'b++»', 'return a + b'],
+      ';({ a, b } = ',
+    ],
+    ['`this` is handed on', ['«this.c = a;»', 'b();'], 'updateC.call(this, a);'],
+  ])('%s', async (_title, body, call) => {
+    expect(await inFunction(...body)).toContain(call);
+  });
+
+  test.each([
+    [['«await a();»', 'b();'], 'it awaits'],
+    [['«a(arguments);»', 'b();'], '`arguments`'],
+    [['«a(() => b);»', 'b = 2;'], 'a closure shares `b`'],
+    [['g();', '«function g() {}»'], 'hoisted'],
+    [['outer: for (const x of a) {', '  «for (const y of x) continue outer;»', '}'], '`continue` belongs'],
+    [['«a();» b();'], 'shares a line'],
+  ])('%j stays', async (body, refusal) => {
+    expect(await inFunction(...body)).toContain(refusal);
+  });
+
+  test('a block of a method that uses `this` is a private method', async () => {
+    const text = await extract(
+      'a.ts',
+      'class A {',
+      '  f(n: number): void {',
+      '    «this.sum += n;»',
+      '  }',
+      '}',
+    );
+    expect(text).toContain('    this.updateSum(n);\n  }\n\n  private updateSum(n: number): void {\n');
+  });
+});
