@@ -4,7 +4,8 @@ import { asset } from '../assets';
 import type { Extraction, TypesAt } from '../languages/extraction/extractions';
 import { isTypeScript } from '../languages/parser';
 import { type CompilerAnswer, type CompilerQuestion, TYPES_MARK } from '../model/compiler';
-import { AS_NODE, query } from '../sandbox/process';
+import { query } from '../sandbox/process';
+import { AS_NODE } from '../sandbox/watch';
 import type { Target } from './target';
 
 /** A type that has no name in the file. */

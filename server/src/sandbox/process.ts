@@ -4,14 +4,11 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
-import { asset } from '../assets';
 import { endProcesses, MARKER } from './ending';
 import { memoryOf } from './memory';
+import { watch } from './watch';
 
 export type Environment = Record<string, string | undefined>;
-
-/** Under which `process.execPath` is a plain Node, though it may be an editor. */
-export const AS_NODE = { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
 
 interface Options {
   cwd: string;
@@ -65,15 +62,8 @@ export async function runCommand(
   signal.throwIfAborted();
   const started = performance.now();
   const marker = randomUUID();
-  const common = { detached: true, reject: false, buffer: false, cleanup: false, windowsHide: true } as const;
-  const watchdog = execa(process.execPath, [asset('server/watchdog.cjs'), marker], {
-    ...common,
-    stdout: 'ignore',
-    stderr: 'ignore',
-    env: AS_NODE,
-  });
   const child = execa(command, {
-    ...common,
+    ...{ reject: false, buffer: false, cleanup: false, windowsHide: true },
     shell: true,
     cwd,
     stdin: 'ignore',
@@ -83,11 +73,9 @@ export async function runCommand(
     detached: process.platform !== 'win32',
   });
   const { pid } = child;
-  if (pid === undefined) {
-    watchdog.kill('SIGKILL');
+  if (pid === undefined)
     return { exitCode: 127, output: (await child).shortMessage ?? '', durationMs: 0, peakBytes: 0 };
-  }
-  watchdog.stdin.write(String(pid));
+  const unwatch = watch(pid, marker);
 
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
@@ -119,7 +107,7 @@ export async function runCommand(
   await Promise.race([child, until(GRACE_MS)]);
   for (const stream of [child.stdout, child.stderr]) stream.destroy();
   finished.abort();
-  watchdog.kill('SIGKILL');
+  unwatch();
 
   signal.throwIfAborted();
   return { exitCode, output: stripVTControlCharacters(output.slice(-KEPT_OUTPUT)), durationMs, peakBytes };
