@@ -19,6 +19,7 @@ import { factsOf } from './facts';
 import type { Guard } from './guard';
 import type { Run } from './run';
 import type { Switches } from './switches';
+import { Timers } from './timers';
 import { written } from './values';
 
 /** What only the test file can do, since the runner compiles it and gives it its realm. */
@@ -83,8 +84,6 @@ function news(facts: Facts, others: Facts): Facts {
 
 const messageOf = (error: unknown): string =>
   String((Object(error) as { message?: unknown }).message ?? error);
-const pendingTimers = (): number =>
-  process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
 
 /** The file may have been compiled, to another ending. */
 function specifiersOf(file: string, importer: string): string[] {
@@ -95,6 +94,7 @@ function specifiersOf(file: string, importer: string): string[] {
 class Lab {
   private readonly modules = new Map<string, Module>();
   private readonly chance: Chance;
+  private readonly timers = new Timers();
   private importedWith = '';
   private on: number[] = [];
   private notes: Observation['notes'] = [];
@@ -173,14 +173,16 @@ class Lab {
   private async observe(experiment: Experiment): Promise<Observation> {
     this.switches.begin({ on: this.on, maxHits: Infinity });
     [this.notes, this.guard.attempts] = [[], []];
-    const timers = pendingTimers();
-    const observation = await this.perform(experiment).catch((error: unknown): Observation => {
-      const cause = `cannot be given its input: ${messageOf(error)}`;
-      return { ending: isStall(error) ? STALLED : { kind: 'void', cause }, hits: [], notes: [] };
+    const { result: observation, leavesTimer } = await this.timers.watch(async () => {
+      const seen = await this.perform(experiment).catch((error: unknown): Observation => {
+        const cause = `cannot be given its input: ${messageOf(error)}`;
+        return { ending: isStall(error) ? STALLED : { kind: 'void', cause }, hits: [], notes: [] };
+      });
+      // What it has left for later would run in the written test, where there is no guard.
+      await new Promise((resolve) => setImmediate(resolve));
+      return seen;
     });
-    // What it has left for later would run in the written test, where there is no guard.
-    await new Promise((resolve) => setImmediate(resolve));
-    const cause = this.guard.attempts[0] ?? (pendingTimers() > timers ? 'leaves a timer running' : undefined);
+    const cause = this.guard.attempts[0] ?? (leavesTimer ? 'leaves a timer running' : undefined);
     return cause && observation.ending !== STALLED
       ? { ...observation, ending: { kind: 'forbidden', cause } }
       : observation;

@@ -1,0 +1,22 @@
+// Tells the timers that a trial call leaves from those that the runner sets meanwhile, as jest does for its status line.
+import { AsyncLocalStorage, createHook } from 'node:async_hooks';
+
+const pending = (): number => process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
+
+export class Timers {
+  private readonly call = new AsyncLocalStorage<{ hasSet: boolean }>();
+
+  constructor() {
+    const init = (_id: number, type: string): void => {
+      const call = type === 'Timeout' ? this.call.getStore() : undefined;
+      if (call) call.hasSet = true;
+    };
+    createHook({ init }).enable();
+  }
+
+  async watch<T>(work: () => Promise<T>): Promise<{ result: T; leavesTimer: boolean }> {
+    const [call, before] = [{ hasSet: false }, pending()];
+    const result = await this.call.run(call, work);
+    return { result, leavesTimer: call.hasSet && pending() > before };
+  }
+}
