@@ -43,6 +43,7 @@ export function obstacle(owner: Node): Refusal | undefined {
     names.some(
       ({ text, startIndex }) =>
         parent &&
+        parent.startIndex > owner.startIndex &&
         text === own?.text &&
         !FUNCTIONS.has(parent.parent?.type ?? '') &&
         (parent.type !== 'statement_block' || startIndex < parent.startIndex || startIndex > parent.endIndex),
