@@ -12,6 +12,7 @@ export const BUNDLE = {
     'server/watchdog': 'server/src/sandbox/watchdog.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/compiler': 'server/runtime/node/compiler.ts',
+    'runtime/node/formatter': 'server/runtime/node/formatter.ts',
     'runtime/node/jest': 'server/runtime/node/jest.ts',
     'runtime/node/jest-trials': 'server/runtime/node/jest-trials.ts',
     'runtime/node/vitest-trials': 'server/runtime/node/vitest-trials.ts',

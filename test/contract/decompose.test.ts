@@ -66,10 +66,14 @@ test('a file that is edited in the meantime is not overwritten', async () => {
   expect(read(repository, 'shop.py')).toBe(`${SCORE}# Mine.\n`);
 });
 
-test("TypeScript's own compiler gives the types that the source leaves out", async () => {
+test("the project's compiler gives the types that the source leaves out, and its Prettier the layout", async () => {
   const repository = new Repository({
-    'package.json': manifest({ scripts: { test: 'vitest run' }, devDependencies: { vitest: '*' } }),
+    'package.json': manifest({
+      scripts: { test: 'vitest run' },
+      devDependencies: { vitest: '*', prettier: '*' },
+    }),
     'tsconfig.json': JSON.stringify({ compilerOptions: { strict: true, lib: ['es2022'], types: [] } }),
+    '.prettierrc': JSON.stringify({ singleQuote: true, printWidth: 39 }),
     'shop.ts': lines(
       'export function score(text: string) {',
       "  const words = text.split(',');",
@@ -89,5 +93,5 @@ test("TypeScript's own compiler gives the types that the source leaves out", asy
     ),
   }).withNodeModules();
   expect((await answer(repository, ['decompose', 'shop.ts::score', '--apply'])).written).toEqual(['shop.ts']);
-  expect(read(repository, 'shop.ts')).toContain('function computeTotal(words: string[]) {');
+  expect(read(repository, 'shop.ts')).toContain('function computeTotal(\n  words: string[],\n) {');
 });

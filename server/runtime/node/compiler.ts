@@ -1,11 +1,11 @@
-// Answers a `CompilerQuestion` from standard input with the project's own TypeScript. Fails where there is none.
+// Answers a `FileText` from standard input with the project's own TypeScript. Fails where there is none.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type TypeScript from 'typescript';
-import { type CompilerAnswer, type CompilerQuestion, TYPES_MARK } from '../../src/model/compiler';
+import { type CompilerAnswer, type FileText, TYPES_MARK } from '../../src/model/tools';
 
-const { file, text } = JSON.parse(fs.readFileSync(0, 'utf8')) as CompilerQuestion;
+const { file, text } = JSON.parse(fs.readFileSync(0, 'utf8')) as FileText;
 const ts = createRequire(file)('typescript') as typeof TypeScript;
 const isOurs = (name: string): boolean => path.resolve(name) === file;
 
@@ -57,4 +57,4 @@ visit(source);
 const errors = [...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)].map(
   ({ messageText }) => ts.flattenDiagnosticMessageText(messageText, ' '),
 );
-process.stdout.write(JSON.stringify({ errors, types } satisfies CompilerAnswer));
+console.log(JSON.stringify({ errors, types } satisfies CompilerAnswer));

@@ -9,6 +9,7 @@ import { withText } from '../runners/probing';
 import { nameOf } from '../verify/context';
 import { newTypeError } from './compiler';
 import type { Drafts } from './drafts';
+import { formatted } from './formatter';
 import { obstacleOf } from './study';
 import type { Target } from './target';
 import type { Workshop } from './workshop';
@@ -48,7 +49,12 @@ export class Clearing {
     const checks = await this.checks(target, suite);
     const attempt = async (some: Extraction[]): Promise<Clearance> => {
       const all = [...(this.cleared.get(target.file)?.extractions ?? []), ...some];
-      const text = withExtractions(target.lines.text, all);
+      const model = { file: target.file, text: target.lines.text };
+      const text = await formatted(
+        { ...model, text: withExtractions(model.text, all) },
+        model,
+        this.workshop,
+      );
       this.workshop.progress(`Trying ${some.map(({ name }) => name).join(', ')}`);
       const clearance = await this.try(target, text, suite, checks);
       if (clearance.status === 'proven') this.cleared.set(target.file, { text, extractions: all });
@@ -62,7 +68,7 @@ export class Clearing {
     return clearances;
   }
 
-  /** The project's command runs whole, linters included. The written tests are kept from it, as no formatter has seen them. */
+  /** The project's command runs whole, linters included. The written tests are kept from it: a linter's view of them says nothing of an extraction. */
   private async checks({ label }: Target, suite: Suite): Promise<Check[]> {
     const { harness, progress, tree } = this.workshop;
     const { files: only, tree: drafted } = this.drafts;

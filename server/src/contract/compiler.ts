@@ -1,11 +1,9 @@
 // Asks a project's own TypeScript. Most runners check no types, so a suite would not show that an extraction broke them.
 import path from 'node:path';
-import { asset } from '../assets';
 import type { Extraction, TypesAt } from '../languages/extraction/extractions';
 import { isTypeScript } from '../languages/parser';
-import { type CompilerAnswer, type CompilerQuestion, TYPES_MARK } from '../model/compiler';
-import { query } from '../sandbox/process';
-import { AS_NODE } from '../sandbox/watch';
+import { type CompilerAnswer, type FileText, TYPES_MARK } from '../model/tools';
+import { askScript } from '../sandbox/process';
 import type { Target } from './target';
 
 /** A type that has no name in the file. */
@@ -18,10 +16,8 @@ async function compile(
   signal: AbortSignal,
 ): Promise<CompilerAnswer | undefined> {
   if (!isTypeScript(file)) return undefined;
-  const question: CompilerQuestion = { file: path.join(tree.root, file), text };
-  const options = { cwd: tree.root, signal, env: AS_NODE, input: JSON.stringify(question) };
-  const { exitCode, stdout } = await query(process.execPath, [asset('runtime/node/compiler.cjs')], options);
-  return exitCode === 0 ? (JSON.parse(stdout.toString()) as CompilerAnswer) : undefined;
+  const question: FileText = { file: path.join(tree.root, file), text };
+  return askScript<CompilerAnswer>('compiler', question, { cwd: tree.root, signal });
 }
 
 /** `extractions` are in source order. */

@@ -13,6 +13,7 @@ import { withText } from '../runners/probing';
 import { type Gap, goalOf, approachTo } from '../scaffold/goal';
 import { applied, editsOf, lineBreakOf } from '../scaffold/scaffold';
 import { Evidence } from '../verify/evidence';
+import { formatted } from './formatter';
 import type { Answered } from './quest';
 import type { Region } from './region';
 import type { Workshop } from './workshop';
@@ -71,6 +72,7 @@ function leadingGap({ gaps }: Answered): Gap | undefined {
 async function write(
   answered: Answered[],
   { home, region, text: original }: Claim,
+  workshop: Workshop,
 ): Promise<{ text: string; written: Written[] }> {
   const { file: source, lines } = region.source;
   const written: Written[] = [];
@@ -94,7 +96,8 @@ async function write(
     text = applied(text, editsOf(text, test, lineBreakOf(home, lines.text)).edits);
     written.push({ ...each, name: test.name });
   }
-  return { text, written };
+  const model = original ? { file: home.file, text: original } : { file: source, text: lines.text };
+  return { text: await formatted({ file: home.file, text }, model, workshop), written };
 }
 
 class Prover {
@@ -110,7 +113,7 @@ class Prover {
     const { claim, faults } = this;
     let { answered } = claim;
     for (let round = 0; round < MAX_ROUNDS && answered.length > 0; round++) {
-      const { text, written } = await write(answered, claim);
+      const { text, written } = await write(answered, claim, this.workshop);
       const tree = withText(claim.tree, claim.home.file, text);
       this.workshop.progress('Proving the new tests');
       const run = await this.run(tree);

@@ -4,9 +4,11 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
+import { asset } from '../assets';
+import { lastLines } from '../model/words';
 import { endProcesses, MARKER } from './ending';
 import { memoryOf } from './memory';
-import { watch } from './watch';
+import { AS_NODE, watch } from './watch';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -39,6 +41,18 @@ export async function query(
   signal.throwIfAborted();
   const bytes = (output: Uint8Array | undefined): Buffer => Buffer.from(output ?? []);
   return { exitCode, stdout: bytes(stdout), stderr: bytes(stderr).toString().trim() };
+}
+
+/** Gives a script of the Node runtime a question in JSON. Undefined if it has no answer. */
+export async function askScript<Reply>(
+  name: string,
+  question: object,
+  options: Options,
+): Promise<Reply | undefined> {
+  const given = { ...options, env: AS_NODE, input: JSON.stringify(question) };
+  const { exitCode, stdout } = await query(process.execPath, [asset(`runtime/node/${name}.cjs`)], given);
+  // The project's tools may print too.
+  return exitCode === 0 ? (JSON.parse(lastLines(stdout.toString(), 1)) as Reply) : undefined;
 }
 
 export interface Exit {

@@ -12,6 +12,8 @@ import { Ranking } from './ranking';
 import { type Refusal, Signatures } from './signature';
 
 const MAX_PROPOSALS = 3;
+/** The best block is always proposed, and another only if it scores so much. */
+const FURTHER_SCORE = 5;
 
 export interface Extraction {
   /** Its statements. */
@@ -94,7 +96,8 @@ class Extracting {
       return score === undefined ? [] : { block, score };
     });
     const chosen: Extraction[] = [];
-    for (const { block } of ranked.sort((a, b) => b.score - a.score)) {
+    for (const { block, score } of ranked.sort((a, b) => b.score - a.score)) {
+      if (chosen.length > 0 && score < FURTHER_SCORE) break;
       const spans = chosen.map(({ span }) => span);
       if (spans.some((span) => overlap(span, block.span)) || this.signatures.strand([...spans, block.span]))
         continue;

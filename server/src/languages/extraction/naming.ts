@@ -44,7 +44,7 @@ function fromResults({ results, parameters }: Block): string[] | undefined {
 }
 
 /** What it stores into or adds to, or else what it checks. */
-function fromEffects({ statements, parameters }: Block): string[] | undefined {
+function fromEffects({ statements, parameters }: Block, own: string[]): string[] | undefined {
   const all = (...types: string[]): Node[] => statements.flatMap((each) => descendants(each, types));
   const stores = all(
     'assignment',
@@ -57,8 +57,13 @@ function fromEffects({ statements, parameters }: Block): string[] | undefined {
   const additions = all('call', 'call_expression')
     .map((each) => field(each, 'function')?.text ?? '')
     .filter((callee) => /\.(append|extend|push|unshift|add|set|update|insert|write)$/.test(callee));
-  const changed = /^(?:(?:self|this)\.)?#?(\w+)/.exec([...stores, ...additions][0] ?? '')?.[1];
-  if (changed) return [stores.length > 0 ? 'update' : 'fill', ...wordsOf(changed)];
+  const [store, addition] = [stores[0], additions[0]];
+  const [, changed, verb] =
+    /^(?:(?:self|this)\.)?#?(\w+)(?:.*\.(\w+)$)?/s.exec(store ?? addition ?? '') ?? [];
+  if (changed && store) return ['update', ...wordsOf(changed)];
+  // A method of its own object says what is done, and the function's name to what.
+  if (changed && !verb) return [changed, ...(own.length > 1 ? own.slice(1) : own)];
+  if (changed) return [...(verb === 'write' ? ['write', 'to'] : ['fill']), ...wordsOf(changed)];
   const checked = parameters.find(({ name }) => name !== 'self')?.name ?? 'state';
   return all('raise_statement', 'throw_statement').length > 0 ? ['check', ...wordsOf(checked)] : undefined;
 }
@@ -86,15 +91,16 @@ export function* namesFor(
   const ideas = [
     fromComment(comment),
     fromResults(block),
-    block.returns ? undefined : fromEffects(block),
+    block.returns ? undefined : fromEffects(block, own),
     fromCondition(block),
+    last,
   ].filter((words) => words !== undefined);
-  const casing = /[a-z\d]_[a-z]/.test(owner) ? 'snake' : /[a-z][A-Z]/.test(owner) ? 'camel' : usual;
+  const casing = /[a-z\d]_[a-z]/i.test(owner) ? 'snake' : /[a-z][A-Z]/.test(owner) ? 'camel' : usual;
   const spelled = (words: string[]): string =>
     casing === 'snake'
       ? words.join('_')
       : words.join(' ').replace(/ (.)/g, (_all, letter: string) => letter.toUpperCase());
   const [best = last] = ideas;
-  yield* [best, ...ideas].map(spelled);
+  yield* ideas.map(spelled);
   for (let number = 2; ; number++) yield spelled([...best, String(number)]);
 }

@@ -1,10 +1,9 @@
-// What is asked of a project's own TypeScript, about one file with other text than it has on disk.
+// What is asked of a project's own TypeScript and Prettier, about files with other text than they have on disk. Paths are absolute.
 
 /** Stands first in an array of variables, whose types at that place are wanted. */
 export const TYPES_MARK = 'verdict:types';
 
-export interface CompilerQuestion {
-  /** Absolute. */
+export interface FileText {
   file: string;
   text: string;
 }
@@ -15,3 +14,6 @@ export interface CompilerAnswer {
   /** For each marked array, in source order. `flowing` is narrowed by the code before it. */
   types: { name: string; declared: string; flowing: string }[][];
 }
+
+/** The answer is the draft, formatted if the model shows that the project keeps such files so. */
+export type FormatterQuestion = Record<'draft' | 'model', FileText>;
