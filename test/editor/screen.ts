@@ -27,15 +27,21 @@ export class Screen {
     return this.page.locator('.monaco-editor .monaco-hover:visible');
   }
 
-  /** Opens the quick fix menu, and gives the row. Enter applies it: the menu does not take clicks from a script. */
-  async quickFixAt(line: number, column: number, title: string): Promise<Locator> {
+  async quickFixAt(line: number, column: number, title: string): Promise<void> {
     await this.goTo(line, column);
-    await this.page.keyboard.press('ControlOrMeta+.');
+    await this.action('ControlOrMeta+.', title);
+  }
+
+  /** Opens a menu of actions, and moves to a row. Enter applies it: the menu does not take clicks from a script. */
+  async action(shortcut: string, title: string): Promise<void> {
     const row = this.page.locator('.action-widget .monaco-list-row', { hasText: title }).first();
-    await row.waitFor();
+    // VS Code drops the request if a diagnostic changes meanwhile.
+    await this.insisting(async () => {
+      await this.page.keyboard.press(shortcut);
+      await row.waitFor({ timeout: 5000 });
+    });
     while (!(await row.getAttribute('class'))?.includes('focused'))
       await this.page.keyboard.press('ArrowDown');
-    return row;
   }
 
   activeTab(name: string): Locator {
@@ -92,15 +98,22 @@ export class Screen {
   /** The palette lists only what is registered at the time, so it is asked until the entry is there. */
   private async pick(query: string, entry: string): Promise<void> {
     const row = this.page.locator('.quick-input-list .monaco-list-row.focused:visible', { hasText: entry });
+    await this.insisting(async () => {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input:visible').fill(query, { timeout: 5000 });
+      await row.waitFor({ timeout: 5000 });
+    });
+    await this.page.keyboard.press('Enter');
+  }
+
+  private async insisting(open: () => Promise<void>): Promise<void> {
     for (let attemptsLeft = 15; ; attemptsLeft--) {
       try {
-        await this.page.keyboard.press('F1');
-        await this.page.locator('.quick-input-box input:visible').fill(query, { timeout: 5000 });
-        await row.waitFor({ timeout: 5000 });
-        return await this.page.keyboard.press('Enter');
+        return await open();
       } catch (error) {
         if (attemptsLeft === 0) throw error;
-        await this.page.keyboard.press('Escape');
+        const menu = this.page.locator('.quick-input-widget:visible, .action-widget:visible');
+        if ((await menu.count()) > 0) await this.page.keyboard.press('Escape');
       }
     }
   }

@@ -216,7 +216,7 @@ test('each of several repositories has its own verdict and its own button in Sou
   await badgeSays('Verdict: UNSAFE (staged) in fees');
 });
 
-test('quick fixes alone take the bundled example to SAFE', async () => {
+test('quick fixes alone take the bundled example to SAFE, and its tests then prove an extraction', async () => {
   const example = (version: string) => {
     const folder = path.join(import.meta.dirname, '../../docs/example', version);
     return Object.fromEntries(
@@ -254,4 +254,19 @@ test('quick fixes alone take the bundled example to SAFE', async () => {
   await screen.runCommand('Verdict: Diagnose Function');
   await expect.poll(() => screen.editorText()).toMatch(/^shipping.js::shippingCost: \d+ of \d+ behaviors/);
   await picture('diagnosis');
+
+  await page.getByRole('tab', { name: /^shipping.js/ }).click();
+  await screen.runCommand('Verdict: Check Which Hunks the Tests Depend On');
+  await screen.showSideBar('Verdict');
+  await screen.row(/witnessed/).waitFor();
+  await picture('hunks');
+
+  await screen.goTo(2, 1);
+  for (let line = 2; line <= 4; line++) await page.keyboard.press('Shift+ArrowDown');
+  await screen.action('Control+Shift+R', 'Extract function, proven by tests');
+  await picture('refactor');
+  await page.keyboard.press('Enter');
+  await screen.toast('Extracted checkTotal, proven by your suite').waitFor();
+  await expect.poll(() => screen.editorText()).toMatch(/ {2}checkTotal\(total\);.*function checkTotal/s);
+  await picture('extracted');
 });

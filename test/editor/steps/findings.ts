@@ -176,7 +176,8 @@ export const FINDINGS: Steps = {
     (await show('parcels.py')).selection = new vscode.Selection(4, 0, 4, 0);
     assert.equal(await go('verdict.nextFinding'), 'parcels.py:7');
     assert.equal(await go('verdict.nextFinding'), 'rates.py:1');
+    assert.equal(await go('verdict.nextFinding'), 'tests/test_parcels.py:10');
     assert.equal(await go('verdict.nextFinding'), 'parcels.py:3');
-    assert.equal(await go('verdict.previousFinding'), 'rates.py:1');
+    assert.equal(await go('verdict.previousFinding'), 'tests/test_parcels.py:10');
   },
 };
