@@ -14,6 +14,7 @@ import { copiedImplementation } from './rules/copies';
 import { happyPathOnly } from './rules/happy-path';
 import { heavyMocking, mockedSource } from './rules/mocks';
 import { missingTests, unrelatedTests } from './rules/relation';
+import { withoutTyping } from './typing';
 
 const RULES: Rule[] = [
   missingTests,
@@ -51,7 +52,9 @@ export async function audit(
 ): Promise<Audit> {
   const mode = reach ? 'runtime_augmented' : 'heuristic_only';
   const edited = examined.map((file) =>
-    file.changed.length > 0 && isCosmetic(file) ? { ...file, changed: [], removed: [], undefined: [] } : file,
+    file.changed.length > 0 && isCosmetic(file)
+      ? { ...file, changed: [], removed: [], undefined: [] }
+      : withoutTyping(file),
   );
   const sources = edited.filter(({ kind, path }) => kind === 'source' && !isBuilt(path));
   const tests: TestFile[] = [];

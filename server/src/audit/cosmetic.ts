@@ -1,30 +1,13 @@
 // Edits to the syntax that no test could be written for: casts, declaration keywords and renames within a file.
 import type { Statement } from '../model/statement';
 import { type Edited, isWiring } from './edited';
+import { tokensOf } from './tokens';
+import { withoutCasts } from './typing';
 
-const CAST = /^((t|typing)\.|type_|typing_)?cast$/;
-
-/** A shape's tokens, with each `cast(Type, value)` as its value. */
-function tokensOf({ shape }: Statement): string[] {
-  const tokens: string[] = shape.match(/"(?:[^"\\]|\\.)*"|\S+/g) ?? [];
-  const endOf = (start: number): number => {
-    let [at, depth] = [start, 0];
-    do depth += Number(tokens[at]?.startsWith('(') ?? false) - Number(tokens[at] === ')');
-    while (++at < tokens.length && depth > 0);
-    return at;
-  };
-  for (let at = tokens.lastIndexOf('(call'); at >= 0; at--) {
-    if (tokens[at] !== '(call') continue;
-    const list = endOf(at + 1);
-    const callee = tokens.slice(at + 1, list).filter((token) => /^\w/.test(token));
-    if (!CAST.test(callee.join('.'))) continue;
-    const [value, end] = [endOf(list + 1), endOf(at)];
-    if (endOf(value) === end - 2) tokens.splice(at, end - at, ...tokens.slice(value, end - 2));
-  }
-  return tokens.map((token) =>
+const plainTokens = (statement: Statement): string[] =>
+  withoutCasts(tokensOf(statement)).map((token) =>
     token.replace(/^(let|const|var)$/, 'var').replace('(lexical_declaration', '(variable_declaration'),
   );
-}
 
 /** The old name was the file's own affair and is gone, and the new one is its own too. */
 function isRename(from: string, to: string, { base, candidate }: Edited): boolean {
@@ -51,7 +34,7 @@ export function isCosmetic(edited: Edited): boolean {
   const spell = (statements: Statement[]): string[] =>
     statements
       .filter((each) => !isWiring(each))
-      .flatMap((each) => [...tokensOf(each), '{', ...spell(each.children), '}']);
+      .flatMap((each) => [...plainTokens(each), '{', ...spell(each.children), '}']);
   const [before, after] = [spell(edited.base.outline.statements), spell(edited.candidate.outline.statements)];
   if (before.length !== after.length) return false;
   const renames = new Map<string, string>();

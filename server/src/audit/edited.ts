@@ -19,6 +19,8 @@ const TOOLING =
 const TRANSLATIONS = /(^|\/)(locales?|i18n|l10n|translations)\//;
 const PASSES_ON =
   /^\(expression_statement \(assignment_expression \(member_expression (exports|module) \. \w+ \) = \(call_expression require \(arguments [^()]+\)( \))+$/;
+const GENERATED =
+  /^\s*(#|\/\/|\/?\*).*(@generated|\b(auto-?)?generated (by|from|with|file)\b|\bdo not (edit|modify)\b)/im;
 const METADATA = /^(__\w+__|_*version)$/i;
 
 /** A build's output, which some projects commit. */
@@ -55,6 +57,8 @@ export function needsTest(source: Edited): boolean {
   return (
     source.after !== undefined &&
     isProduct(source.path) &&
+    // The test is owed to the generator.
+    !GENERATED.test(source.candidate.lines.text.slice(0, 300)) &&
     (logicOf(source).length > 0 || source.removed.flat().some(({ binding }) => !binding))
   );
 }
@@ -68,5 +72,23 @@ export function functionsAt({ functions }: Edited, { span, family }: Statement):
 }
 
 export const overlaps = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
+
+/** The words that the edited lines gain or lose. */
+export function editedWords({ hunks, base, candidate }: Edited): Set<string> {
+  const wordsIn = ({ text }: Lines, runs: [number, number][]): Set<string> => {
+    const rows = text.split('\n');
+    const edited = runs.flatMap(([line, length]) => rows.slice(line - 1, line - 1 + length));
+    return new Set(edited.join('\n').match(/\w+/g));
+  };
+  const before = wordsIn(
+    base.lines,
+    hunks.map(({ baseLine, removed }) => [baseLine, removed]),
+  );
+  const after = wordsIn(
+    candidate.lines,
+    hunks.map(({ line, added }) => [line, added]),
+  );
+  return new Set([...before, ...after].filter((word) => before.has(word) !== after.has(word)));
+}
 
 export const addedLines = ({ hunks }: Edited): number => hunks.reduce((sum, { added }) => sum + added, 0);

@@ -9,12 +9,14 @@ import type { StatementEvidence } from '../model/verification';
 import { escapeRegExp } from '../model/words';
 import { moduleName } from '../project/importers';
 import type { TestFile } from './changed-tests';
-import { type Edited, functionsAt, logicOf } from './edited';
+import { type Edited, editedWords, functionsAt, logicOf } from './edited';
 import type { Modules } from './modules';
 
 /** It gets at the code by a way that imports do not show. */
 const GOES_OUTSIDE =
   /\b(subprocess|child_process|execa|pexpect|runpy|pytester|testdir|importlib|playwright|puppeteer|cy\.visit)\b|\bself\.client\b/;
+
+const DISTINCTIVE = /[a-z][A-Z_]./;
 
 const squash = (name: string): string => name.toLowerCase().replace(/[-_.]/g, '');
 
@@ -131,7 +133,15 @@ async function guess(file: TestFile, sources: Edited[], modules: Modules): Promi
     logicOf(source)
       .flatMap((statement) => functionsAt(source, statement).slice(0, 1))
       .map(({ name }) => name.split('.')[0] ?? '')
-      .some((name) => /[a-z][A-Z_]./.test(name) && names.has(name));
+      .some((name) => DISTINCTIVE.test(name) && names.has(name));
+  // A test that drops an option as the source does has followed the change.
+  const dropped = [...editedWords(file.edited)].filter(
+    (word) => DISTINCTIVE.test(word) && !names.has(word) && file.edited.base.lines.text.includes(word),
+  );
+  const isFollowed = (source: Edited): boolean => {
+    const words = dropped.length > 0 ? editedWords(source) : undefined;
+    return dropped.some((word) => words?.has(word));
+  };
   return new Set(
     sources.filter(
       (each) =>
@@ -140,7 +150,8 @@ async function guess(file: TestFile, sources: Edited[], modules: Modules): Promi
         isPlain(each) ||
         reached.has(each.path) ||
         isInPackage(each) ||
-        isNamed(each),
+        isNamed(each) ||
+        isFollowed(each),
     ),
   );
 }

@@ -6,6 +6,7 @@ import type { Span } from '../../model/text';
 import { placeOf, type TestFile } from '../changed-tests';
 import { type Edited, isProduct, isWiring } from '../edited';
 import type { Inquiry } from '../inquiry';
+import { tokensOf } from '../tokens';
 
 const MIN_LINES = 3;
 const COMPUTES =
@@ -30,7 +31,7 @@ function stepOf(statement: Statement, { candidate }: Edited): Step | undefined {
   const { shape, head, family } = statement;
   if (isWiring(statement) || DEFINES.test(family) || !(COMPUTES.test(shape) || CALLS.test(shape)))
     return undefined;
-  const parts = shape.match(/"(?:[^"\\]|\\.)*"|\S+/g) ?? [];
+  const parts = tokensOf(statement);
   const variables: string[] = [];
   const tokens = parts.flatMap((part, index) => {
     if (/^[()]/.test(part)) return [];

@@ -25,6 +25,16 @@ function hasChangedTest({ tests, links, files }: Inquiry, source: Edited): boole
   return changesCases || tests.some(speaksFor);
 }
 
+/** The test file that is named after it. Among `a.help.test.js` and `a.parse.test.js` there is no telling. */
+function homeFor(source: Edited, { modules }: Inquiry): string | undefined {
+  const homes = modules.project.paths.filter(
+    (file) =>
+      isNamedAfter(file, source.path) && languageOf(file) === languageOf(source.path) && mayHoldTests(file),
+  );
+  const plain = homes.filter((file) => !/\.(?!test\.|spec\.)\w+\.[^/]+$/.test(file));
+  return homes.length === 1 ? homes[0] : plain.sort((a, b) => a.length - b.length)[0];
+}
+
 export function missingTests(inquiry: Inquiry): AuditFinding[] {
   const untested = inquiry.sources.filter((source) => needsTest(source) && !hasChangedTest(inquiry, source));
   return untested.map((source) => {
@@ -35,11 +45,7 @@ export function missingTests(inquiry: Inquiry): AuditFinding[] {
       return name?.replace(/^default\./, '') ?? [];
     });
     const what = names.length > 0 ? listOf(names.map((name) => `\`${name}\``)) : 'This file';
-    const homes = inquiry.modules.project.paths.filter(
-      (file) =>
-        isNamedAfter(file, source.path) && languageOf(file) === languageOf(source.path) && mayHoldTests(file),
-    );
-    const [home] = homes.sort((a, b) => a.length - b.length);
+    const home = homeFor(source, inquiry);
     const line = logic[0] ? lines.position(logic[0].head.start).line : (source.hunks[0]?.line ?? 1);
     return {
       code: 'missing-nearby-tests',
