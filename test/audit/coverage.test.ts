@@ -94,3 +94,23 @@ test('an old file and a broken one are notes, unless the broken one is named', (
   });
   expect(repository.cli(['audit-diff', '--coverage', 'coverage/coverage-final.json']).status).toBe(2);
 });
+
+const istanbul = (line: unknown, hits: unknown) =>
+  JSON.stringify({ 'src/sign.js': { statementMap: { 0: { start: { line } } }, s: { 0: hits } } });
+
+test('a damaged file is refused with its fault, and marks no line', async () => {
+  const repository = project();
+  const read = (text: string) => check(repository.write({ 'coverage/a': text }), 'coverage/a');
+  for (const [text, fault] of [
+    [lcov('src/sign.js').replace('4,0', '4,none'), '"none" where a number belongs'],
+    [istanbul(4, undefined), 'nothing where a number belongs'],
+    ['{"result":[{"url":"src/sign.js","functions":[{}]}]}', 'nothing where a number belongs'],
+    ['{"result":[null]}', 'not LCOV, Istanbul or V8'],
+    ['{"result":[', 'not valid JSON'],
+  ] as const)
+    await expect(read(text)).rejects.toThrow(fault);
+  expect((await read(istanbul('4', '0')))?.uncovered).toEqual(MISSED);
+  const longer = await read(lcov('src/sign.js').replace('DA:6', 'DA:60'));
+  expect(longer?.uncovered).toEqual([]);
+  expect(longer?.notes[0]).toContain('measured another text of src/sign.js');
+});

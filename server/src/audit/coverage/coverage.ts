@@ -65,7 +65,7 @@ class Collection {
       } catch (error) {
         if (!(error instanceof OtherText)) throw error;
         this.notes.add(
-          `V8 measured another text of ${error.message}: an older one, or one compiled with no source map. Run the tests with coverage again.`,
+          `${format === 'v8' ? 'V8' : file} measured another text of ${error.message}: an older one, or one compiled with no source map. Run the tests with coverage again.`,
         );
         return [];
       }

@@ -10,7 +10,7 @@ export interface Reading extends Point {
   file: string;
 }
 
-/** V8 gives offsets, which mean nothing in any text but the one that ran. */
+/** The text that ran is not the one at hand, so its lines and offsets mean nothing here. */
 export class OtherText extends Error {}
 
 function mapBeside(file: string, project: Tree): { map: string; home: string } | undefined {
@@ -33,8 +33,13 @@ function ranAt(ranges: V8Range[]): (offset: number) => boolean {
 }
 
 function plainPoints(script: Script, file: string, project: Tree): Point[] {
-  if ('points' in script) return script.points();
-  const [ranges, lines] = [script.ranges(), new Lines(project.text(file) ?? '')];
+  const lines = new Lines(project.text(file) ?? '');
+  if ('points' in script) {
+    const points = script.points();
+    if (points.some(({ line }) => line > lines.count + 1)) throw new OtherText(file);
+    return points;
+  }
+  const ranges = script.ranges();
   const excess = (ranges[0]?.endOffset ?? 0) - lines.text.length;
   // Node may count a byte order mark, and names a file whose types it has stripped.
   const isWhole = ranges[0]?.startOffset === 0;
