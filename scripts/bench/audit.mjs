@@ -66,10 +66,12 @@ function replay(title) {
 const titles = sourceCommits(origin, (wanted + skipped) * (flags['with-tests'] ? 6 : 1))
   .reverse()
   .filter((title) => !flags['with-tests'] || changesTests(title));
-const results = titles.slice(skipped, skipped + wanted).map(replay);
+const chosen = titles.slice(skipped, skipped + wanted);
+const results = chosen.map(replay);
 const rules = results.flatMap((result) => result.rules);
 const times = results.map(({ seconds }) => seconds);
-console.log(`\n${results.length} commits of ${path.basename(origin)}`);
+const [newest, oldest] = [chosen[0], chosen.at(-1)].map((title = '') => hashOf(title));
+console.log(`\n${results.length} commits of ${path.basename(origin)}, ${oldest} to ${newest}`);
 for (const rule of [...new Set(rules)].sort())
   console.log(`  ${String(rules.filter((each) => each === rule).length).padStart(3)} ${rule}`);
 console.log(

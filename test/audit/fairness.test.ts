@@ -39,3 +39,21 @@ test('a test file is proposed only where it is the plain choice', async () => {
   expect(await advice('calc', 'calc.add')).toBe('test/calc.test.js');
   expect(await advice('calc.help', 'calc.parse')).toBeUndefined();
 });
+
+test('a name that a catch never used may go', async () => {
+  const base = { 'a.js': 'try {\n  go();\n} catch (error) {\n  stop();\n}\n' };
+  expect(await check(base, { 'a.js': [' (error)', ''] })).toBe(QUIET);
+  expect(await check(base, { 'a.js': ['stop()', 'stop(error)'] })).toBe(MISSING);
+});
+
+test('a feature may go with its test, but a lost test excuses no other edit', async () => {
+  const gone = "it('back', () => assert(go('back')));\n";
+  const base = {
+    'go.js':
+      "export function go(to) {\n  let url = to;\n  if (to === 'back') url = last();\n  return url;\n}\n",
+    'go.test.js': `${gone}it('home', () => assert(go('/')));\n`,
+  };
+  const cut = 'export function go(to) {\n  return to;\n}\n';
+  expect(await check(base, { 'go.js': cut, 'go.test.js': [gone, ''] })).toBe('present');
+  expect(await check(base, { 'go.js': ['last()', 'first()'], 'go.test.js': [gone, ''] })).toBe(MISSING);
+});

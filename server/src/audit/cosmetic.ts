@@ -4,10 +4,13 @@ import { type Edited, isWiring } from './edited';
 import { tokensOf } from './tokens';
 import { withoutCasts } from './typing';
 
-const plainTokens = (statement: Statement): string[] =>
-  withoutCasts(tokensOf(statement)).map((token) =>
+function plainTokens(statement: Statement): string[] {
+  // A name that a `catch` binds matters only where it is used.
+  if (/^\(catch_clause [\w$]* ?\)$/.test(statement.shape)) return ['catch'];
+  return withoutCasts(tokensOf(statement)).map((token) =>
     token.replace(/^(let|const|var)$/, 'var').replace('(lexical_declaration', '(variable_declaration'),
   );
+}
 
 /** The old name was the file's own affair and is gone, and the new one is its own too. */
 function isRename(from: string, to: string, { base, candidate }: Edited): boolean {

@@ -1,6 +1,7 @@
 // `missing-nearby-tests` and `unrelated-test-change`: the two ends of a missing link.
 import { languageOf } from '../../languages/parser';
 import type { AuditFinding } from '../../model/audit';
+import { flatten } from '../../model/statement';
 import { count, listOf } from '../../model/words';
 import { isAside, mayHoldTests } from '../../project/paths';
 import { placeOf, type TestFile, titleOf } from '../changed-tests';
@@ -12,9 +13,12 @@ import { isNamedAfter } from '../links';
 const SINGLED_OUT = 3;
 
 function hasChangedTest({ tests, links, files }: Inquiry, source: Edited): boolean {
-  // Code that is only taken out has no test to gain, and may lose one.
+  // Code that is mostly taken out has no test to gain, and may lose one.
+  const sizeOf = ({ outline }: Edited['base']): number => flatten(outline.statements).length;
+  const logic = logicOf(source).length;
+  const isCut = logic === 0 || sizeOf(source.base) - sizeOf(source.candidate) > logic;
   const goTogether = ({ edited }: TestFile): boolean =>
-    logicOf(source).length === 0 && edited.removed.length + edited.undefined.length > 0;
+    isCut && edited.removed.length + edited.undefined.length > 0;
   const speaksFor = (file: TestFile): boolean =>
     file.changed.some((test) => links.has(file, test, source)) ||
     ((file.changesSupport || goTogether(file)) && links.has(file, undefined, source));
@@ -32,7 +36,7 @@ function homeFor(source: Edited, { modules }: Inquiry): string | undefined {
       isNamedAfter(file, source.path) && languageOf(file) === languageOf(source.path) && mayHoldTests(file),
   );
   const plain = homes.filter((file) => !/\.(?!test\.|spec\.)\w+\.[^/]+$/.test(file));
-  return homes.length === 1 ? homes[0] : plain.sort((a, b) => a.length - b.length)[0];
+  return plain.sort((a, b) => a.length - b.length)[0];
 }
 
 export function missingTests(inquiry: Inquiry): AuditFinding[] {
