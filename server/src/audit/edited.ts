@@ -16,6 +16,7 @@ export interface Edited extends ClassifiedFile, Comparison {
 
 const TOOLING =
   /^(scripts?|tools|tasks|build|perf(ormance)?|coverage)\/|(^|\/)(\.[^/]+|migrations)(\/|$)|(^|\/)(setup|noxfile|manage|gulpfile|Gruntfile|karma\.\w+)\.\w+$|\.(conf(ig)?|stories|bench)\.\w+$/;
+const TYPE_TESTS = /(^|\/)(typings|test-d|dtslint)\/|[-.](tests|tst)\.[cm]?tsx?$/;
 const TRANSLATIONS = /(^|\/)(locales?|i18n|l10n|translations)\//;
 const PASSES_ON =
   /^\(expression_statement \(assignment_expression \(member_expression (exports|module) \. \w+ \) = \(call_expression require \(arguments [^()]+\)( \))+$/;
@@ -27,7 +28,8 @@ const METADATA = /^(__\w+__|_*version)$/i;
 export const isBuilt = (file: string): boolean => /(^|\/)dist\/|\.(min|umd|bundle)\.js$/.test(file);
 
 /** Code that a project's suite is expected to test. */
-export const isProduct = (file: string): boolean => !TOOLING.test(file) && !isAside(file);
+export const isProduct = (file: string): boolean =>
+  !TOOLING.test(file) && !TYPE_TESTS.test(file) && !isAside(file);
 
 /** It brings in or passes on names, or labels the release. */
 export function isWiring({ binding, shape, family }: Statement): boolean {
@@ -36,6 +38,11 @@ export function isWiring({ binding, shape, family }: Statement): boolean {
   if (PASSES_ON.test(shape)) return true;
   if (binding?.kind !== 'variable') return false;
   return binding.names.every((name) => METADATA.test(name)) && !/\((call|arrow|function)/.test(shape);
+}
+
+/** It only sets a docstring, or writes a trace for developers. */
+function isRemark({ head }: Statement, { text }: Lines): boolean {
+  return /^([\w.]+\.__doc__ = |([\w.]*log(ger|ging)?\.)?debug\()/i.test(text.slice(head.start, head.end));
 }
 
 /** The changed statements that a test could be asked for. */
@@ -49,7 +56,11 @@ export function logicOf({ changed, path, candidate }: Edited): Statement[] {
   return changed
     .map(({ statement }) => statement)
     .filter(
-      (statement) => statement.excludedBy === undefined && !isWiring(statement) && !isWording(statement),
+      (statement) =>
+        statement.excludedBy === undefined &&
+        !isWiring(statement) &&
+        !isWording(statement) &&
+        !isRemark(statement, candidate.lines),
     );
 }
 
@@ -59,7 +70,8 @@ export function needsTest(source: Edited): boolean {
     isProduct(source.path) &&
     // The test is owed to the generator.
     !GENERATED.test(source.candidate.lines.text.slice(0, 300)) &&
-    (logicOf(source).length > 0 || source.removed.flat().some(({ binding }) => !binding))
+    (logicOf(source).length > 0 ||
+      source.removed.flat().some((each) => !each.binding && !isRemark(each, source.base.lines)))
   );
 }
 

@@ -36,7 +36,8 @@ function homeFor(source: Edited, { modules }: Inquiry): string | undefined {
       isNamedAfter(file, source.path) && languageOf(file) === languageOf(source.path) && mayHoldTests(file),
   );
   const plain = homes.filter((file) => !/\.(?!test\.|spec\.)\w+\.[^/]+$/.test(file));
-  return plain.sort((a, b) => a.length - b.length)[0];
+  const importing = plain.filter((file) => modules.loads(file).includes(source.path));
+  return (importing.length > 0 ? importing : plain).sort((a, b) => a.length - b.length)[0];
 }
 
 export function missingTests(inquiry: Inquiry): AuditFinding[] {
