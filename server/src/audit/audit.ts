@@ -9,6 +9,7 @@ import { type Edited, isBuilt, needsTest } from './edited';
 import type { Inquiry, Rule } from './inquiry';
 import { Links } from './links';
 import { Modules } from './modules';
+import { withoutMoves } from './moves';
 import { weakAssertions } from './rules/assertions';
 import { copiedImplementation } from './rules/copies';
 import { happyPathOnly } from './rules/happy-path';
@@ -56,7 +57,7 @@ export async function audit(
       ? { ...file, changed: [], removed: [], undefined: [] }
       : withoutTyping(file),
   );
-  const sources = edited.filter(({ kind, path }) => kind === 'source' && !isBuilt(path));
+  const sources = withoutMoves(edited.filter(({ kind, path }) => kind === 'source' && !isBuilt(path)));
   const tests: TestFile[] = [];
   for (const file of edited.filter(({ kind, after, path }) => kind === 'test' && after && !isAside(path))) {
     const read = await attempt(() => readTestFile(file));

@@ -25,11 +25,13 @@ export function withoutCasts(all: string[]): string[] {
   return tokens;
 }
 
-/** Its words alone, since an annotation also changes the groups around it. */
+/** Of a function's header only the words count, since an annotation also changes the groups around it. */
 function untyped(statement: Statement): string {
   const tokens = withoutCasts(tokensOf(statement));
   for (let at = tokens.indexOf('(type'); at >= 0; at = tokens.indexOf('(type'))
     tokens.splice(at - 1, endOf(tokens, at) - at + 1);
+  // `class A(Base[T])` has its type parameters in brackets.
+  if (statement.family.startsWith('class')) return tokens.join(' ').replace(/\[ [^[\]]* \]/g, '[]');
   const isHeader = statement.family.startsWith('function');
   return (isHeader ? tokens.filter((token) => !/^[()]/.test(token)) : tokens).join(' ');
 }

@@ -6,7 +6,7 @@ import { placeOf, spansOf, type TestFile, titleOf } from '../changed-tests';
 import { hooksOf, signsThrough } from '../helpers';
 import type { Inquiry } from '../inquiry';
 
-/** Its name says that getting to the end is the point. */
+/** Its name, its docstring or a comment says that getting to the end is the point. */
 const ONLY_SURVIVES =
   /(\bnot|n'?t|\bno|\bnever|\bwithout) (an? |any )?(raise|raising|throw|crash|error|exception|fail|warn|hang|blow)/i;
 
@@ -19,7 +19,9 @@ async function judge({ modules }: Inquiry, file: TestFile, test: TestCase): Prom
     const message = `${titleOf(test)} only compares snapshots, which an update rewrites to whatever the code does. Also assert the value that matters.`;
     return [{ code: 'snapshot-only-test', ...place, severity: 'low', message }];
   }
-  if (ONLY_SURVIVES.test(titleOf(test).replaceAll('_', ' '))) return [];
+  const text = file.edited.candidate.lines.text.slice(test.span.start, test.span.end);
+  const remarks = text.match(/"""[^]*?"""|(#|\/\/) .*/g) ?? [];
+  if ([titleOf(test).replaceAll('_', ' '), ...remarks].some((each) => ONLY_SURVIVES.test(each))) return [];
   const message = `${titleOf(test)} asserts nothing, so it passes whatever the result is. Assert on the result or on its effect.`;
   return [{ code: 'test-without-assertions', ...place, severity: 'medium', message }];
 }

@@ -13,6 +13,8 @@ const isThrow = ({ family }: Statement): boolean => /^(raise|throw)_statement$/.
 const CHECKS_FOR_NOTHING = /\b(not|None|null|undefined|isNaN)\b| ! |(<|<=|==|===) 0 /;
 const GIVES_UP =
   /^\(return_statement return( \S+| \((array|list|object|dictionary) \S+ \S+ \))? \)$|^return$/;
+/** It sorts values by kind, and each kind is ordinary. */
+const DISPATCHES = /\b(isinstance|instanceof|typeof|isArray)\b/;
 const EDGE_WORDS =
   /error|exception|invalid|fail|raise|throw|reject|empty|missing|null|none|undefined|negative|zero|bad|wrong|unknown|malformed|illegal|unsupported|edge|bound|limit|overflow|without|\b(not?|non|too)\b|n't/i;
 
@@ -25,7 +27,9 @@ function guardsAmong(statements: Statement[]): { guard: Statement; path: Stateme
     const leaves =
       guard.family === 'if_statement' &&
       (guard.children.some(isThrow) ||
-        (CHECKS_FOR_NOTHING.test(guard.shape) && GIVES_UP.test(first?.shape ?? '')));
+        (CHECKS_FOR_NOTHING.test(guard.shape) &&
+          !DISPATCHES.test(guard.shape) &&
+          GIVES_UP.test(first?.shape ?? '')));
     // A missing module is no input that a test gives.
     const isUntestable = /ImportError|ModuleNotFoundError|NotImplementedError/.test(guard.shape);
     if (isHandler || leaves) for (const child of guard.children) governed.add(child);
