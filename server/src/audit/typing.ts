@@ -33,6 +33,8 @@ function untyped(statement: Statement): string {
   // `class A(Base[T])` has its type parameters in brackets.
   if (statement.family.startsWith('class')) return tokens.join(' ').replace(/\[ [^[\]]* \]/g, '[]');
   const isHeader = statement.family.startsWith('function');
+  // Python fixes what it is given, so its parameters are spelled out only to be typed.
+  if (isHeader && tokens.includes('__exit__')) return '__exit__';
   return (isHeader ? tokens.filter((token) => !/^[()]/.test(token)) : tokens).join(' ');
 }
 

@@ -12,9 +12,9 @@ import type { Inquiry } from '../inquiry';
 const isThrow = ({ family }: Statement): boolean => /^(raise|throw)_statement$/.test(family);
 const CHECKS_FOR_NOTHING = /\b(not|None|null|undefined|isNaN)\b| ! |(<|<=|==|===) 0 /;
 const GIVES_UP =
-  /^\(return_statement return( \S+| \((array|list|object|dictionary) \S+ \S+ \))? \)$|^return$/;
-/** It sorts values by kind, and each kind is ordinary. */
-const DISPATCHES = /\b(isinstance|instanceof|typeof|isArray)\b/;
+  /^\(return_statement return( (None|null|undefined|NaN|[fF]alse|0|"")| \((array|list|object|dictionary) \S+ \S+ \))? \)$|^return$/;
+/** It sorts values by kind, or by several conditions at once, and each outcome is ordinary. */
+const DISPATCHES = /\b(isinstance|instanceof|typeof|isArray|and)\b|&&/;
 const EDGE_WORDS =
   /error|exception|invalid|fail|raise|throw|reject|empty|missing|null|none|undefined|negative|zero|bad|wrong|unknown|malformed|illegal|unsupported|edge|bound|limit|overflow|without|\b(not?|non|too)\b|n't/i;
 

@@ -13,10 +13,11 @@ import { isNamedAfter } from '../links';
 const SINGLED_OUT = 3;
 
 function hasChangedTest({ tests, links, files }: Inquiry, source: Edited): boolean {
-  // Code that is mostly taken out has no test to gain, and may lose one.
+  // Code that shrinks may have no test to gain, and one to lose.
   const sizeOf = ({ outline }: Edited['base']): number => flatten(outline.statements).length;
-  const logic = logicOf(source).length;
-  const isCut = logic === 0 || sizeOf(source.base) - sizeOf(source.candidate) > logic;
+  const isCut = logicOf(source).length === 0 || sizeOf(source.candidate) < sizeOf(source.base);
+  const losesTestFile =
+    isCut && files.some(({ kind, path, after }) => kind === 'test' && !after && mayHoldTests(path));
   const goTogether = ({ edited }: TestFile): boolean =>
     isCut && edited.removed.length + edited.undefined.length > 0;
   const speaksFor = (file: TestFile): boolean =>
@@ -26,7 +27,7 @@ function hasChangedTest({ tests, links, files }: Inquiry, source: Edited): boole
   const changesCases = files.some(
     ({ kind, path, after }) => kind === 'test' && after && (!languageOf(path) || isAside(path)),
   );
-  return changesCases || tests.some(speaksFor);
+  return changesCases || losesTestFile || tests.some(speaksFor);
 }
 
 /** The test file that is named after it. Among `a.help.test.js` and `a.parse.test.js` there is no telling. */
