@@ -9,11 +9,13 @@ import { type Edited, isBuilt, needsTest } from './edited';
 import type { Inquiry, Rule } from './inquiry';
 import { Links } from './links';
 import { Modules } from './modules';
+import { withoutMoves } from './moves';
 import { weakAssertions } from './rules/assertions';
 import { copiedImplementation } from './rules/copies';
 import { happyPathOnly } from './rules/happy-path';
 import { heavyMocking, mockedSource } from './rules/mocks';
 import { missingTests, unrelatedTests } from './rules/relation';
+import { withoutTyping } from './typing';
 
 const RULES: Rule[] = [
   missingTests,
@@ -51,9 +53,11 @@ export async function audit(
 ): Promise<Audit> {
   const mode = reach ? 'runtime_augmented' : 'heuristic_only';
   const edited = examined.map((file) =>
-    file.changed.length > 0 && isCosmetic(file) ? { ...file, changed: [], removed: [], undefined: [] } : file,
+    file.changed.length > 0 && isCosmetic(file)
+      ? { ...file, changed: [], removed: [], undefined: [] }
+      : withoutTyping(file),
   );
-  const sources = edited.filter(({ kind, path }) => kind === 'source' && !isBuilt(path));
+  const sources = withoutMoves(edited.filter(({ kind, path }) => kind === 'source' && !isBuilt(path)));
   const tests: TestFile[] = [];
   for (const file of edited.filter(({ kind, after, path }) => kind === 'test' && after && !isAside(path))) {
     const read = await attempt(() => readTestFile(file));

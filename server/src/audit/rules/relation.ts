@@ -1,6 +1,7 @@
 // `missing-nearby-tests` and `unrelated-test-change`: the two ends of a missing link.
 import { languageOf } from '../../languages/parser';
 import type { AuditFinding } from '../../model/audit';
+import { flatten } from '../../model/statement';
 import { count, listOf } from '../../model/words';
 import { isAside, mayHoldTests } from '../../project/paths';
 import { placeOf, type TestFile, titleOf } from '../changed-tests';
@@ -12,9 +13,13 @@ import { isNamedAfter } from '../links';
 const SINGLED_OUT = 3;
 
 function hasChangedTest({ tests, links, files }: Inquiry, source: Edited): boolean {
-  // Code that is only taken out has no test to gain, and may lose one.
+  // Code that shrinks may have no test to gain, and one to lose.
+  const sizeOf = ({ outline }: Edited['base']): number => flatten(outline.statements).length;
+  const isCut = logicOf(source).length === 0 || sizeOf(source.candidate) < sizeOf(source.base);
+  const losesTestFile =
+    isCut && files.some(({ kind, path, after }) => kind === 'test' && !after && mayHoldTests(path));
   const goTogether = ({ edited }: TestFile): boolean =>
-    logicOf(source).length === 0 && edited.removed.length + edited.undefined.length > 0;
+    isCut && edited.removed.length + edited.undefined.length > 0;
   const speaksFor = (file: TestFile): boolean =>
     file.changed.some((test) => links.has(file, test, source)) ||
     ((file.changesSupport || goTogether(file)) && links.has(file, undefined, source));
@@ -22,7 +27,18 @@ function hasChangedTest({ tests, links, files }: Inquiry, source: Edited): boole
   const changesCases = files.some(
     ({ kind, path, after }) => kind === 'test' && after && (!languageOf(path) || isAside(path)),
   );
-  return changesCases || tests.some(speaksFor);
+  return changesCases || losesTestFile || tests.some(speaksFor);
+}
+
+/** The test file that is named after it. Among `a.help.test.js` and `a.parse.test.js` there is no telling. */
+function homeFor(source: Edited, { modules }: Inquiry): string | undefined {
+  const homes = modules.project.paths.filter(
+    (file) =>
+      isNamedAfter(file, source.path) && languageOf(file) === languageOf(source.path) && mayHoldTests(file),
+  );
+  const plain = homes.filter((file) => !/\.(?!test\.|spec\.)\w+\.[^/]+$/.test(file));
+  const importing = plain.filter((file) => modules.loads(file).includes(source.path));
+  return (importing.length > 0 ? importing : plain).sort((a, b) => a.length - b.length)[0];
 }
 
 export function missingTests(inquiry: Inquiry): AuditFinding[] {
@@ -35,11 +51,7 @@ export function missingTests(inquiry: Inquiry): AuditFinding[] {
       return name?.replace(/^default\./, '') ?? [];
     });
     const what = names.length > 0 ? listOf(names.map((name) => `\`${name}\``)) : 'This file';
-    const homes = inquiry.modules.project.paths.filter(
-      (file) =>
-        isNamedAfter(file, source.path) && languageOf(file) === languageOf(source.path) && mayHoldTests(file),
-    );
-    const [home] = homes.sort((a, b) => a.length - b.length);
+    const home = homeFor(source, inquiry);
     const line = logic[0] ? lines.position(logic[0].head.start).line : (source.hunks[0]?.line ?? 1);
     return {
       code: 'missing-nearby-tests',
