@@ -103,3 +103,9 @@ test.each([
   };
   expect(await check({ 'a.py': 'def f(a):\n    return a\n' }, edits)).toBe(wanted);
 });
+
+test('lines added after a blank at the end of a function do not make it all new', async () => {
+  const base = { 'a.py': 'def f(a):\n    if a < 0:\n        raise ValueError(a)\n\ndef g():\n    go()\n' };
+  const tests = { 'test_a.py': 'import a\ndef test_f():\n    assert a.f(2) == 2\n' };
+  expect(await check(base, { 'a.py': ['def g', '    return a\n\ndef g'], ...tests })).toBe('present');
+});

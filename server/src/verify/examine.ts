@@ -42,8 +42,14 @@ export async function versionOf(
 ): Promise<Version> {
   const lines = new Lines(text);
   const startOf = (line: number): number => lines.offset({ line: Math.max(line, 1), column: 0 });
+  // Lines added below a blank one may still belong to the Python function above it.
+  const codeAbove = (line: number): number => {
+    let above = line - 1;
+    while (above > 1 && /^\s*(#|$)/.test(text.slice(startOf(above), startOf(above + 1)))) above--;
+    return above;
+  };
   const focus = near?.map(([line, length]): Span => ({
-    start: startOf(line - 1),
+    start: startOf(codeAbove(line)),
     end: startOf(line + length + 1),
   }));
   const exclusions = languageOf(file) === 'python' ? exclusionsFor(file, tree) : [];
