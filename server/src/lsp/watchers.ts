@@ -28,7 +28,9 @@ export class Watchers {
         new FolderWatch(
           folder,
           (inner) => GIT_FOLDERS.test(inner),
-          (file) => void (GIT_STATE.test(file) && on.git()),
+          (file) => {
+            if (GIT_STATE.test(file)) on.git();
+          },
         ),
     );
     this.ofEditor = editor.watch(workspace.uriOf(root));

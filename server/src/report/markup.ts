@@ -1,10 +1,10 @@
 /** Writes text for a hover or a report. Names, messages and output come from the user's code, and are never markup. */
 export interface Markup {
-  strong(text: string): string;
-  code(text: string): string;
+  strong: (text: string) => string;
+  code: (text: string) => string;
   /** A sentence of the engine, in which backticks enclose code. */
-  prose(text: string): string;
-  block(text: string, language: string): string;
+  prose: (text: string) => string;
+  block: (text: string, language: string) => string;
 }
 
 /** Backticks that nothing in the text can close. */

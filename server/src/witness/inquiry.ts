@@ -22,9 +22,10 @@ function detailsOf(outcome: Outcome): Pick<Contrast, 'reason' | 'tests' | 'break
 }
 
 function* subsetsOf<T>(items: T[], size: number): Generator<T[]> {
-  if (size === 0) return yield [];
-  for (const [index, item] of items.entries())
-    for (const rest of subsetsOf(items.slice(index + 1), size - 1)) yield [item, ...rest];
+  if (size === 0) yield [];
+  else
+    for (const [index, item] of items.entries())
+      for (const rest of subsetsOf(items.slice(index + 1), size - 1)) yield [item, ...rest];
 }
 
 export function untried(hunks: PatchHunk[], reason: string): Witness {
