@@ -5,8 +5,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { NODE_SHOP, REORDER, SAFE } from '../support/projects';
 import { Repository } from '../support/repository';
-
-const PATIENCE = { timeout: 60_000 };
+import { isAlive, PATIENCE } from '../support/waiting';
 
 /** Starts a daemon, says which processes there are, and waits until it is released. */
 const WAITING = `
@@ -25,16 +24,6 @@ function waiting() {
   const pids = () =>
     fs.existsSync(file('pids')) ? fs.readFileSync(file('pids'), 'utf8').trim().split(' ').map(Number) : [];
   return { repository, pids, release: () => fs.writeFileSync(file('released'), '') };
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // In a container nobody may reap an orphan.
-    return process.platform !== 'linux' || !fs.readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
-  } catch {
-    return false;
-  }
 }
 
 test.each(['SIGINT', 'SIGKILL'] as const)('after %s', async (signal) => {

@@ -20,7 +20,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { FileMarks, ServerCommand, Status } from '../../server/src/lsp/protocol';
 import { AUDIT_RULES } from '../../server/src/model/audit';
 import { emptyFolder } from '../support/repository';
-import { PATIENCE } from './parcels';
+import { PATIENCE } from '../support/waiting';
 
 const CLI = path.join(import.meta.dirname, '../../dist/server/cli.cjs');
 

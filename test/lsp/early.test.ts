@@ -4,8 +4,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BREAK, manifest, PYTHON_SHOP, REORDER, SHOP_JS, SHOP_TS } from '../support/projects';
 import { emptyFolder, type Files, lines, Repository } from '../support/repository';
+import { PATIENCE } from '../support/waiting';
 import { Client } from './client';
-import { PATIENCE, withPytest } from './parcels';
+import { withPytest } from './parcels';
 
 /** Long enough for the suite not to be its own first look. */
 const SLOW_MS = 1000;

@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import type { ReportDocument } from '../../server/src/lsp/protocol';
 import { NODE_SHOP, REORDER, UNTESTED } from '../support/projects';
 import { Repository } from '../support/repository';
+import { PATIENCE } from '../support/waiting';
 import { Client } from './client';
-import { PATIENCE } from './parcels';
 
 const ends = (client: Client, expected: object) =>
   expect.poll(() => client.statuses.at(-1), PATIENCE).toMatchObject({ state: 'done', ...expected });

@@ -4,9 +4,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { PYTHON } from '../python';
 import { emptyFolder, Repository, type Files } from '../support/repository';
-
-/** For `expect.poll`. */
-export const PATIENCE = { timeout: 100_000, interval: 20 };
+import { PATIENCE } from '../support/waiting';
 
 const LABEL = `
 

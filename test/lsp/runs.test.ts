@@ -1,14 +1,7 @@
 import { expect, test } from 'vitest';
+import { isAlive, PATIENCE } from '../support/waiting';
 import { Client } from './client';
-import { heldParcels, parcels, PATIENCE } from './parcels';
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+import { heldParcels, parcels } from './parcels';
 
 const ends = (pid: number) => expect.poll(() => isAlive(pid), PATIENCE).toBe(false);
 

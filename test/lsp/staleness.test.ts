@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { PATIENCE } from '../support/waiting';
 import { Client } from './client';
-import { CHANGED, heldParcels, parcels, PATIENCE } from './parcels';
+import { CHANGED, heldParcels, parcels } from './parcels';
 
 const UNCOVERED = 'uncovered-statement';
 

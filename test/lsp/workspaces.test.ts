@@ -3,8 +3,9 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { emptyFolder } from '../support/repository';
+import { PATIENCE } from '../support/waiting';
 import { Client } from './client';
-import { parcels, PATIENCE } from './parcels';
+import { parcels } from './parcels';
 
 const UNCOVERED = ['4: raise ValueError("no weight")'];
 

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { heldParcels, PATIENCE } from '../lsp/parcels';
+import { heldParcels } from '../lsp/parcels';
 import { BREAK, NODE_SHOP, nodeProject, PYTHON_SHOP, REORDER, SHOP_JS, UNTESTED } from '../support/projects';
 import { Repository } from '../support/repository';
+import { isAlive, PATIENCE } from '../support/waiting';
 import { agentIn } from './agent';
 
 test('each way to name a change is verified, and none touches the project', async () => {
@@ -90,13 +91,6 @@ test('wrong input is refused, with the reason', async () => {
 test('cancelling a call, or leaving, ends its tests', async () => {
   const held = heldParcels();
   const { client, call } = await agentIn(held.repository);
-  const isAlive = (pid: number) => {
-    try {
-      return process.kill(pid, 0);
-    } catch {
-      return false;
-    }
-  };
 
   const controller = new AbortController();
   const cancelled = expect(call('verify_change', {}, { signal: controller.signal })).rejects.toThrow();

@@ -17,7 +17,7 @@ export interface Realm {
 
 const JEST = Symbol.for('$$jest-matchers-object');
 
-export function vitestName(task: VitestTask): string {
+function vitestName(task: VitestTask): string {
   const { suite } = task;
   return suite?.name && !suite.filepath ? `${vitestName(suite)} > ${task.name}` : task.name;
 }

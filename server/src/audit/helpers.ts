@@ -18,7 +18,7 @@ export async function codeOf(file: string, text: string): Promise<TestCode> {
   return code;
 }
 
-export function namesAt({ names }: TestCode, spans: Span[]): Set<string> {
+function namesAt({ names }: TestCode, spans: Span[]): Set<string> {
   const found = new Set<string>();
   for (const { start, end } of spans) {
     let [low, high] = [0, names.length];

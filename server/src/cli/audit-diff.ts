@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../../../package.json';
 import { auditReport } from '../model/audit';
-import { renderAudit } from '../report/audit';
+import { renderTestAudit } from '../report/audit';
 import { auditChange } from '../verify/audit';
 import { type ChangeFlags, modeOf, withChangeOptions } from './change-options';
 import { interruption } from './interruption';
@@ -18,7 +18,7 @@ async function run(folder: string, flags: Flags): Promise<void> {
   process.stdout.write(
     flags.json
       ? asJson({ reportVersion: 1, engineVersion: version, changedFiles, audit: auditReport(audit) })
-      : renderAudit(audit),
+      : renderTestAudit(audit),
   );
 }
 

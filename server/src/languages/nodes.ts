@@ -1,6 +1,7 @@
 // Small questions about a syntax tree that every language asks.
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../model/text';
+import { brief } from '../model/words';
 
 export function spanOf(node: Node): Span {
   return { start: node.startIndex, end: node.endIndex };
@@ -37,6 +38,5 @@ export function unwrap(node: Node): Node {
 
 /** Code as it is quoted in a message: on one line, and cut when it is long. */
 export function excerpt(code: string): string {
-  const line = code.replace(/\s+/g, ' ').trim();
-  return line.length > 80 ? `${line.slice(0, 79)}…` : line;
+  return brief(code, 80);
 }

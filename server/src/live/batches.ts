@@ -1,4 +1,5 @@
 // Cuts the tests that may concern a change into batches, each quick enough to be worth showing.
+import { groupBy } from '../model/groups';
 import { testKey, uniqueTests } from '../model/run';
 import { filesOf, type TestId } from '../model/test';
 
@@ -34,12 +35,7 @@ function fill(batch: TestId[], tests: TestId[], limitMs: number, costs: Costs): 
 
 /** The files that hold the most of them come first. */
 function byFile(tests: TestId[]): TestId[] {
-  const groups = new Map<string, TestId[]>();
-  for (const test of tests) {
-    const group = groups.get(test.file) ?? [];
-    group.push(test);
-    groups.set(test.file, group);
-  }
+  const groups = groupBy(tests, ({ file }) => file);
   return [...groups.values()].sort((a, b) => b.length - a.length).flat();
 }
 

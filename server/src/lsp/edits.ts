@@ -30,7 +30,7 @@ export const modelPosition = ({ line, character }: EditorPosition): Position => 
 });
 
 /** Only the lines that differ are touched, so marks and folds elsewhere stay. */
-export function editsBetween(before: string, after: string): Scaffold['edits'] {
+function editsBetween(before: string, after: string): Scaffold['edits'] {
   const lines = new Lines(before);
   const edits: { start: number; end: number; text: string }[] = [];
   let offset = 0;

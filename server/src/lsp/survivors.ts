@@ -1,5 +1,6 @@
 // Survivors on one line are one finding in the editor: a weak test leaves many, and one new test kills most.
 import type { SurvivingMutant } from '../model/finding';
+import { groupBy } from '../model/groups';
 import type { PlacedFinding } from './result';
 
 /** A boundary names the input to try, and a small edit says more than a large one. */
@@ -21,10 +22,6 @@ export function fold(findings: PlacedFinding[]): Fold[] {
   const survivors = findings
     .flatMap(({ finding, ...place }) => (finding.code === 'surviving-mutant' ? { finding, ...place } : []))
     .sort((a, b) => a.range.start.line - b.range.start.line || mostTellingFirst(a.finding, b.finding));
-  const byLine = new Map<number, Fold>();
-  for (const placed of survivors) {
-    const { line } = placed.range.start;
-    byLine.set(line, [...(byLine.get(line) ?? []), placed] as Fold);
-  }
+  const byLine = groupBy(survivors, ({ range }) => range.start.line);
   return [...others.map((placed): Fold => [placed]), ...byLine.values()];
 }

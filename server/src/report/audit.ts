@@ -19,7 +19,7 @@ export function auditHeadline({ status, findings }: Audit): string {
   }[status];
 }
 
-export function renderAudit(audit: Audit): string {
+export function renderTestAudit(audit: Audit): string {
   const { uncovered = [], files = [], notes = [] } = audit.runtime ?? {};
   const sections: [string, string[]][] = [
     ['Findings', auditRows(audit)],

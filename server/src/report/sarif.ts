@@ -10,7 +10,7 @@ const LEVELS = { error: 'error', warning: 'warning', information: 'note' } as co
 const RULES = { verdict: 'The change is not SAFE', ...TITLES };
 
 /** Even in plain text, braces are placeholders and `[a](b)` is a link. */
-function messageOf(text: string): Message {
+function sarifMessage(text: string): Message {
   const literal = text.includes('](') ? text.replace(/[\\[\]]/g, '\\$&') : text;
   return { text: literal.replace(/[{}]/g, '$&$&') };
 }
@@ -30,7 +30,7 @@ function resultOf(finding: Finding, fallback: string | undefined): Result {
   return {
     ruleId: finding.code,
     level: LEVELS[levelOf(finding)],
-    message: messageOf(finding.message),
+    message: sarifMessage(finding.message),
     locations: finding.file ? locationsOf(finding.file, finding.range) : locationsOf(fallback),
     ...('mutant' in finding && { partialFingerprints: { 'mutantId/v1': finding.mutant.id } }),
     ...('output' in finding && { properties: { output: finding.output } }),
@@ -47,11 +47,14 @@ export function sarifOf({ report, reasons, findings, files, inert }: Judgement):
     results.unshift({
       ruleId: 'verdict',
       level: verdict === 'UNSAFE' ? 'error' : inert ? 'note' : 'warning',
-      message: messageOf(`${verdict}: ${reasons.map(({ text }) => text).join(' ')}`),
+      message: sarifMessage(`${verdict}: ${reasons.map(({ text }) => text).join(' ')}`),
       locations: locationsOf(somewhere),
     });
   const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
-  const notifications = notesOf(report).map((note) => ({ level: 'note' as const, message: messageOf(note) }));
+  const notifications = notesOf(report).map((note) => ({
+    level: 'note' as const,
+    message: sarifMessage(note),
+  }));
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',

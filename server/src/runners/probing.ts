@@ -5,18 +5,11 @@ import { encodeLike } from '../languages/encoding';
 import { instrument } from '../languages/javascript/instrument';
 import type { Entry, Tree } from '../model/change';
 import type { Plan, PythonProbe } from '../model/events';
+import { groupBy } from '../model/groups';
 import type { Probe } from '../model/run';
 import { Lines } from '../model/text';
 
-function byFile(probes: Probe[]): Map<string, Probe[]> {
-  const groups = new Map<string, Probe[]>();
-  for (const probe of probes) {
-    const group = groups.get(probe.file) ?? [];
-    groups.set(probe.file, group);
-    group.push(probe);
-  }
-  return groups;
-}
+const byFile = (probes: Probe[]): Map<string, Probe[]> => groupBy(probes, ({ file }) => file);
 
 export const isWritten = ({ placement }: Probe): boolean => placement.kind === 'text';
 

@@ -46,7 +46,7 @@ export function isWithin(file: string, folder: string): boolean {
   return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 }
 
-function realPath(file: string): string | undefined {
+function targetOf(file: string): string | undefined {
   try {
     return fs.realpathSync.native(file);
   } catch {
@@ -57,7 +57,7 @@ function realPath(file: string): string | undefined {
 /** A link that stays in the tree keeps its text; one that leaves it is made absolute, so that it still arrives. */
 export function linkItem(file: string, target: string, root: string): Item {
   const absolute = path.resolve(path.dirname(file), target);
-  const real = realPath(absolute) ?? absolute;
+  const real = targetOf(absolute) ?? absolute;
   if (!path.isAbsolute(target) && isWithin(absolute, root)) return { kind: 'link', target, shared: false };
   return { kind: 'link', target: isWithin(real, root) ? real : absolute, shared: false };
 }
@@ -80,7 +80,7 @@ export async function listDisk(root: string, cache: string, signal: AbortSignal)
     const items = new Map<string, Item>();
     for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
       const file = path.join(folder, entry.name);
-      const real = entry.isSymbolicLink() ? realPath(file) : undefined;
+      const real = entry.isSymbolicLink() ? targetOf(file) : undefined;
       const isWorkspace =
         real !== undefined && isWithin(real, root) && !real.slice(root.length).includes('node_modules');
       let item: Item | undefined;

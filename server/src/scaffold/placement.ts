@@ -3,6 +3,7 @@ import path from 'node:path/posix';
 import type { Home } from '../languages/draft';
 import { languageOf } from '../languages/parser';
 import { isInside, type ProjectFiles } from '../model/files';
+import { groupBy } from '../model/groups';
 import type { Framework, TestId } from '../model/test';
 
 export interface Search {
@@ -49,9 +50,10 @@ export function placeTest(search: Search): Placement {
   );
 
   const testSet = new Set(tests);
-  const sources = new Map<string, string[]>();
-  for (const file of own.filter((each) => !testSet.has(each)))
-    sources.set(topicOf(file), [...(sources.get(topicOf(file)) ?? []), file]);
+  const sources = groupBy(
+    own.filter((each) => !testSet.has(each)),
+    topicOf,
+  );
   const namesake = (test: string): string | undefined =>
     nearestFirst(sources.get(topicOf(test)) ?? [], test)[0];
 

@@ -1,6 +1,7 @@
 // Probed runs -> for each probe: reached, not reached, or not known.
 import { languageOf } from '../languages/parser';
 import type { Owner, TestResult } from '../model/events';
+import { groupBy } from '../model/groups';
 import { failuresOf, isGreen, type Probe, type Run, testKey, uniqueTests } from '../model/run';
 import type { Placement } from '../model/statement';
 import type { TestId } from '../model/test';
@@ -30,14 +31,12 @@ export interface Trial {
 }
 
 class Testimony {
-  private readonly results = new Map<string, TestResult[]>();
+  private readonly results: Map<string, TestResult[]>;
   /** One object for each test, however many statements it runs. */
   private readonly vouchers = new Map<Owner, (TestId | undefined)[]>();
 
   constructor(readonly run: Run) {
-    for (const result of run.results) {
-      this.results.set(testKey(result), [...(this.results.get(testKey(result)) ?? []), result]);
-    }
+    this.results = groupBy(run.results, testKey);
   }
 
   /** Those who reached the probe and vouch for it: a test that passed, or `undefined` for an import or a fixture. */

@@ -60,7 +60,7 @@ async function orphaned(files: ChangedFile[], { base, candidate }: Change): Prom
   return importers.map(({ file, entry, target }) => ({ file, entry, lost: target }));
 }
 
-function messageOf({ standing, lost }: Doubt): string {
+function faultOf({ standing, lost }: Doubt): string {
   if (lost) return `\`${standing.name}\` no longer resolves: the change removes ${lost}.`;
   if (standing.kind === 'missing' || standing.isOwn)
     return `\`${standing.name}\` does not resolve in the project.`;
@@ -140,7 +140,7 @@ export async function checkImports(
     const key = `${file} ${entry.span.start}`;
     if (findings.has(key) || (await isGenerated(doubt, git))) continue;
     const range = new Lines(candidate.text(file) ?? '').range(entry.span);
-    findings.set(key, { code: 'imports', file, range, message: messageOf(doubt) });
+    findings.set(key, { code: 'imports', file, range, message: faultOf(doubt) });
   }
   return [...findings.values()];
 }

@@ -5,6 +5,7 @@ import { languageOf } from '../languages/parser';
 import type { ClassifiedFile } from '../model/change';
 import type { TestResult } from '../model/events';
 import type { ProjectFiles } from '../model/files';
+import { groupBy } from '../model/groups';
 import { isRunOf } from '../model/run';
 import { type TestId, testLabel } from '../model/test';
 import { escapeRegExp, listOf } from '../model/words';
@@ -37,8 +38,7 @@ async function editsIn(file: Examined): Promise<TestEdits> {
     languageOf(file.path) === 'python' && lastOf.get(test.name) !== test;
   const [deleted, added] = [new Set(before), new Set(after.filter((test) => !isReplaced(test)))];
   const keep = (key: (test: Test) => string): void => {
-    const waiting = new Map<string, Test[]>();
-    for (const test of added) waiting.set(key(test), [...(waiting.get(key(test)) ?? []), test]);
+    const waiting = groupBy(added, key);
     for (const old of deleted) {
       const heir = waiting.get(key(old))?.shift();
       if (heir && added.delete(heir)) deleted.delete(old);

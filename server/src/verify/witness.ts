@@ -103,7 +103,7 @@ export class WitnessStep {
   }
 }
 
-function messageOf({ id, status, reason = '', inert }: WitnessedHunk, { interactions }: Witness): string {
+function adviceOn({ id, status, reason = '', inert }: WitnessedHunk, { interactions }: Witness): string {
   if (status === 'inconclusive')
     return `Whether a test depends on this hunk (${id}) is not known: ${reason}.`;
   if (inert)
@@ -122,6 +122,6 @@ export function hunkFindings(found: Witness): UnwitnessedHunk[] {
       file: hunk.file,
       range: hunk.range,
       hunk,
-      message: messageOf(hunk, found),
+      message: adviceOn(hunk, found),
     }));
 }

@@ -1,12 +1,12 @@
 // Tests that an edit to source silences.
 import type { TestResult } from '../../model/events';
 import { failuresOf, testKey } from '../../model/run';
-import type { TestId } from '../../model/test';
+import { filesOf, type TestId } from '../../model/test';
 import { moduleName } from '../../project/importers';
 import { rewritten } from '../../runners/probing';
 import type { Context } from '../context';
 import { type Examined, isInert } from '../examine';
-import { filesOf, type Inquiry, wordsOf } from './inquiry';
+import { type Inquiry, wordsOf } from './inquiry';
 
 const SKIP_CONDITION =
   /\b(skip_?if|skipUnless|runIf|importorskip)\(\s*.*|\bskip:.*|\bif .*:\s*\S*skip\w*\(/gi;

@@ -1,6 +1,5 @@
 import type { ClassifiedFile } from '../../model/change';
 import type { TestResult } from '../../model/events';
-import type { TestId } from '../../model/test';
 import type { Examined } from '../examine';
 import type { TestEdits } from '../test-edits';
 import type { SuiteOutcome } from '../tests';
@@ -15,4 +14,3 @@ export interface Inquiry {
 }
 
 export const wordsOf = (text: string): string[] => text.match(/[^\W\d][\w$]*/g) ?? [];
-export const filesOf = (tests: TestId[]): string[] => [...new Set(tests.map(({ file }) => file))];

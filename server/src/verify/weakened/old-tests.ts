@@ -3,13 +3,13 @@ import type { ClassifiedFile, Tree } from '../../model/change';
 import type { TestResult } from '../../model/events';
 import { failuresOf, isGreen, isRunOf, type Run, testKey } from '../../model/run';
 import { flatten } from '../../model/statement';
-import type { TestId } from '../../model/test';
+import { filesOf, type TestId } from '../../model/test';
 import { moduleName } from '../../project/importers';
 import type { Context } from '../context';
 import { lostNames } from '../dangling';
 import { type Examined, isInert } from '../examine';
 import { didNotPass, type Test } from '../test-edits';
-import { filesOf, type Inquiry, wordsOf } from './inquiry';
+import { type Inquiry, wordsOf } from './inquiry';
 
 /** On top of five times what the candidate's tests took. */
 const PATIENCE_MS = 30_000;

@@ -1,0 +1,14 @@
+import fs from 'node:fs';
+
+/** For `expect.poll`. */
+export const PATIENCE = { timeout: 100_000, interval: 20 };
+
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // In a container nobody may reap an orphan.
+    return process.platform !== 'linux' || !fs.readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
+  } catch {
+    return false;
+  }
+}
