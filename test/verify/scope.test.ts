@@ -142,3 +142,15 @@ test('a new test file that an unwatched command never loads narrows it', async (
     'new.test.js',
   );
 });
+
+test.each(['tests/test_local.py', 'conftest.py'])('%s proves nothing if git ignores it', async (file) => {
+  const local = lines('import shop', 'def test_local():', '    assert shop.total(1, 1) == 1');
+  const repository = new Repository(
+    { ...PYTHON_SHOP, '.gitignore': file },
+    { 'shop.py': REORDER, [file]: local },
+  );
+  expect((await repository.verify()).report).toMatchObject({
+    reasonCode: 'coverage-unknown',
+    reason: expect.stringContaining(`git ignores ${file}`),
+  });
+});

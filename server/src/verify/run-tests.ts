@@ -16,6 +16,7 @@ import type { Context } from './context';
 import type { Sites } from './coverage';
 import { Evidence } from './evidence';
 import { testFindings } from './failures';
+import { doubtOfIgnoredTests } from './ignored-tests';
 import type { Ledger } from './ledger';
 import { mutate, type MutationState } from './mutants';
 import { checkRemovals } from './removals';
@@ -121,6 +122,8 @@ async function readRuns(
   ledger.noTestRan =
     isObserved && runs.every(isGreen) && results.every(({ outcome }) => outcome === 'skipped');
   ledger.coverage = sites.measure(new Evidence(outcomes.map(({ probed, run }) => ({ probed, plain: run }))));
+  const probed = outcomes.flatMap((each) => each.probed ?? []);
+  ledger.coverage.unknown.push(...doubtOfIgnoredTests(probed, context.change.candidate));
 
   const { scope, notes } = await scopeOf(outcomes, detection.testFiles, examined, context);
   ledger.scope = scope;

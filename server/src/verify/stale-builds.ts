@@ -10,7 +10,7 @@ import { escapeRegExp } from '../model/words';
 import { packageJson, packageOf } from '../project/layout';
 import type { Probes } from './evidence';
 
-const OUTPUT_FOLDERS = ['dist', 'lib', 'build', 'out', 'esm', 'cjs', 'es'];
+export const OUTPUT_FOLDERS = ['dist', 'lib', 'build', 'out', 'esm', 'cjs', 'es'];
 const TOOLING = /^(scripts|tools|bin|docs|examples|bench\w*)\/|\.config\./;
 const stemOf = (file: string): string => file.replace(/\.[^./]*$/, '');
 
