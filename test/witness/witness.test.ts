@@ -73,6 +73,18 @@ test('a test that reads a docstring witnesses it, though it runs none of its cod
   expect(statuses(verification)).toEqual(['shop.py#1 witnessed']);
 });
 
+test('a test that gets a result from a cache witnesses it', async () => {
+  const source = (value: number) =>
+    python(
+      ['@__import__("functools").cache', 'def cached():', `    return ${value}`],
+      ['def other():', `    return ${value}`],
+    );
+  const later = lines('import shop', 'def test_same():', '    assert shop.cached() == shop.other()');
+  const base = { ...pytestProject(source(1), 'assert shop.cached()'), 'tests/test_then.py': later };
+  const verification = await new Repository(base, { 'shop.py': source(2) }).verify({ witness: true });
+  expect(statuses(verification)).toEqual(['shop.py#1 witnessed', 'shop.py#2 witnessed']);
+});
+
 test('a variant that does not parse, is unsteady or would delete a file supports no claim', async () => {
   const runs = path.join(emptyFolder(), 'runs');
   const source = (wipe: string[], calm: string, pair: string[]) =>

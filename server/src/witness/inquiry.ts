@@ -48,7 +48,7 @@ export class Inquiry {
   private readonly alone = new Map<PatchHunk, Outcome>();
 
   constructor(
-    private readonly judge: Pick<Judge, 'without' | 'contrast' | 'confirms' | 'variants'>,
+    private readonly judge: Pick<Judge, 'without' | 'contrast' | 'confirms' | 'isRun' | 'variants'>,
     private readonly question: Question,
   ) {}
 
@@ -62,7 +62,8 @@ export class Inquiry {
       .slice(0, Math.ceil(maxVariants * 0.75));
     for (const hunk of tried) this.alone.set(hunk, await this.judge.without([hunk]));
     const sufficient = await this.sufficiency();
-    if (!(await this.judge.confirms(this.others(sufficient.hunks)))) return undefined;
+    for (const variant of this.toConfirm(this.others(sufficient.hunks)))
+      if (!(await this.judge.confirms(variant))) return undefined;
     return {
       contrast,
       hunks: hunks.map((hunk) => this.necessity(hunk)),
@@ -78,6 +79,14 @@ export class Inquiry {
 
   private others(kept: PatchHunk[]): PatchHunk[] {
     return this.question.hunks.filter((hunk) => !kept.includes(hunk));
+  }
+
+  /** Two hunks that tests run may hide each other's absence, so all the dropped ones speak for only one such. */
+  private toConfirm(dropped: PatchHunk[]): PatchHunk[][] {
+    const run = this.question.hunks.filter((hunk) => this.judge.isRun(hunk));
+    const isLone = run.filter((hunk) => dropped.includes(hunk)).length === 1;
+    const doubted = run.filter((hunk) => this.isSpare(hunk) && !(isLone && dropped.includes(hunk)));
+    return [dropped, ...doubted.map((hunk) => [hunk])];
   }
 
   private isSpare(hunk: PatchHunk): boolean {

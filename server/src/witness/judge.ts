@@ -67,6 +67,10 @@ export class Judge {
     return (await this.onEach(variant, (bench) => bench.whole(variant, 1))).kind === 'green';
   }
 
+  isRun(hunk: PatchHunk): boolean {
+    return this.benches.some((bench) => this.reach({ without: [hunk] }, bench).reaching.length > 0);
+  }
+
   private async onEach(variant: Variant, ask: (bench: Bench) => Promise<Outcome>): Promise<Outcome> {
     const broken = await this.setting.unparsable(variant);
     if (broken)
@@ -122,7 +126,10 @@ export class Judge {
   }
 
   /** The tests that could notice what the variant lacks, and whether no other could. */
-  private reach({ without }: Variant, { catalogue }: Bench): { reaching: Selection; isEnough: boolean } {
+  private reach(
+    { without }: Pick<Variant, 'without'>,
+    { catalogue }: Bench,
+  ): { reaching: Selection; isEnough: boolean } {
     const footprints = without.flatMap((hunk) => this.setting.footprints.get(hunk) ?? []);
     const sites = footprints.flatMap(({ probes }) => probes).map((probe) => ({ site: { probe } }));
     const { probed } = catalogue.baseline;
