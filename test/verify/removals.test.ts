@@ -24,6 +24,13 @@ const withCode = (code: string, ...checks: string[]) =>
 describe('removed code', () => {
   const GUARD = '    if x < 0:\n        raise ValueError\n';
 
+  test('is not removed if it moves into a new function that is called in its place', async () => {
+    const base = withCode(`def root(x):\n    x = int(x)\n${GUARD}    return x\n`, 'shop.root(1)');
+    const moved = `def whole(x):\n    x = int(x)\n${GUARD}    return x\ndef root(x):\n    x = whole(x)\n    return x\n`;
+    const { report } = await new Repository(base, { 'shop.py': SHOP_PY + moved }).verify();
+    expect(report.reasonCodes).toEqual(['uncovered', 'branch-untaken']);
+  });
+
   test('is unproven if no test ran it', async () => {
     expect(await remove(withCode(`def root(x):\n${GUARD}    return x\n`, 'shop.root(1)'), GUARD)).toEqual([
       'UNPROVEN removal-unproven',

@@ -18,17 +18,36 @@ export interface Comparison {
   undefined: Statement[];
 }
 
+interface Work {
+  result: Comparison;
+  /** The definitions that are new in the file. */
+  helpers: Statement[];
+}
+
 const isDefinition = ({ binding }: Statement): boolean =>
   binding !== undefined && binding.kind !== 'variable';
 const namesOf = (statement: Statement): string[] => statement.binding?.names ?? [];
 
 export function compare(before: Statement[], after: Statement[]): Comparison {
+  const known = new Set(flatten(before).flatMap(namesOf));
+  const helpers = flatten(after).filter(
+    (each) => isDefinition(each) && !namesOf(each).some((name) => known.has(name)),
+  );
   const result: Comparison = { changed: [], removed: [], undefined: [] };
-  compareBlock(before, after, result);
+  compareBlock(before, after, { result, helpers });
   return result;
 }
 
-function compareBlock(before: Statement[], after: Statement[], result: Comparison): void {
+/** They all stand in a new function that their block now calls, which is in their place and must itself be run. */
+function isExtracted(gone: Statement[], block: Statement[], helpers: Statement[]): boolean {
+  const words = new Set(block.filter((each) => !isDefinition(each)).flatMap(({ shape }) => shape.split(' ')));
+  const called = helpers.filter((helper) => namesOf(helper).some((name) => words.has(name)));
+  const moved = new Set(flatten(called).map(({ shape }) => shape));
+  return gone.every(({ shape }) => moved.has(shape));
+}
+
+function compareBlock(before: Statement[], after: Statement[], work: Work): void {
+  const { result, helpers } = work;
   const steps = align(before, after);
   const gaps = steps.filter((step) => step.kind === 'gap');
   const wholes = (side: 'before' | 'after') => new Set(gaps.flatMap((gap) => gap[side]).map(digest));
@@ -36,14 +55,15 @@ function compareBlock(before: Statement[], after: Statement[], result: Compariso
 
   for (const step of steps) {
     if (step.kind === 'pair') {
-      comparePair(step.before, step.after, result);
+      comparePair(step.before, step.after, work);
       continue;
     }
     for (const statement of flatten(step.after)) {
       if (statement.proof) result.changed.push({ statement, arms: statement.arms, wasExcluded: false });
     }
     const gone = unmatched(step.before, written, step.after);
-    if (gone.length > 0 && unmatched(step.after, erased, step.before).length === 0) result.removed.push(gone);
+    const isBare = gone.length > 0 && unmatched(step.after, erased, step.before).length === 0;
+    if (isBare && !isExtracted(gone, after, helpers)) result.removed.push(gone);
   }
 
   const defined = new Set(flatten(after).flatMap(namesOf));
@@ -58,7 +78,7 @@ function unmatched(side: Statement[], moved: Set<string>, otherSide: Statement[]
   return flatten(own).filter(({ proof, shape }) => proof && !inPlace.has(shape));
 }
 
-function comparePair(before: Statement, after: Statement, result: Comparison): void {
+function comparePair(before: Statement, after: Statement, work: Work): void {
   if (digest(before) === digest(after)) return;
   const wasExcluded = before.excludedBy !== undefined;
   const newlyExcluded = after.excludedBy !== undefined && !wasExcluded;
@@ -69,7 +89,7 @@ function comparePair(before: Statement, after: Statement, result: Comparison): v
       if (index >= 0) known.splice(index, 1);
       return index < 0;
     });
-    result.changed.push({ statement: after, arms, wasExcluded });
+    work.result.changed.push({ statement: after, arms, wasExcluded });
   }
-  compareBlock(before.children, after.children, result);
+  compareBlock(before.children, after.children, work);
 }

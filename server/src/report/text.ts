@@ -41,7 +41,9 @@ export function renderText(judgement: Judgement): string {
     ...section('Syntax errors', findingsOf(findings, 'syntax').map(said)),
     ...section('Broken imports', findingsOf(findings, 'imports').map(said)),
     ...section('Failing tests', findingsOf(findings, 'test-failed').map(failure)),
-    ...section('Uncovered statements', statements.filter(({ exclusion }) => !exclusion).map(code)),
+    ...section('Uncovered statements', [
+      ...new Set(statements.filter(({ exclusion }) => !exclusion).map(code)),
+    ]),
     ...section(
       'Untaken branches',
       findingsOf(findings, 'untaken-branch').map(

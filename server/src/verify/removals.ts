@@ -144,7 +144,11 @@ export async function checkRemovals(
     if (!unrun) continue;
     const code = excerpt(file.base.lines.text.slice(unrun.head.start, unrun.head.end));
     findings.push(
-      findingAt(file, unrun, `\`${code}\` was removed here, and no test ran it before the change.`),
+      findingAt(
+        file,
+        unrun,
+        `\`${code}\` was removed here, and no test ran it before the change. Review that by hand, or first commit a test that runs it.`,
+      ),
     );
   }
 
