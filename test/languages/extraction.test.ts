@@ -72,9 +72,29 @@ describe('Python', () => {
     [['«c = a»', 'return locals()'], 'looks at its own variables'],
     [['try:', '    a()', 'except E:', '    «if b:', '        raise»'], 'bare `raise`'],
     [['«warnings.warn(a, stacklevel=2)»', 'print(b)'], 'counts stack frames'],
+    [['«c = f(a - 1, b)»', 'return c'], 'call the function itself'],
     [['c = «a» + b'], 'not whole statements'],
   ])('%j stays', async (body, refusal) => {
     expect(await inFunction(...body)).toContain(refusal);
+  });
+
+  test('a block stays if what it calls counts frames', async () => {
+    const callee = ['def old():', '    warn("old", stacklevel=3)'];
+    expect(await extract('a.py', 'def f(a):', '    «old()»', '    a()', ...callee)).toContain('counts stack');
+  });
+
+  test('a name keeps its letters, and a byte order mark its place', async () => {
+    const text = await extract('a.py', '\uFEFFdef f(a):', '    «größe = a»', '    return größe');
+    expect(text).toMatch(/^\uFEFFdef _compute_größe\(a\):\n {4}größe = a\n/);
+  });
+
+  test.each([
+    ['class A(Imported):', 'a()', 'self.__update_b(a)'],
+    ['class A:', 'getattr(self, "_update_" + a)()', 'self.__update_b(a)'],
+    ['class A:', 'getattr(self, "c", None)', 'self._update_b(a)'],
+  ])('in `%s` with `%s`, nothing else can mean the method', async (head, rest, call) => {
+    const method = ['    def f(self, a):', '        «self.b = a»', `        ${rest}`];
+    expect(await extract('a.py', head, ...method)).toContain(call);
   });
 
   test('a block that awaits and uses self is an async method, and its strings keep their text', async () => {
@@ -142,9 +162,23 @@ describe('JavaScript and TypeScript', () => {
     [['«a(() => b);»', 'b = 2;'], 'a closure shares `b`'],
     [['g();', '«function g() {}»'], 'hoisted'],
     [['outer: for (const x of a) {', '  «for (const y of x) continue outer;»', '}'], '`continue` belongs'],
+    [['«const c = f(a - 1);»', 'b(c);'], 'call the function itself'],
     [['«a();» b();'], 'shares a line'],
   ])('%j stays', async (body, refusal) => {
     expect(await inFunction(...body)).toContain(refusal);
+  });
+
+  test.each([
+    ['a.js', 'class A { #c;', 'static f', 'a();', 'updateB.call(this, a)'],
+    ['a.ts', 'class A { #c;', 'static f', 'a();', 'this.updateB(a)'],
+    ['a.js', 'class A { #c;', 'f', 'a();', 'this._updateB(a)'],
+    ['a.js', 'class A { #c;', 'f', 'a(this.#c);', 'this.#updateB(a)'],
+    ['a.js', 'class A extends B {', 'f', 'a();', 'updateB.call(this, a)'],
+    ['a.js', 'class A {', 'f', 'this[a]();', 'updateB.call(this, a)'],
+    ['a.ts', 'class A {', 'f', '(this as any)[a]();', 'looks methods up by name'],
+  ])('%s, `%s %s` with `%s`: any receiver finds the helper', async (file, head, name, rest, call) => {
+    const method = [`  ${name}(a) {`, '    «this.b = a;»', `    ${rest}`, '  }'];
+    expect(await extract(file, head, ...method, '}')).toContain(call);
   });
 
   test('a block of a method that uses `this` is a private method', async () => {

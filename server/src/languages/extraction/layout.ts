@@ -73,7 +73,9 @@ export class Layout {
   }
 
   private lineStart(at: number): number {
-    return at === 0 ? 0 : this.text.lastIndexOf('\n', at - 1) + 1;
+    // A byte order mark must stay first.
+    const first = Number(this.text.startsWith('\uFEFF'));
+    return at <= first ? first : Math.max(this.text.lastIndexOf('\n', at - 1) + 1, first);
   }
 
   private commentAt(at: number): Node | undefined {

@@ -20,13 +20,13 @@ const MAX_WORDS = 4;
 const COLLECTIONS = /^(list|dictionary|set|array|object|\w+_comprehension)$/;
 
 function wordsOf(name: string): string[] {
-  const spaced = name.replace(/([a-z\d])([A-Z])/g, '$1 $2').toLowerCase();
-  return spaced.match(/[a-z][a-z\d]*/g) ?? [];
+  const spaced = name.replace(/([\p{Ll}\d])(\p{Lu})/gu, '$1 $2').toLowerCase();
+  return spaced.match(/\p{L}[\p{L}\p{M}\d]*/gu) ?? [];
 }
 
 /** Only an order, such as "Sum the prices", makes a name. */
 function fromComment(comment: string): string[] | undefined {
-  const phrase = /^[\s#/*]*(?:(?:step )?\d+[.:)] *)?([\w -]*)/i.exec(comment)?.[1] ?? '';
+  const phrase = /^[\s#/*]*(?:(?:step )?\d+[.:)] *)?([\p{L}\p{M}\w -]*)/iu.exec(comment)?.[1] ?? '';
   const words = wordsOf(phrase).filter((word) => !FILLERS.has(word));
   const end = words.findIndex((word) => ENDS_PHRASE.test(word));
   const kept = end < 0 ? words : words.slice(0, end);
@@ -59,7 +59,7 @@ function fromEffects({ statements, parameters }: Block, own: string[]): string[]
     .filter((callee) => /\.(append|extend|push|unshift|add|set|update|insert|write)$/.test(callee));
   const [store, addition] = [stores[0], additions[0]];
   const [, changed, verb] =
-    /^(?:(?:self|this)\.)?#?(\w+)(?:.*\.(\w+)$)?/s.exec(store ?? addition ?? '') ?? [];
+    /^(?:(?:self|this)\.)?#?([\p{L}\p{M}\w]+)(?:.*\.(\w+)$)?/su.exec(store ?? addition ?? '') ?? [];
   if (changed && store) return ['update', ...wordsOf(changed)];
   // A method of its own object says what is done, and the function's name to what.
   if (changed && !verb) return [changed, ...(own.length > 1 ? own.slice(1) : own)];
@@ -73,7 +73,7 @@ function fromCondition({ statements: [first], owner }: Block): string[] | undefi
   const holder = first && ancestors(first).find(({ type }) => !type.endsWith('block'));
   const isFirst = first?.previousNamedSibling?.type.endsWith('statement') !== true;
   const condition = field(holder, holder?.type === 'switch_case' ? 'value' : 'condition');
-  const word = condition?.text.match(/[a-z]\w{2,}/gi)?.at(-1) ?? '';
+  const word = condition?.text.match(/\p{L}[\p{L}\p{M}\w]{2,}/gu)?.at(-1) ?? '';
   const isTelling =
     word && !/^(None|null|undefined|length)$/.test(word) && !/\bnot\b|!/.test(condition?.text ?? '');
   return isFirst && isTelling && holder?.id !== owner.id ? ['handle', ...wordsOf(word)] : undefined;
@@ -99,7 +99,7 @@ export function* namesFor(
   const spelled = (words: string[]): string =>
     casing === 'snake'
       ? words.join('_')
-      : words.join(' ').replace(/ (.)/g, (_all, letter: string) => letter.toUpperCase());
+      : words.join(' ').replace(/ (.)/gu, (_all, letter: string) => letter.toUpperCase());
   const [best = last] = ideas;
   yield* ideas.map(spelled);
   for (let number = 2; ; number++) yield spelled([...best, String(number)]);

@@ -15,6 +15,8 @@ export interface Signature {
 /** Why a block cannot be a function: a clause that follows "because". */
 export type Refusal = string;
 
+export const RECURSES: Refusal = 'it may call the function itself, which would then run out of stack sooner';
+
 interface Passage {
   holds: (at: number) => boolean;
   entries: Step[];

@@ -72,9 +72,8 @@ class Writer {
   private prefix(): string {
     const { anchor, form } = this.home;
     if (form !== 'method') return '';
-    const hasHashes = partsOf(anchor.parent).some(({ firstNamedChild }) =>
-      firstNamedChild?.text.startsWith('#'),
-    );
+    // A subclass has no static `#name`, nor a proxy any. So only where the function needs one as it is.
+    const hasHashes = !hasKeyword(anchor, 'static') && /\bthis\.#/.test(this.block.owner.text);
     return hasHashes ? '#' : this.isTyped ? '' : '_';
   }
 

@@ -1,8 +1,9 @@
 // Where the function for a block can stand, so that all it names means what it did; or why it can stand nowhere.
 import type { Node } from 'web-tree-sitter';
 import type { Block } from '../extraction/extractor';
-import type { Refusal } from '../extraction/signature';
+import { RECURSES, type Refusal } from '../extraction/signature';
 import { ancestors, descendants, field, partsOf } from '../nodes';
+import { named } from '../functions';
 import { FUNCTIONS } from './arms';
 import { HOISTED } from './flow';
 import { hasKeyword } from './names';
@@ -17,6 +18,8 @@ export interface HelperHome {
 const LOCAL_TYPES = ['type_alias', 'interface', 'enum', 'class', 'abstract_class'].map(
   (kind) => `${kind}_declaration`,
 );
+
+const LOOKS_UP_BY_NAME = /\bthis( as [^)]+\))?(\?\.)?\[(?!\d|Symbol\.)|\bgetOwnPropertyNames\b/;
 
 const inBlock = ({ statements }: Block, ...types: string[]): Node[] =>
   statements.flatMap((each) => descendants(each, types));
@@ -64,6 +67,28 @@ export function localTypeIn(text: string, { owner, span }: Block): string | unde
     .find((name) => words(text).includes(name) && words(rest).includes(name));
 }
 
+/** By name alone, since a method may be called on any object. */
+function recurses(block: Block): boolean {
+  const { owner } = block;
+  const names = [named(owner).name.split('.').at(-1), field(owner, 'name')?.text];
+  const isMethod = !HOISTED.test(owner.type) && owner.parent?.type !== 'variable_declarator';
+  return inBlock(block, 'call_expression').some((call) => {
+    const callee = field(call, 'function');
+    const method =
+      isMethod && field(callee, 'object')?.type !== 'super' ? field(callee, 'property') : undefined;
+    return names.includes((method ?? callee)?.text ?? '');
+  });
+}
+
+/** Whether `this.helper` is sure to be the helper, and nothing else can come upon it. */
+function suitsMethod(member: Node, isTyped: boolean): boolean {
+  const holder = member.parent?.parent;
+  if (LOOKS_UP_BY_NAME.test(holder?.text ?? '')) return false;
+  // A static method may be called without its class, and a base class may have the name. A compiler checks the name.
+  const isDerived = partsOf(holder).some(({ type }) => type === 'class_heritage');
+  return isTyped || !(isDerived || hasKeyword(member, 'static'));
+}
+
 function veto(block: Block): Refusal | undefined {
   const { owner, statements, assigned, returns } = block;
   const isOwn = (node: Node): boolean => functionAround(node)?.id === owner.id;
@@ -82,6 +107,7 @@ function veto(block: Block): Refusal | undefined {
     (usesArguments(owner) && assigned.some(({ kind }) => kind === 'parameter'))
   )
     return 'it depends on `arguments`';
+  if (recurses(block)) return RECURSES;
   if (inBlock(block, 'meta_property').some(({ text }) => text.startsWith('new')))
     return 'it uses `new.target`';
   return inBlock(block, 'super').some(({ parent }) => parent?.type === 'call_expression')
@@ -97,8 +123,11 @@ export function homeOf(block: Block, isTyped: boolean): HelperHome | Refusal {
   const member = chain.slice(0, 2).find(({ parent }) => parent?.type === 'class_body');
   const usesThis = inBlock(block, 'this', 'super').some(sharesThis(owner));
   const needsClass = inBlock(block, 'super', 'private_property_identifier').length > 0;
+  const isUnsuited = member && !needsClass && !suitsMethod(member, isTyped);
+  if (usesThis && isUnsuited && isTyped)
+    return 'its class looks methods up by name, and would find a new one';
   const anchor =
-    usesThis && member
+    usesThis && member && !isUnsuited
       ? member
       : chain.find(({ parent }) => /^(program|statement_block)$/.test(parent?.type ?? ''));
   if (!anchor) return 'the function stands in no block';

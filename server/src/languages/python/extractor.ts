@@ -2,17 +2,21 @@
 import type { Node } from 'web-tree-sitter';
 import type { Block, Edit, Extractor, Helper, Writing } from '../extraction/extractor';
 import type { Layout } from '../extraction/layout';
-import type { Refusal } from '../extraction/signature';
+import { RECURSES, type Refusal } from '../extraction/signature';
 import { ancestors, descendants, field, partsOf } from '../nodes';
 import { Annotations } from './annotations';
 import { lower, parameterName } from './flow';
-import { basesOf, decoratorsOf, ownerOf } from './names';
+import { basesOf, decoratorsOf, isPassive, ownerOf } from './names';
 
 const SEES_FRAME =
   /^(locals|vars|dir)\(\)$|^(eval|exec)\(|^[\w.]*\b(_getframe|currentframe|inspect\.stack)\(/;
 /** They end when the last name for them does, which in a helper is sooner. */
 const SHORT_LIVED = /^((Named|Spooled)?Temporary(File|Directory)|weakref)$/;
 const NEEDS_CLASS = /^(super|__class__|__\w*[^\W_]_?)$/;
+const COUNTS_FRAMES = /\b(stacklevel|_getframe|currentframe|inspect\.stack)\b/;
+const LOOKS_UP_BY_NAME =
+  /\b((get|has)attr\([^,]+,\s*(?!\s|(['"])\w+\3\s*[,)])|dir\(|getmembers\(|methodcaller\()/;
+const PLAIN_BASES = ['object', 'ABC', 'Generic'];
 const NO_INSTANCE = /^__(new|init_subclass|class_getitem)__$/;
 
 const inBlock = ({ statements }: Block, ...types: string[]): Node[] =>
@@ -20,6 +24,18 @@ const inBlock = ({ statements }: Block, ...types: string[]): Node[] =>
 
 const isOwnedBy = (owner: Node) => (node: Node) =>
   ancestors(node).find(({ type }) => type === 'function_definition' || type === 'lambda')?.id === owner.id;
+
+/** By name alone, since a method may be called on any object. */
+function calls(block: Block, definition: Node): boolean {
+  const name = field(definition, 'name')?.text;
+  const isMethod = ownerOf(definition) !== undefined;
+  return inBlock(block, 'call').some((call) => {
+    const callee = field(call, 'function');
+    return isMethod
+      ? field(callee, 'attribute')?.text === name && !/^super\(/.test(callee?.text ?? '')
+      : callee?.text === name;
+  });
+}
 
 function obstacle(owner: Node): Refusal | undefined {
   const reflective = descendants(owner, ['call']).find(({ text }) => SEES_FRAME.test(text));
@@ -64,6 +80,11 @@ function veto(block: Block): Refusal | undefined {
     return 'its bare `raise` belongs to a handler around it';
   if (inBlock(block, 'class_definition').length > 0) return 'a class in it would get another qualified name';
   if (names.has('stacklevel') || inBlock(block, 'call').some(warnsAbove)) return 'it counts stack frames';
+  const counters = descendants(owner.tree.rootNode, ['function_definition']).filter(({ text }) =>
+    COUNTS_FRAMES.test(text),
+  );
+  if (counters.some((each) => calls(block, each))) return 'it calls a function that counts stack frames';
+  if (calls(block, owner)) return RECURSES;
   if ([...names].some((name) => SHORT_LIVED.test(name)))
     return 'an object in it may live only as long as its variable';
   // A coroutine turns that error into another on its way out.
@@ -88,6 +109,8 @@ function receiverOf({ owner }: Block): string | undefined {
     holder &&
     name &&
     !decoratorsOf(owner).includes('staticmethod') &&
+    // A decorator such as `classproperty` may give the class, where the helper would expect an instance.
+    (name === 'self' || decoratorsOf(owner).every(isPassive)) &&
     !NO_INSTANCE.test(field(owner, 'name')?.text ?? '') &&
     !basesOf(holder).includes('Protocol') &&
     !holder.text.includes('__getattribute__');
@@ -97,6 +120,20 @@ function receiverOf({ owner }: Block): string | undefined {
       .includes(name ?? ''),
   );
   return isOrdinary && !isRebound ? name : undefined;
+}
+
+/** Whether code that is out of sight may have a method of the helper's name, or may find the helper by it. */
+function isExposed(owner: Node): boolean {
+  const root = owner.tree.rootNode;
+  const classes = descendants(root, ['class_definition']);
+  const lineage = new Set([ownerOf(owner)]);
+  for (const each of lineage)
+    for (const base of basesOf(each).filter((name) => !PLAIN_BASES.includes(name))) {
+      const local = classes.find((other) => other.id !== each?.id && field(other, 'name')?.text === base);
+      if (!local) return true;
+      lineage.add(local);
+    }
+  return LOOKS_UP_BY_NAME.test(root.text);
 }
 
 /** A definition with its decorators, and its overloads or accessors, which must stay together. */
@@ -135,7 +172,8 @@ function write(block: Block, writing: Writing): Helper | Refusal {
   const unit = layout
     .indentOf(partsOf(field(owner, 'body'))[0] ?? owner)
     .slice(layout.indentOf(owner).length);
-  const name = writing.name('_', receiver !== undefined);
+  // Python prefixes a name of two underscores with its class, so nothing else can mean it.
+  const name = writing.name(receiver && isExposed(owner) ? '__' : '_', receiver !== undefined);
   const parameters = block.parameters.filter((each) => each.name !== receiver);
   const annotations = new Annotations(block, anchor.id === owner.id);
   const given = results.map((each) => each.name).join(', ');
