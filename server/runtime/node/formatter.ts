@@ -9,7 +9,8 @@ const prettier = createRequire(draft.file)('prettier') as typeof Prettier;
 
 async function formatted({ file, text }: FileText): Promise<string> {
   const options = await prettier.resolveConfig(file, { editorconfig: true });
-  return prettier.format(text, { ...options, filepath: file });
+  // It would indent the text of a `css` or `html` template anew, and so change a value.
+  return prettier.format(text, { ...options, filepath: file, embeddedLanguageFormatting: 'off' });
 }
 
 void formatted(model).then(async (tidy) =>
