@@ -78,6 +78,11 @@ describe('Python', () => {
     expect(await inFunction(...body)).toContain(refusal);
   });
 
+  test('an annotation that no longer holds at the block is left out', async () => {
+    const head = ['def f(a: Amount, b: int | None, c: int | None):', '    a = int(a)', '    assert b'];
+    expect(await extract('a.py', ...head, '    «print(a, b, c)»')).toContain('(a, b, c: int | None):');
+  });
+
   test('a block stays if what it calls counts frames', async () => {
     const callee = ['def old():', '    warn("old", stacklevel=3)'];
     expect(await extract('a.py', 'def f(a):', '    «old()»', '    a()', ...callee)).toContain('counts stack');

@@ -11,6 +11,17 @@ function declaredType({ declarations }: Variable): Node | undefined {
   return declarations.map(({ parent }) => field(parent, 'type')).find((type) => type !== undefined);
 }
 
+/** Code before the block may have made it one kind of several, which only a type checker can follow. */
+function mayBeNarrowed({ name, accesses }: Variable, type: Node, { owner, span }: Block): boolean {
+  const earlier = accesses.filter(({ step }) => step.at < span.start);
+  const before = owner.text.slice(0, span.start - owner.startIndex);
+  return (
+    (/\||\b(Optional|Union)\b/.test(type.text) && earlier.some(({ kind }) => kind === 'read')) ||
+    (!PLAIN.test(type.text) && earlier.filter(({ kind }) => kind === 'write').length > 1) ||
+    before.includes(`isinstance(${name},`)
+  );
+}
+
 export class Annotations {
   private readonly areLazy: boolean;
 
@@ -25,7 +36,8 @@ export class Annotations {
   }
 
   parameter(variable: Variable): string {
-    const type = this.written([declaredType(variable)]);
+    const declared = declaredType(variable);
+    const type = declared && !mayBeNarrowed(variable, declared, this.block) && this.written([declared]);
     return type ? `${variable.name}: ${type}` : variable.name;
   }
 
