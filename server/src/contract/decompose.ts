@@ -11,6 +11,7 @@ import { writeInput } from '../project/inputs';
 import { Clearing } from './clearance';
 import { typesFor } from './compiler';
 import { Drafts, type Redraft } from './drafts';
+import { formatted } from './formatter';
 import {
   checkInputs,
   isMutationComplete,
@@ -59,9 +60,17 @@ function doubtIn({ limits, residuals }: Pinning): Clearance {
   return unproven(`Its suite is not mutation-complete. ${first?.reason ?? limits.join(' ')}`);
 }
 
-function candidateOf(target: Target, extraction: Extraction, clearance: Clearance): Candidate {
+async function candidateOf(
+  target: Target,
+  extraction: Extraction,
+  clearance: Clearance,
+  workshop: Workshop,
+): Promise<Candidate> {
   const [{ file, lines }, { name, parameters, results, call }] = [target, extraction];
-  const edited = withExtractions(lines.text, [extraction]);
+  const draft = { file, text: withExtractions(lines.text, [extraction]) };
+  // The diff must show what `--apply` would write.
+  const edited =
+    clearance.status === 'proven' ? await formatted(draft, { file, text: lines.text }, workshop) : draft.text;
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
   const diff = createTwoFilesPatch(
     `a/${file}`,
@@ -99,9 +108,10 @@ class Decomposing {
       const extractions = await this.propose(target);
       const sound = extractions.filter((each) => !flawOf(target, each));
       const clearanceOf = await this.judge(target, sound);
-      candidates.push(
-        ...extractions.map((each) => candidateOf(target, each, flawOf(target, each) ?? clearanceOf(each))),
-      );
+      for (const each of extractions)
+        candidates.push(
+          await candidateOf(target, each, flawOf(target, each) ?? clearanceOf(each), this.workshop),
+        );
     }
     drafts.assertCurrent();
     for (const [file, { text }] of this.clearing.cleared) drafts.set(file, text);
