@@ -1,9 +1,9 @@
 // Edits to the project's files. They stay in memory until all are known, and never overwrite a newer file.
 import path from 'node:path';
 import { diskOf } from '../change/tree';
-import type { Tree } from '../model/change';
+import type { Entry, Tree } from '../model/change';
 import { InputError } from '../model/errors';
-import { removeStored, writeStored } from '../project/store';
+import { store } from '../project/store';
 import { withText } from '../runners/probing';
 
 export interface Redraft {
@@ -63,12 +63,11 @@ export class Drafts {
   }
 
   save(): void {
-    const { root } = this.tree;
     this.assertCurrent();
-    for (const file of this.files) {
-      const entry = this.tree.entry(file);
-      if (entry?.kind === 'file') writeStored(root, file, entry.bytes);
-      else removeStored(root, file);
-    }
+    const bytesOf = (entry: Entry | undefined) => (entry?.kind === 'file' ? entry.bytes : undefined);
+    store(
+      this.tree.root,
+      this.files.map((file) => [file, bytesOf(this.tree.entry(file))]),
+    );
   }
 }

@@ -5,7 +5,7 @@ import type { Tree } from '../model/change';
 import { codeOf, InputError, messageOf } from '../model/errors';
 import type { Flag } from '../model/flag';
 import { formatFlag, parseFlag } from './flag-format';
-import { removeStored, writeStored } from './store';
+import { store } from './store';
 
 export const FLAGS_FOLDER = '.verdict/flags';
 
@@ -43,10 +43,10 @@ export function readFlags(tree: Tree): Map<string, Flag> {
 export function writeFlag(disk: Tree, flag: Flag): Flag {
   const file = flagFile(flag.id);
   const old = readFlag(disk, flag.id);
-  writeStored(disk.root, file, formatFlag(flag, old && disk.text(file)));
+  store(disk.root, [[file, formatFlag(flag, old && disk.text(file))]]);
   return { ...flag, reason: flag.reason ?? old?.reason };
 }
 
 export function removeFlag(disk: Tree, { id }: Flag): void {
-  removeStored(disk.root, flagFile(id));
+  store(disk.root, [[flagFile(id), undefined]]);
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Tree } from '../model/change';
 import { InputError } from '../model/errors';
 import { parseJsonc } from './jsonc';
-import { writeStored } from './store';
+import { store } from './store';
 
 const FOLDER = '.verdict/inputs';
 const VERSION = 1;
@@ -44,6 +44,6 @@ export function writeInput(root: string, input: StoredInput): void {
     .digest('hex')
     .slice(0, 10);
   const file = `${FOLDER}/${id}.json`;
-  if (!fs.existsSync(path.join(root, file)))
-    writeStored(root, file, `${JSON.stringify({ version: VERSION, ...input }, ['version', ...KEYS], 2)}\n`);
+  const text = `${JSON.stringify({ version: VERSION, ...input }, ['version', ...KEYS], 2)}\n`;
+  if (!fs.existsSync(path.join(root, file))) store(root, [[file, text]]);
 }

@@ -18,21 +18,29 @@ function change(root: string, file: string, act: (absolute: string) => void): vo
   }
 }
 
-/** Whatever happens, the file holds its old text or all of the new one. */
-export function writeStored(root: string, file: string, content: string | Buffer): void {
-  change(root, file, (absolute) => {
-    const draft = `${absolute}.${randomUUID()}.tmp`;
-    fs.mkdirSync(path.dirname(absolute), { recursive: true });
-    try {
-      const mode = fs.statSync(absolute, { throwIfNoEntry: false })?.mode;
-      fs.writeFileSync(draft, content, { flag: 'wx', flush: true, mode });
-      fs.renameSync(draft, absolute);
-    } finally {
-      fs.rmSync(draft, { force: true });
-    }
-  });
-}
-
-export function removeStored(root: string, file: string): void {
-  change(root, file, (absolute) => fs.rmSync(absolute, { force: true }));
+/**
+ * Whatever happens, each file holds its old content or all of the new, and none is replaced until all could be
+ * written. Undefined deletes.
+ */
+export function store(root: string, contents: [file: string, content: string | Buffer | undefined][]): void {
+  const drafts = new Map<string, string>();
+  try {
+    for (const [file, content] of contents)
+      change(root, file, (absolute) => {
+        if (content === undefined) return;
+        const draft = path.join(absolute, '..', `.${randomUUID()}.tmp`);
+        const mode = fs.statSync(absolute, { throwIfNoEntry: false })?.mode;
+        fs.mkdirSync(path.dirname(absolute), { recursive: true });
+        drafts.set(file, draft);
+        fs.writeFileSync(draft, content, { flag: 'wx', flush: true, mode });
+      });
+    for (const [file] of contents)
+      change(root, file, (absolute) => {
+        const draft = drafts.get(file);
+        if (draft) fs.renameSync(draft, absolute);
+        else fs.rmSync(absolute, { force: true });
+      });
+  } finally {
+    for (const draft of drafts.values()) fs.rmSync(draft, { force: true });
+  }
 }
