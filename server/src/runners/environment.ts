@@ -19,6 +19,9 @@ const MISLEADING = [
   /^(ELECTRON_RUN_AS_NODE|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(_POOL_ID|_WORKER_ID|_MODE)?|PYTEST_CURRENT_TEST|VERDICT_(TEST|NESTED))$/,
 ];
 
+const OUTER_PRELOAD = /--require "[^"]*dist[\\/]+runtime[\\/]+node[\\/]+preload\.cjs"/;
+const OUTER_RUNTIME = /dist[\\/]runtime[\\/]python$/;
+
 const CREDENTIAL =
   /(^|_)(TOKEN|SECRETS?|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|AUTH|(API|ACCESS|PRIVATE)?KEY|PAT|DSN|COOKIE)(_|$)|(TOKEN|SECRET|PASSWORD)$/i;
 const URL_WITH_PASSWORD = /^\w[\w+]*:\/\/[^/\s]*:[^/\s]+@/;
@@ -96,6 +99,11 @@ export function environmentFor(
     ? withPython(suite.python, shadow, plain)
     : { searchPath: plain, variables: {} };
 
+  // Where Verdict's own tests are being verified, a second runtime would report everything twice.
+  inherited.NODE_OPTIONS &&= inherited.NODE_OPTIONS.replace(OUTER_PRELOAD, '');
+  inherited.PYTHONPATH &&= inherited.PYTHONPATH.split(path.delimiter)
+    .filter((each) => !OUTER_RUNTIME.test(each))
+    .join(path.delimiter);
   for (const name of ['NODE_PATH', 'NODE_OPTIONS', 'PYTEST_ADDOPTS'])
     inherited[name] &&= shadow.redirect(inherited[name]);
 
