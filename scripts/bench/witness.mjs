@@ -70,6 +70,7 @@ const ratios = commits.map((commit) => {
   );
   if (!isSame)
     console.log(`  THE RESULTS DIFFER:\n  ${JSON.stringify(fast.result)}\n  ${JSON.stringify(plain.result)}`);
+  for (const { id, reason } of [...fast.hunks, ...plain.hunks]) if (reason) console.log(`  ${id}: ${reason}`);
   if (!isSame || status !== 'unwitnessed') process.exitCode = 1;
   return { whole, added };
 });

@@ -11,8 +11,10 @@ import type { Stock } from '../search/stock';
 
 /** What is to be typed, such as `(plan: str, seats)`. */
 export function shapeOf(callable: Usable): string {
+  const spread = languageOf(callable.file) === 'python' ? '*' : '...';
   const parameters = parametersOf(callable).map(
-    ({ name, type, optional }) => `${name}${optional ? '?' : ''}${type ? `: ${type}` : ''}`,
+    ({ name, kind, type, optional }) =>
+      `${kind === 'rest' ? spread : ''}${name}${optional ? '?' : ''}${type ? `: ${type}` : ''}`,
   );
   return `(${parameters.join(', ').replace(/\s+/g, ' ')})`;
 }

@@ -1,6 +1,7 @@
 // What extraction asks of a language.
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../model/text';
+import { descendants } from '../nodes';
 import type { FlowBuilder } from './flow-builder';
 import type { Layout } from './layout';
 import type { Refusal, Signature } from './signature';
@@ -43,4 +44,8 @@ export interface Extractor {
   write(block: Block, writing: Writing): Helper | Refusal;
   /** How the words of a name are joined, where the function's own name does not show it. */
   casing: 'snake' | 'camel';
+}
+
+export function inBlock({ statements }: Block, ...types: string[]): Node[] {
+  return statements.flatMap((each) => descendants(each, types));
 }

@@ -1,6 +1,6 @@
 // Where the function for a block can stand, so that all it names means what it did; or why it can stand nowhere.
 import type { Node } from 'web-tree-sitter';
-import type { Block } from '../extraction/extractor';
+import { type Block, inBlock } from '../extraction/extractor';
 import { RECURSES, type Refusal } from '../extraction/signature';
 import { ancestors, descendants, field, partsOf } from '../nodes';
 import { named } from '../functions';
@@ -20,9 +20,6 @@ const LOCAL_TYPES = ['type_alias', 'interface', 'enum', 'class', 'abstract_class
 );
 
 const LOOKS_UP_BY_NAME = /\bthis( as [^)]+\))?(\?\.)?\[(?!\d|Symbol\.)|\bgetOwnPropertyNames\b/;
-
-const inBlock = ({ statements }: Block, ...types: string[]): Node[] =>
-  statements.flatMap((each) => descendants(each, types));
 
 const functionAround = (node: Node): Node | undefined =>
   ancestors(node).find(({ type }) => FUNCTIONS.has(type));

@@ -1,6 +1,13 @@
 // Writes a block of a Python function as a private function or method.
 import type { Node } from 'web-tree-sitter';
-import type { Block, Edit, Extractor, Helper, Writing } from '../extraction/extractor';
+import {
+  type Block,
+  type Edit,
+  type Extractor,
+  type Helper,
+  type Writing,
+  inBlock,
+} from '../extraction/extractor';
 import type { Layout } from '../extraction/layout';
 import { RECURSES, type Refusal } from '../extraction/signature';
 import { ancestors, descendants, field, partsOf } from '../nodes';
@@ -18,9 +25,6 @@ const LOOKS_UP_BY_NAME =
   /\b((get|has)attr\([^,]+,\s*(?!\s|(['"])\w+\3\s*[,)])|dir\(|getmembers\(|methodcaller\()/;
 const PLAIN_BASES = ['object', 'ABC', 'Generic'];
 const NO_INSTANCE = /^__(new|init_subclass|class_getitem)__$/;
-
-const inBlock = ({ statements }: Block, ...types: string[]): Node[] =>
-  statements.flatMap((each) => descendants(each, types));
 
 const isOwnedBy = (owner: Node) => (node: Node) =>
   ancestors(node).find(({ type }) => type === 'function_definition' || type === 'lambda')?.id === owner.id;
