@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -5,7 +6,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     exclude: ['test/editor/**'],
     testTimeout: 120_000,
-    maxWorkers: 2,
+    // A worker often waits for a process to end.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
     isolate: false,
   },
 });

@@ -44,10 +44,11 @@ test('what needs an input is unproven; with it, it is proven; and only --apply w
 });
 
 test('an extraction that moves a behavior is rejected, with the test that shows it', async () => {
-  const source = `${score('values = sorted(values)', 'value * caller()')}def caller():
-    return len(__import__("sys")._getframe(1).f_code.co_name)
-`;
-  const repository = new Repository(pytestProject(source, 'assert shop.score([2, 5], 1) == [35, 1]'));
+  const source = `import caller\n${score('values = sorted(values)', 'value * len(caller.name())')}`;
+  const repository = new Repository({
+    ...pytestProject(source, 'assert shop.score([2, 5], 1) == [35, 1]'),
+    'caller.py': lines('import sys', 'def name():', '    return sys._getframe(1).f_code.co_name'),
+  });
   expect(await answer(repository, [...DECOMPOSE, '--apply'])).toMatchObject({
     candidates: [{ status: 'rejected', reason: expect.stringMatching(/test_shop fails with it.*98/) }],
     applied: [],

@@ -11,7 +11,7 @@ const SHOP = lines(
   '    for item in items:',
   '        total += item',
   '        total += 1',
-  '    return total',
+  '    return total * 2',
 );
 
 test('diagnose counts behaviors, writes nothing, and traces once until a file changes', async () => {
