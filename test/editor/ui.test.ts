@@ -209,7 +209,7 @@ test('each of several repositories has its own verdict and its own button in Sou
 
   await page.keyboard.press('ControlOrMeta+;');
   await page.keyboard.press('n');
-  await page.locator('.monaco-hover:visible').waitFor();
+  await page.locator('.monaco-editor .monaco-hover:visible').first().waitFor();
   first.commit();
   await screen.row(/^parcels\s*No changes/).waitFor();
   await screen.openFile('fee.js');

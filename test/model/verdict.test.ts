@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import type { Finding } from '../../server/src/model/finding';
+import { decide, type Facts, rankOf, type SuiteFault } from '../../server/src/model/verdict';
+
+const GREEN: Facts = {
+  anyChange: true,
+  findings: [],
+  suiteFaults: [],
+  weakened: [],
+  noTestRan: false,
+  statements: { total: 2, covered: 2 },
+  unmeasured: [],
+  nothingToAttest: undefined,
+  scope: { scope: 'full', source: 'none', signals: [] },
+  mutationGap: undefined,
+  pending: undefined,
+};
+
+const found = (code: Finding['code'], line = 3, more = {}): Partial<Facts> => {
+  const range = { start: { line, column: 0 }, end: { line, column: 1 } };
+  const finding = {
+    code,
+    file: 'a.py',
+    range,
+    message: 'Why.',
+    test: { file: 't.py', name: 'one' },
+    ...more,
+  };
+  return { findings: [finding as Finding] };
+};
+const fault = (code: SuiteFault['code']): Partial<Facts> => ({
+  suiteFaults: [{ code, text: `Of ${code}.` }],
+});
+
+function decided(...parts: Partial<Facts>[]) {
+  const lists = {
+    findings: parts.flatMap(({ findings = [] }) => findings),
+    suiteFaults: parts.flatMap(({ suiteFaults = [] }) => suiteFaults),
+  };
+  return decide(Object.assign({}, GREEN, ...parts, lists));
+}
+
+/** In the order of the manual's table. */
+const ROWS: [string, string, Partial<Facts>, string][] = [
+  ['UNPROVEN', 'no-changes', { anyChange: false }, 'Nothing differs'],
+  ['UNSAFE', 'syntax', found('syntax'), 'a.py:3: Why.'],
+  ['UNSAFE', 'imports', found('imports'), 'a.py:3: Why.'],
+  ['UNSAFE', 'tests-failed', fault('tests-failed'), 'Of tests-failed.'],
+  ['UNPROVEN', 'no-runner', fault('no-runner'), 'Of no-runner.'],
+  ['UNPROVEN', 'timeout', fault('timeout'), 'Of timeout.'],
+  ['UNPROVEN', 'baseline-red', fault('baseline-red'), 'Of baseline-red.'],
+  ['UNPROVEN', 'tests-weakened', { weakened: ['one'] }, '1 test that would fail on the new code: one.'],
+  ['UNPROVEN', 'narrowed', { noTestRan: true }, 'No test ran at all'],
+  ['UNPROVEN', 'uncovered', found('uncovered-statement'), 'Tests pass, but only'],
+  ['UNPROVEN', 'branch-untaken', found('untaken-branch'), '1 arm of the changed conditionals, at a.py:3.'],
+  ['UNPROVEN', 'removal-unproven', found('unproven-removal'), 'at a.py:3 was not needed. Why.'],
+  ['UNPROVEN', 'coverage-unknown', { unmeasured: ['One.', 'Two.'] }, 'One. Two.'],
+  ['UNPROVEN', 'nothing-to-attest', { nothingToAttest: 'Only comments.' }, 'Only comments.'],
+  [
+    'UNPROVEN',
+    'narrowed',
+    { scope: { ...GREEN.scope, scope: 'narrowed', signals: ['-k'] } },
+    'left out: -k.',
+  ],
+  ['UNPROVEN', 'flaky', found('flaky-test'), 't.py::one varied'],
+  ['UNPROVEN', 'mutant-survived', found('surviving-mutant'), '1 deliberate fault in it, at a.py:3.'],
+  ['UNPROVEN', 'mutation-incomplete', { mutationGap: 'Some are left.' }, 'Some are left.'],
+  ['UNPROVEN', 'coverage-unknown', { pending: 'More is to come.' }, 'More is to come.'],
+];
+
+test.each(ROWS)('%s %s needs no other reason', (verdict, code, facts, text) => {
+  expect(decided(facts)).toEqual({ verdict, reasons: [{ code, text: expect.stringContaining(text) }] });
+});
+
+test('the first row that applies decides, and all are listed', () => {
+  for (const [index, [verdict]] of ROWS.entries()) {
+    const rest = ROWS.slice(index);
+    const decision = decided(...rest.map(([, , facts]) => facts));
+    expect([decision.verdict, ...decision.reasons.map(({ code }) => code)]).toEqual([
+      verdict,
+      ...rest.map(([, code]) => code),
+    ]);
+  }
+});
+
+test('SAFE says what ran, and whether that was all', () => {
+  const reason = (...parts: Partial<Facts>[]) => {
+    const { verdict, reasons } = decided(...parts);
+    expect([verdict, reasons[0].code]).toEqual(['SAFE', 'covered']);
+    return reasons[0].text;
+  };
+  expect(reason(found('uncovered-statement', 3, { exclusion: 'pragma' }))).toBe(
+    'The whole suite ran all 2 changed statements and stayed green.',
+  );
+  expect(reason({ statements: { total: 1, covered: 1 } })).toContain('ran the changed statement and');
+  expect(reason({ statements: { total: 0, covered: 0 } })).toContain('ran the changed tests');
+  expect(reason({ scope: { ...GREEN.scope, scope: 'unknown' } })).toMatch(
+    /^The test command.*could not be seen/,
+  );
+});
+
+test('of two shards, the worse reason ranks first', () => {
+  expect(rankOf('tests-failed')).toBeLessThan(rankOf('uncovered'));
+  expect(rankOf('mutation-incomplete')).toBeLessThan(rankOf('covered'));
+});
