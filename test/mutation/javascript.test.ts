@@ -42,7 +42,8 @@ describe.each([
         SOURCE,
         "describe('fee (a > b)', () => {",
         "  test('odd?', () => expect(fee(3, [])).toBe(-1))",
-        "  test('no log', () => expect(fee(2)).toBe(0))",
+        // A namesake that passes hides no failure.
+        "  test('odd?', () => expect(fee(2)).toBe(0))",
         '})',
       ),
     );

@@ -133,7 +133,9 @@ export class Harness {
       for (const { failure } of seen.results) if (failure) failure.output = this.relative(failure.output);
       for (const id of probed.unplaced) seen.unplaced.add(id);
       distrustConcurrent(seen, tree);
-      return { ...seen, ...exit, results: exit.exitCode === 0 ? foldRetries(seen.results) : seen.results };
+      // No trial is run again, so there a pass and a failure of one name are two tests.
+      const mayRetry = exit.exitCode === 0 && !options.warm;
+      return { ...seen, ...exit, results: mayRetry ? foldRetries(seen.results) : seen.results };
     };
     return { runFolder, unplaced: probed.unplaced, reset, start, read };
   }
