@@ -83,6 +83,22 @@ test('the first row that applies decides, and all are listed', () => {
   }
 });
 
+test('a reason counts what it is about', () => {
+  const reason = (...parts: Partial<Facts>[]) => decided(...parts).reasons.at(-1)?.text;
+  expect(reason(found('syntax'))).toBe('a.py:3: Why.');
+  expect(reason(found('syntax'), found('syntax', 4))).toBe('a.py:3: Why. And 1 more.');
+  expect(reason(fault('timeout'), fault('timeout'))).toBe('Of timeout. Of timeout.');
+  expect(reason(found('unproven-removal'), found('unproven-removal', 4))).toMatch(/a.py:4 was not needed.$/);
+  const uncovered = (total: number) => ({
+    ...found('uncovered-statement'),
+    statements: { total, covered: 0 },
+  });
+  expect(reason(uncovered(1))).toBe('Tests pass, but only 0 of 1 changed statement was exercised.');
+  expect(reason(uncovered(2), fault('baseline-red'))).toBe(
+    'In the passing tests, only 0 of 2 changed statements were exercised.',
+  );
+});
+
 test('SAFE says what ran, and whether that was all', () => {
   const reason = (...parts: Partial<Facts>[]) => {
     const { verdict, reasons } = decided(...parts);

@@ -100,10 +100,11 @@ const TABLE: Row[] = [
   [
     'UNPROVEN',
     'removal-unproven',
-    found(
-      'unproven-removal',
-      (all) =>
-        `No test shows that the code removed at ${places(all)} was not needed.${all.length === 1 ? ` ${all[0]?.message ?? ''}` : ''}`,
+    found('unproven-removal', (all) =>
+      [
+        `No test shows that the code removed at ${places(all)} was not needed.`,
+        ...(all.length === 1 ? all.map(({ message }) => message) : []),
+      ].join(' '),
     ),
   ],
   ['UNPROVEN', 'coverage-unknown', ({ unmeasured }) => unmeasured.join(' ')],
