@@ -1,7 +1,6 @@
 // Writes the tests that pin what no test holds of a function.
 import type { Convergence, Residual } from '../model/contract';
 import type { Observer } from '../model/verification';
-import { writeInput } from '../project/inputs';
 import { Drafts } from './drafts';
 import {
   checkInputs,
@@ -9,6 +8,7 @@ import {
   pin,
   type Pinning,
   type PinningOptions,
+  rememberInputs,
   summaryOf,
 } from './pinning';
 import { command, type ContractRequest, withTargets } from './request';
@@ -38,7 +38,7 @@ export function converge(
     });
     observer.signal.throwIfAborted();
     drafts.save();
-    for (const input of pinnings.flatMap(({ inputs }) => inputs)) writeInput(workshop.tree.root, input);
+    rememberInputs(pinnings, workshop);
 
     const labels = targets.map(({ label }) => label);
     const summary = summaryOf(pinnings);

@@ -1,13 +1,12 @@
 // Extracts blocks of a function, where a green and mutation-complete suite shows that nothing moves.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { type Extraction, withExtractions } from '../languages/extraction/extractions';
-import type { Candidate, Clearance, Decomposition } from '../model/contract';
+import { type Candidate, type Clearance, type Decomposition, provenOf } from '../model/contract';
 import { InputError } from '../model/errors';
 import { flatten } from '../model/statement';
 import { contains, type Lines, type Range, type Span } from '../model/text';
 import type { Observer } from '../model/verification';
 import { brief, listOf } from '../model/words';
-import { writeInput } from '../project/inputs';
 import { Clearing } from './clearance';
 import { typesFor } from './compiler';
 import { Drafts, type Redraft } from './drafts';
@@ -18,6 +17,7 @@ import {
   pin,
   type Pinning,
   type PinningOptions,
+  rememberInputs,
   summaryOf,
 } from './pinning';
 import { command, type ContractRequest, type Pointer, quoted, requestAt, withTargets } from './request';
@@ -162,17 +162,14 @@ function assertApart(targets: Target[]): void {
 }
 
 function nextStep(answer: Omit<Decomposition, 'next'>, { inputs }: Request): string {
-  const { targets, obstacle, candidates, applied, residuals } = answer;
+  const { targets, obstacle, applied, residuals } = answer;
   const again = (...flags: string[]): string =>
     command('decompose', targets, ...inputs.map((input) => `--input ${quoted(input)}`), ...flags);
   if (applied.length > 0) return 'verdict verify-diff';
-  if (candidates.some(({ status }) => status === 'proven')) return again('--apply');
+  if (provenOf(answer).length > 0) return again('--apply');
   if (residuals.some(({ status }) => status === 'needs-input')) return again("--input '(…)'");
   return obstacle ? again() : command('diagnose', targets);
 }
-
-const provenOf = ({ candidates }: Findings): Candidate[] =>
-  candidates.filter(({ status }) => status === 'proven');
 
 function decomposing(request: Request, observer: Observer) {
   return withTargets(request, observer, async (targets, workshop) => {
@@ -181,10 +178,7 @@ function decomposing(request: Request, observer: Observer) {
     const work = new Decomposing(request, workshop);
     const found = await work.run(targets);
     observer.signal.throwIfAborted();
-    const remember = (): void => {
-      for (const input of work.pinnings.flatMap(({ inputs }) => inputs))
-        writeInput(workshop.tree.root, input);
-    };
+    const remember = (): void => rememberInputs(work.pinnings, workshop);
     return { found, drafts: work.drafts, remember };
   });
 }

@@ -2,7 +2,7 @@
 import type { Convergence, Residual, Unmet } from '../model/contract';
 import { InputError } from '../model/errors';
 import type { SitedMutant } from '../mutation/site';
-import { readInputs, type StoredInput } from '../project/inputs';
+import { readInputs, type StoredInput, writeInput } from '../project/inputs';
 import type { Gap } from '../scaffold/goal';
 import { homeAt, pinnedPlacement, placeTest } from '../scaffold/placement';
 import type { Budget } from '../search/search';
@@ -142,6 +142,10 @@ export async function pin(
     // With nothing to look for, they have not been tried.
     inputs: gaps.length > 0 ? inputs : [],
   };
+}
+
+export function rememberInputs(pinnings: Pinning[], { tree }: Workshop): void {
+  for (const input of pinnings.flatMap(({ inputs }) => inputs)) writeInput(tree.root, input);
 }
 
 /** Every mutant is pinned, can only crash, or is candidate-equivalent. */

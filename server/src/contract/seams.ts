@@ -16,6 +16,7 @@ export async function extractionsOf(
     tree.paths.some((other) => languageOf(other) === languageOf(file) && tree.text(other)?.includes(name));
   const { selection } = wish;
   const owners = definitions.filter(({ span }) => !selection || contains(span, selection));
+  if (owners.length === 0) return 'the selection reaches out of the function';
   const found: Extraction[] = [];
   let refusal = 'no block of it is both worth a function and free to move';
   for (const { span: owner } of owners) {
@@ -26,7 +27,6 @@ export async function extractionsOf(
     if (typeof answer === 'string') refusal = answer;
     else found.push(...answer);
   }
-  if (owners.length === 0) return 'the selection reaches out of the function';
   return found.length > 0 ? found : refusal;
 }
 

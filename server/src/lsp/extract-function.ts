@@ -9,6 +9,7 @@ import {
 } from 'vscode-languageserver/node';
 import * as z from 'zod';
 import type { Outcome } from '../live/jobs';
+import { provenOf } from '../model/contract';
 import { Lines } from '../model/text';
 import { count, listOf } from '../model/words';
 import { POSITION, savedLine } from './cursor';
@@ -34,7 +35,7 @@ export function extractActions({ textDocument: { uri }, range, context }: CodeAc
 }
 
 function outcomeOf({ candidates, obstacle, refusals, tests, residuals }: Outcome<'decompose'>): Extracted {
-  const applied = candidates.filter(({ status }) => status === 'proven').map(({ name }) => name);
+  const applied = provenOf({ candidates }).map(({ name }) => name);
   const proof = tests.length > 0 ? `your suite and ${count(tests.length, 'new test')}` : 'your suite';
   const [other] = candidates.filter((each) => each.status !== 'proven');
   const sentences = [

@@ -119,3 +119,7 @@ export interface Decomposition
   /** For each function with no candidate, why. */
   refusals: string[];
 }
+
+export function provenOf({ candidates }: Pick<Decomposition, 'candidates'>): Candidate[] {
+  return candidates.filter(({ status }) => status === 'proven');
+}

@@ -1,14 +1,15 @@
 // The answers of the commands about one function, as text.
-import type {
-  Answer,
-  Audit,
-  Behavior,
-  Behaviors,
-  Candidate,
-  Convergence,
-  Decomposition,
-  Diagnosis,
-  Residual,
+import {
+  type Answer,
+  type Audit,
+  type Behavior,
+  type Behaviors,
+  type Candidate,
+  type Convergence,
+  type Decomposition,
+  type Diagnosis,
+  type Residual,
+  provenOf,
 } from '../model/contract';
 import { editInWords } from '../model/flag';
 import { testLabel } from '../model/test';
@@ -106,7 +107,7 @@ export function candidateRow(candidate: Candidate): string {
 
 export function decompositionHeadline({ candidates, applied, written, tests }: Decomposition): string {
   if (candidates.length === 0) return 'No extraction is proposed.';
-  const proven = candidates.filter(({ status }) => status === 'proven').length;
+  const proven = provenOf({ candidates }).length;
   const share = `${proven} of ${count(candidates.length, 'extraction')} proven`;
   const proof = proven > 0 && tests.length > 0 ? `, with ${count(tests.length, 'new test')}` : '';
   return `${share}${proof}. ${applied.length > 0 ? `Wrote ${listOf(written)}.` : 'Wrote nothing.'}`;

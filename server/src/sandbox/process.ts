@@ -77,7 +77,10 @@ export async function runCommand(
   const started = performance.now();
   const marker = randomUUID();
   const child = execa(command, {
-    ...{ reject: false, buffer: false, cleanup: false, windowsHide: true },
+    reject: false,
+    buffer: false,
+    cleanup: false,
+    windowsHide: true,
     shell: true,
     cwd,
     stdin: 'ignore',

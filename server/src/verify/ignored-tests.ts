@@ -2,7 +2,7 @@
 import path from 'node:path/posix';
 import { languageOf } from '../languages/parser';
 import type { Tree } from '../model/change';
-import { upwards } from '../model/files';
+import { selfAndAbove, upwards } from '../model/files';
 import type { Run } from '../model/run';
 import { listOf } from '../model/words';
 import { OUTPUT_FOLDERS } from './stale-builds';
@@ -25,7 +25,7 @@ export function doubtOfIgnoredTests(runs: Run[], tree: Tree): string[] {
   const ignored = [...new Set([...reaching, ...setUps])].filter(
     (file) =>
       // A submodule is listed as a whole.
-      ![file, ...upwards(file)].some((each) => listed.has(each)) &&
+      !selfAndAbove(file).some((each) => listed.has(each)) &&
       !file.split('/').some((part) => INSTALLED.includes(part)) &&
       tree.has(file) &&
       !isBuilt(file),
