@@ -18,7 +18,7 @@ export interface VerdictInput {
   anyChange: boolean;
   findings: Finding[];
   suiteFaults: SuiteProblem[];
-  /** Deleted or newly skipped tests that fail on the new code. */
+  /** Tests of the base that would fail on the new code, and that the change silences. */
   weakened: string[];
   noTestRan: boolean;
   statements: { total: number; covered: number };
@@ -91,7 +91,7 @@ const VERDICT_RULES: VerdictRule[] = [
     'tests-weakened',
     ({ weakened }) =>
       weakened.length > 0 &&
-      `The change deletes or skips ${pluralize(weakened.length, 'test')} that would fail on the new code: ${formatList(weakened)}. Fix the code, or update what is expected; if that behaviour is meant to go, review this by hand.`,
+      `The change edits, deletes or skips ${pluralize(weakened.length, 'test')} that would fail on the new code: ${formatList(weakened)}. Fix the code, or update what is expected; if that behaviour is meant to go, review this by hand.`,
   ],
   [
     'UNPROVEN',

@@ -50,7 +50,11 @@ export async function runTestSteps(pipeline: PipelineRun, context: VerificationC
   hooks?.onStateChanged();
   await hooks?.afterFullSuite(outcomes);
 
-  if (state.checks.tests.passed) state.weakenedTests = await findWeakenedTests(testedChange, context);
+  if (state.checks.tests.passed) {
+    const { labels, notes } = await findWeakenedTests(testedChange, context);
+    state.weakenedTests = labels;
+    state.notes.push(...notes);
+  }
   state.witness = await witness?.run(testedChange, context);
   if (state.witness) hooks?.onStateChanged();
   await runDeepChecks(pipeline, outcomes, context);

@@ -5,13 +5,18 @@ import { findFailingRemovedDoctests, findNewlySkippedTests } from './disabled-by
 import type { TestedChange } from '../tested-change';
 import { findFailuresHiddenByTestEdits } from './disabled-by-test-edits';
 
+export interface WeakenedTests {
+  labels: string[];
+  notes: string[];
+}
+
 export async function findWeakenedTests(
   testedChange: TestedChange,
   context: VerificationContext,
-): Promise<string[]> {
+): Promise<WeakenedTests> {
   const labels = new Set<string>();
   for (const find of [findFailuresHiddenByTestEdits, findNewlySkippedTests, findFailingRemovedDoctests]) {
     for (const test of await find(testedChange, context)) labels.add(testLabel(test));
   }
-  return [...labels];
+  return { labels: [...labels], notes: [] };
 }
