@@ -1,6 +1,6 @@
 // Reports each probe once for each test that reaches it.
-import type { HitOwner } from '../../../src/model/runtime/run-protocol';
-import { findJestState } from '../runners/jest/internals';
+import type { HitOwner, RunEvent } from '../../../src/model/runtime/run-protocol';
+import { findJestState, findRunningJestFile } from '../runners/jest/internals';
 import type { RunContext } from '../run-context';
 import { findVitestWorker, type RunningTask } from '../runners/vitest/internals';
 
@@ -19,6 +19,16 @@ export class HitRecorder {
 
   constructor(private readonly run: RunContext) {}
 
+  /** The running test, or else its file with an empty name. It may be called from outside the tests' realm. */
+  findCurrentOwner(): HitOwner | undefined {
+    return this.findOwner(findRunningJestFile()?.realm ?? globalThis);
+  }
+
+  /** Writes an event that belongs to the running test. */
+  emitWithOwner(event: RunEvent): void {
+    this.write(event, this.findCurrentOwner());
+  }
+
   /** The function that a module's probes call. It is on hot paths: a repeated hit only compares. */
   createProbeFunction(realm: Realm, onFirstHit?: (probe: number) => void): (probe: number) => void {
     const underVitest = findVitestWorker(realm) !== undefined;
@@ -30,16 +40,6 @@ export class HitRecorder {
     let owner: HitOwner | undefined;
     const suppressed = new Set<number>();
 
-    const findOwner = (): HitOwner | undefined => {
-      const { current, filepath } = findVitestWorker(realm) ?? {};
-      if (current?.type === 'test' && filepath)
-        return { file: this.run.projectPath(filepath), name: toVitestName(current) };
-      if (jest?.currentTestName && jest.testPath)
-        return { file: this.run.projectPath(jest.testPath), name: jest.currentTestName };
-      const file = filepath ?? jest?.testPath;
-      return file ? { file: this.run.projectPath(file), name: '' } : this.owner;
-    };
-
     return (probe) => {
       // A negated id suppresses the next hit of that probe, as when execution falls into a `case` from the one above.
       if (probe < 0) suppressed.add(~probe);
@@ -50,7 +50,7 @@ export class HitRecorder {
         : (jest?.currentTestName ?? this.owner);
       if (currentTest !== lastTest) {
         lastTest = currentTest;
-        owner = findOwner();
+        owner = this.findOwner(realm);
         seen.clear();
       }
       if (seen.has(probe)) return;
@@ -60,9 +60,25 @@ export class HitRecorder {
     };
   }
 
-  private write(probe: number, owner: HitOwner | undefined): void {
-    if (owner !== this.lastWrittenOwner) this.run.emit({ event: 'owner', owner });
+  private findOwner(realm: Realm): HitOwner | undefined {
+    const { current, filepath } = findVitestWorker(realm) ?? {};
+    if (current?.type === 'test' && filepath)
+      return { file: this.run.projectPath(filepath), name: toVitestName(current) };
+    const jest = findJestState(realm);
+    if (jest?.currentTestName && jest.testPath)
+      return { file: this.run.projectPath(jest.testPath), name: jest.currentTestName };
+    const file = filepath ?? jest?.testPath ?? findRunningJestFile()?.path;
+    return file ? { file: this.run.projectPath(file), name: '' } : this.owner;
+  }
+
+  private write(event: RunEvent, owner: HitOwner | undefined): void {
+    const last = this.lastWrittenOwner;
+    // A session starts a new event file for each request, in which the same test must be named again.
+    const isWritten = this.run.plan.warm
+      ? owner === last
+      : owner?.file === last?.file && owner?.name === last?.name;
+    if (!isWritten) this.run.emit({ event: 'owner', owner });
     this.lastWrittenOwner = owner;
-    this.run.emit(probe);
+    this.run.emit(event);
   }
 }

@@ -14,6 +14,13 @@ export function findJestState(realm: object): MatcherState | undefined {
   return (realm as Partial<Record<symbol, { state?: MatcherState }>>)[MATCHERS]?.state;
 }
 
+let runningFile: { realm: object; path: string } | undefined;
+
+/** The test file that this process is running, for code outside its realm. It is set by `annotateResults`. */
+export function findRunningJestFile(): typeof runningFile {
+  return runningFile;
+}
+
 interface CircusBlock {
   name: string;
   failing?: boolean;
@@ -136,12 +143,20 @@ export function annotateResults(): void {
     globalConfig: unknown,
     config: unknown,
     environment: { global: object },
+    runtime: unknown,
+    path: string,
     ...rest: unknown[]
   ) => Promise<JestFileResult>;
   const annotate =
     (runFile: RunFile): RunFile =>
-    async (globalConfig, config, environment, ...rest) => {
-      const result = await runFile(globalConfig, config, environment, ...rest);
+    async (globalConfig, config, environment, runtime, path, ...rest) => {
+      runningFile = { realm: environment.global, path };
+      let result: JestFileResult;
+      try {
+        result = await runFile(globalConfig, config, environment, runtime, path, ...rest);
+      } finally {
+        runningFile = undefined;
+      }
       const state = findCircusState(environment.global);
       if (state?.hasFocusedTests) result.hasFocusedTests = true;
       const failing = new Set(state && listFailingTests(state.rootDescribeBlock));
