@@ -1,8 +1,10 @@
 // Reports each probe once for each test that reaches it.
 import type { HitOwner, RunEvent } from '../../../src/model/runtime/run-protocol';
-import { findJestState, findRunningJestFile } from '../runners/jest/internals';
+import { findJestState, findRunningJestFile, onJestStep } from '../runners/jest/internals';
 import type { RunContext } from '../run-context';
-import { findVitestWorker, type RunningTask } from '../runners/vitest/internals';
+import { measuresCoverage } from './measures-coverage';
+import { findVitestWorker, onCurrentTask, type RunningTask } from '../runners/vitest/internals';
+import { leftoverWork, type WatchedTest } from './leftover-work';
 
 /** The global object that the tests see. */
 export type Realm = object;
@@ -17,11 +19,22 @@ export class HitRecorder {
   owner: HitOwner | undefined;
   private lastWrittenOwner: HitOwner | undefined;
 
-  constructor(private readonly run: RunContext) {}
+  /** Under vitest's `vm` pools, each test file has a realm of its own. */
+  private vitestRealm: Realm | undefined;
+
+  constructor(private readonly run: RunContext) {
+    leftoverWork.isEnabled = measuresCoverage(run.plan);
+    if (leftoverWork.isEnabled) {
+      onJestStep((test, path) => {
+        const identify = (): HitOwner => ({ file: run.projectPath(path), name: test?.name ?? '' });
+        leftoverWork.noteRunnerStep(test && { ...test, identify });
+      });
+    }
+  }
 
   /** The running test, or else its file with an empty name. It may be called from outside the tests' realm. */
   findCurrentOwner(): HitOwner | undefined {
-    return this.findOwner(findRunningJestFile()?.realm ?? globalThis);
+    return this.findOwner(findRunningJestFile()?.realm ?? this.vitestRealm ?? globalThis);
   }
 
   /** Writes an event that belongs to the running test. */
@@ -32,6 +45,7 @@ export class HitRecorder {
   /** The function that a module's probes call. It is on hot paths: a repeated hit only compares. */
   createProbeFunction(realm: Realm, onFirstHit?: (probe: number) => void): (probe: number) => void {
     const underVitest = findVitestWorker(realm) !== undefined;
+    if (underVitest) this.watchVitest(realm);
     // A global of jest's realm is slow to read, and its state may not be there yet.
     const underJest = !underVitest && realm !== globalThis;
     let jest = findJestState(realm);
@@ -45,9 +59,9 @@ export class HitRecorder {
       if (probe < 0) suppressed.add(~probe);
       if (probe < 0 || (suppressed.size > 0 && suppressed.delete(probe))) return;
       if (underJest) jest ??= findJestState(realm);
-      const currentTest = underVitest
-        ? findVitestWorker(realm)?.current
-        : (jest?.currentTestName ?? this.owner);
+      const currentTest =
+        leftoverWork.owner ??
+        (underVitest ? findVitestWorker(realm)?.current : (jest?.currentTestName ?? this.owner));
       if (currentTest !== lastTest) {
         lastTest = currentTest;
         owner = this.findOwner(realm);
@@ -60,7 +74,25 @@ export class HitRecorder {
     };
   }
 
+  private watchVitest(realm: Realm): void {
+    this.vitestRealm = realm;
+    if (!leftoverWork.isEnabled) return;
+    onCurrentTask(realm, (task, filepath = '') => {
+      const isTest = task?.type === 'test' && task.mode !== 'skip' && task.mode !== 'todo';
+      leftoverWork.noteRunnerStep(isTest ? this.describeVitestTest(task, filepath) : undefined);
+    });
+  }
+
+  private describeVitestTest(task: RunningTask, filepath: string): WatchedTest {
+    return {
+      identify: () => ({ file: this.run.projectPath(filepath), name: toVitestName(task) }),
+      mayFail: task.fails === true,
+      hasPassed: () => (task.result?.state === 'run' ? undefined : task.result?.state === 'pass'),
+    };
+  }
+
   private findOwner(realm: Realm): HitOwner | undefined {
+    if (leftoverWork.owner) return leftoverWork.owner;
     const { current, filepath } = findVitestWorker(realm) ?? {};
     if (current?.type === 'test' && filepath)
       return { file: this.run.projectPath(filepath), name: toVitestName(current) };

@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from . import run_context
+from . import leftover_work, run_context
 
 NO_TESTS_COLLECTED = 5
 FILTERS = (
@@ -34,6 +34,7 @@ def pytest_addoption() -> None:
     """Called before any conftest.py is loaded, so the session is reported even if a conftest.py crashes."""
     if not run_context.is_inside_test():
         run_context.emit("session", runner="pytest", selection=[])
+        leftover_work.watch()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -209,17 +210,22 @@ class _ResultReporter:
         self._reports: list[pytest.TestReport] = []
         # The line of the test's first failure, and whether an assertion failed.
         self._first_failure: tuple[int | None, bool] | None = None
+        self._started_test: leftover_work.StartedTest | None = None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
         self._reports = []
         self._first_failure = None
+        self._started_test = None
         yield
         run_context.set_owner(None)
         # An interrupted test has no outcome, and so counts as planned but not run.
         if any(report.when == "call" or not report.passed for report in self._reports):
             duration_ms = round(1000 * sum(report.duration for report in self._reports), 2)
-            run_context.emit("result", **identify(item), **self._summarize_reports(), durationMs=duration_ms)
+            summary = self._summarize_reports()
+            if self._started_test:
+                self._started_test.has_passed = summary["outcome"] == "passed"
+            run_context.emit("result", **identify(item), **summary, durationMs=duration_ms)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
@@ -229,7 +235,9 @@ class _ResultReporter:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, None]:
         run_context.set_owner(identify(item))
+        self._started_test = leftover_work.begin_test(identify(item))
         yield
+        leftover_work.end_test()
         run_context.set_owner({**identify(item), "inFixture": True})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -7,6 +7,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 # Tells a child process which test started it.
@@ -50,17 +51,17 @@ class _EventLog:
         if self._runner_pid == self._getpid():
             self._buffered_hits.append(probe)
         else:
-            self._write_hits([probe])
+            self.write_hits([probe], self.owner)
 
     def set_owner(self, owner: dict[str, object] | None) -> None:
         buffered, self._buffered_hits = self._buffered_hits, []
         if buffered:
-            self._write_hits(buffered)
+            self.write_hits(buffered, self.owner)
         self.owner = owner
         self._runner_pid = self._getpid() if owner else None
 
-    def _write_hits(self, probes: list[int]) -> None:
-        self.write("\n".join([self.encode({"event": "owner", "owner": self.owner}), *map(str, probes)]))
+    def write_hits(self, probes: list[int], owner: dict[str, object] | None) -> None:
+        self.write("\n".join([self.encode({"event": "owner", "owner": owner}), *map(str, probes)]))
 
 
 _log = _EventLog()
@@ -69,9 +70,21 @@ _log = _EventLog()
 class _Hits(dict):  # type: ignore[type-arg]  # A subscripted base needs Python 3.9.
     """A probe evaluates `hits[id]`, which is a plain lookup after the first hit in each test."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        # Returns the owner of the code that is running, if a test that did not pass has left it behind.
+        self.find_leftover_owner: Callable[[], dict[str, object] | None] = lambda: None
+        self._leftover_hits: set[tuple[object, ...]] = set()
+
     def __missing__(self, probe: int) -> None:
-        self[probe] = None
-        _log.record_hit(probe)
+        owner = self.find_leftover_owner()
+        if owner is None:
+            self[probe] = None
+            _log.record_hit(probe)
+        # Such a hit is not stored as a key, since the running test may yet reach the probe itself.
+        elif (probe, *owner.values()) not in self._leftover_hits:
+            self._leftover_hits.add((probe, *owner.values()))
+            _log.write_hits([probe], owner)
 
 
 hits = _Hits()

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from . import run_context
+from . import leftover_work, run_context
 
 # Set for the descendants of a runner that is being watched, such as the workers of Django's --parallel.
 WATCHED_VARIABLE = "VERDICT_UNITTEST"
@@ -24,6 +24,7 @@ __unittest = True
 
 
 def watch() -> None:
+    leftover_work.watch()
     original = unittest.TextTestRunner.run
 
     def run_watched(self: unittest.TextTestRunner, test: Any) -> Any:
@@ -60,10 +61,21 @@ def _run_case(case: unittest.TestCase, result: Any = None) -> Any:
     if run_context.is_inside_test() or not (WATCHED_VARIABLE in os.environ or _expects_failure(case)):
         return _original_run_case(case, result)
     run_context.set_owner(_identify(case))
+    test = leftover_work.begin_test(_identify(case))
+    problems = _count_problems(case, result)
     try:
-        return _original_run_case(case, result)
+        returned = _original_run_case(case, result)
+        test.has_passed = not _expects_failure(case) and _count_problems(case, result) == problems
+        return returned
     finally:
+        leftover_work.end_test()
         run_context.set_owner(None)
+
+
+def _count_problems(case: unittest.TestCase, result: Any) -> int:
+    """A skipped subtest does not keep its test from passing."""
+    is_skipped = any(test is case for test, _ in getattr(result, "skipped", [])[-1:])
+    return len(getattr(result, "failures", ())) + len(getattr(result, "errors", ())) + is_skipped
 
 
 def _expects_failure(case: unittest.TestCase) -> bool:

@@ -28,6 +28,48 @@ interface CircusBlock {
   children?: CircusBlock[];
 }
 
+interface CircusTest extends CircusBlock {
+  parent?: CircusTest;
+  errors: unknown[];
+  status?: string | null;
+}
+
+interface JestEnvironment {
+  global: object;
+  handleTestEvent?: (event: { name: string; test?: CircusTest }, state: unknown) => unknown;
+}
+
+type JestStepListener = (
+  test: { name: string; mayFail: boolean; hasPassed: () => boolean | undefined } | undefined,
+  path: string,
+) => void;
+
+let stepListener: JestStepListener | undefined;
+
+/** Calls `listener` as each test and hook begins or ends, with the test if its function is about to be called. */
+export function onJestStep(listener: JestStepListener): void {
+  stepListener = listener;
+}
+
+/** The outermost block is jest's own. */
+const listTitles = ({ parent, name }: CircusTest): string[] => (parent ? [...listTitles(parent), name] : []);
+
+/** jest-circus hands its events to this method of the environment, if there is one. */
+function reportSteps(environment: JestEnvironment, path: string, listener: JestStepListener): void {
+  const handle = environment.handleTestEvent?.bind(environment);
+  environment.handleTestEvent = (event, state) => {
+    const { name, test } = event;
+    if (name === 'test_fn_start' && test) {
+      const hasPassed = (): boolean | undefined =>
+        test.errors.length > 0 ? false : test.status ? true : undefined;
+      listener({ name: listTitles(test).join(' '), mayFail: test.failing === true, hasPassed }, path);
+    } else if (/^(test_(start|done|fn_\w+)|hook_start|run_(start|finish))$/.test(name)) {
+      listener(undefined, path);
+    }
+    return handle?.(event, state);
+  };
+}
+
 interface CircusState {
   testNamePattern?: RegExp;
   hasFocusedTests?: boolean;
@@ -142,7 +184,7 @@ export function annotateResults(): void {
   type RunFile = (
     globalConfig: unknown,
     config: unknown,
-    environment: { global: object },
+    environment: JestEnvironment,
     runtime: unknown,
     path: string,
     ...rest: unknown[]
@@ -151,6 +193,7 @@ export function annotateResults(): void {
     (runFile: RunFile): RunFile =>
     async (globalConfig, config, environment, runtime, path, ...rest) => {
       runningFile = { realm: environment.global, path };
+      if (stepListener) reportSteps(environment, path, stepListener);
       let result: JestFileResult;
       try {
         result = await runFile(globalConfig, config, environment, runtime, path, ...rest);

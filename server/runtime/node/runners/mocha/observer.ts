@@ -6,11 +6,13 @@ import type { TestId } from '../../../../src/model/test';
 import { describeSelection, rewriteArguments } from '../arguments';
 import type { Launcher } from '../launcher';
 import type { HitRecorder } from '../../probes/hit-recorder';
+import { leftoverWork } from '../../probes/leftover-work';
 import { toFailure, NESTED_VARIABLE, type RunContext } from '../../run-context';
 
 interface MochaRunnable {
   file?: string;
   duration?: number;
+  state?: string;
   parent?: MochaSuite;
   titlePath(): string[];
   fullTitle(): string;
@@ -98,8 +100,17 @@ function listen(runner: MochaRunner, run: RunContext, hits: HitRecorder): void {
   runner.once('end', reportTotals);
   // An `after` hook may call `process.exit`, and then the run never ends.
   process.on('exit', reportTotals);
-  runner.on('test', (test: MochaRunnable) => (hits.owner = identify(test)));
-  runner.on('test end', () => (hits.owner = undefined));
+  runner.on('test', (test: MochaRunnable) => {
+    hits.owner = identify(test);
+    const hasPassed = (): boolean => test.state === 'passed';
+    leftoverWork.noteRunnerStep({ identify: () => identify(test), mayFail: false, hasPassed });
+  });
+  runner.on('test end', () => {
+    hits.owner = undefined;
+    leftoverWork.noteRunnerStep();
+  });
+  // A hook of the test that is running is no step of its own.
+  runner.on('hook', () => hits.owner ?? leftoverWork.noteRunnerStep());
   runner.on('pending', (test: MochaRunnable) =>
     run.emit({ event: 'result', ...identify(test), outcome: 'skipped' }),
   );

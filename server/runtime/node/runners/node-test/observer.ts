@@ -4,6 +4,7 @@ import type { TestResult } from '../../../../src/model/runtime/run-protocol';
 import type { TestId } from '../../../../src/model/test';
 import { describeSelection } from '../arguments';
 import type { HitRecorder } from '../../probes/hit-recorder';
+import { leftoverWork, type WatchedTest } from '../../probes/leftover-work';
 import {
   findRoot,
   forbidSnapshotWrites,
@@ -80,12 +81,22 @@ class NodeTestObserver {
         if (!isTest && !hasClass(test, 'Suite')) return;
         process.env[NESTED_VARIABLE] = '1';
         hits.owner = isTest ? this.identify(test) : undefined;
+        leftoverWork.noteRunnerStep(isTest ? this.describe(test) : undefined);
       },
     });
     process.on('uncaughtExceptionMonitor', (error) => (this.uncaught = error));
     process.on('exit', (code) => {
       if (this.root || isChild) this.reportProcess(code);
     });
+  }
+
+  private describe(test: NodeTest): WatchedTest {
+    return {
+      identify: () => this.identify(test),
+      mayFail: mayFail(test),
+      hasPassed: () => (test.endTime ? toOutcome(test) === 'passed' : undefined),
+      startsAtOnce: true,
+    };
   }
 
   private identify(test: NodeTest): TestId {

@@ -1,7 +1,11 @@
-// A set-up file for vitest before version 5, which tells reporters nothing of a `.only` that skips the other tests.
-// It runs before each test file is collected, and marks a file in which a test or a suite is declared with `only`.
+// Our set-up file for vitest, which runs before each test file is collected. It marks a file in which a test or a suite
+// is declared with `only`, since before version 5 reporters are told nothing of that.
+import { RUNTIME, type Runtime } from '../../runtime';
 import { onFileCollecting, onTasksCollected } from './internals';
 import { flattenTask } from './results';
+
+// The runtime must know the tests' realm from the first test on, and a probe may be reached only much later.
+(Reflect.get(process, RUNTIME) as Runtime | undefined)?.createProbeFunction(globalThis);
 
 onFileCollecting((file) => {
   onTasksCollected(file, (tasks) => {

@@ -9,6 +9,9 @@ export interface RunningTask {
   name: string;
   suite?: RunningTask;
   filepath?: string;
+  mode?: string;
+  fails?: boolean;
+  result?: { state: string };
 }
 
 interface VitestWorkerState {
@@ -22,6 +25,28 @@ interface VitestWorkerState {
 /** A probe must know the running test at once. A reporter is told of it later, and in another process. */
 export function findVitestWorker(realm: object): VitestWorkerState | undefined {
   return (realm as { __vitest_worker__?: VitestWorkerState }).__vitest_worker__;
+}
+
+const watchedWorkers = new WeakSet<VitestWorkerState>();
+
+/** Calls `listener` as each test or suite begins or ends. A `beforeEach` of ours would run after the project's. */
+export function onCurrentTask(
+  realm: object,
+  listener: (task: RunningTask | undefined, filepath: string | undefined) => void,
+): void {
+  const worker = findVitestWorker(realm);
+  if (!worker || watchedWorkers.has(worker)) return;
+  watchedWorkers.add(worker);
+  let { current } = worker;
+  Object.defineProperty(worker, 'current', {
+    enumerable: true,
+    configurable: true,
+    get: () => current,
+    set: (task: RunningTask | undefined) => {
+      current = task;
+      listener(task, worker.filepath);
+    },
+  });
 }
 
 /** `vi.resetModules` keeps mocks, and `vi.unmock` needs the path of each. */

@@ -11,6 +11,7 @@ import {
 import { findRuntimeFile } from '../launcher';
 import { startConfiguredReporters } from './configured-reporters';
 import { serveVite } from '../../probes/in-memory-probes';
+import { measuresCoverage } from '../../probes/measures-coverage';
 import { toFailure, RunContext } from '../../run-context';
 import { type ViteCompiler, serveInvalidation } from './invalidation';
 import {
@@ -48,7 +49,7 @@ export default class VitestReporter {
   private hasReported = false;
   private unhandledErrors: unknown[] = [];
 
-  async onInit(vitest: VitestProject & { projects?: VitestProject[]; version?: string }): Promise<void> {
+  async onInit(vitest: VitestProject & { projects?: VitestProject[] }): Promise<void> {
     const { run, words } = this;
     const projects = [vitest, ...(vitest.projects ?? [])];
     const configs = projects.map(({ config }) => config);
@@ -79,13 +80,12 @@ export default class VitestReporter {
     if (configs.some((config) => config.browser?.enabled)) {
       run.emit({ event: 'unobserved', language: 'javascript', cause: 'tests ran in a browser' });
     }
-    if (run.plan.testsOnly) return;
+    if (!measuresCoverage(run.plan)) return;
 
     const detectOnly = findRuntimeFile('vitest-detect-only.mjs').replaceAll(path.sep, '/');
-    const tellsOfOnly = parseInt(vitest.version ?? '') >= 5;
-    for (const { setupFiles, browser } of tellsOfOnly ? [] : configs)
+    for (const { setupFiles, browser } of configs)
       if (!browser?.enabled && !setupFiles.includes(detectOnly)) setupFiles.push(detectOnly);
-    if (!hasOption(words, ['reporter'])) await startConfiguredReporters(vitest);
+    if (!run.plan.testsOnly && !hasOption(words, ['reporter'])) await startConfiguredReporters(vitest);
   }
 
   /** From version 3. */

@@ -1,5 +1,6 @@
 // Reads runs with probes, and says for each probe whether a passing test reached it, none did, or that is unknown.
 import { findToolchain } from '../../../execution/runners/registry';
+import { LEFTOVER_SERVER } from '../../../model/runtime/leftover-owner';
 import type { HitOwner, TestResult } from '../../../model/runtime/run-protocol';
 import { groupBy } from '../../../model/group-by';
 import { listFailures, isGreen, type Probe, type TestRun, testKey, uniqueTests } from '../../../model/run';
@@ -117,6 +118,12 @@ export class ProbeEvidence {
       return 'a probe could not be placed there';
     }
     if (this.unreliableRunReason) return this.unreliableRunReason;
+    const server = runs
+      .flatMap((run) => [...(run.hits.get(probe.id) ?? [])])
+      .find((owner) => owner?.name === LEFTOVER_SERVER);
+    if (server) {
+      return `it ran only in a server or worker that a test in ${server.file} started, and that test did not pass; start it in a fixture`;
+    }
     const { language, programName } = toolchain;
     if (!runs.some((run) => run.started.has(language))) {
       return `no ${programName} process of the run reported back; give a test command that starts the tests on this machine`;
