@@ -6,6 +6,7 @@ import { isMainThread } from 'node:worker_threads';
 import { CallRecorder } from './probes/call-recorder';
 import { FileWriteGuard } from './guards/file-write-guard';
 import { SideEffectGuard } from './guards/side-effect-guard';
+import { recordFileAccess } from './file-recorder';
 import { HitRecorder } from './probes/hit-recorder';
 import { serveJest, watchRequire } from './probes/in-memory-probes';
 import { annotateResults, skipTypes } from './runners/jest/internals';
@@ -29,7 +30,8 @@ const JEST_PACKAGE = /^(jest(-cli|-worker)?|react-scripts)$/;
 function watchRunner(run: RunContext, hits: HitRecorder, main: MainScript): void {
   const checksTypes = main.name === 'typescript' && process.argv.includes('--noEmit');
   if (run.plan.testsOnly && (LINTERS.has(main.name) || checksTypes)) process.exit(0);
-  if (!PACKAGE_MANAGERS.has(main.name)) run.emit({ event: 'started', language: 'javascript' });
+  if (!PACKAGE_MANAGERS.has(main.name))
+    run.emit({ event: 'started', language: 'javascript', version: process.versions.node });
   launchRunner(run, hits, main);
 }
 
@@ -78,6 +80,8 @@ if (folder && fs.existsSync(path.join(folder, 'plan.json'))) {
   const run = new RunContext(folder);
   const main = findMainScript();
   const { hits } = installRuntime(run, main);
+  if (!run.plan.testsOnly && !run.plan.unobserved && !PACKAGE_MANAGERS.has(main.name))
+    recordFileAccess(run, hits);
   if (run.plan.inMemory) watchInMemory(run, main);
   if (JEST_PACKAGE.test(main.name) && !run.plan.unobserved) annotateResults();
   if (run.plan.skipTypes) skipTypes();

@@ -76,13 +76,13 @@ export function createFailure(
 
 /** The failure of a test that threw `thrown`, which need not be an error. */
 export function toFailure(thrown: unknown, file: string): TestFailure {
-  const { name, message, stack, code } = Object(thrown) as Partial<Record<string, string>>;
+  const { name, message, stack, code, expected } = Object(thrown) as Partial<Record<string, string>>;
   const isAssertion =
     /Assertion/.test(name ?? '') || code === 'ERR_ASSERTION' || /^(Snapshot |expect\()/.test(message ?? '');
   const summary = message === undefined ? String(thrown) : `${name ?? 'Error'}: ${message}`;
-  return createFailure(
-    stack?.includes(message ?? summary) ? stack : `${summary}\n${stack ?? ''}`,
-    file,
-    isAssertion,
-  );
+  const output = stack?.includes(message ?? summary) ? stack : `${summary}\n${stack ?? ''}`;
+  // vitest calls a missing snapshot mismatched.
+  const lacksSnapshot =
+    /^Snapshot .* mismatched/s.test(message ?? '') && (expected ?? 'undefined') === 'undefined';
+  return createFailure(lacksSnapshot ? `No snapshot is stored.\n${output}` : output, file, isAssertion);
 }

@@ -33,6 +33,7 @@ export function listEventFiles(folder: string): string[] {
 export function createObservations(): Observations {
   return {
     started: new Set(),
+    interpreterVersions: new Map(),
     runners: new Set(),
     launched: new Map(),
     totals: new Map(),
@@ -47,6 +48,7 @@ export function createObservations(): Observations {
     nothingToRun: false,
     hits: new Map(),
     calls: [],
+    fileAccesses: [],
     unplaced: new Set(),
     otherCopies: new Map(),
     unobserved: new Map(),
@@ -78,6 +80,7 @@ export function readObservations(folder: string): Observations {
         observed.hits.set(event, (observed.hits.get(event) ?? new Set()).add(owner));
       else if (event.event === 'owner') owner = event.owner ? intern(event.owner) : undefined;
       else if (event.event === 'call') observed.calls.push({ ...event, test: owner });
+      else if (event.event === 'file') observed.fileAccesses.push({ ...event, test: owner });
       else recordEvent(event, observed);
     }
   }
@@ -85,12 +88,13 @@ export function readObservations(folder: string): Observations {
 }
 
 function recordEvent(
-  event: Exclude<RunEvent, number | { event: 'owner' | 'call' }>,
+  event: Exclude<RunEvent, number | { event: 'owner' | 'call' | 'file' }>,
   observed: Observations,
 ): void {
   switch (event.event) {
     case 'started':
       observed.started.add(event.language);
+      observed.interpreterVersions.set(event.language, event.version);
       break;
     case 'session':
       observed.runners.add(event.runner);

@@ -33,6 +33,10 @@ export interface Change {
   base: ProjectTree;
   candidate: ProjectTree;
   files: ChangedFile[];
+  /** The index's version of each file whose edits git is told not to see, which is what a commit will hold. */
+  hiddenEdits?: Overlay;
+  /** The tracked files that a sparse checkout leaves off the disk. */
+  absentFiles?: string[];
 }
 
 /** A `neutral` file cannot affect the tests. An `unmeasured` file can, but its coverage cannot be measured. */

@@ -1,5 +1,6 @@
 // A suite, and what was observed in one run of it.
 import type {
+  FileAccess,
   FileWrite,
   LeftOutTest,
   HitOwner,
@@ -26,6 +27,8 @@ export interface Suite {
   projects: SuiteProject[];
   /** The interpreter that `python` resolves to in the command. */
   python?: string;
+  /** It belongs to an example that depends on the change. If it is red without the change too, it is left out. */
+  isOptional?: boolean;
   /** The likely cause, should the command fail to start. */
   suspectedProblem?: SetupProblem;
 }
@@ -40,6 +43,7 @@ export interface SuiteProject {
 export interface Observations {
   /** The languages in which some process loaded the runtime. */
   started: Set<LanguageId>;
+  interpreterVersions: Map<LanguageId, string>;
   /** Empty when no runner was seen, and the exit code is all that is known. */
   runners: Set<RunnerName>;
   /** The runners whose process started, each with its name and version. This does not depend on our hooks. */
@@ -63,6 +67,8 @@ export interface Observations {
   hits: Map<number, Set<HitOwner | undefined>>;
   /** The recorded calls, each with the test that made it. */
   calls: (RecordedCall & { test?: TestId })[];
+  /** The files that were loaded or read, each with the test that was running. Only a run of the whole command has them. */
+  fileAccesses: (FileAccess & { test?: TestId })[];
   /** The probes that the runtime could not insert. */
   unplaced: Set<number>;
   /** Changed files, each with another copy of it that was loaded. */

@@ -96,6 +96,8 @@ export interface SuiteSummary {
   /** Relative to the root; empty for the root itself. */
   folder: string;
   command: string;
+  /** The Python that the command ran with, if any. */
+  interpreter?: string;
   /** The runners that were seen in the run, or else those that were detected. */
   frameworks: Partial<Record<LanguageId, RunnerName>>;
 }

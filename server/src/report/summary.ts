@@ -1,7 +1,7 @@
 // Builds the notes and the summary figures with which the text and Markdown reports end.
 import { type CheckResult, CHECK_NOT_RUN, type Report } from '../model/results/report';
 import type { VerificationResult } from '../model/verification';
-import { pluralize } from '../model/strings';
+import { formatList, pluralize } from '../model/strings';
 
 type SummaryRow = [label: string, value: string];
 
@@ -40,6 +40,7 @@ export function buildSummaryRows(result: VerificationResult): SummaryRow[] {
       'Suite',
       folder ? `${command} (in ${folder})` : command,
     ]),
+    ['Python', formatList(result.suites.flatMap(({ interpreter }) => interpreter ?? []))],
     ['Scope', anyTestRan ? testScope.scope : ''],
     ['Covered', anyTestRan && total > 0 ? `${covered} of ${total}` : ''],
     ['Mutants', formatMutantCounts(result)],

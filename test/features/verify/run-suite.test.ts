@@ -25,7 +25,7 @@ const NOT_INSTALLED = createRun([], { exitCode: 127 });
 async function diagnose(candidateRuns: TestRun[], baseRuns: TestRun[]) {
   const change = { candidate: [...candidateRuns], base: [...baseRuns], files: [] };
   const executor = {
-    settings: { timeoutMs: TIMEOUT_MS },
+    settings: { timeoutMs: TIMEOUT_MS, withheld: [] },
     run: async (_suite: Suite, runs: TestRun[]) => runs.shift(),
   };
   const context = { change, executor, progress: () => undefined } as unknown as VerificationContext;

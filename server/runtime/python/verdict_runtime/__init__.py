@@ -17,12 +17,16 @@ def start(folder: str) -> None:
     except OSError:
         # A process that outlived its run has nobody to report to.
         return
-    run_context.emit("started", language="python")
+    run_context.emit("started", language="python", version="{}.{}".format(*sys.version_info))
     stdio.use_utf8_for_verdict()
     if "writeGuard" in run_context.plan:
         from . import file_write_guard
 
         file_write_guard.watch()
+    if not run_context.plan["testsOnly"] and not run_context.plan.get("unobserved"):
+        from . import file_recorder
+
+        file_recorder.watch()
     import_hooks.install()
     if run_context.plan["probes"] or run_context.is_live():
         from . import probe_loader

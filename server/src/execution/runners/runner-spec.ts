@@ -17,6 +17,8 @@ export interface DetectedCommand {
   command: string;
   /** Undefined for a script that starts no known runner. */
   runner: RunnerName | undefined;
+  /** It drives a browser against an application that must be running. */
+  isEndToEnd?: boolean;
   /** Why the command cannot start. */
   problem?: SetupProblem;
   /** The likely cause, should the command fail to start. */

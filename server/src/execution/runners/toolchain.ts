@@ -35,8 +35,6 @@ export interface Activation {
 
 /** For a language whose tests may load a built or installed copy of a file. Files of other languages have no copies. */
 export interface BuildSupport {
-  /** Whether a file that git ignores looks like the build of a tracked file. */
-  looksBuilt(file: string, tree: ProjectTree): boolean;
   /** Returns a test for whether a source file is the origin of one of `builtFiles`. */
   createOriginMatcher(builtFiles: string[]): (file: string) => boolean;
   /** For each of `files`, the git-ignored build files that hold its code. */

@@ -1,6 +1,7 @@
 // Sets up what the commands about single functions need: the project's settings, its suites, and an isolated copy
 // in which to run them.
 import type { ProjectLocation } from '../../workspace/change/read-change';
+import { detectLanguage } from '../../languages/detect-language';
 import type { ProjectTree } from '../../model/change';
 import { InputError } from '../../model/errors';
 import type { Suite } from '../../model/run';
@@ -51,8 +52,11 @@ async function runProjectSession<T>(
       kind: 'source' as const,
     };
     const { suites, problems } = await detectSuites(change, [file], config, interpreters);
-    if (!suites[0]) throw new InputError(problems.map(({ text }) => text).join(' '), problems[0]?.fix);
-    return suites[0];
+    const suite = suites.find(({ projects }) =>
+      projects.some(({ language }) => language === detectLanguage(path)),
+    );
+    if (!suite) throw new InputError(problems.map(({ text }) => text).join(' '), problems[0]?.fix);
+    return suite;
   };
   const settings = { timeoutMs: config.timeout * 1000, withheld: [], sourceFiles: files, log };
   const snapshot = await readProjectSnapshot(location.root, location.git, signal);

@@ -120,7 +120,7 @@ export function buildReport(
     missingTests,
     missingTestsTruncated,
     testScope: facts.scope,
-    suites: suites.map(({ folder, command }) => ({ folder, command })),
+    suites: suites.map(({ folder, command, interpreter }) => ({ folder, command, interpreter })),
     flakyTests: flakyTests.length > 0 ? flakyTests : undefined,
     mutation: mutation && {
       mutants: mutation.tested.map(buildMutantReport),

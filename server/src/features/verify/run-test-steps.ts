@@ -11,10 +11,11 @@ import { formatList } from '../../model/strings';
 import { ConcurrentRun } from '../mutation/concurrent-run';
 import { finishVerification } from './verification-result';
 import { auditChangedTests } from './audit-step';
-import type { VerificationContext } from './verification-context';
+import { describeSuite, type VerificationContext } from './verification-context';
 import { ProbeEvidence } from './coverage/probe-evidence';
 import { createFailureFindings } from './suite/failure-findings';
 import { describeGitIgnoredTests } from './coverage/git-ignored-tests';
+import { checkFileAccess } from './file-access/check-file-access';
 import type { VerificationState } from './verification-state';
 import { runMutationStep } from './mutants/mutation-step';
 import type { MutationState } from './mutants/mutation-state';
@@ -69,10 +70,19 @@ async function runTestsCheck(
     hooks?.onUnconfirmedFailures(failures);
   const outcomes: SuiteOutcome[] = [];
   for (const suite of detection.suites) {
-    outcomes.push(await runSuite(suite, sites.allProbes, context, onFirstFailures));
+    const outcome = await runSuite(suite, sites.allProbes, context, onFirstFailures);
+    const isUnusable = outcome.problem?.code === 'no-runner' || outcome.problem?.code === 'baseline-red';
+    if (suite.isOptional && isUnusable) {
+      state.notes.push(
+        `Left out, being an example that fails without the change too: ${describeSuite(suite)}.`,
+      );
+    } else {
+      outcomes.push(outcome);
+    }
   }
 
   const detectionProblems = detection.problems.map((problem) => ({ code: 'no-runner' as const, ...problem }));
+  state.notes.push(...detection.notes);
   state.suites = outcomes.map(({ suite, run }) => summarizeSuite(suite, run));
   state.suiteProblems = [...detectionProblems, ...outcomes.flatMap(({ problem }) => problem ?? [])];
   for (const { failed, flaky } of outcomes) {
@@ -92,7 +102,12 @@ export function summarizeSuite(suite: Suite, run: TestRun): SuiteSummary {
   for (const { name, language } of [...run.runners].flatMap((runner) => findRunner(runner) ?? [])) {
     frameworks[language] = name;
   }
-  return { folder: suite.folder === '.' ? '' : suite.folder, command: suite.command, frameworks };
+  return {
+    folder: suite.folder === '.' ? '' : suite.folder,
+    command: suite.command,
+    interpreter: suite.python,
+    frameworks,
+  };
 }
 
 function buildTestsCheckResult({ suiteProblems, findings }: VerificationState, started: number): CheckResult {
@@ -120,9 +135,10 @@ async function recordTestFindings(
 
 async function recordCoverageAndScope(
   { state, sites, detection }: PipelineRun,
-  { outcomes, results, edits, files, analyzedFiles }: TestedChange,
+  testedChange: TestedChange,
   context: VerificationContext,
 ): Promise<void> {
+  const { outcomes, results, edits, files, analyzedFiles } = testedChange;
   const { change } = context;
   const runs = outcomes.map(({ run }) => run);
   const isObserved = runs.every((run) => run.runners.size > 0 || run.nothingToRun);
@@ -133,10 +149,12 @@ async function recordCoverageAndScope(
   );
   const probedRuns = outcomes.flatMap(({ probed }) => probed ?? []);
   state.coverage.unknownReasons.push(...describeGitIgnoredTests(probedRuns, change.candidate));
+  const access = await checkFileAccess(testedChange, sites.allProbes, context);
+  state.coverage.unknownReasons.push(...access.unknownReasons);
 
-  const { scope, notes } = await checkTestScope(outcomes, detection.testFiles, analyzedFiles, context);
+  const { scope, notes } = await checkTestScope(outcomes, detection.testFiles, context);
   state.scope = scope;
-  state.notes.push(...notes, ...describeProbeInducedFailures(outcomes));
+  state.notes.push(...notes, ...access.notes, ...describeProbeInducedFailures(outcomes));
   state.audit = await auditChangedTests(change, files, analyzedFiles, {
     evidence: state.coverage.files,
     ran: results.filter(({ outcome }) => outcome === 'passed'),

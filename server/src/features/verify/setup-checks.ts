@@ -88,7 +88,7 @@ async function checkSuites(
     }
   }
   if (outcomes.length === 0 || outcomes.length < suites.length) return checks;
-  const { scope } = await checkTestScope(outcomes, testFiles, [], context);
+  const { scope } = await checkTestScope(outcomes, testFiles, context);
   return [...checks, createScopeCheck(scope)];
 }
 

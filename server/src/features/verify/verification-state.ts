@@ -35,7 +35,7 @@ export class VerificationState {
     private readonly change: Change,
     readonly files: ClassifiedFile[],
     readonly analyzedFiles: AnalyzedFile[],
-    private readonly unmeasured: UnmeasuredFile[],
+    readonly unmeasured: UnmeasuredFile[],
     /** Undefined unless mutants were requested. */
     private readonly flags: ActiveFlags | undefined,
     public audit: TestAudit,

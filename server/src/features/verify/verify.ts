@@ -3,6 +3,7 @@
 import type { Finding } from '../../model/results/finding';
 import type { TaskContext, VerifyRequest, LocalVerification } from '../../model/verification';
 import { formatList } from '../../model/strings';
+import { createGlobMatcher } from '../../workspace/settings/globs';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
 import { detectSuites } from '../../execution/runners/detect-suites';
 import { listCredentialVariables } from '../../execution/test-environment';
@@ -72,8 +73,18 @@ async function runPipelineSteps(
   const pendingProject = state.changesOnlyNeutralFiles
     ? undefined
     : startEarly(readProjectSnapshot(location.root, location.git, signal));
+  const isIgnored = createGlobMatcher(config.ignore);
+  const findSyntaxErrors = async (): Promise<Finding[]> => {
+    const result = await checkSyntax(
+      files.filter(({ path }) => !isIgnored(path)),
+      change,
+      findInterpreter,
+    );
+    state.unmeasured.push(...result.unmeasured);
+    return result.findings;
+  };
   const passesStaticChecks =
-    (await runCheck('syntax', state, () => checkSyntax(analyzed, change.candidate, findInterpreter))) &&
+    (await runCheck('syntax', state, findSyntaxErrors)) &&
     (await runCheck('imports', state, () =>
       checkImports(change, addedImports, findInterpreter, location.git),
     ));

@@ -15,8 +15,12 @@ export const javascriptDefinition: LanguageDefinition = {
   manifests: ['package.json'],
   indexFile: { stem: 'index', pattern: /(^|\/)index\.\w+$/ },
   importsAssets: true,
+  typeStubs: /\.d\.[cm]?ts$/,
+  startsProcess: /\b(child_process|execa|tinyexec|cross-spawn|shelljs|zx|python-shell)\b/,
+  loadsModuleByName:
+    /\b(require|import)(\.\w|Actual|\(\s*[^'"\s])|createRequire|\b(presets?|plugins|alias)\b/,
+  requiredVersion: { inManifest: /"engines"\s*:\s*\{[^}]*"node"\s*:\s*"[>=~^v ]*(\d+(?:\.\d+)?)/ },
   toolFiles: [
-    /\.d\.[cm]?ts$/,
     /(^|\/)(biome\.jsonc?|tslint\.json|typedoc\.(ya?ml|json5?|toml))$/,
     /(^|\/)\.(eslint|prettier|stylelint|jshint|oxlint|oxfmt|commitlint|lintstaged)(rc|ignore)?(\.\w+)?$/,
     /(^|\/)(eslint|prettier|stylelint|commitlint|lint-staged|xo)\.config\.\w+$/,

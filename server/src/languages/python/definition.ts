@@ -20,8 +20,15 @@ export const pythonDefinition: LanguageDefinition = {
   buildScript: 'setup.py',
   packageMarker: '__init__.py',
   indexFile: { stem: '__init__', pattern: /(^|\/)__init__\.py$/ },
+  typeStubs: /\.pyi$/,
+  startsProcess: /\b(subprocess|pexpect)\b|\bos\.(system|popen|exec|spawn)/,
+  loadsModuleByName:
+    /importlib|__import__|import(orskip|_string)|runpy|pytest_plugins|INSTALLED_APPS|\bpatch\(/,
+  requiredVersion: {
+    inFile: /^(?:#!.*python|# requires-python\s*=\s*["'][>=~ ]*)(\d\.\d+)/m,
+    inManifest: /(?:requires-python|python_requires|^python)\s*=\s*["']?[>=~^ ]*(\d\.\d+)/m,
+  },
   toolFiles: [
-    /\.pyi$/,
     /(^|\/)(py\.typed|\.flake8|\.?pylintrc|\.?mypy\.ini|\.?ruff\.toml|pyrightconfig\.json)$/,
     /(^|\/)\.isort(rc|ignore)?(\.\w+)?$/,
     /(^|\/)docs?\/(source\/)?(conf\.py|requirements\.(txt|in))$/,

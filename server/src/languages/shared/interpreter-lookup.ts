@@ -2,6 +2,7 @@
 import type { Position } from '../../model/positions';
 
 export interface QueryableInterpreter {
+  version: string;
   query(request: { sources?: [name: string, base64: string][]; modules?: string[] }): Promise<{
     /** The syntax error of each of `sources`. */
     faults: ((Position & { message: string }) | null)[];

@@ -31,8 +31,16 @@ export interface LanguageDefinition {
   indexFile: { stem: string; pattern: RegExp };
   /** Code can import files that are in no language, such as JSON and style sheets. */
   importsAssets?: boolean;
-  /** Type stubs and the settings of linters and documentation tools, which no test runs. Case is ignored. */
+  /** Files that only declare types. */
+  typeStubs: RegExp;
+  /** The settings of linters and documentation tools, which no test runs. Case is ignored. */
   toolFiles: RegExp[];
+  /** Matches code that may start a program, which may be in another language. */
+  startsProcess: RegExp;
+  /** Matches code that may load a module whose name is in a string. */
+  loadsModuleByName: RegExp;
+  /** Each pattern captures the lowest version of the interpreter that a file itself, or its project's manifest, asks for. */
+  requiredVersion: { inFile?: RegExp; inManifest: RegExp };
 
   testFiles: TestFileConventions;
 }

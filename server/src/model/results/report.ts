@@ -91,7 +91,7 @@ export interface Report {
   missingTestsTruncated?: Truncation;
   testScope: TestScope;
   /** The commands that ran, each with its folder, which is empty for the root. */
-  suites: { folder: string; command: string }[];
+  suites: { folder: string; command: string; interpreter?: string }[];
   flakyTests?: string[];
   mutation?: { mutants: MutantReport[]; notRun: number };
   witness?: WitnessReport;

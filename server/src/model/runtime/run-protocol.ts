@@ -37,6 +37,20 @@ export interface FileWrite {
   file: string;
 }
 
+/** A file that a process loaded as code, or tried to read. Installed packages are not reported. */
+export interface FileAccess {
+  /** Relative to the root. */
+  file: string;
+  /**
+   * `original` is the user's own folder, reached in place of the isolated copy. `beside` is a path that leads out of
+   * the project, and that exists for the user's folder but not for the copy.
+   */
+  place: 'copy' | 'original' | 'beside';
+  how: 'loaded' | 'read';
+  /** The innermost file of the project on the call stack. Without one, a tool such as the runner opened the file. */
+  reader?: string;
+}
+
 /** plan.json. Folders are absolute; files are relative to the isolated copy. */
 export interface RunPlan {
   root: string;
@@ -55,7 +69,7 @@ export interface RunPlan {
   pick?: TestId[];
   /** Stop at the first failure. */
   bail: boolean;
-  /** Linters and type checkers exit at once, with success. */
+  /** Linters and type checkers exit at once, with success, and no file access is reported. */
   testsOnly: boolean;
   /** Attach nothing to the runner, to find out whether that is what breaks it. */
   unobserved?: boolean;
@@ -144,7 +158,7 @@ export interface RecordedCall {
 export type RunEvent =
   | number
   | { event: 'owner'; owner?: HitOwner | null }
-  | { event: 'started'; language: LanguageId }
+  | { event: 'started'; language: LanguageId; version: string }
   | { event: 'launched'; runner: RunnerName; label: string }
   | {
       event: 'session';
@@ -164,6 +178,7 @@ export type RunEvent =
   | { event: 'other-copy'; file: string; copy: string }
   | { event: 'switches'; hits: Record<number, number>; maxHitsInTest: number }
   | ({ event: 'call' } & RecordedCall)
+  | ({ event: 'file' } & FileAccess)
   | { event: 'served'; file: string }
   | { event: 'unprobed-load' }
   | { event: 'endless-loop' }

@@ -10,7 +10,7 @@ export interface FileVersions {
 }
 
 /** A file that differs only in its line endings counts as unchanged. */
-function isUnchanged({ before, after }: FileVersions): boolean {
+export function isUnchanged({ before, after }: FileVersions): boolean {
   if (before?.kind === 'link' && after?.kind === 'link') return before.target === after.target;
   if (before?.kind !== 'file' || after?.kind !== 'file') return !before && !after;
   if (before.executable !== after.executable) return false;

@@ -15,7 +15,7 @@ import {
   readGitStatus,
   toGitEntry,
 } from '../git/git-status';
-import { buildChange } from './build-change';
+import { buildChange, isUnchanged } from './build-change';
 
 export async function findMergeBase(git: Git, ref: string): Promise<string> {
   const commit = await git.readText([
@@ -64,7 +64,7 @@ export async function readChangeFromGit(
   root: string,
   source: Exclude<ChangeSource, { kind: 'patch' }>,
 ): Promise<Change> {
-  const { statusByPath, trackedFiles, unmergedFiles } = await readGitStatus(git);
+  const { statusByPath, trackedFiles, unmergedFiles, hiddenFiles, absentFiles } = await readGitStatus(git);
   const isStaged = source.kind === 'staged';
   if (isStaged && unmergedFiles.length > 0) {
     throw new InputError(
@@ -73,9 +73,10 @@ export async function readChangeFromGit(
   }
   if (source.kind === 'base') await moveStatusBase(git, statusByPath, await findMergeBase(git, source.ref));
 
-  const entries = [...statusByPath.values()].flatMap(({ base, index }) =>
-    isStaged ? [base, index] : [base],
-  );
+  const entries = [
+    ...[...statusByPath.values()].flatMap(({ base, index }) => (isStaged ? [base, index] : [base])),
+    ...hiddenFiles.map((file) => statusByPath.get(file)?.index),
+  ];
   const blobs = await git.readBlobs(
     entries.flatMap((entry) => (entry && entry.mode !== GIT_FILE_MODES.submodule ? entry.id : [])),
   );
@@ -98,5 +99,11 @@ export async function readChangeFromGit(
       after: isStaged ? toTreeEntry(index, blobs) : readWorkingFile(file, status),
     };
   });
-  return buildChange(createDiskTree(root, trackedFiles), versions);
+  const change = buildChange(createDiskTree(root, trackedFiles), versions);
+  const hiddenEdits = hiddenFiles
+    .map((file) => [file, toTreeEntry(statusByPath.get(file)?.index, blobs)] as const)
+    .filter(
+      ([file, before]) => !isUnchanged({ path: file, before, after: change.candidate.readEntry(file) }),
+    );
+  return { ...change, hiddenEdits: new Map(hiddenEdits), absentFiles };
 }

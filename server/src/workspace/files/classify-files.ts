@@ -1,9 +1,26 @@
-// Classifies each changed file as source, test, neutral or unmeasured.
+// Classifies each changed file as source, test, neutral or unmeasured. A name only suggests a kind: what source imports
+// or names is source or data, wherever it lies.
 import { detectLanguage } from '../../languages/detect-language';
 import type { Change, ClassifiedFile, FileKind, ProjectTree } from '../../model/change';
-import { createNeutralFileMatcher } from './neutral-files';
-import { looksLikeTest } from './path-patterns';
+import { ImportGraph } from '../imports/import-graph';
+import { createGlobMatcher } from '../settings/globs';
+import { findNamedFiles } from './named-files';
+import { looksNeutral } from './neutral-files';
+import {
+  isAuxiliaryPath,
+  isToolingCode,
+  isTypeStub,
+  isVerdictRulesFile,
+  looksLikeTest,
+} from './path-patterns';
 import { findSourceNamedLikeTests } from './test-file-detection';
+
+/** Finds the `files` that the code in `users` imports or names. */
+async function findUsedFiles(files: string[], users: string[], tree: ProjectTree): Promise<string[]> {
+  const importers = await new ImportGraph(tree).findImporters(files, users);
+  const imported = importers.filter(({ entry }) => entry.when !== 'type-only').map(({ target }) => target);
+  return [...imported, ...(await findNamedFiles(files, users, tree))];
+}
 
 /** The result is valid only for `paths`. */
 async function createFileClassifier(
@@ -11,11 +28,32 @@ async function createFileClassifier(
   tree: ProjectTree,
   ignore: string[],
 ): Promise<(file: string) => FileKind> {
-  const isNeutral = createNeutralFileMatcher(tree, ignore);
-  const sourceNamedLikeTests = await findSourceNamedLikeTests(paths.filter(looksLikeTest), tree);
+  const isIgnored = createGlobMatcher(ignore);
+  const undeclared = paths.filter((file) => !isIgnored(file));
+  const neutral = new Set(undeclared.filter((file) => looksNeutral(file, tree)));
+  const testLike = undeclared.filter((file) => looksLikeTest(file) && !neutral.has(file));
+
+  const code = tree.paths.filter(
+    (file) => detectLanguage(file) && !isAuxiliaryPath(file) && !isTypeStub(file),
+  );
+  const source = code.filter(
+    (file) => !looksLikeTest(file) && !isToolingCode(file) && !looksNeutral(file, tree),
+  );
+  const maybeUsed = [...neutral].filter((file) => !isTypeStub(file) && !isVerdictRulesFile(file));
+  const used = new Set([
+    ...(await findUsedFiles(
+      [...maybeUsed, ...testLike.filter((file) => !detectLanguage(file))],
+      source,
+      tree,
+    )),
+    // A script that has tests is measured like any source.
+    ...(await findUsedFiles(maybeUsed.filter(detectLanguage), code.filter(looksLikeTest), tree)),
+    ...(await findSourceNamedLikeTests(testLike, tree)),
+  ]);
+
   return (file) => {
-    if (isNeutral(file)) return 'neutral';
-    if (looksLikeTest(file) && !sourceNamedLikeTests.has(file)) return 'test';
+    if (isIgnored(file) || (neutral.has(file) && !used.has(file))) return 'neutral';
+    if (looksLikeTest(file) && !used.has(file)) return 'test';
     return detectLanguage(file) ? 'source' : 'unmeasured';
   };
 }

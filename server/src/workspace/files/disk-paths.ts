@@ -38,6 +38,13 @@ export function existsInParentFolder(root: string, file: string, relativePath: s
   return false;
 }
 
+/** Whether one of `files`, which are relative to `root`, leads out of it to something that exists. */
+export function existsBesideRoot(root: string, files: string[]): boolean {
+  return files
+    .map((file) => path.resolve(root, file))
+    .some((file) => toRelativeIfInside(root, file) === undefined && fs.existsSync(file));
+}
+
 /** Whether `folder` is a virtual environment or a conda environment. */
 export function isPythonEnvironment(folder: string): boolean {
   return ['pyvenv.cfg', 'conda-meta'].some((name) => fs.existsSync(path.join(folder, name)));

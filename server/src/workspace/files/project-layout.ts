@@ -1,11 +1,18 @@
-// Finds the projects in a repository, the project that a file belongs to, and the projects that depend on another.
+// Finds the projects in a repository, and the project that a file belongs to.
 import path from 'node:path/posix';
 import { detectLanguage } from '../../languages/detect-language';
 import type { Language } from '../../languages/language';
 import { LANGUAGES } from '../../languages/registry';
-import { isInsideFolder, type ProjectFiles, listParentFolders } from '../../model/project-files';
+import { type ProjectFiles, listParentFolders } from '../../model/project-files';
 import type { LanguageId } from '../../model/test';
 import { isAuxiliaryPath, looksLikeTest } from './path-patterns';
+
+/** A folder that is a project of one language, with the files in that language that belong to no project inside it. */
+export interface SubProject {
+  language: LanguageId;
+  folder: string;
+  files: string[];
+}
 
 /** The projects of one language. A project is the root or a folder with a manifest. */
 export class ProjectLayout {
@@ -35,48 +42,6 @@ export class ProjectLayout {
     return this.listEnclosingProjects(file)[0] ?? '.';
   }
 
-  /** Returns `folders` and the projects that depend on one of them, directly or indirectly. */
-  addDependents(folders: string[]): string[] {
-    const found = new Set(folders);
-    let latest = folders;
-    while (latest.length > 0) {
-      const remaining = [...this.filesByProject.keys()].filter(
-        (folder) => !found.has(folder) && !isAuxiliaryPath(`${folder}/`),
-      );
-      if (remaining.length === 0) break;
-      latest = this.findDirectDependents(latest, remaining);
-      for (const folder of latest) found.add(folder);
-    }
-    return [...found];
-  }
-
-  /**
-   * Searches the text and not the import graph: a manifest or a path in a string also makes a dependency, and a
-   * missed dependent is a suite that does not run.
-   */
-  private findDirectDependents(dependencies: string[], candidates: string[]): string[] {
-    const reference = new RegExp(
-      dependencies.map((folder) => this.buildReferencePattern(folder)).join('|'),
-      'm',
-    );
-    return candidates.filter((folder) => {
-      const isNested = dependencies.some((outer) => isInsideFolder(folder, outer));
-      // The root's manifest lists its workspaces without depending on them.
-      const manifests = folder === '.' ? [] : this.language.manifests.map((name) => path.join(folder, name));
-      return [...manifests, ...this.listFiles(folder)].some((file) => {
-        const text = this.project.readText(file) ?? '';
-        return reference.test(text) || (isNested && referencesOutsideFolder(file, text, folder));
-      });
-    });
-  }
-
-  private buildReferencePattern(folder: string): string {
-    const sourceFiles = this.listFiles(folder).filter(
-      (file) => !looksLikeTest(file) && !isAuxiliaryPath(file),
-    );
-    return this.language.imports.scanner.buildProjectReferencePattern(folder, sourceFiles, this.project);
-  }
-
   private listFiles(folder: string): string[] {
     return this.filesByProject.get(folder) ?? [];
   }
@@ -93,11 +58,4 @@ export class ProjectLayout {
       this.project.exists(path.join(file, '..', packageMarker));
     return !isOrdinaryModule;
   }
-}
-
-/** Whether a string in `file` is a relative path that leads out of `folder`. */
-function referencesOutsideFolder(file: string, text: string, folder: string): boolean {
-  return [...text.matchAll(/['"](\.\.\/[^'"\n]*)['"]/g)].some(
-    ([, relative = '']) => !isInsideFolder(`${path.join(file, '..', relative)}/`, folder),
-  );
 }

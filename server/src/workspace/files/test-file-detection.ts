@@ -9,12 +9,16 @@ import {
 import { findLanguage, querySyntax } from '../../languages/registry';
 import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
 import { ImportGraph } from '../imports/import-graph';
-import { hasTestName, isTestSupportFile, looksLikeTest, findTestFolder } from './path-patterns';
+import {
+  findTestFolder,
+  hasPlainTestName,
+  hasTestName,
+  isAmbiguousTestFolder,
+  isTestSupportFile,
+  isToolingCode,
+  looksLikeTest,
+} from './path-patterns';
 import { hasManifest } from './manifests';
-
-const TOOLING_PATH = /^(scripts|tools|bench(marks?)?|docs|examples)\/|\.(config|stories|bench)\.\w+$/;
-/** A source folder can have one of these names too. */
-const AMBIGUOUS_FOLDER_NAME = /^(test|testing|specs?)$/;
 
 export async function containsTests(file: string, project: ProjectFiles): Promise<boolean> {
   const text = detectLanguage(file) && project.readText(file);
@@ -23,12 +27,9 @@ export async function containsTests(file: string, project: ProjectFiles): Promis
   return tests.length > 0;
 }
 
-function isDefinitelyTest(file: string): boolean {
-  return (
-    isTestSupportFile(file) ||
-    /\.(test|spec)\.\w+$/.test(file) ||
-    (hasTestName(file) && /(^|\/)tests?\//.test(file))
-  );
+/** A name alone is not enough: `openapi.spec.js` may be source. */
+async function isDefinitelyTest(file: string, project: ProjectFiles): Promise<boolean> {
+  return isTestSupportFile(file) || (hasPlainTestName(file) && (await containsTests(file, project)));
 }
 
 function mayDeclareTests(file: string, project: ProjectFiles): boolean {
@@ -47,7 +48,7 @@ function isTestInNameOnly(file: string, project: ProjectFiles): boolean {
   const name = path.basename(folder);
   const parent = path.dirname(folder);
   const isMainTestFolder = name === 'test' && (parent === '.' || hasManifest(parent, project));
-  if (isMainTestFolder || !AMBIGUOUS_FOLDER_NAME.test(name)) return false;
+  if (isMainTestFolder || !isAmbiguousTestFolder(folder)) return false;
   return !project.paths.some((other) => isInsideFolder(other, folder) && mayDeclareTests(other, project));
 }
 
@@ -56,7 +57,9 @@ async function findImportedBySource(candidates: string[], project: ProjectFiles)
   const found = new Set<string>();
   if (candidates.length === 0) return found;
   const possibleImporters = project.paths.filter(
-    (file) => !isDefinitelyTest(file) && !TOOLING_PATH.test(file),
+    (file) =>
+      candidates.includes(file) ||
+      !(isTestSupportFile(file) || hasPlainTestName(file) || isToolingCode(file)),
   );
   const importers = await new ImportGraph(project).findImporters(candidates, possibleImporters);
   let previousSize: number;
@@ -72,9 +75,12 @@ async function findImportedBySource(candidates: string[], project: ProjectFiles)
 
 /** `files` are all named like tests. Finds the ones that are source. */
 export async function findSourceNamedLikeTests(files: string[], project: ProjectFiles): Promise<Set<string>> {
-  const candidates = files.filter((file) => !isDefinitelyTest(file));
+  const candidates: string[] = [];
+  for (const file of files) if (!(await isDefinitelyTest(file, project))) candidates.push(file);
   const shipped = candidates.filter(
-    (file) => isTestInNameOnly(file, project) || findLanguage(file)?.isPackageEntryPoint?.(file, project),
+    (file) =>
+      (!hasPlainTestName(file) && isTestInNameOnly(file, project)) ||
+      findLanguage(file)?.isPackageEntryPoint?.(file, project),
   );
   const imported = await findImportedBySource(candidates.filter(detectLanguage), project);
   return new Set([...shipped, ...imported]);

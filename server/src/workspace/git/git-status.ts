@@ -23,6 +23,9 @@ export interface GitStatus {
   statusByPath: Map<string, GitPathStatus>;
   trackedFiles: string[];
   unmergedFiles: string[];
+  /** The files marked assume-unchanged or skip-worktree that are on disk, and those that are not. */
+  hiddenFiles: string[];
+  absentFiles: string[];
 }
 
 /** git reports a mode of zeros for a file that does not exist. */
@@ -46,6 +49,8 @@ export async function readGitStatus(git: Git): Promise<GitStatus> {
   const statusByPath = new Map<string, GitPathStatus>();
   const trackedFiles = new Set<string>();
   const unmergedFiles: string[] = [];
+  const hiddenFiles: string[] = [];
+  const absentFiles: string[] = [];
 
   for (const line of indexLines) {
     const file = line.slice(line.indexOf('\t') + 1);
@@ -55,6 +60,9 @@ export async function readGitStatus(git: Git): Promise<GitStatus> {
       // git does not report edits to a file marked assume-unchanged or skip-worktree, but the tests see them.
       const [, mode, id] = line.split(' ');
       statusByPath.set(file, { base: toGitEntry(mode, id), index: toGitEntry(mode, id), diskMode: mode });
+      hiddenFiles.push(file);
+    } else {
+      absentFiles.push(file);
     }
   }
   // A line starts with `1` for a changed file, `u` for an unmerged file, and `?` for an untracked file.
@@ -84,7 +92,7 @@ export async function readGitStatus(git: Git): Promise<GitStatus> {
       diskMode: file === name ? undefined : GIT_FILE_MODES.submodule,
     });
   }
-  return { statusByPath, trackedFiles: [...trackedFiles], unmergedFiles };
+  return { statusByPath, trackedFiles: [...trackedFiles], unmergedFiles, hiddenFiles, absentFiles };
 }
 
 /** Updates `statusByPath` so that its base is `commit` and not HEAD. */

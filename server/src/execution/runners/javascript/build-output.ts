@@ -8,19 +8,11 @@ import { listParentFolders } from '../../../model/project-files';
 import type { ProbePlacement } from '../../../model/statement';
 import { escapeRegExp } from '../../../model/strings';
 import { readPackageJson, findPackageFolder } from '../../../languages/javascript/project/package-json';
+import { BUILD_OUTPUT_FOLDERS, isToolingCode } from '../../../workspace/files/path-patterns';
 import type { BuildSupport } from '../toolchain';
-
-const BUILD_OUTPUT_FOLDERS = ['dist', 'lib', 'build', 'out', 'esm', 'cjs', 'es'];
-const UNBUNDLED_TOOLING_PATH = /^(scripts|tools|bin|docs|examples|bench\w*)\/|\.config\./;
 
 const isJavaScript = (file: string): boolean => detectLanguage(file) === 'javascript';
 const stripExtension = (file: string): string => file.replace(/\.[^./]*$/, '');
-
-function looksBuilt(file: string, tree: ProjectTree): boolean {
-  if (!isJavaScript(file)) return false;
-  const isInBuildFolder = file.split('/').some((part) => BUILD_OUTPUT_FOLDERS.includes(part));
-  return isInBuildFolder || tree.paths.some((tracked) => path.parse(tracked).name === path.parse(file).name);
-}
 
 /** Only the file name is compared, since test/a.test.ts may be built as dist/test/a.test.js. */
 function createOriginMatcher(builtFiles: string[]): (file: string) => boolean {
@@ -56,7 +48,7 @@ function findBuiltCopies(files: string[], tree: ProjectTree): Map<string, string
     const copies = builtFiles.filter((built) => stripExtension(built).endsWith(suffix));
     const sibling = `${stripExtension(file)}.js`;
     if (/\.tsx?$/.test(file) && tree.exists(sibling) && !tracked.has(sibling)) copies.push(sibling);
-    if (copies.length > 0 || UNBUNDLED_TOOLING_PATH.test(pathInPackage)) return copies;
+    if (copies.length > 0 || isToolingCode(pathInPackage) || pathInPackage.startsWith('bin/')) return copies;
 
     // A source that has no built file of its own is taken to be in the bundles that package.json names.
     const manifest = JSON.stringify(readPackageJson(packageFolder, tree));
@@ -91,7 +83,6 @@ function findStaleInstalledCopy(file: string, tree: ProjectTree): string | undef
 }
 
 export const javascriptBuilds: BuildSupport = {
-  looksBuilt,
   createOriginMatcher,
   findBuiltCopies,
   placeLoadProbe,

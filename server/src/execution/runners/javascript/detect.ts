@@ -10,6 +10,7 @@ import { JAVASCRIPT_RUNNERS, type JavaScriptRunner } from './runners';
 
 /** Such as the one that `npm init` writes. */
 const PLACEHOLDER_SCRIPT = /^\s*(echo\b[^&;]*(&& exit \d)?|exit \d|true)\s*$/;
+const END_TO_END_SCRIPT = /\b(playwright|cypress)\b/;
 const MAX_SCANNED_TEST_FILES = 20;
 
 const NO_NODE: SetupProblem = {
@@ -67,7 +68,9 @@ function detectScript(projectFolder: ProjectFolder): DetectedCommand | undefined
     /npm_|\b(npm|pnpm|yarn)\b/.test(test) ||
     Boolean(scripts.pretest || scripts.posttest) ||
     manager === 'yarn';
-  return { command: needsManager ? `${manager} test` : test, runner: runner?.name };
+  const isEndToEnd =
+    END_TO_END_SCRIPT.test(test) && !JAVASCRIPT_RUNNERS.some(({ script }) => script.test(test));
+  return { command: needsManager ? `${manager} test` : test, runner: runner?.name, isEndToEnd };
 }
 
 function findMissingProgram(

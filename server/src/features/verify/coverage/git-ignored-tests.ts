@@ -1,11 +1,11 @@
 // Finds git-ignored tests that ran the changed code. The isolated copy has them, since a suite may need any
 // ignored file, but no commit will, so they prove nothing.
-import { findToolchain } from '../../../execution/runners/registry';
 import type { ProjectTree } from '../../../model/change';
 import { listFolderAndParents } from '../../../model/project-files';
 import type { TestRun } from '../../../model/run';
 import { formatList } from '../../../model/strings';
 import { listHitOwners } from './probe-evidence';
+import { isBuildOutput } from '../../../workspace/files/ignored-files';
 import { listFolderSetupFiles } from '../../../workspace/files/folder-setup-files';
 
 const DEPENDENCY_FOLDERS = ['node_modules', 'site-packages'];
@@ -20,9 +20,8 @@ export function describeGitIgnoredTests(probedRuns: TestRun[], tree: ProjectTree
   const isTracked = (file: string): boolean => listFolderAndParents(file).some((entry) => tracked.has(entry));
   const isDependency = (file: string): boolean =>
     file.split('/').some((part) => DEPENDENCY_FOLDERS.includes(part));
-  const isBuilt = (file: string): boolean => findToolchain(file)?.builds?.looksBuilt(file, tree) ?? false;
   const ignored = [...new Set([...testFiles, ...setupFiles])].filter(
-    (file) => !isTracked(file) && !isDependency(file) && tree.exists(file) && !isBuilt(file),
+    (file) => !isTracked(file) && !isDependency(file) && tree.exists(file) && !isBuildOutput(file, tree),
   );
   if (ignored.length === 0) return [];
   return [

@@ -1,4 +1,5 @@
 // Checks that imports resolve: those that the change adds, and those whose target the change removes.
+import path from 'node:path/posix';
 import { detectLanguage } from '../../../languages/detect-language';
 import { groupByLanguage } from '../../../languages/registry';
 import type {
@@ -13,10 +14,12 @@ import { LineIndex } from '../../../model/positions';
 import { isInsideFolder, isToolOutput } from '../../../model/project-files';
 import type { Finding } from '../../../model/results/finding';
 import { existsInParentFolder } from '../../../workspace/files/disk-paths';
-import { isAuxiliaryPath, looksLikeTest } from '../../../workspace/files/path-patterns';
+import { isMadeByEachClone } from '../../../workspace/files/ignored-files';
+import { isAuxiliaryPath, isFixture, looksLikeTest } from '../../../workspace/files/path-patterns';
 import type { Git } from '../../../workspace/git/git';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import type { AnalyzedFile, UnmeasuredFile } from '../analyze-files';
+import { explainOldInterpreter } from './check-syntax';
 
 function mayChangeImports({ path, basePath, changed, candidate: { lines } }: AnalyzedFile): boolean {
   const heads = changed.map(({ statement: { head } }) => lines.text.slice(head.start, head.end));
@@ -60,8 +63,7 @@ async function findImportsOfRemovedFiles({ base, candidate, files }: Change): Pr
 }
 
 function mustResolve({ file, entry }: ImportToCheck): boolean {
-  const isFixture = looksLikeTest(file) && isAuxiliaryPath(file);
-  return (entry.when === 'eager' || entry.when === 'lazy') && !isFixture;
+  return (entry.when === 'eager' || entry.when === 'lazy') && !isFixture(file);
 }
 
 /** A package that is loaded lazily, or only by an example, may be optional. */
@@ -76,7 +78,9 @@ async function isGeneratedTarget(
 ): Promise<boolean> {
   const paths = problem.paths.filter((file) => !file.startsWith('..'));
   if (removedTarget || paths.length === 0) return false;
-  return Boolean(await git?.readText(['check-ignore', '--no-index', '--stdin'], paths.join('\n')));
+  // The target may be a folder that does not exist yet, and only a path inside it matches a rule such as `gen/`.
+  const queries = paths.flatMap((file) => [file, `${file.replace(/\.\w+$/, '')}/${path.basename(file)}`]);
+  return Boolean(await git?.readText(['check-ignore', '--no-index', '--stdin'], queries.join('\n')));
 }
 
 function describeUnresolvedImport({ problem, removedTarget }: UnresolvedImport): string {
@@ -94,11 +98,17 @@ export async function checkImports(
   git: Git | undefined,
 ): Promise<Finding[]> {
   const { candidate } = change;
+  const forNewerInterpreter = new Set<string>();
+  for (const file of new Set(added.map((entry) => entry.file))) {
+    if (await explainOldInterpreter(file, candidate, findInterpreter)) forNewerInterpreter.add(file);
+  }
   const context: ImportCheckContext = {
     project: candidate,
     findInterpreter,
     looksLikeTest,
-    mayBeOptional,
+    // A newer interpreter has more built-in modules.
+    mayBeOptional: (entry) =>
+      mayBeOptional(entry) || (!entry.removedTarget && forNewerInterpreter.has(entry.file)),
     existsAbove: (file, relativePath) => existsInParentFolder(candidate.root, file, relativePath),
   };
   const imports = [...(await findImportsOfRemovedFiles(change)), ...added].filter(mustResolve);
@@ -126,7 +136,13 @@ export function findGitIgnoredImports(
   const imports = added.filter(({ file, entry }) => sources.has(file) && entry.when !== 'type-only');
   const targets = imports.flatMap(({ file, entry }) => graph.resolve(entry, file));
   const ignored = new Set(
-    targets.filter((file) => detectLanguage(file) && !candidate.isListed(file) && !isToolOutput(file)),
+    targets.filter(
+      (file) =>
+        detectLanguage(file) &&
+        !candidate.isListed(file) &&
+        !isToolOutput(file) &&
+        !isMadeByEachClone(file, candidate),
+    ),
   );
   const submodules = candidate.readText('.gitmodules')?.match(/(?<=path = ).*\S/g) ?? [];
   return [...ignored]

@@ -1,81 +1,95 @@
 // Checks that the changed files parse. tree-sitter accepts invalid code, so each language's real parser decides.
+import { findToolchain } from '../../../execution/runners/registry';
 import { findLanguageDefinition } from '../../../languages/detect-language';
 import { getLanguage, groupByLanguage } from '../../../languages/registry';
 import type { InterpreterLookup } from '../../../languages/shared/interpreter-lookup';
 import { decodeSource } from '../../../languages/shared/syntax/source-encoding';
 import type { SourceToCheck, SyntaxProblem } from '../../../languages/shared/syntax/syntax-checking';
-import type { TreeEntry } from '../../../model/change';
-import type { ProjectFiles } from '../../../model/project-files';
+import type { Change, ClassifiedFile, ProjectTree } from '../../../model/change';
+import { LineIndex } from '../../../model/positions';
 import type { Finding } from '../../../model/results/finding';
-import { hasTestName, isAuxiliaryPath } from '../../../workspace/files/path-patterns';
-import type { AnalyzedFile } from '../analyze-files';
+import {
+  hasTestName,
+  isAuxiliaryPath,
+  isTypeStub,
+  mayBeTemplate,
+} from '../../../workspace/files/path-patterns';
+import { describeUnmetVersion } from '../../../workspace/files/required-version';
+import type { UnmeasuredFile } from '../analyze-files';
 
-const TEMPLATE_PATH = /\{\{|(^|\/)_*(templates?|fixtures?)_*\//;
-
-/** Templates and the data files of tests need not be valid code. */
-function mustParse({ path, kind, after }: AnalyzedFile): boolean {
-  if (!after) return false;
-  if (kind === 'source') return !TEMPLATE_PATH.test(path);
-  const setupFile = findLanguageDefinition(path)?.testFiles.folderSetupFile;
+/** Templates and the data files of tests need not be valid code. The scripts of CI and other tools must be. */
+function mustParse({ path, kind }: ClassifiedFile): boolean {
+  const definition = findLanguageDefinition(path);
+  if (!definition) return false;
+  if (kind !== 'test') return !mayBeTemplate(path) && !isTypeStub(path);
+  const setupFile = definition.testFiles.folderSetupFile;
   const isLoadedByRunner = hasTestName(path) || (setupFile !== undefined && path.endsWith(setupFile));
   return isLoadedByRunner && !isAuxiliaryPath(path);
 }
 
-const getBytes = (entry: TreeEntry | undefined): Buffer =>
-  entry?.kind === 'file' ? entry.bytes : Buffer.of();
-
-function toVersions(analyzed: AnalyzedFile): {
-  analyzed: AnalyzedFile;
-  before: SourceToCheck;
-  after: SourceToCheck;
-} {
-  const { path: file, basePath, before, after, base, candidate } = analyzed;
-  return {
-    analyzed,
-    before: { file, originalPath: basePath, bytes: getBytes(before), text: base.lines.text },
-    after: { file, bytes: getBytes(after), text: candidate.lines.text },
-  };
+/** Undefined unless `tree` has a text file at `path`. */
+function readSource(file: string, path: string, tree: ProjectTree): SourceToCheck | undefined {
+  const entry = tree.readEntry(path);
+  const text = tree.readText(path);
+  return entry?.kind === 'file' && text !== undefined
+    ? { file, originalPath: path, bytes: entry.bytes, text }
+    : undefined;
 }
 
-function createSyntaxFinding(
-  { path, candidate }: AnalyzedFile,
-  { position, message }: SyntaxProblem,
-): Finding {
-  const line = candidate.lines.getTrimmedLineRange(Math.min(position.line, candidate.lines.lineCount));
+function createSyntaxFinding({ file, text }: SourceToCheck, { position, message }: SyntaxProblem): Finding {
+  const lines = new LineIndex(text);
+  const line = lines.getTrimmedLineRange(Math.min(position.line, lines.lineCount));
   const { column } = position;
   return {
     code: 'syntax',
-    file: path,
+    file,
     range: column < line.end.column ? { start: { ...line.start, column }, end: line.end } : line,
     message: `This file no longer parses: ${message.replace(/\.$/, '')}.`,
   };
 }
 
-export async function checkSyntax(
-  analyzed: AnalyzedFile[],
-  project: ProjectFiles,
+/** Says why the project's interpreter cannot judge `file`, if the file asks for a newer one. */
+export async function explainOldInterpreter(
+  file: string,
+  tree: ProjectTree,
   findInterpreter: InterpreterLookup,
-): Promise<Finding[]> {
-  const context = { project, findInterpreter };
+): Promise<string | undefined> {
+  const interpreter = findToolchain(file)?.usesInterpreter ? await findInterpreter(file) : undefined;
+  return interpreter && describeUnmetVersion(file, interpreter.version, tree);
+}
+
+export async function checkSyntax(
+  files: ClassifiedFile[],
+  { base, candidate }: Change,
+  findInterpreter: InterpreterLookup,
+): Promise<{ findings: Finding[]; unmeasured: UnmeasuredFile[] }> {
+  const context = { project: candidate, findInterpreter };
+  const versions = files.filter(mustParse).flatMap(({ path, basePath, before, after }) => {
+    const source = after && readSource(path, path, candidate);
+    return source ? { after: source, before: before && readSource(path, basePath, base) } : [];
+  });
   const findings: Finding[] = [];
-  for (const [language, files] of groupByLanguage(analyzed.filter(mustParse), ({ path }) => path)) {
-    const versions = files.map(toVersions);
+  const unmeasured: UnmeasuredFile[] = [];
+  for (const [language, group] of groupByLanguage(versions, ({ after }) => after.file)) {
     const problems = await language.findSyntaxErrors(
-      versions.map(({ after }) => after),
+      group.map(({ after }) => after),
       context,
     );
-    const invalid = versions.filter(({ after }) => problems.has(after));
+    const invalid = group.filter(({ after }) => problems.has(after));
     const oldProblems = await language.findSyntaxErrors(
-      invalid.map(({ before }) => before),
+      invalid.flatMap(({ before }) => before ?? []),
       context,
     );
-    for (const { analyzed: file, before, after } of invalid) {
+    for (const { before, after } of invalid) {
       const problem = problems.get(after);
       // A file that did not parse before the change either is in a dialect that the parser does not know.
-      if (problem && !oldProblems.has(before)) findings.push(createSyntaxFinding(file, problem));
+      if (!problem || (before && oldProblems.has(before))) continue;
+      const cause = await explainOldInterpreter(after.file, candidate, findInterpreter);
+      if (cause) unmeasured.push({ file: after.file, cause: `it does not parse here: ${cause}` });
+      else findings.push(createSyntaxFinding(after, problem));
     }
   }
-  return findings;
+  return { findings, unmeasured };
 }
 
 /** Also true if the language needs an interpreter and the project has none. */

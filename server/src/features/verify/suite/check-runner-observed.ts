@@ -24,8 +24,8 @@ export async function checkRunnerObserved(
   problem: SuiteProblem | undefined,
   context: VerificationContext,
 ): Promise<SuiteProblem | undefined> {
-  // The exit code and the clock show these two problems, whatever the hooks reported.
-  if (problem?.code === 'tests-failed' || problem?.code === 'timeout') return undefined;
+  // Only these two problems can come from the hooks. The others have a cause that was seen.
+  if (problem && problem.code !== 'no-runner' && problem.code !== 'baseline-red') return undefined;
   if (run.discrepancy) return createUnobservedRunnerProblem(run, run.discrepancy);
   const hooksMayBeCause =
     problem !== undefined &&

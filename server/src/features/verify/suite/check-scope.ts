@@ -1,6 +1,6 @@
 // Checks whether the whole suite ran. Each sign that tests were left out becomes a "signal", a clause for the report.
 // Tests that `notInSuite` in verdict.json declares may be left out.
-import { detectLanguage, LANGUAGE_DEFINITIONS } from '../../../languages/detect-language';
+import { LANGUAGE_DEFINITIONS } from '../../../languages/detect-language';
 import { withSyntaxTree } from '../../../languages/shared/syntax/parser';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
@@ -10,12 +10,11 @@ import { isGreen, type TestRun, testKey, uniqueTests } from '../../../model/run'
 import { type TestId, testLabel, listTestFiles } from '../../../model/test';
 import { pluralize, formatList } from '../../../model/strings';
 import { createGlobMatcher } from '../../../workspace/settings/globs';
-import { hasTestName, isAuxiliaryPath } from '../../../workspace/files/path-patterns';
+import { mayContainTests } from '../../../workspace/files/path-patterns';
 import { findCommandFilters } from '../../../execution/runners/command-filters';
 import { type VerificationContext, describeSuite } from '../verification-context';
-import type { AnalyzedFile } from '../analyze-files';
 import type { SuiteOutcome } from './run-suite';
-import { findUncollectedTestFiles, findUnloadedTestFiles, listRunnerTestFiles } from './missed-test-files';
+import { findMissedTestFiles, listExcusedTestFiles } from './missed-test-files';
 import { findLanguage } from '../../../languages/registry';
 import { listFolderSetupFiles } from '../../../workspace/files/folder-setup-files';
 
@@ -103,9 +102,20 @@ function describeProjectFilters(runs: TestRun[]): string[] {
 }
 
 function describeUncollectedFiles(files: string[], runs: TestRun[]): string[] {
-  const cause = formatList(runs.flatMap((run) => [...run.selection])) || "the runner's configuration";
+  const selection = formatList(runs.flatMap((run) => [...run.selection]));
+  const cause = selection || (runs.length > 0 ? "the runner's configuration" : 'the test command');
   return files.length > 0
     ? [`${formatList(files, 10)} ${files.length === 1 ? 'was' : 'were'} not collected, given ${cause}`]
+    : [];
+}
+
+function describeAbsentFiles(files: string[]): string[] {
+  return files.length > 0 ? [`the sparse checkout leaves ${formatList(files, 10)} off the disk`] : [];
+}
+
+function describeExcusedFiles(files: string[]): string[] {
+  return files.length > 0
+    ? [`Not run, and taken for examples, docs, fixtures or benchmarks: ${formatList(files)}.`]
     : [];
 }
 
@@ -119,32 +129,6 @@ function createNotInSuiteMatcher(notInSuite: string[]): (file: string, markers?:
 /** A run in which no runner was observed shows only its exit code. */
 const isObserved = ({ run }: SuiteOutcome): boolean => run.runners.size > 0;
 
-async function findMissedTestFiles(
-  outcomes: SuiteOutcome[],
-  testFiles: string[],
-  analyzed: AnalyzedFile[],
-  context: VerificationContext,
-): Promise<string[]> {
-  const { candidate } = context.change;
-  const runs = outcomes.filter(isObserved).map(({ run }) => run);
-  const unobservedSuites = outcomes.filter((outcome) => !isObserved(outcome)).map(({ suite }) => suite);
-  const unobservedLanguages = new Set<unknown>(
-    unobservedSuites.flatMap(({ projects }) => projects.map(({ language }) => language)),
-  );
-  const isInUnobservedSuite = (file: string): boolean => unobservedLanguages.has(detectLanguage(file));
-
-  const expected = new Set([
-    ...testFiles.filter((file) => !isInUnobservedSuite(file)),
-    ...outcomes.flatMap((outcome) => listRunnerTestFiles(outcome, candidate)),
-  ]);
-  const added = analyzed.filter(
-    ({ kind, before, path }) =>
-      kind === 'test' && !before && hasTestName(path) && !isAuxiliaryPath(path) && isInUnobservedSuite(path),
-  );
-  const uncollected = await findUncollectedTestFiles([...expected], runs, candidate);
-  return [...uncollected, ...(await findUnloadedTestFiles(added, unobservedSuites, context))];
-}
-
 function describeDeclaredOmissions(testCount: number, files: string[], notInSuite: string[]): string[] {
   const omitted = testCount > 0 ? [pluralize(testCount, 'test'), ...files] : files;
   if (omitted.length === 0) return [];
@@ -156,10 +140,9 @@ function describeDeclaredOmissions(testCount: number, files: string[], notInSuit
 export async function checkTestScope(
   outcomes: SuiteOutcome[],
   testFiles: string[],
-  analyzed: AnalyzedFile[],
   context: VerificationContext,
 ): Promise<{ scope: TestScope; notes: string[] }> {
-  const { candidate } = context.change;
+  const { candidate, absentFiles = [] } = context.change;
   const { notInSuite } = context.config;
   const runs = outcomes.filter(isObserved).map(({ run }) => run);
   // One command may start a runner twice, each time for a part of the tests.
@@ -167,14 +150,15 @@ export async function checkTestScope(
   const leftOut = uniqueTests(runs.flatMap((run) => run.leftOut)).filter(
     (test) => !keysWithResult.has(testKey(test)),
   );
-  const missedFiles = await findMissedTestFiles(outcomes, testFiles, analyzed, context);
+  const missedFiles = await findMissedTestFiles(outcomes, testFiles, candidate);
+  const absentTests = absentFiles.filter((file) => mayContainTests(file));
   const isDeclared = createNotInSuiteMatcher(notInSuite);
   // Where no runner was observed, filters can only be read from the command.
   const commands = outcomes
     .filter((outcome) => !isObserved(outcome))
     .map(({ suite }) => ({ suite, filters: findCommandFilters(suite, candidate) }));
 
-  const declaredFiles = missedFiles.filter((file) => isDeclared(file));
+  const declaredFiles = [...missedFiles, ...absentTests].filter((file) => isDeclared(file));
   const undeclaredTests = leftOut.filter(({ file, markers }) => !isDeclared(file, markers));
   const projectFilters = describeProjectFilters(runs);
   // Several filters may add up to all projects, and `notInSuite` may declare the files of those left out.
@@ -187,6 +171,7 @@ export async function checkTestScope(
       missedFiles.filter((file) => !isDeclared(file)),
       runs,
     ),
+    ...describeAbsentFiles(absentTests.filter((file) => !isDeclared(file))),
     ...runs.flatMap((run) => describeEarlyExit(run, keysWithResult)),
     ...runs.flatMap(describeUnknownOptionSkips),
     ...runs.flatMap((run) => describeCredentialSkips(run, context.executor.settings.withheld, candidate)),
@@ -208,6 +193,9 @@ export async function checkTestScope(
   const declaredTests = leftOut.filter(({ file, markers }) => isDeclared(file, markers));
   return {
     scope: { scope, source, signals: [...signals, ...unknownReasons] },
-    notes: describeDeclaredOmissions(declaredTests.length, declaredFiles, notInSuite),
+    notes: [
+      ...describeDeclaredOmissions(declaredTests.length, declaredFiles, notInSuite),
+      ...describeExcusedFiles(listExcusedTestFiles(outcomes, candidate)),
+    ],
   };
 }

@@ -1,14 +1,12 @@
 // Finds the test files that a run of the suite should have loaded and did not.
 import type { ProjectTree } from '../../../model/change';
 import { isInsideFolder } from '../../../model/project-files';
-import type { TestRun, Suite } from '../../../model/run';
+import { detectLanguage } from '../../../languages/detect-language';
+import type { TestRun } from '../../../model/run';
 import { createGlobMatcher } from '../../../workspace/settings/globs';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
-import { hasTestName, isAuxiliaryPath } from '../../../workspace/files/path-patterns';
+import { hasTestName, isAuxiliaryPath, mayContainTests } from '../../../workspace/files/path-patterns';
 import { containsTests, findSourceNamedLikeTests } from '../../../workspace/files/test-file-detection';
-import type { VerificationContext } from '../verification-context';
-import { ProbeRegistry } from '../coverage/probe-evidence';
-import type { AnalyzedFile } from '../analyze-files';
 import type { SuiteOutcome } from './run-suite';
 import { TOOLCHAINS } from '../../../execution/runners/registry';
 import { findLanguage } from '../../../languages/registry';
@@ -17,19 +15,18 @@ import { findLanguage } from '../../../languages/registry';
  * Those of `testFiles` whose tests no runner collected: not from the file, not from a compiled copy of it, and not
  * through an import. Source files that are only named like tests are left out.
  */
-export async function findUncollectedTestFiles(
+async function findUncollectedTestFiles(
   testFiles: string[],
-  runs: TestRun[],
+  collected: Set<string>,
+  mayBeScript: (file: string) => boolean,
   tree: ProjectTree,
 ): Promise<string[]> {
-  const collected = new Set(runs.flatMap((run) => [...run.collected]));
-  const projectPaths = new Set(tree.paths);
-  const builtFiles = [...collected].filter((file) => !projectPaths.has(file));
+  const builtFiles = [...collected].filter((file) => !tree.isListed(file));
   const originMatchers = TOOLCHAINS.flatMap(({ builds }) => builds?.createOriginMatcher(builtFiles) ?? []);
   const missed: string[] = [];
   for (const file of testFiles) {
     const wasCollected = collected.has(file) || originMatchers.some((isOrigin) => isOrigin(file));
-    if (!wasCollected && (await containsTests(file, tree))) missed.push(file);
+    if (!wasCollected && (mayBeScript(file) || (await containsTests(file, tree)))) missed.push(file);
   }
 
   const runnableByImport = missed.filter((file) => findLanguage(file)?.testConventions.importRunsTests);
@@ -44,7 +41,7 @@ export async function findUncollectedTestFiles(
 }
 
 /** The files that the runner's own settings call tests, whatever their names. */
-export function listRunnerTestFiles({ suite, run }: SuiteOutcome, tree: ProjectTree): string[] {
+function listRunnerTestFiles({ suite, run }: SuiteOutcome, tree: ProjectTree): string[] {
   if (run.testPatterns.size === 0) return [];
   const matches = createGlobMatcher([...run.testPatterns]);
   return tree.paths.filter(
@@ -52,25 +49,48 @@ export function listRunnerTestFiles({ suite, run }: SuiteOutcome, tree: ProjectT
   );
 }
 
-/** For suites whose runner could not be observed: runs them with probes in the `added` test files, to see which load. */
-export async function findUnloadedTestFiles(
-  added: AnalyzedFile[],
-  suites: Suite[],
-  { change, executor, progress }: VerificationContext,
+/** A runner that is observed says what it collected. Under any other command, a test file must at least be loaded. */
+function listFilesRun({ run }: SuiteOutcome): string[] {
+  if (run.runners.size > 0) return [...run.collected];
+  return run.fileAccesses.flatMap(({ file, place, how }) =>
+    place === 'copy' && how === 'loaded' ? file : [],
+  );
+}
+
+/** Those of `testFiles`, and of the files that the runners' settings call tests, that did not run. */
+export function findMissedTestFiles(
+  outcomes: SuiteOutcome[],
+  testFiles: string[],
+  tree: ProjectTree,
 ): Promise<string[]> {
-  if (added.length === 0 || suites.length === 0) return [];
-  const probes = new ProbeRegistry();
-  for (const { path, candidate } of added) {
-    for (const { placement } of candidate.outline.statements) {
-      if (placement) probes.getOrAdd(path, placement);
-    }
-  }
-  progress('Checking that the new tests are run');
-  const hitIds = new Set<number>();
-  for (const suite of suites) {
-    const run = await executor.run(suite, change.candidate, { kind: 'suite', probes: probes.all });
-    for (const id of run.hits.keys()) hitIds.add(id);
-  }
-  const loaded = new Set(probes.all.filter(({ id }) => hitIds.has(id)).map(({ file }) => file));
-  return [...new Set(probes.all.map(({ file }) => file))].filter((file) => !loaded.has(file));
+  const findUnobservedRun = (file: string): TestRun | undefined =>
+    outcomes.find(
+      ({ suite, run }) =>
+        run.runners.size === 0 && suite.projects.some(({ language }) => language === detectLanguage(file)),
+    )?.run;
+  // A command that runs its tests elsewhere, as in a container, shows nothing either way.
+  const isOutOfSight = (file: string): boolean => findUnobservedRun(file)?.started.size === 0;
+  // Without a known runner, a test may be a plain script that declares nothing.
+  const mayBeScript = (file: string): boolean =>
+    findUnobservedRun(file) !== undefined && hasTestName(file) && Boolean(tree.readText(file)?.trim());
+  const expected = new Set([
+    ...testFiles.filter((file) => !isOutOfSight(file)),
+    ...outcomes.flatMap((outcome) => listRunnerTestFiles(outcome, tree)),
+  ]);
+  return findUncollectedTestFiles([...expected], new Set(outcomes.flatMap(listFilesRun)), mayBeScript, tree);
+}
+
+/** The files that are named as tests, did not run, and are not missed only because of the folder that they are in. */
+export function listExcusedTestFiles(outcomes: SuiteOutcome[], tree: ProjectTree): string[] {
+  const filesRun = new Set(outcomes.flatMap(listFilesRun));
+  const projects = outcomes.flatMap(({ suite }) => suite.projects);
+  return tree.paths.filter(
+    (file) =>
+      hasTestName(file) &&
+      !filesRun.has(file) &&
+      projects.some(
+        ({ folder, language }) =>
+          language === detectLanguage(file) && isInsideFolder(file, folder) && !mayContainTests(file, folder),
+      ),
+  );
 }

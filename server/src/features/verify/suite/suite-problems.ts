@@ -1,5 +1,6 @@
 // Decides whether the change, the base or the set-up is why a suite is red, and words that as a `SuiteProblem`.
 import type { Change } from '../../../model/change';
+import { groupBy } from '../../../model/group-by';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { SET_TEST_COMMAND_FIX, createSettingFix } from '../../../model/setup-problem';
 import { listFailures, isGreen, type TestRun, type Suite, testKey, classifyRun } from '../../../model/run';
@@ -9,6 +10,7 @@ import { pluralize, takeLastLines, formatList } from '../../../model/strings';
 import { PROGRAM_NOT_FOUND } from '../../../execution/process/find-program';
 import { type VerificationContext, describeSuite } from '../verification-context';
 import { findCommandErrorLine, findTestErrorLine } from '../../../execution/runners/error-lines';
+import { findOtherCause } from './failure-causes';
 
 /** What sh exits with when a program cannot be run or found. */
 const CANNOT_EXECUTE_EXIT_CODES: unknown[] = [126, PROGRAM_NOT_FOUND];
@@ -33,7 +35,7 @@ export function listTestOrCommandFailures(suite: Suite, run: TestRun): TestResul
   return [{ file: '', name: describeSuite(suite), outcome: 'failed', failure }];
 }
 
-function isCausedByChange(test: TestResult, baseRun: TestRun, change: Change): boolean {
+function isNewFailure(test: TestResult, baseRun: TestRun, change: Change): boolean {
   if (isGreen(baseRun)) return true;
   const changedFile = change.files.find(({ path }) => path === test.file);
   const file = changedFile?.basePath ?? test.file;
@@ -94,8 +96,17 @@ export function attributeFailures(
   baseRun: TestRun,
   context: VerificationContext,
 ): { problem: SuiteProblem; failed: TestResult[] } {
-  const failed = repeated.filter((test) => isCausedByChange(test, baseRun, context.change));
+  const newFailures = repeated.filter((test) => isNewFailure(test, baseRun, context.change));
+  const byOtherCause = groupBy(newFailures, (test) => findOtherCause(test, run, context));
+  const failed = byOtherCause.get(undefined) ?? [];
   if (failed.length > 0) return { problem: createNewFailureProblem(suite, failed, run), failed };
+  if (newFailures.length > 0) {
+    const reasons = [...byOtherCause].map(
+      ([cause, tests]) =>
+        `${formatTestLabels(tests)} ${tests.length === 1 ? 'fails' : 'fail'} ${cause ?? ''}`,
+    );
+    return { problem: { code: 'coverage-unknown', text: reasons.join(' ') }, failed };
+  }
   if (wasStopped(baseRun)) return { problem: createTimeoutProblem(suite, context), failed };
   return {
     problem: detectStartProblem(suite, run) ?? createRedBaselineProblem(suite, repeated, run),

@@ -1,13 +1,8 @@
 // Searches JavaScript text for signs of imports, without parsing it. Each search may find too much.
-import type { ProjectFiles } from '../../../model/project-files';
 import { escapeRegExp } from '../../../model/strings';
 import type { ImportRequest } from '../../shared/imports/module-import';
-import {
-  buildFolderPathPattern,
-  type ImportScanner,
-  joinAlternatives,
-} from '../../shared/imports/import-scanner';
-import { readPackageJson } from './package-json';
+import type { ImportScanner } from '../../shared/imports/import-scanner';
+import { listProjectNames } from './project-names';
 
 /** Any relative path in a string counts, since workers, child processes and loaders are given such paths. */
 const POSSIBLE_SPECIFIER =
@@ -26,14 +21,8 @@ function buildImporterFilter(moduleNames: string[]): RegExp {
   return new RegExp(`['"/](${names})[/.'"?]|['"][./]+(index[.\\w]*)?['"]`);
 }
 
-function buildProjectReferencePattern(folder: string, _sourceFiles: string[], project: ProjectFiles): string {
-  const name = joinAlternatives([readPackageJson(folder, project).name]);
-  const specifier = folder === '.' ? name : `${name}|${buildFolderPathPattern(folder)}`;
-  return `\\b(from|import|require)\\s*\\(?['"](${specifier})['"/]|"${name}"\\s*:\\s*"`;
-}
-
 export const javascriptImportScanner: ImportScanner = {
   scanPossibleImports,
   buildImporterFilter,
-  buildProjectReferencePattern,
+  listProjectNames,
 };

@@ -1,7 +1,7 @@
 // Resolves the path aliases of tsconfig.json and jsconfig.json, in a version of the project that need not be on disk.
 import path from 'node:path/posix';
 import { parse } from 'jsonc-parser';
-import { type ProjectFiles, listParentFolders } from '../../../model/project-files';
+import { isInsideFolder, type ProjectFiles, listParentFolders } from '../../../model/project-files';
 
 interface TsconfigPathOptions {
   extends?: unknown;
@@ -9,6 +9,7 @@ interface TsconfigPathOptions {
 }
 
 const CONFIG_NAMES = ['tsconfig.json', 'tsconfig.app.json', 'jsconfig.json'];
+const CONFIG_FILE = /(^|\/)[jt]sconfig[^/]*\.json$/;
 const MAX_EXTENDS_DEPTH = 5;
 
 /** Applies one entry of `paths`. The result is empty if `specifier` does not match `pattern`. */
@@ -21,8 +22,12 @@ function applyPathMapping(specifier: string, pattern: string, targets: string[])
   return [targets].flat().map((target) => target.replace('*', () => wildcardText));
 }
 
+function readTsconfig(file: string, project: ProjectFiles): TsconfigPathOptions | null | undefined {
+  return parse(project.readText(file) ?? '{}') as TsconfigPathOptions | null | undefined;
+}
+
 function resolveWithTsconfig(file: string, specifier: string, project: ProjectFiles, depth = 0): string[] {
-  const config = parse(project.readText(file) ?? '{}') as TsconfigPathOptions | null | undefined;
+  const config = readTsconfig(file, project);
   const { baseUrl, paths } = config?.compilerOptions ?? {};
   const baseFolder = path.join(file, '..', baseUrl ?? '.');
   const locations = Object.entries(paths ?? {})
@@ -45,4 +50,21 @@ export function resolvePathAlias(specifier: string, importer: string, project: P
     .flatMap((folder) => CONFIG_NAMES.map((name) => path.join(folder, name)))
     .filter((file) => project.exists(file))
     .flatMap((file) => resolveWithTsconfig(file, specifier, project));
+}
+
+/** Lists the aliases, without their wildcards, by which settings outside `folder` lead into it. */
+export function listAliasesInto(folder: string, project: ProjectFiles): string[] {
+  const configs = project.paths.filter((file) => CONFIG_FILE.test(file) && !isInsideFolder(file, folder));
+  return configs.flatMap((file) => {
+    const { baseUrl = '.', paths = {} } = readTsconfig(file, project)?.compilerOptions ?? {};
+    const leadsInside = (target: string): boolean =>
+      isInsideFolder(`${path.join(file, '..', baseUrl, target)}/`, folder);
+    return Object.entries(paths).flatMap(([pattern, targets]) => {
+      // `"@acme/*": ["packages/*/src"]` names each package by its folder.
+      const name = path.basename(folder);
+      const expanded = [targets].flat().map((target) => target.replace('*', () => name));
+      if ([targets].flat().some(leadsInside)) return pattern.replace(/\/?\*$/, '') || [];
+      return expanded.some(leadsInside) ? pattern.replace('*', () => name) : [];
+    });
+  });
 }

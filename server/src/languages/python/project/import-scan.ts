@@ -1,17 +1,13 @@
 // Searches Python text for signs of imports, without parsing it. Each search may find too much.
-import path from 'node:path/posix';
 import { escapeRegExp } from '../../../model/strings';
 import type { ImportRequest } from '../../shared/imports/module-import';
-import {
-  buildFolderPathPattern,
-  type ImportScanner,
-  joinAlternatives,
-} from '../../shared/imports/import-scanner';
+import type { ImportScanner } from '../../shared/imports/import-scanner';
+import { listProjectNames } from './project-names';
 
 /** One character of a bracketed list of names, or a whole comment, which may hold a closing bracket. */
 const LIST_PART = String.raw`(?:#[^\n]*\n|[^)#])`;
 const IMPORT_STATEMENT = new RegExp(
-  String.raw`^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]*(\(${LIST_PART}*\)|(?:\\\r?\n|.)*)`,
+  String.raw`(?:^|[:;])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]*(\(${LIST_PART}*\)|(?:\\\r?\n|[^;\n])*)`,
   'gm',
 );
 /** A module's name in a string, as in `import_module("a.b")`, `pytest_plugins` or a table of lazy imports. */
@@ -39,17 +35,8 @@ function buildImporterFilter(moduleNames: string[], targets: string[]): RegExp {
   return new RegExp(hasPackage ? `${byName}|from\\s+\\.+\\s` : byName);
 }
 
-function buildProjectReferencePattern(folder: string, sourceFiles: string[]): string {
-  const topLevelModules = sourceFiles
-    .map((file) => path.relative(folder, file).replace(/^(src|lib)\//, ''))
-    .map((file) => file.replace(/(\/.*|\.py)$/, ''))
-    .filter((name) => name !== 'setup');
-  const byImport = `^\\s*(from|import)\\s+${joinAlternatives(topLevelModules)}\\b`;
-  return folder === '.' ? byImport : `${byImport}|['"]${buildFolderPathPattern(folder)}['"/]`;
-}
-
 export const pythonImportScanner: ImportScanner = {
   scanPossibleImports,
   buildImporterFilter,
-  buildProjectReferencePattern,
+  listProjectNames,
 };

@@ -1,0 +1,76 @@
+// Finds causes other than the change for a test that newly fails. UNSAFE needs the change to be at fault.
+import { findToolchain } from '../../../execution/runners/registry';
+import { testKey, type TestRun } from '../../../model/run';
+import type { TestResult } from '../../../model/runtime/run-protocol';
+import { formatList } from '../../../model/strings';
+import { existsBesideRoot } from '../../../workspace/files/disk-paths';
+import { describeUnmetVersion } from '../../../workspace/files/required-version';
+import { describeOriginalFiles, findDifferingOriginals } from '../file-access/original-files';
+import type { VerificationContext } from '../verification-context';
+
+/** Returns the cause and its remedy, as a clause that follows "fails". */
+type CauseFinder = (test: TestResult, run: TestRun, context: VerificationContext) => string | undefined;
+
+/** What jest, node:test and syrupy print, and what our runtime adds under vitest. */
+const MISSING_SNAPSHOT =
+  /New snapshot was not written|Cannot read snapshot file|Snapshot '.*' (not found in|does not exist)|No snapshot is stored/;
+const PATH_OUT_OF_PROJECT = /(?<![\w./])(\.\.[\\/]+)+[\w.@-][\w.@/\\-]*/g;
+
+const findMissingSnapshot: CauseFinder = ({ failure }) =>
+  MISSING_SNAPSHOT.test(failure?.output ?? '')
+    ? 'because no snapshot is stored for it yet. Run the tests once to write the snapshot, and review it.'
+    : undefined;
+
+/** Some ways to look for a file cannot be observed, so a path in the test's output counts too. */
+const findFileBesideProject: CauseFinder = (test, run, { change: { candidate } }) => {
+  const observed = run.fileAccesses
+    .filter(({ place, reader }) => place === 'beside' && reader !== undefined)
+    .filter(({ test: owner }) =>
+      owner?.name ? testKey(owner) === testKey(test) : [undefined, test.file].includes(owner?.file),
+    )
+    .map(({ file }) => file);
+  const mentioned = (test.failure?.output.match(PATH_OUT_OF_PROJECT) ?? []).filter((mention) =>
+    existsBesideRoot(candidate.root, [mention, `${test.file}/../${mention}`]),
+  );
+  const files = [...observed, ...mentioned];
+  return files.length > 0
+    ? `in the isolated copy, which lacks ${formatList(files)} from outside the repository. Move that into the repository, or name it by an absolute path.`
+    : undefined;
+};
+
+const findOriginalFile: CauseFinder = (_test, run, { change }) => {
+  const files = findDifferingOriginals([run], change.candidate);
+  return files.length > 0 ? `on other code than the change. ${describeOriginalFiles(files)}` : undefined;
+};
+
+const findWithheldVariable: CauseFinder = ({ failure }, _run, { executor }) => {
+  const words = new Set(failure?.output.split(/\W+/));
+  const variables = executor.settings.withheld.filter((name) => words.has(name));
+  return variables.length > 0
+    ? `without ${formatList(variables)}, which a patch does not get. List that in \`passEnv\` in verdict.json.`
+    : undefined;
+};
+
+/** A wrong result is the change's fault under any version. Only a crash may come from a missing feature. */
+const findOldInterpreter: CauseFinder = ({ file, failure }, run, { change }) => {
+  if (failure?.by !== 'crash') return undefined;
+  const mentioned = change.files.map(({ path }) => path).filter((path) => failure.output.includes(path));
+  for (const each of [...mentioned, file]) {
+    const toolchain = findToolchain(each);
+    const version = toolchain && run.interpreterVersions.get(toolchain.language);
+    const unmet = version && describeUnmetVersion(each, version, change.candidate);
+    if (unmet) return `under too old a ${toolchain.programName}: ${unmet}. Run Verdict with that version.`;
+  }
+  return undefined;
+};
+
+const CAUSE_FINDERS = [
+  findMissingSnapshot,
+  findFileBesideProject,
+  findOriginalFile,
+  findWithheldVariable,
+  findOldInterpreter,
+];
+
+export const findOtherCause: CauseFinder = (test, run, context) =>
+  CAUSE_FINDERS.map((find) => find(test, run, context)).find(Boolean);

@@ -1,0 +1,58 @@
+// Finds the files that strings in code name: by a whole path, by a pattern, or by parts that are joined at run time.
+import path from 'node:path/posix';
+import { withSyntaxTree } from '../../languages/shared/syntax/parser';
+import { listPathLiterals } from '../../languages/shared/syntax/path-literals';
+import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
+import { escapeRegExp } from '../../model/strings';
+
+/** The end of a file's name from its last dot, or all of it. Any string that names the file has this. */
+const getEnding = (file: string): string => path.extname(file) || path.basename(file);
+
+const trimLeadingFolders = (literal: string): string => literal.replace(/^((\*|\.\.?)?\/)+/, '');
+
+function matchesEnd(literal: string, file: string): boolean {
+  const pattern = trimLeadingFolders(literal)
+    .split(/\*\/(?=\*)|\*/)
+    .map(escapeRegExp)
+    .join('.*');
+  return new RegExp(`(^|/)${pattern}$`).test(file);
+}
+
+function isNamedBy(file: string, code: string, literals: string[]): boolean {
+  const folder = path.dirname(file);
+  const ending = getEnding(file);
+  const matching = literals.filter(
+    (literal) => literal.endsWith(ending) && (literal === ending || matchesEnd(literal, file)),
+  );
+  if (matching.length === 0) return false;
+  const namesFolder = (literal: string): boolean =>
+    /\w/.test(literal) && matchesEnd(literal.replace(/\/\**$/, ''), folder);
+  if (matching.some((literal) => namesFolder(path.dirname(literal)))) return true;
+  if (folder !== '.' && literals.some(namesFolder)) return true;
+
+  // Without its folder, a name means a file beside the code or above it. `*.md` alone could mean any folder.
+  const name = path.basename(file);
+  const startsName = (literal: string): boolean =>
+    /\w{3}[-_.]$/.test(literal) && name.startsWith(path.basename(literal));
+  const hasName = (literal: string): boolean =>
+    name === ending || /\w/.test(path.basename(literal).slice(0, -ending.length));
+  return isInsideFolder(code, folder) && (matching.some(hasName) || literals.some(startsName));
+}
+
+/** Returns those of `files` that a string in one of `codeFiles` names. */
+export async function findNamedFiles(
+  files: string[],
+  codeFiles: string[],
+  project: ProjectFiles,
+): Promise<Set<string>> {
+  const named = new Set<string>();
+  if (files.length === 0) return named;
+  const mention = new RegExp(`(${files.map((file) => escapeRegExp(getEnding(file))).join('|')})['"\`]`);
+  for (const code of codeFiles) {
+    const text = project.readText(code) ?? '';
+    if (!mention.test(text)) continue;
+    const literals = await withSyntaxTree(code, text, listPathLiterals);
+    for (const file of files) if (file !== code && isNamedBy(file, code, literals)) named.add(file);
+  }
+  return named;
+}
