@@ -27,7 +27,8 @@ function isNamedBy(file: string, code: string, literals: string[]): boolean {
   if (matching.length === 0) return false;
   const namesFolder = (literal: string): boolean =>
     /\w/.test(literal) && matchesEnd(literal.replace(/\/\**$/, ''), folder);
-  if (matching.some((literal) => namesFolder(path.dirname(literal)))) return true;
+  // A match with a folder in it has matched that folder too.
+  if (matching.some((literal) => /\w/.test(path.dirname(literal)))) return true;
   if (folder !== '.' && literals.some(namesFolder)) return true;
 
   // Without its folder, a name means a file beside the code or above it. `*.md` alone could mean any folder.

@@ -1,0 +1,82 @@
+// Tests that a failure is UNSAFE only if the change is at fault.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { BREAKING_EDIT, createPackageJson, NODE_SHOP, PYTHON_SHOP } from '../../support/shop-projects';
+import { lines, TestRepository } from '../../support/test-repository';
+
+async function expectCause(repository: TestRepository, words: string) {
+  const { report } = await repository.verify();
+  expect([report.verdict, report.reason]).toEqual(['UNPROVEN', expect.stringContaining(words)]);
+}
+
+test.each(['jest', 'vitest run --globals'])(
+  'under %s, a missing snapshot is no fault and a wrong one is',
+  async (command) => {
+    const repository = new TestRepository(
+      { 'package.json': createPackageJson({ scripts: { test: command } }) },
+      { 'shop.test.js': "test('a', () => expect(1).toMatchSnapshot());" },
+    ).withNodeModules();
+    await expectCause(repository, 'no snapshot is stored');
+    repository.write({ 'shop.test.js': "test('a', () => expect(1).toMatchInlineSnapshot(`2`));" });
+    expect((await repository.verify()).report.verdict).toBe('UNSAFE');
+  },
+);
+
+const createPythonTest = (...body: string[]) => ({
+  'tests/test_new.py': lines('import os, pathlib', 'def test_new():', ...body.map((line) => `    ${line}`)),
+});
+
+test.each([
+  [
+    'opens',
+    PYTHON_SHOP,
+    createPythonTest('assert (pathlib.Path(__file__).parents[2] / "beside.txt").read_text()'),
+  ],
+  ['looks for', PYTHON_SHOP, createPythonTest('assert os.path.exists("../beside.txt")')],
+  [
+    'looks in Node for',
+    NODE_SHOP,
+    {
+      'new.test.js':
+        "require('node:test')('a', () => require('assert')(require('fs').existsSync(`${__dirname}/../beside.txt`)));",
+    },
+  ],
+])('a new test that %s a file beside the repository is not at fault', async (_, base, change) => {
+  const repository = new TestRepository(base, change);
+  fs.writeFileSync(path.join(repository.home, 'beside.txt'), 'x');
+  await expectCause(repository, 'lacks ../beside.txt');
+});
+
+test('a real failure beside such a test is still UNSAFE', async () => {
+  const repository = new TestRepository(PYTHON_SHOP, {
+    ...createPythonTest('open("../beside.txt")'),
+    'shop.py': BREAKING_EDIT,
+  });
+  fs.writeFileSync(path.join(repository.home, 'beside.txt'), 'x');
+  expect(await repository.verifyAndSummarize()).toEqual([
+    'UNSAFE tests-failed',
+    'test-failed tests/test_shop.py:5',
+  ]);
+});
+
+test('a script for a newer Python is not judged by this one', async () => {
+  const script = lines('#!/usr/bin/env python3.99', 'import built_in_since_then', 'match? x');
+  const { report } = await new TestRepository(PYTHON_SHOP, { 'tools/new.py': script }).verify();
+  expect([report.verdict, report.coverage.unknownReason]).toEqual([
+    'UNPROVEN',
+    expect.stringContaining('asks for version 3.99'),
+  ]);
+});
+
+test('under too old an interpreter a crash is not at fault, and a wrong result is', async () => {
+  const manifest = createPackageJson({ scripts: { test: 'node --test' }, engines: { node: '>=99' } });
+  const base = { ...NODE_SHOP, 'package.json': manifest };
+  await expectCause(
+    new TestRepository(base, { 'shop.js': ['price * count', 'Math.product(price, count)'] }),
+    'too old a Node',
+  );
+  expect((await new TestRepository(base, { 'shop.js': BREAKING_EDIT }).verify()).report.verdict).toBe(
+    'UNSAFE',
+  );
+});
