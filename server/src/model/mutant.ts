@@ -22,13 +22,15 @@ export interface MutantKill {
 }
 
 export type MutantOutcome =
-  /** `kills` lists the tests that failed. It has one entry unless the run went on after the first failure. */
+  /** `kills` lists the tests that failed repeatedly. It has one entry unless the run went on after the first failure. */
   | { status: 'killed'; killedBy: MutantKill['by']; killer?: TestId; kills?: MutantKill[] }
   /** The mutant survived, and a person has flagged it. */
   | { status: 'equivalent'; reason?: string }
   /** `refused` is a write outside the isolated copy that the mutant tried and that was blocked. */
   | { status: 'error'; refused?: FileWrite }
-  | { status: 'survived' | 'timeout' };
+  /** `flakyTests` failed with the mutant, and then passed with it. One with no file stands for the whole command. */
+  | { status: 'survived'; flakyTests?: TestId[] }
+  | { status: 'timeout' };
 
 export interface Mutant extends Mutation {
   /** Unchanged by edits elsewhere in the file. */

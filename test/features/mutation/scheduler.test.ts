@@ -31,7 +31,11 @@ const createMutant = (id: string, probe = 1, names = ['run']) =>
 const createBaseline = () =>
   new Baseline({
     suite: { folder: '.', command: 'test', projects: [] },
-    run: createRun({ results: LABELS.map((label) => createResult(label)), durationMs: 10_000 }),
+    run: createRun({
+      results: LABELS.map((label) => createResult(label)),
+      durationMs: 10_000,
+      runners: new Set(['pytest']),
+    }),
   });
 
 type Script = (
@@ -71,11 +75,72 @@ describe('MutantTester', () => {
     (mutants) =>
       mutants.length > 0 ? outcome : PASSED;
 
-  test('a failure is a kill once the tests up to it pass without the mutant', async () => {
+  test('a failure is a kill once it repeats, and the tests up to it pass without the mutant', async () => {
     expect(await check(withMutant(failedAt('a::two')))).toEqual({
       statuses: ['killed'],
-      log: ['m on a::one,a::two,b::three', 'control on a::one,a::two'],
+      log: ['m on a::one,a::two,b::three', 'm on a::two', 'control on a::one,a::two', 'control on a::two'],
     });
+  });
+
+  /** Ends the attempts with these numbers, controls included, in `outcome`. */
+  const onRuns = (isUnlucky: (run: number) => boolean, outcome: AlteredRunOutcome): Script => {
+    let run = 0;
+    return () => (isUnlucky(++run) ? outcome : PASSED);
+  };
+
+  test.each<[string, AlteredRunOutcome]>([
+    ['the first test fails', failedAt('a::one')],
+    ['a later test fails', failedAt('a::two')],
+    ['the command crashes', { kind: 'failed', by: 'crash' }],
+    ['a test loops', { kind: 'endless-loop' }],
+    ['a test hangs', { kind: 'stopped' }],
+  ])('nothing is decided by one run, or every other run, in which %s', async (_, outcome) => {
+    const ids = ['m1', 'm2', 'm3'];
+    for (const unlucky of [1, 2, 3]) {
+      const script = onRuns((run) => run === unlucky, outcome);
+      expect((await check(script, ids)).statuses).toEqual(['survived', 'survived', 'survived']);
+    }
+    const { statuses } = await check(
+      onRuns((run) => run % 2 === 1, outcome),
+      ids,
+    );
+    expect(statuses.filter((status) => status === 'killed' || status === 'timeout')).toEqual([]);
+  });
+
+  test('two tests that fail once each make no kill', async () => {
+    const outcomes = [failedAt('a::one'), failedAt('a::two'), failedAt('b::three')];
+    expect((await check(() => outcomes.shift() ?? PASSED)).statuses).toEqual(['survived']);
+  });
+
+  test('after a failure that does not repeat, another test can still kill the mutant', async () => {
+    let attempts = 0;
+    const script: Script = (mutants, tests) => {
+      if (attempts++ === 0) return failedAt('a::one');
+      return mutants.length > 0 && tests.includes('b::three') ? failedAt('b::three') : PASSED;
+    };
+    const tester = new MutantTester(createWorker(script, []), createBaseline());
+    expect(await tester.test(createMutant('m'), ALL)).toMatchObject({ killer: toTestId('b::three') });
+  });
+
+  test('a test that cannot run alone does not repeat its chance failure by failing alone', async () => {
+    let attempts = 0;
+    const script: Script = (_, tests) =>
+      attempts++ === 0 || !tests.includes('a::one') ? failedAt('a::two') : PASSED;
+    expect((await check(script)).statuses).toEqual(['survived']);
+  });
+
+  test('of several failures in one run, only those that repeat are listed as kills', async () => {
+    const steady = { test: toTestId('a::one'), by: 'crash' } as const;
+    const lucky = { test: toTestId('a::two'), by: 'assertion' } as const;
+    let attempts = 0;
+    const script: Script = (mutants) => {
+      if (mutants.length === 0) return PASSED;
+      return attempts++ === 0
+        ? { kind: 'failed', ...lucky, kills: [steady, lucky] }
+        : { kind: 'failed', ...steady, kills: [steady], passed: [lucky.test] };
+    };
+    const tester = new MutantTester(createWorker(script, []), createBaseline());
+    expect(await tester.test(createMutant('m'), ALL)).toMatchObject({ killedBy: 'crash', kills: [steady] });
   });
 
   test('a failure that also happens without the mutant decides nothing', async () => {
@@ -117,7 +182,7 @@ describe('MutantTester', () => {
 
   test('a worker in which no control passes is given up', async () => {
     const { log } = await check(() => failedAt('a::one'), ['m1', 'm2', 'm3', 'm4', 'm5']);
-    expect(log.map((line) => line.split(' ')[0]).filter((id) => id !== 'control')).toEqual([
+    expect([...new Set(log.map((line) => line.split(' ')[0]))].filter((id) => id !== 'control')).toEqual([
       'm1',
       'm2',
       'm3',
@@ -193,6 +258,21 @@ describe('MutantPool', () => {
       m: 'survived',
     });
     expect(await check(['m'], needsAll)).toMatchObject({ statuses: {}, undecided: ['m'] });
+  });
+
+  test('a kill is taken back if its test turns out flaky', async () => {
+    let run = 0;
+    const script: Script = () => ([1, 2, 4].includes(++run) ? failedAt('a::one') : PASSED);
+    expect((await check(['m1', 'm2'], script)).statuses).toEqual({ m1: 'survived', m2: 'survived' });
+  });
+
+  test('a test that begins to fail for good kills no later mutant', async () => {
+    let isDown = false;
+    const script: Script = (mutants) => {
+      isDown ||= mutants.includes('m2');
+      return isDown || mutants.includes('m1') ? failedAt('a::one') : PASSED;
+    };
+    expect((await check(['m1', 'm2'], script)).undecided).toContain('m2');
   });
 
   test('it starts no more workers than there are jobs or mutants', async () => {

@@ -52,7 +52,9 @@ export class ColdWorker implements MutantWorker {
     const files = testIndex.includes(tests, testIndex.allFiles) ? undefined : listTestFiles(tests);
     const allowedWrites = written.length > 0 ? baseline.allowedWrites : undefined;
     const tree = applyMutants(this.tree, written);
-    const run = await this.executor.run(suite, tree, { kind: 'mutant', files, allowedWrites }, limits);
+    const picked = tests.some(({ name }) => name) ? tests : undefined;
+    const scenario = { kind: 'mutant', files, tests: picked, allowedWrites } as const;
+    const run = await this.executor.run(suite, tree, scenario, limits);
     baseline.allowWrites(run.observedWrites);
 
     const outcome = baseline.classify(run, tests);

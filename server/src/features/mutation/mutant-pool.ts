@@ -2,6 +2,8 @@
 import type { TestExecutor } from '../../execution/test-executor';
 import type { TestSelection } from '../../execution/test-index';
 import type { MutantOutcome } from '../../model/mutant';
+import type { TestId } from '../../model/test';
+import { WHOLE_COMMAND } from './failure-counts';
 import type { LocatedMutant } from './mutant-site';
 import { MutantTester } from './mutant-tester';
 import type { MutationStrategy, StrategyContext } from './strategies';
@@ -9,7 +11,7 @@ import type { MutationStrategy, StrategyContext } from './strategies';
 export interface MutantListener {
   onStart: (mutant: LocatedMutant) => void;
   onStep: (message: string) => void;
-  /** Called again for a survivor that a wider run kills. */
+  /** Called again for a survivor that a wider run kills, and for a kill that is put in doubt. */
   onOutcome: (mutant: LocatedMutant, outcome: MutantOutcome) => void;
 }
 
@@ -38,6 +40,8 @@ export class MutantPool {
   private readonly undecided: LocatedMutant[] = [];
   /** Each with the tests that it has survived. */
   private readonly survivors = new Map<LocatedMutant, TestSelection>();
+  /** Each with its killer, and whether that was known to be flaky and so had to fail more often. */
+  private readonly kills = new Map<LocatedMutant, { killer: TestId | undefined; wasFlaky: boolean }>();
 
   constructor(
     private readonly strategy: MutationStrategy,
@@ -67,6 +71,7 @@ export class MutantPool {
         );
       }
       for (const mutant of remaining) this.report(mutant, await this.testMutant(mutant, tester));
+      await this.retestDoubtfulKills(tester);
       await this.retestSurvivors(tester);
     } finally {
       await tester.worker.stop();
@@ -127,9 +132,27 @@ export class MutantPool {
       outcome = await tester.test(mutant, tests);
       if (outcome?.status === 'survived') this.survivors.set(mutant, tests);
     }
-    if (outcome?.status === 'killed' && outcome.killer)
-      this.context.prioritizer.recordKill(mutant, outcome.killer);
+    this.kills.delete(mutant);
+    if (outcome?.status === 'killed') {
+      const { killer } = outcome;
+      this.kills.set(mutant, { killer, wasFlaky: this.context.baseline.isFlaky(killer ?? WHOLE_COMMAND) });
+      if (killer) this.context.prioritizer.recordKill(mutant, killer);
+    }
     return outcome;
+  }
+
+  /** A kill is in doubt if its test has since turned out flaky, or no longer passes without any mutant. */
+  private async retestDoubtfulKills(tester: MutantTester): Promise<void> {
+    const kills = [...this.kills];
+    const killers = kills.flatMap(([, { killer }]) => killer ?? []);
+    // Only such a worker judges several mutants by one control.
+    const hasSharedControls = tester.worker.isolatesAttempts && kills.length > 1;
+    const doKillersPass = !hasSharedControls || (await tester.checkKillersPass(killers));
+    tester.forgetControls();
+    for (const [mutant, { killer = WHOLE_COMMAND, wasFlaky }] of kills) {
+      if (!doKillersPass || (!wasFlaky && this.context.baseline.isFlaky(killer)))
+        this.report(mutant, await this.testMutant(mutant, tester));
+    }
   }
 
   /** Surviving a part of `tests` decides nothing. */

@@ -20,7 +20,7 @@ export interface MutationJob {
   plain: boolean;
   concurrentRun?: ConcurrentRun;
   progress: (message: string) => void;
-  /** Called again for a survivor that a wider run kills. */
+  /** Called again when a later run changes the outcome. */
   onTested: (mutant: TestedMutant) => void;
 }
 
@@ -65,12 +65,15 @@ export async function testMutants(job: MutationJob, executor: TestExecutor): Pro
   const cache = new MutantCache(executor.cachePath('mutants'), await executor.fingerprint(tree), baselines);
   const prioritizer = new TestPrioritizer(cache.killers);
   const tested = new Map<LocatedMutant, TestedMutant>();
+  const inconclusive = new Map<LocatedMutant, MutantOutcome>();
   const started = new Set<LocatedMutant>();
 
   const onOutcome = (mutant: LocatedMutant, outcome: MutantOutcome): void => {
     // Surviving one suite does not make up for being undecided in another.
-    if (outcome.status === 'survived' && tested.has(mutant)) return;
-    const result = { ...mutant, ...outcome };
+    if (outcome.status === 'error' || outcome.status === 'timeout') inconclusive.set(mutant, outcome);
+    const combined = outcome.status === 'survived' ? (inconclusive.get(mutant) ?? outcome) : outcome;
+    if (outcome.status === 'survived' && tested.get(mutant)?.status === combined.status) return;
+    const result = { ...mutant, ...combined };
     tested.set(mutant, result);
     job.onTested(result);
   };

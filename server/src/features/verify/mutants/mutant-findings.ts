@@ -2,13 +2,21 @@
 import type { SurvivingMutant } from '../../../model/results/finding';
 import { describeMutantEdit } from '../../../model/flag';
 import type { Mutant, TestedMutant } from '../../../model/mutant';
-import { pluralize } from '../../../model/strings';
+import { formatList, pluralize } from '../../../model/strings';
+import { type TestId, testLabel } from '../../../model/test';
 import type { MutationState } from './mutation-state';
 
 const MAX_BLOCKED_WRITES_SHOWN = 3;
 
-export function createSurvivorFinding(mutant: Mutant): SurvivingMutant {
-  const message = `The tests still pass with ${describeMutantEdit(mutant, 80)}. ${mutant.hint}`;
+function describeFlakyTests(tests: TestId[]): string {
+  if (tests.length === 0) return '';
+  const labels = tests.map((test) => testLabel(test) || 'the test command');
+  return ` With this edit ${formatList(labels)} both failed and passed, which is no kill. Look for a flaky test.`;
+}
+
+export function createSurvivorFinding(mutant: Mutant & { flakyTests?: TestId[] }): SurvivingMutant {
+  const flakiness = describeFlakyTests(mutant.flakyTests ?? []);
+  const message = `The tests still pass with ${describeMutantEdit(mutant, 80)}. ${mutant.hint}${flakiness}`;
   return { code: 'surviving-mutant', file: mutant.file, range: mutant.range, mutant, message };
 }
 
@@ -47,5 +55,5 @@ export function explainIncompleteMutation({ tested, notRun }: MutationState): st
   }
   const errors = tested.filter(({ status }) => status === 'error').length;
   if (errors === 0) return undefined;
-  return `With ${pluralize(errors, 'mutant')} in place the command ran no test. Give a command that starts the tests directly.`;
+  return `With ${pluralize(errors, 'mutant')} in place the command ran no test, or its tests failed without the mutant too. Give a command that starts the tests directly, and look for a flaky test.`;
 }

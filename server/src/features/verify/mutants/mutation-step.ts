@@ -9,9 +9,7 @@ import type { VerificationContext } from '../verification-context';
 import type { CoveredStatement } from '../coverage/coverage-sites';
 import { type SuiteOutcome, isSteadyGreen } from '../suite/run-suite';
 import { type MutationState, sortMutantsBySourceOrder } from './mutation-state';
-
-/** Tests are not expected to notice a mutant in a tool's settings. */
-const TOOL_CONFIG_FILE = /\.config\.\w+$/;
+import { withoutToolSettings } from './tool-settings';
 
 /** The mutants of each covered statement. */
 export async function planStatementMutants(
@@ -19,8 +17,7 @@ export async function planStatementMutants(
   skipCalls: string[],
 ): Promise<LocatedMutant[][]> {
   const groups: LocatedMutant[][] = [];
-  const files = covered.map(({ file }) => file).filter(({ path }) => !TOOL_CONFIG_FILE.test(path));
-  for (const file of new Set(files)) {
+  for (const file of new Set(covered.map((target) => target.file))) {
     const targets = covered.filter((target) => target.file === file);
     const { lines, outline } = file.candidate;
     const mutantsByTarget = await generateMutants(
@@ -48,7 +45,9 @@ export async function runMutationStep(
   concurrentRun?: ConcurrentRun,
 ): Promise<void> {
   const { change, config, executor, progress, shard } = context;
-  const all = interleaveByStatement(await planStatementMutants(covered, config.skipCalls));
+  const probedRuns = outcomes.flatMap(({ probed }) => probed ?? []);
+  const targets = await withoutToolSettings(covered, probedRuns, change.candidate);
+  const all = interleaveByStatement(await planStatementMutants(targets, config.skipCalls));
   const limit = outcomes.every(isSteadyGreen) ? config.maxMutants : 0;
   const mutants = all.filter((_, index) => !shard || index % shard.count === shard.index - 1).slice(0, limit);
 
