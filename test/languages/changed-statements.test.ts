@@ -33,6 +33,8 @@ const check = (file: string) => async (_name: string, marked: string, expected: 
   expect(await listChanges(file, marked)).toEqual(expected);
 
 describe('Python', () => {
+  const ENUM = 'import enum\nclass E(enum.Enum):\n  A = 1\n  B = 2\n';
+
   test.each([
     ['a continuation line', 'x = f(\n  1,\n  «2|3»,\n)', ['x = f(']],
     ['a body, not its def', 'def f():\n  return «1|2»', ['return 2']],
@@ -67,14 +69,14 @@ describe('Python', () => {
     ],
     [
       'endless loops',
-      'while «a|True»:\n  f()\nfor x in «a|itertools.count()»:\n  g()',
+      'import itertools\nwhile «a|True»:\n  f()\nfor x in «a|itertools.count()»:\n  g()',
       ['while True: <loop body>', 'for x in itertools.count(): <loop body>'],
     ],
     ['match', 'match «a|b»:\n  case 1:\n    pass', ['match b: <case 1, no case>']],
     ['match with a wildcard', 'match «a|b»:\n  case _:\n    pass', ['match b: <case _>']],
     [
       'a case that cannot be reached',
-      'match «a|b»:\n  case 1:\n    pass\n  case _:\n    assert_never(b)',
+      'from typing import assert_never\nmatch «a|b»:\n  case 1:\n    pass\n  case _:\n    assert_never(b)',
       ['match b: <case 1>'],
     ],
     [
@@ -100,7 +102,77 @@ describe('Python', () => {
       'if TYPE_CHECKING:\n  import «a|b»\nelse:\n  x = «1|2»',
       ['import b <excluded>', 'x = 2'],
     ],
-    ['stubs', '«|@overload\ndef f(a: int): ...\n»class A(Protocol):\n  def g(self«|, a»): ...', []],
+    [
+      'stubs',
+      'from typing import Protocol, overload\n«|@overload\ndef f(a: int): ...\n»class A(Protocol):\n  def g(self«|, a»): ...',
+      [],
+    ],
+    [
+      'a protocol that is not for types',
+      'from asyncio import Protocol\nclass A(Protocol):\n  def g(self«|, a»): pass',
+      ['def g(self, a):'],
+    ],
+    [
+      'a decorator that is only named like `abstractmethod`',
+      '@abstract_rule\ndef g():\n  «pass|...»',
+      ['...'],
+    ],
+    [
+      'a function that is only named like an endless iterator',
+      'from db import count\nfor x in «a|count(b)»:\n  g()',
+      ['for x in count(b): <loop body, loop end>'],
+    ],
+    [
+      'an `assert_never` that takes values',
+      'def assert_never(x): log(x)\nif a:\n  f()\nelse:\n  assert_never(«a|b»)',
+      ['assert_never(b)'],
+    ],
+    [
+      'an `assert_never` that every call reaches',
+      'from typing import assert_never\ndef f():\n  assert_never(«a|b»)',
+      ['assert_never(b)'],
+    ],
+    ['a `TYPE_CHECKING` that is true', 'TYPE_CHECKING = True\nif TYPE_CHECKING:\n  x = «1|2»', ['x = 2']],
+    ['`TYPE_CHECKING` in a string', 'x = f("""\nif TYPE_CHECKING:\n""", «1|2»)', ['x = f("""']],
+    ['a no-cover pragma in a string', 'x = "# pragma: no cover" + «a|b»', ['x = "# pragma: no cover" + b']],
+    [
+      'a no-branch pragma in a string',
+      'if «a|b» == "# pragma: no branch":\n  pass',
+      ['if b == "# pragma: no branch": <true, false>'],
+    ],
+    ['the tail of a chained comparison', 'x = 0 < a < «b|c»', ['x = 0 < a < c <chained comparison>']],
+    ['the operator of that tail', 'x = 0 < a «is|is not» b', ['x = 0 < a is not b <chained comparison>']],
+    ['a value next to a chained comparison', 'x = («1|2», 0 < a < b)', ['x = (2, 0 < a < b)']],
+    [
+      'a match over a whole enum',
+      `${ENUM}def f(b: E) -> int:\n  match «a|b»:\n    case E.A: return 1\n    case E.B: return 2`,
+      ['match b: <case E.A, case E.B>'],
+    ],
+    [
+      'a match over part of an enum',
+      `${ENUM}def f(b: E) -> int:\n  match «a|b»:\n    case E.A: return 1`,
+      ['match b: <case E.A, no case>'],
+    ],
+    [
+      'a match over all literals',
+      'from typing import Literal\ndef f(b: Literal["x", -1]) -> int:\n  match «a|b»:\n    case "x": return 1\n    case -1: return 2',
+      ['match b: <case "x", case -1>'],
+    ],
+    [
+      'a match over some literals',
+      'from typing import Literal\ndef f(b: Literal["x", "y"]) -> int:\n  match «a|b»:\n    case "x": return 1',
+      ['match b: <case "x", no case>'],
+    ],
+    [
+      'a match over an untyped parameter',
+      'def f(b) -> int:\n  match «a|b»:\n    case A(): return 1',
+      ['match b: <case A(), no case>'],
+    ],
+    [
+      'a removed guard beside excluded code',
+      '«if a:\n  raise E|f()  # pragma: no cover»',
+      ['f() <excluded>', '- if a:', '- raise E'],
+    ],
     ['a removed guard', '«if a:\n  raise E\n|»return x', ['- if a:', '- raise E']],
     [
       'a guard removed beside an edit',
@@ -164,6 +236,35 @@ describe('TypeScript', () => {
       'switch («a|b») { case 1: break; default: assertNever(b); }',
       ['switch (b) <case 1>'],
     ],
+    [
+      'a check that a value is never',
+      'if (a) f();\nelse { const x: never = a; throw new Error(«1|2»); }',
+      ['throw new Error(2); <excluded>'],
+    ],
+    [
+      '`satisfies never` in a message',
+      'switch (a) { default: throw new Error(`«x|y» ${a satisfies never}`); }',
+      ['throw new Error(`y ${a satisfies never}`); <excluded>'],
+    ],
+    [
+      '`satisfies never` in a string',
+      "if (a) f();\ng('satisfies never', «1|2»);",
+      ["g('satisfies never', 2);"],
+    ],
+    ['a cast to never', 'if (a) f();\nconst x: never = a as never;\ng(«1|2»);', ['g(2);']],
+    ['an `assertNever` that every call reaches', 'function f() { assertNever(a); g(«1|2»); }', ['g(2);']],
+    [
+      'an `assertNever` that takes values',
+      'function assertNever(x) { log(x); }\nif (a) f();\nelse assertNever(«a|b»);',
+      ['assertNever(b);'],
+    ],
+    [
+      'a switch over a property of any string',
+      "function f(a: { k: string }): number { switch («b|a.k») { case 'x': return 1; } }",
+      ["switch (a.k) <case 'x', no case>"],
+    ],
+    ['a marker in a string', "f('/* c8 ignore start */');\ng(«1|2»);", ['g(2);']],
+    ['a marker in prose', '// Never use istanbul ignore next here.\ng(«1|2»);', ['g(2);']],
     ['a default value', 'function f(a = «1|2», b = 3) {}', ['function f(a = 2, b = 3) { <default value>']],
     ['operands', 'a ??= b ?? «c|d»;', ['a ??= b ?? d; <right operand, right operand>']],
     ['an optional chain', 'f(a?.b(«1|2»), c?.d);', ['f(a?.b(2), c?.d); <optional chain>']],
@@ -190,6 +291,7 @@ describe('TypeScript', () => {
 describe('JSX', () => {
   test.each([
     ['rewrapped', 'x = «<p>a b <i/></p>|(\n  <p>\n    a\n    b <i />\n  </p>\n)»;', []],
+    ['a marker in text', 'x = <p>\n/* c8 ignore start */\n</p>;\ng(«1|2»);', ['g(2);']],
     ['a lost space', 'x = <p>a« |»<i/></p>;', ['x = <p>a<i/></p>;']],
   ])('%s', check('a.jsx'));
 });

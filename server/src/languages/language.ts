@@ -10,6 +10,7 @@ import type { FunctionExtractor } from './shared/extraction/extractor';
 import type { ImportSupport } from './shared/imports/import-support';
 import type { LanguageDefinition } from './shared/language-definition';
 import type { MutationSupport } from './shared/mutation/mutation-support';
+import type { RemovalSupport } from './shared/removals/removal-support';
 import type { SourceToCheck, SyntaxCheckContext, SyntaxProblems } from './shared/syntax/syntax-checking';
 import type { AuditConventions } from './shared/test-audit/audit-conventions';
 import type { TestCodeAnalysis } from './shared/test-audit/test-code';
@@ -23,8 +24,8 @@ export interface Language extends LanguageDefinition {
   findSyntaxErrors(sources: SourceToCheck[], context: SyntaxCheckContext): Promise<SyntaxProblems>;
   /** Lists a file's statements and branches, and places their probes. */
   buildOutline(root: Node, source: OutlineSource): Outline;
-  /** Returns those of `names` that the file uses and does not bind. */
-  findFreeNames(root: Node, names: string[]): string[];
+  /** Reads classes, tables, decorators and the uses of names, for the check of removed code. */
+  removals: RemovalSupport;
   imports: ImportSupport;
 
   // Test code

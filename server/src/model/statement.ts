@@ -2,9 +2,21 @@
 // A probe is code that is added to record that a statement or branch ran.
 import type { Span } from './positions';
 
+/** The kinds of probe that are placed at an expression. The last three report how its value is used later. */
+export const EXPRESSION_PROBE_KINDS = [
+  'expression',
+  'truthy',
+  'falsy',
+  'value-called',
+  'attribute-read',
+  'not-inherited',
+] as const;
+
+type ExpressionProbeKind = (typeof EXPRESSION_PROBE_KINDS)[number];
+
 /** A probe that the Python runtime adds to the syntax tree at import, at the node with this span. */
 export interface AstProbePlacement {
-  kind: 'statement' | 'body' | 'orelse' | 'unmatched' | 'expression' | 'truthy' | 'falsy' | 'switch' | 'call';
+  kind: 'statement' | 'body' | 'orelse' | 'unmatched' | 'switch' | 'call' | ExpressionProbeKind;
   span: Span;
   /** For a `switch`, the code that replaces the span while the switch is on. */
   replacement?: string;
@@ -48,7 +60,7 @@ export interface StatementBinding {
   names: string[];
   /** The names under which other modules can import the binding. */
   exports: string[];
-  /** The definition overrides or registers something, so it may be called although no code names it. */
+  /** A decorator may register the definition, or the language calls it, so it may run although no code names it. */
   isUsedImplicitly: boolean;
 }
 
@@ -71,13 +83,19 @@ export interface Statement {
   /** The line of the marker that excludes the statement from coverage. */
   exclusionLine?: number;
   binding?: StatementBinding;
+  /** Only a type checker enters the nested statements. */
+  isTypeOnly?: boolean;
 }
 
 export interface Outline {
   statements: Statement[];
+  /** The annotations that are evaluated, and so can fail. Each has a probe at the statement that evaluates it. */
+  annotations?: Statement[];
+  /** The functions that the file turns into text. Where that text runs, probes cannot report. */
+  serializedSpans?: Span[];
   /** The parts that the grammar could not parse. */
   unparsedSpans: Span[];
-  /** The module re-exports all names of another module, so a name that was removed from it may still be exported. */
+  /** The module exports names that it does not list, such as all those of another module. */
   hasWildcardExports: boolean;
 }
 

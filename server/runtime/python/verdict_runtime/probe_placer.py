@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from bisect import bisect_left
 
-from . import run_context
+from . import run_context, use_probes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # Underscores at both ends keep the name from being mangled inside a class.
 HITS = "__verdict_hits__"
+USE_PROBES = "__verdict_use_probes__"
 
 
 def _get_start(node: Any) -> tuple[int, int]:
@@ -35,6 +37,8 @@ def _list_branches(node: ast.AST) -> list[ast.expr]:
         return [node.body, node.orelse]
     if isinstance(node, ast.BoolOp):
         return node.values[1:]
+    if isinstance(node, ast.Compare):
+        return node.comparators[1:]
     if isinstance(node, ast.Lambda):
         return [node.body]
     if isinstance(node, ast.comprehension):
@@ -62,6 +66,7 @@ class ProbePlacer(ast.NodeTransformer):
         self._statements: dict[tuple[int, int], ast.AST] = {}
         self._expressions: dict[tuple[int, ...], ast.AST] = {}
         self._cases: list[Any] = []
+        self._class_decorators: list[list[ast.expr]] = []
         self._f_strings: list[ast.JoinedStr] = []
         self._probed_lines = sorted(probe["start"][0] for probe in probes)
         self._index(tree)
@@ -154,7 +159,11 @@ class ProbePlacer(ast.NodeTransformer):
     def visit(self, node: Any) -> Any:
         if self._has_no_probe(node):
             return node
+        if isinstance(node, ast.ClassDef):
+            self._class_decorators.append([])
         self.generic_visit(node)
+        if isinstance(node, ast.ClassDef):
+            node.decorator_list[:0] = [_fill_positions(added, node) for added in self._class_decorators.pop()]
         for name in ("body", "orelse", "finalbody"):
             block = getattr(node, name, None)
             if isinstance(block, list):
@@ -189,6 +198,17 @@ class ProbePlacer(ast.NodeTransformer):
     def _probe_expression(self, node: ast.expr) -> ast.expr:
         # A hit evaluates to None, so `hit or x` is x, and `x or hit` is falsy exactly when x is.
         probed = node
+        if isinstance(node, ast.Name) and self._class_decorators:
+            for kind, function in (
+                ("not-inherited", "report_not_inherited"),
+                ("attribute-read", "watch_attribute"),
+            ):
+                for hit in self._take_probes(node, kind):
+                    self._class_decorators[-1].insert(
+                        0, _call_use_probe(function, ast.Constant(node.id), hit)
+                    )
+        for hit in self._take_probes(node, "value-called"):
+            probed = _call_use_probe("watch_calls", probed, hit)
         for hit in self._take_probes(node, "expression"):
             probed = ast.BoolOp(ast.Or(), [hit, probed])
         for hit in self._take_probes(node, "falsy"):
@@ -196,6 +216,16 @@ class ProbePlacer(ast.NodeTransformer):
         for hit in self._take_probes(node, "truthy"):
             probed = ast.BoolOp(ast.And(), [probed, ast.UnaryOp(ast.Not(), hit)])
         return node if probed is node else _fill_positions(probed, node)
+
+
+def _call_use_probe(function: str, argument: ast.expr, hit: ast.expr) -> ast.expr:
+    """The call of a function of `use_probes`, which gets the hit as a function to call later."""
+    vars(builtins)[USE_PROBES] = use_probes
+    call: Any = _parse_unpositioned(f"{USE_PROBES}.{function}(None, lambda: None)")
+    call.args[0] = argument
+    call.args[1].body = hit
+    expression: ast.expr = call
+    return expression
 
 
 def _render_record_call(probe: int, function: Any, is_method: bool) -> str:

@@ -16,6 +16,7 @@ import {
   SIZE_LIMITS,
   type ProjectTree,
 } from '../../model/change';
+import { groupBy } from '../../model/group-by';
 import type { Outline, Statement } from '../../model/statement';
 import { containsSpan, LineIndex, type Span } from '../../model/positions';
 
@@ -31,6 +32,8 @@ export interface AnalyzedFile extends ClassifiedFile, OutlineDiff {
   hunks: LineHunk[];
   /** The changed lines that the grammar could not read. */
   unparsedLines: number[];
+  /** The changed annotations that are evaluated, in statements that are otherwise as before. */
+  changedAnnotations: Statement[];
   /** The candidate's functions. Empty for a test file, and for a file in which no statement changed. */
   functions: NamedFunction[];
 }
@@ -83,6 +86,16 @@ function findUnparsedLines({ lines, outline }: OutlinedText, hunks: LineHunk[]):
   return [...listChangedLines(hunks).filter(isUnparsed), ...deletionLines];
 }
 
+/** Gives one annotation for each statement that evaluates any. */
+function findChangedAnnotations(base: Outline, candidate: Outline, { changed }: OutlineDiff): Statement[] {
+  const known = new Set(base.annotations?.map(({ normalizedSyntax }) => normalizedSyntax));
+  const added = (candidate.annotations ?? []).filter(
+    ({ normalizedSyntax, span }) =>
+      !known.has(normalizedSyntax) && !changed.some(({ statement }) => containsSpan(statement.head, span)),
+  );
+  return [...groupBy(added, ({ placement }) => placement).values()].map(([first]) => first);
+}
+
 async function analyzeFile(
   file: ClassifiedFile,
   change: Change,
@@ -109,7 +122,8 @@ async function analyzeFile(
     const candidate = await outlineText(
       file.path,
       after,
-      change.candidate,
+      // A change cannot exclude itself through the project's coverage settings.
+      change.base,
       focusHunks?.map((hunk) => [hunk.line, hunk.added]),
     );
     const comparison = compareOutlines(base.outline.statements, candidate.outline.statements);
@@ -118,7 +132,8 @@ async function analyzeFile(
     const functions = hasChangedSource
       ? await withSyntaxTree(file.path, after, (root) => findNamedFunctionNodes(root).map(toNamedFunction))
       : [];
-    return { ...file, ...comparison, base, candidate, hunks, unparsedLines, functions };
+    const changedAnnotations = findChangedAnnotations(base.outline, candidate.outline, comparison);
+    return { ...file, ...comparison, base, candidate, hunks, unparsedLines, changedAnnotations, functions };
   } catch (error) {
     if (error instanceof RangeError) return { file: file.path, cause: 'nested too deeply' };
     throw error;

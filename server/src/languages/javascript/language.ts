@@ -13,7 +13,7 @@ import { findUnresolvedImports } from './project/import-check';
 import { javascriptImportScanner } from './project/import-scan';
 import { isPackageEntryPoint } from './project/package-json';
 import { resolveImport } from './project/resolve-import';
-import { findFreeNames } from './syntax/bindings';
+import { javascriptRemovalSupport } from './removals/removal-support';
 import { analyzeTestCode } from './test-audit/test-code';
 import { javascriptTestWriting } from './test-writing/test-writing-support';
 
@@ -24,7 +24,7 @@ export const javascriptLanguage: Language = {
   findSyntaxErrors: async (sources, context) =>
     (await import('./syntax/syntax-check')).findSyntaxErrors(sources, context),
   buildOutline,
-  findFreeNames,
+  removals: javascriptRemovalSupport,
   imports: {
     findImports,
     findImportedNames,

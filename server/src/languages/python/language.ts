@@ -11,7 +11,7 @@ import { readCoverageExclusions } from './project/coverage-config';
 import { findUnresolvedImports } from './project/import-check';
 import { pythonImportScanner } from './project/import-scan';
 import { resolveImport } from './project/resolve-import';
-import { findFreeNames } from './syntax/bindings';
+import { pythonRemovalSupport } from './removals/removal-support';
 import { findSyntaxErrors } from './syntax/syntax-check';
 import { auditConventions } from './test-audit/audit-conventions';
 import { analyzeTestCode } from './test-audit/test-code';
@@ -22,7 +22,7 @@ export const pythonLanguage: Language = {
 
   findSyntaxErrors,
   buildOutline,
-  findFreeNames,
+  removals: pythonRemovalSupport,
   imports: {
     findImports,
     findImportedNames,

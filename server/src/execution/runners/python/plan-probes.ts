@@ -5,6 +5,7 @@ import { groupBy } from '../../../model/group-by';
 import { LineIndex } from '../../../model/positions';
 import type { Probe } from '../../../model/run';
 import type { PythonProbe, RunPlan } from '../../../model/runtime/run-protocol';
+import { EXPRESSION_PROBE_KINDS } from '../../../model/statement';
 
 /** `ast` counts columns in UTF-8 bytes. */
 function toAstPosition(lines: LineIndex, offset: number): [line: number, column: number] {
@@ -15,7 +16,7 @@ function toAstPosition(lines: LineIndex, offset: number): [line: number, column:
 function toPythonProbe({ id, placement }: Probe, lines: LineIndex): PythonProbe | [] {
   if (placement.kind === 'text') return [];
   const { kind, span, replacement } = placement;
-  const isExpression = kind === 'expression' || kind === 'truthy' || kind === 'falsy';
+  const isExpression = EXPRESSION_PROBE_KINDS.some((other) => other === kind);
   return {
     id,
     kind,

@@ -43,12 +43,15 @@ export function countRequiredStatements(sources: AnalyzedFile[]): number {
 export class CoverageSites {
   readonly probes = new ProbeRegistry();
   private readonly staleBuildProbes: Map<string, Probe[]>;
+  private readonly sources: AnalyzedFile[];
 
   constructor(
-    private readonly sources: AnalyzedFile[],
+    sources: AnalyzedFile[],
     private readonly candidate: ProjectTree,
   ) {
-    for (const file of sources) {
+    // A change of types alone has nothing to attest, whatever the tests did.
+    this.sources = countRequiredStatements(sources) > 0 ? sources.map(includeChangedAnnotations) : sources;
+    for (const file of this.sources) {
       for (const { statement, branches } of file.changed.filter(isRequired)) {
         if (statement.placement) this.probes.getOrAdd(file.path, statement.placement);
         for (const branch of branches) this.probes.getOrAdd(file.path, branch.placement);
@@ -147,6 +150,32 @@ interface ProbeReader {
 export const spanRunsOnlyIfTaken = ({ normalizedSyntax, name }: Branch): boolean =>
   Boolean(normalizedSyntax) && !name.startsWith('filter');
 
+/** An annotation needs a probe like a changed statement, but proves nothing: it is not counted or mutated. */
+function includeChangedAnnotations(file: AnalyzedFile): AnalyzedFile {
+  if (file.changedAnnotations.length === 0) return file;
+  const annotations = file.changedAnnotations.map((statement) => ({
+    statement,
+    branches: [],
+    wasExcluded: false,
+  }));
+  return { ...file, changed: [...file.changed, ...annotations] };
+}
+
+/** Probes cannot report from the text of a function, so code there that was not reached may still have run. */
+function readSerializedCode(
+  file: AnalyzedFile,
+  reading: ProbeReading,
+  span: Span,
+  coverage: ChangeCoverage,
+): ProbeReading {
+  const { lines, outline } = file.candidate;
+  const serialized = outline.serializedSpans?.find(({ start, end }) => start < span.end && span.end <= end);
+  if (reading.status !== 'uncovered' || !serialized) return reading;
+  const cause = `The function at ${file.path}:${lines.toPosition(serialized.start).line} is turned into text, and what runs from that text cannot be measured. Add a test that calls the function itself.`;
+  if (!coverage.unknownReasons.includes(cause)) coverage.unknownReasons.push(cause);
+  return { status: 'unknown', cause };
+}
+
 /** Reads the probes of one statement, and adds its findings and its covering tests to `coverage`. */
 function measureStatement(
   file: AnalyzedFile,
@@ -162,15 +191,16 @@ function measureStatement(
     return { range, status: 'excluded', tests: [] };
   }
 
-  const reading = read(statement.placement, statement.head.start);
+  const readAt = (placement: ProbePlacement, span: Span): ProbeReading =>
+    readSerializedCode(file, read(placement, span.start), span, coverage);
+  const reading = readAt(statement.placement, statement.head);
   if (reading.status === 'uncovered') {
     coverage.findings.push({ ...place, message: describeUncoveredStatement(statement) });
   }
   if (reading.status !== 'covered') return { range, status: reading.status, tests: [] };
+  if (file.changedAnnotations.includes(statement)) return { range, status: 'covered', tests: reading.tests };
 
-  const missed = branches.filter(
-    (branch) => read(branch.placement, branch.span.start).status === 'uncovered',
-  );
+  const missed = branches.filter((branch) => readAt(branch.placement, branch.span).status === 'uncovered');
   const untaken = missed.filter(spanRunsOnlyIfTaken).map(({ span }) => span);
   // A branch inside another untaken branch is not reported again.
   const isOutermost = ({ span }: Branch): boolean =>
@@ -202,6 +232,8 @@ function describeExclusion(
 }
 
 export function describeUncoveredStatement({ category }: Statement): string {
+  if (category === 'annotation')
+    return 'No test runs the code that evaluates this annotation. Add one that imports this module.';
   if (category.startsWith('function')) return 'No test calls this function.';
   return /^(except|catch|case)/.test(category)
     ? 'No test enters this branch.'

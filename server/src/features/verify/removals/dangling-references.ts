@@ -1,26 +1,19 @@
-// Finds names that a change removes and that other code still uses. Tests that ran the code on the base do not
-// make such a removal safe.
-import path from 'node:path/posix';
-import { querySyntax, getLanguage } from '../../../languages/registry';
+// Finds module-level names and files that a change removes and that other code still uses. Tests that ran the code on
+// the base do not make such a removal safe.
 import { detectLanguage } from '../../../languages/detect-language';
-import type { Change, ProjectTree } from '../../../model/change';
-import { flattenStatements, type Statement } from '../../../model/statement';
-import { escapeRegExp } from '../../../model/strings';
-import { type Importer, ImportGraph } from '../../../workspace/imports/import-graph';
-import { isAuxiliaryPath, looksLikeTest } from '../../../workspace/files/path-patterns';
-import type { AnalyzedFile, OutlinedText } from '../analyze-files';
-import { findRemovedNames, indexByBoundName, type StatementsByName, subtractNames } from './removed-names';
-import { findToolchain } from '../../../execution/runners/registry';
-
-export interface DanglingReference {
-  /** The statement of the base that defined the name. */
-  statement: Statement;
-  name: string;
-  usedBy: string;
-}
-
-const toAlternationPattern = (words: Iterable<string>): string =>
-  `(${[...words].map(escapeRegExp).join('|')})`;
+import { getLanguage, querySyntax } from '../../../languages/registry';
+import type { ImportRequest } from '../../../languages/shared/imports/module-import';
+import { getModuleName } from '../../../workspace/files/path-patterns';
+import type { AnalyzedFile } from '../analyze-files';
+import { createUnprovableRemoval, type Removal, type RemovalContext } from './removal-proof';
+import {
+  type DanglingReference,
+  findRemovedNames,
+  indexByBoundName,
+  type StatementsByName,
+} from './removed-names';
+import { createWordPattern, type SourceIndex } from './source-index';
+import { findDanglingInStrings } from './string-references';
 
 function toDanglingReferences(
   usedBy: string,
@@ -32,184 +25,183 @@ function toDanglingReferences(
     .map(([name, statement]) => ({ statement, name, usedBy }));
 }
 
-async function findFreeNames(file: string, text: string, names: StatementsByName): Promise<string[]> {
-  return names.size > 0
-    ? querySyntax(file, text, (language, root) => language.findFreeNames(root, [...names.keys()]))
-    : [];
+async function filterNames(
+  names: Iterable<string>,
+  test: (name: string) => Promise<boolean>,
+): Promise<string[]> {
+  const kept: string[] = [];
+  for (const name of names) {
+    if (await test(name)) kept.push(name);
+  }
+  return kept;
 }
 
-async function findDanglingInOwnFile(file: AnalyzedFile): Promise<DanglingReference[]> {
-  const { lines, outline } = file.candidate;
-  if (outline.hasWildcardExports && getLanguage(file.path).imports.wildcardBindsNames) return [];
+/** The names that `file` uses, and that neither it nor a wildcard import from the project binds. */
+async function findFreeNames(file: string, names: string[], index: SourceIndex): Promise<string[]> {
+  if (names.length === 0) return [];
+  const free = await querySyntax(file, index.readText(file), ({ removals }, root) =>
+    removals.findFreeNames(root, names),
+  );
+  const { wildcardBindsNames } = getLanguage(file).imports;
+  return filterNames(names, async (name) => {
+    const isUsed = free.includes(name) || (await index.findUnparsedWord(file, name)) !== undefined;
+    return isUsed && !(wildcardBindsNames && (await index.providesThroughWildcard(file, name)));
+  });
+}
+
+async function findDanglingInOwnFile(file: AnalyzedFile, index: SourceIndex): Promise<DanglingReference[]> {
   const nested = file.removedDefinitions.filter(({ binding }) => binding?.kind !== 'method');
   const removed = new Map([...indexByBoundName(nested, 'names'), ...findRemovedNames(file, 'names')]);
-  const namesInAll = /^__all__\b[^\])]*/m.exec(lines.text)?.[0].match(/\w+/g) ?? [];
-  // `import a.b` binds only `a`, but code that reads `a.b` still needs it.
-  const submodules = [...removed.keys()].filter(
-    (name) => name.includes('.') && lines.text.includes(`${name}.`) && !lines.text.includes(`import ${name}`),
-  );
   return toDanglingReferences(
     'this file',
-    [...(await findFreeNames(file.path, lines.text, removed)), ...namesInAll, ...submodules],
+    await findFreeNames(file.path, [...removed.keys()], index),
     removed,
   );
 }
 
-const BASE_CLASS_SYNTAX = /\((argument_list|class_heritage) /;
-
-/** Built-in objects have these members too, so code that reads one need not mean the removed member. */
-const BUILT_IN_MEMBER_NAMES = new Set([
-  ...[Array, String, Map, Set, Promise].flatMap((type) => Object.getOwnPropertyNames(type.prototype)),
-  ...'append extend insert remove items update copy format strip count index read write close name value'.split(
-    ' ',
-  ),
-]);
-
-function listClassMembers({ outline }: OutlinedText): { names: StatementsByName; inherits: boolean } {
-  const classes = flattenStatements(outline.statements).filter(({ category }) => category.includes('class'));
-  const members = classes.flatMap(({ children }) => children);
-  const inherits = classes.some(({ normalizedSyntax }) => BASE_CLASS_SYNTAX.test(normalizedSyntax));
-  return { names: indexByBoundName(members, 'names'), inherits };
+/** The imports that a search of the text finds in a file that the grammar cannot read, and that the parse lacks. */
+async function listUnparsedImports(file: string, index: SourceIndex): Promise<ImportRequest[]> {
+  if ((await index.readUnparsedLines(file)).length === 0) return [];
+  const parsed = await index.graph.readImports(file);
+  return getLanguage(file)
+    .imports.scanner.scanPossibleImports(index.readText(file))
+    .filter(
+      ({ specifier, names }) =>
+        !parsed.some(
+          (entry) => entry.specifier === specifier && names.every((name) => entry.names.includes(name)),
+        ),
+    );
 }
 
-/** Matches code that may define a member: an assignment to it, a field, a `def` or a method. */
-function createMemberDefinitionPattern(name: string): RegExp {
-  const word = escapeRegExp(name);
-  return new RegExp(
-    `\\.${word}\\s*=[^=]|^\\s+(\\w+ )*${word}\\s*(=[^=]|:)|^\\s+(async )?def ${word}\\(|^\\s+(\\w+ )*${word}\\(.*\\{\\s*$`,
-    'm',
+/** A module that does not list its exports may still have a name that it spells, as in a module's `__getattr__`. */
+async function isStillExported(module: string, name: string, index: SourceIndex): Promise<boolean> {
+  if (await index.provides(module, name)) return true;
+  if (!(await index.readOutline(module)).outline.hasWildcardExports) return false;
+  const { definedElsewhere, inStrings } = await index.readNameUsage(module, [name]);
+  const members = (await index.readClasses(module)).flatMap((declaration) => declaration.members);
+  const isDefined = definedElsewhere.length > 0 || members.some((member) => member.name === name);
+  const { moduleLookupHook } = getLanguage(module).removals;
+  if (moduleLookupHook) return inStrings.length > 0 && (await index.provides(module, moduleLookupHook));
+  // `module.exports = { ...require('./a') }` passes on the names of what it loads.
+  const loaded = (await index.graph.readImports(module)).flatMap((entry) =>
+    index.graph.resolve(entry, module),
+  );
+  return (
+    isDefined ||
+    (await filterNames(loaded.filter(detectLanguage), (other) => index.provides(other, name))).length > 0
   );
 }
 
-/** Removed members of a class that are still read, and that nothing else defines. */
-async function findDanglingMembers(file: AnalyzedFile, tree: ProjectTree): Promise<DanglingReference[]> {
-  const current = listClassMembers(file.candidate);
-  const removed = subtractNames(listClassMembers(file.base).names, current.names);
-  if (removed.size === 0) return [];
-  const matchesFile = (pattern: RegExp, other: string): boolean => pattern.test(tree.readText(other) ?? '');
-  const mention = new RegExp(`${toAlternationPattern(removed.keys())}\\b`);
-  const mentioningFiles = tree.paths.filter(
-    (other) =>
-      detectLanguage(other) === detectLanguage(file.path) &&
-      !looksLikeTest(other) &&
-      matchesFile(mention, other),
+/** Those of `names` that `user` takes from `module`, in any form of import. */
+async function listNamesTakenFrom(
+  module: string,
+  user: string,
+  names: string[],
+  index: SourceIndex,
+): Promise<string[]> {
+  const { graph } = index;
+  const isOfModule = (request: ImportRequest): boolean => graph.resolve(request, user).includes(module);
+  if ((await listUnparsedImports(user, index)).some(isOfModule)) {
+    return names.filter((name) => createWordPattern([name]).test(index.readText(user)));
+  }
+  const entries = (await graph.readImports(user)).filter(
+    (entry) => entry.when !== 'type-only' && isOfModule(entry),
   );
-  const importers = await new ImportGraph(tree).findImporters([file.path], mentioningFiles);
-  const possibleUsers = [file.path, ...importers.map((importer) => importer.file)];
-
-  return [...removed].flatMap(([name, statement]) => {
-    const word = escapeRegExp(name);
-    const definition = createMemberDefinitionPattern(name);
-    const isReadOnSelf = matchesFile(new RegExp(`\\b(self|cls|this)\\.${word}\\b`), file.path);
-    if (isReadOnSelf && !current.inherits && !matchesFile(definition, file.path)) {
-      return { statement, name, usedBy: 'this file' };
-    }
-    // When an override is removed, the member of the base class takes its place.
-    const mayStillExist =
-      (statement.binding?.isUsedImplicitly ?? false) ||
-      (BUILT_IN_MEMBER_NAMES.has(name) && !isReadOnSelf) ||
-      mentioningFiles.some((other) => matchesFile(definition, other));
-    if (mayStillExist) return [];
-    const access = new RegExp(`\\.${word}\\b`);
-    const user = possibleUsers.find((other) => matchesFile(access, other));
-    if (!user) return [];
-    return { statement, name, usedBy: user === file.path ? 'this file' : user };
+  if (entries.length === 0) return [];
+  const imported = (await index.readImportedNames(user)).filter((name) =>
+    graph.resolveBinding(name, user).includes(module),
+  );
+  const aliases = await index.listModuleAliases(user, module);
+  // `require('./a').name` and `import('./a').then(…)` give the module no name, so any object may be it.
+  const isAnonymous = imported.some(({ name, local }) => name === undefined && local === undefined);
+  const { uses } = await index.readNameUsage(user, names);
+  const read = uses.filter(({ receiver, form }) => {
+    if (form === 'keyword') return false;
+    return receiver.kind === 'named'
+      ? aliases.includes(receiver.name.join('.'))
+      : isAnonymous && receiver.kind === 'unknown';
   });
+  return [
+    ...entries.flatMap((entry) => entry.names),
+    ...imported.flatMap(({ name }) =>
+      entries.some((entry) => entry.names.length === 0) ? (name ?? []) : [],
+    ),
+    ...read.map(({ name }) => name),
+    ...(imported.some(({ local }) => local === '*') ? await findFreeNames(user, names, index) : []),
+    ...(await filterNames(names, async (name) => (await index.findUnparsedWord(user, name)) !== undefined)),
+  ];
 }
 
-/** The attributes that an importer reads from a module that it imported as a whole, under any name. */
-function listModuleAttributeReads(text: string, { entry }: Importer): string[] {
-  const importLines = text
-    .split('\n')
-    .filter((line) => line.includes(entry.specifier) && /import|require/.test(line));
-  const aliases = new Set(importLines.flatMap((line) => line.match(/[\w$]+/g) ?? []));
-  const reads = [...text.matchAll(/([\w$]+)['")]*(?=\.([\w$]+))/g)];
-  return reads.flatMap(([, alias = '', name = '']) => (aliases.has(alias) ? name : []));
-}
-
-async function findDanglingInImporters(file: AnalyzedFile, tree: ProjectTree): Promise<DanglingReference[]> {
+async function findDanglingInImporters(file: AnalyzedFile, index: SourceIndex): Promise<DanglingReference[]> {
   const removed = findRemovedNames(file, 'exports');
-  if (removed.size === 0 || file.candidate.outline.hasWildcardExports) return [];
-  const mention = new RegExp(
-    removed.has('default') ? 'import' : `\\b${toAlternationPattern(removed.keys())}\\b`,
-  );
-  const mentioningFiles = tree.paths.filter(
-    (other) =>
-      detectLanguage(other) === detectLanguage(file.path) && mention.test(tree.readText(other) ?? ''),
-  );
-
-  const language = getLanguage(file.path);
+  if (removed.size === 0) return [];
   const dangling: DanglingReference[] = [];
-  for (const importer of await new ImportGraph(tree).findImporters([file.path], mentioningFiles)) {
-    const { names, when, span } = importer.entry;
-    if (when === 'type-only') continue;
-    const text = tree.readText(importer.file) ?? '';
-    const importsWholeModule =
-      names.length === 0 || names.some((name) => language.imports.isSubmoduleName?.(name, file.path));
-    const usedThroughWildcard = /^\s+import\s+\*/.test(text.slice(span.end))
-      ? await findFreeNames(importer.file, text, removed)
-      : [];
-    const used = [
-      ...names,
-      ...usedThroughWildcard,
-      ...(importsWholeModule ? listModuleAttributeReads(text, importer) : []),
-    ];
-    dangling.push(...toDanglingReferences(importer.file, used, removed));
+  // The modules that re-export all of the file's names lose them too.
+  const modules = new Set([file.path]);
+  for (const module of modules) {
+    const names = await filterNames(
+      removed.keys(),
+      async (name) => !(await isStillExported(module, name, index)),
+    );
+    if (names.length === 0) continue;
+    const importers = new Set((await index.graph.findImporters([module])).map((importer) => importer.file));
+    const mentioning = index.listMentioningFiles(module, names.includes('default') ? ['import'] : names);
+    for (const user of mentioning.filter((other) => other !== module)) {
+      if (!importers.has(user) && !index.graph.listDirectImports(user).includes(module)) continue;
+      const used = (await listNamesTakenFrom(module, user, names, index)).filter((name) =>
+        names.includes(name),
+      );
+      dangling.push(...toDanglingReferences(user, used, removed));
+    }
+    for (const importer of importers) {
+      const wildcards = (await index.readImportedNames(importer)).filter(({ local }) => local === '*');
+      if (wildcards.some((imported) => index.graph.resolveBinding(imported, importer).includes(module)))
+        modules.add(importer);
+    }
   }
   return dangling;
 }
 
-const SCRIPT_OR_SETTINGS_FILE = /^(Makefile|[^.].*(?<!lock)\.(toml|cfg|ini|json|sh))$/;
-const COMMENT_OR_IMPORT_LINE = /^\s*(#|\/\/|\*|from |import ).*/gm;
-
-/** A file of code or settings that matches the regular expression `mention` outside its comments and imports. */
-function findFileMentioning(mention: string, tree: ProjectTree): string | undefined {
-  const pattern = new RegExp(mention);
-  return tree.paths.find((file) => {
-    const isCodeOrSettings = detectLanguage(file) ?? SCRIPT_OR_SETTINGS_FILE.test(path.basename(file));
-    if (!isCodeOrSettings || looksLikeTest(file) || isAuxiliaryPath(file)) return false;
-    const text = tree.readText(file) ?? '';
-    return pattern.test(text) && pattern.test(text.replace(COMMENT_OR_IMPORT_LINE, ''));
-  });
-}
-
-/** A pattern for a string that names the file by its path, or by its module name if it has one. */
-function createFileMentionPattern(file: string, module: string | undefined): string {
-  const names = [escapeRegExp(file)];
-  // A name without a dot could be any word, so it must be followed by the `:function` of an entry point.
-  if (module) names.push(escapeRegExp(module) + (module.includes('.') ? '\\b' : ':\\w'));
-  return `['"\\s/=](${names.join('|')})`;
-}
-
-/** Removed files and definitions that a string still names, as for an entry point, a plugin or a script. */
-function findDanglingInStrings(file: AnalyzedFile, { base, candidate }: Change): DanglingReference[] {
-  const { basePath } = file;
-  const module = findToolchain(basePath)?.toModuleName?.(basePath, base);
-  const [firstStatement] = file.base.outline.statements;
-  if (!candidate.exists(basePath) && firstStatement) {
-    const usedBy = findFileMentioning(createFileMentionPattern(basePath, module), candidate);
-    return usedBy ? [{ statement: firstStatement, name: basePath, usedBy }] : [];
-  }
-  if (!module) return [];
-  const prefix = escapeRegExp(module);
-  return [...findRemovedNames(file, 'exports')].flatMap(([name, statement]) => {
-    if (statement.binding?.kind !== 'definition') return [];
-    const usedBy = findFileMentioning(`\\b${prefix}:${name}\\b|['"]${prefix}\\.${name}['"]`, candidate);
-    return usedBy ? { statement, name, usedBy } : [];
-  });
+/** The check of imports reports those that are certain to fail. These may fail: they are guarded, or were not parsed. */
+async function findImporterOfRemovedFile(
+  removed: string,
+  { base, candidate }: RemovalContext,
+): Promise<string | undefined> {
+  const mentioning = candidate.listMentioningFiles(removed, [getModuleName(removed)]);
+  const isBroken = (request: ImportRequest, user: string): boolean => {
+    const oldTargets = base.graph.resolve(request, user);
+    return oldTargets.includes(removed) && candidate.graph.resolve(request, user).length < oldTargets.length;
+  };
+  const importers = await candidate.graph.findImporters([removed], candidate.tree.paths, base.graph);
+  const guarded = importers.filter(({ file, entry }) => entry.when === 'guarded' && isBroken(entry, file));
+  const unparsed = await filterNames(mentioning, async (user) =>
+    (await listUnparsedImports(user, candidate)).some((request) => isBroken(request, user)),
+  );
+  const [importer] = await candidate.filterSourceFiles([...guarded.map(({ file }) => file), ...unparsed]);
+  return importer;
 }
 
 export async function findDanglingReferences(
   file: AnalyzedFile,
-  change: Change,
-): Promise<DanglingReference[]> {
-  const { candidate } = change;
-  const inCode = file.after
-    ? [
-        await findDanglingInOwnFile(file),
-        await findDanglingMembers(file, candidate),
-        await findDanglingInImporters(file, candidate),
-      ]
-    : [];
-  return [...findDanglingInStrings(file, change), ...inCode.flat()];
+  context: RemovalContext,
+): Promise<Removal[]> {
+  const { base, candidate } = context;
+  const references = findDanglingInStrings(file, { base: base.tree, candidate: candidate.tree });
+  if (file.after) {
+    references.push(
+      ...(await findDanglingInOwnFile(file, candidate)),
+      ...(await findDanglingInImporters(file, candidate)),
+    );
+  }
+  const describe = (name: string, usedBy: string): string =>
+    `\`${name}\` was removed, but ${usedBy} still uses it.`;
+  const removals = references.map(({ statement, name, usedBy }) =>
+    createUnprovableRemoval(file, statement.span.start, describe(name, usedBy)),
+  );
+  const importer = candidate.tree.exists(file.basePath)
+    ? undefined
+    : await findImporterOfRemovedFile(file.basePath, context);
+  return importer
+    ? [...removals, createUnprovableRemoval(file, 0, describe(file.basePath, importer))]
+    : removals;
 }

@@ -4,15 +4,18 @@ import type { AnalyzedFile } from '../analyze-files';
 
 export type StatementsByName = Map<string, Statement>;
 
-const TYPE_CHECKING_CONDITION = / TYPE_CHECKING (\) )?:/;
+export interface DanglingReference {
+  /** The statement of the base that defined the name. */
+  statement: Statement;
+  name: string;
+  usedBy: string;
+}
 
 /** The top-level statements, and those nested in their conditionals that run when the module loads. */
-function listModuleLevelStatements(statements: Statement[]): Statement[] {
+export function listModuleLevelStatements(statements: Statement[]): Statement[] {
   return statements.flatMap((statement) => {
     const skipsChildren =
-      statement.binding !== undefined ||
-      statement.category === 'body' ||
-      TYPE_CHECKING_CONDITION.test(statement.normalizedSyntax);
+      statement.binding !== undefined || statement.category === 'body' || statement.isTypeOnly;
     return skipsChildren ? [statement] : [statement, ...listModuleLevelStatements(statement.children)];
   });
 }

@@ -3,16 +3,22 @@ import type { Node } from 'web-tree-sitter';
 import type { LineIndex, Span } from '../../../model/positions';
 import { findDescendants, getField, getNodeSpan } from '../../shared/syntax/nodes';
 
-const IGNORE_COMMENT =
+const IGNORE_WORDS =
   /(istanbul|c8|v8|node:coverage)\s+(?:ignore\s+(next|if|else|file|start|stop)|(disable|enable))\b(?:\s+(\d+))?/;
+
+/** The tools read a marker only at the start of a comment, and not in its prose. */
+const IGNORE_COMMENT = new RegExp(String.raw`^/[/*][\s*!]*${IGNORE_WORDS.source}`);
 
 export class CoverageExclusions {
   private readonly spans: (Span & { line: number })[] = [];
   private readonly ignoredElseOffsets = new Set<number>();
 
   constructor(root: Node, lines: LineIndex) {
-    const comments = IGNORE_COMMENT.test(lines.text) ? findDescendants(root, ['comment']) : [];
-    const markers = comments.flatMap(parseIgnoreComment);
+    const comments = IGNORE_WORDS.test(lines.text) ? findDescendants(root, ['comment']) : [];
+    // The grammar also finds comments in the text of a JSX element.
+    const markers = comments
+      .filter(({ parent }) => parent?.type !== 'jsx_element')
+      .flatMap(parseIgnoreComment);
     for (const [index, marker] of markers.entries()) {
       const line = marker.comment.startPosition.row + 1;
       for (const span of findExcludedSpans(marker, markers.slice(index), lines)) {

@@ -7,10 +7,14 @@ import {
   getNamedChildren,
   unwrapParentheses,
 } from '../../shared/syntax/nodes';
+import { getArgumentNodes } from '../../shared/syntax/call-parts';
+import { findVariableBindings, hasKeyword } from '../syntax/bindings';
+import { getDottedName, getDottedNameParts } from '../syntax/dotted-names';
 import { normalizeSyntax } from '../syntax/normalize-syntax';
 
-const NEVER_ASSERTION =
-  /^(?:(?:return|throw)\s+)?(?:\w+\.)?assert(?:Never|Unreachable)\(|^(?:const|let)\s+\w+\s*:\s*never\b|\bsatisfies\s+never\b/;
+const ASSERTION_NAMES = ['assertNever', 'assertUnreachable'];
+/** Stands for the values of a type that has too many to list. */
+const ANY_VALUE = '\0any';
 /** Ends the search in a type that refers to itself. */
 const MAX_TYPE_DEPTH = 20;
 
@@ -19,13 +23,75 @@ const getBodyStatements = (node: Node): Node[] =>
     ? node.childrenForFieldName('body').filter((child) => child !== null)
     : getNamedChildren(node);
 
-/** Whether the code starts with a check such as `assertNever(x)`, which only compiles where no value can reach it. */
+const isNeverType = (type: Node | undefined): boolean =>
+  (type?.type === 'type_annotation' ? getNamedChildren(type)[0] : type)?.text === 'never';
+
+/** A variable or a property of one, without a cast that would make any value pass for `never`. */
+const isPlainReference = (node: Node | undefined): boolean =>
+  getDottedName(node) !== undefined &&
+  node !== undefined &&
+  /^(identifier|member_expression)$/.test(node.type);
+
+/** The function is imported, or else defined here to accept no value or to do nothing but throw. */
+function isNeverAssertionFunction(callee: Node | undefined): boolean {
+  const parts = getDottedNameParts(callee) ?? [];
+  if (!parts[0] || parts[0].type === 'this' || !ASSERTION_NAMES.includes(parts.at(-1)?.text ?? ''))
+    return false;
+  return findVariableBindings(parts[0]).every(({ parent }) => {
+    const definition = getField(parent, 'value') ?? parent;
+    const body = getField(definition, 'body');
+    if (!body) return !parent?.type.includes('parameter');
+    const [parameter] = getNamedChildren(getField(definition, 'parameters'));
+    return isNeverType(getField(parameter, 'type')) || getNamedChildren(body)[0]?.type === 'throw_statement';
+  });
+}
+
+/** Whether the code is a check such as `assertNever(x)`, which only compiles where no value can reach it. */
+function isNeverAssertion(code: Node | undefined): boolean {
+  const node = code && unwrapParentheses(code);
+  const [first, second] = getNamedChildren(node);
+  switch (node?.type) {
+    case 'expression_statement':
+    case 'return_statement':
+    case 'throw_statement':
+    case 'template_substitution':
+      return isNeverAssertion(first);
+    case 'lexical_declaration':
+      return !second && isNeverType(getField(first, 'type')) && isPlainReference(getField(first, 'value'));
+    case 'satisfies_expression':
+      return isNeverType(second) && isPlainReference(first);
+    case 'template_string':
+      return getNamedChildren(node).some(isNeverAssertion);
+    case 'call_expression':
+    case 'new_expression': {
+      const values = getArgumentNodes(node);
+      if (values.some(isNeverAssertion)) return true;
+      return (
+        isNeverAssertionFunction(getField(node, 'function')) && values.slice(0, 1).every(isPlainReference)
+      );
+    }
+    default:
+      return false;
+  }
+}
+
+/** Whether the node is reached only if no earlier condition held. */
+function isFallback(node: Node): boolean {
+  const { parent } = node;
+  if (!parent) return false;
+  if (parent.type === 'else_clause' || node.type === 'switch_default') return true;
+  if (parent.type === 'ternary_expression') return getField(parent, 'alternative')?.id === node.id;
+  const previous = getBodyStatements(parent).findLast(
+    (other) => !other.isExtra && other.endIndex <= node.startIndex,
+  );
+  if (/^(if|switch)_statement$/.test(previous?.type ?? '')) return true;
+  return ['statement_block', 'switch_default'].includes(parent.type) && isFallback(parent);
+}
+
+/** Whether the code starts with an assertion that it is never reached, at a place where that can be true. */
 export function isUnreachable(node: Node): boolean {
   if (!['statement_block', 'switch_case', 'switch_default'].includes(node.type)) {
-    return (
-      !/^(if|for|while|switch|try|do)_/.test(node.type) &&
-      NEVER_ASSERTION.test(node.text.split('\n', 1)[0] ?? '')
-    );
+    return /never|assertUnreachable/i.test(node.text) && isNeverAssertion(node) && isFallback(node);
   }
   const first = getBodyStatements(node).find((child) => !child.isExtra);
   return first !== undefined && isUnreachable(first);
@@ -68,11 +134,12 @@ function listTypeValues(
     case 'literal_type':
       return property ? undefined : [normalizeSyntax(getNamedChildren(type)[0])];
     case 'predefined_type':
-      return type.text === 'boolean' && !property ? ['true', 'false'] : undefined;
+      if (type.text === 'boolean' && !property) return ['true', 'false'];
+      return ['string', 'number', 'any', 'unknown'].includes(type.text) ? [ANY_VALUE] : undefined;
     case 'object_type':
     case 'interface_body': {
       const member = getNamedChildren(type).find(
-        (signature) => getField(signature, 'name')?.text === property && !/^\w+\?/.test(signature.text),
+        (signature) => getField(signature, 'name')?.text === property && !hasKeyword(signature, '?'),
       );
       return listTypeValues(getField(member, 'type'), undefined, depth + 1);
     }
@@ -97,12 +164,16 @@ function listTypeValues(
 /** For a switch over `parameter` or `parameter.property`, the parameter's type and the property. */
 function findSwitchedType(statement: Node): { type: Node | undefined; property: string | undefined } {
   const subject = getField(statement, 'value');
-  const [, name, property] = /^(\w+)(?:\.(\w+))?$/.exec(subject ? unwrapParentheses(subject).text : '') ?? [];
+  const inner = subject && unwrapParentheses(subject);
+  const [name, property, ...deeper] = (isPlainReference(inner) ? getDottedName(inner) : undefined) ?? [];
   const declaration = getAncestors(statement)
     .flatMap((scope) => getNamedChildren(getField(scope, 'parameters')))
     .find((parameter) => getField(parameter, 'pattern')?.text === name);
   return {
-    type: declaration?.type === 'required_parameter' ? getField(declaration, 'type') : undefined,
+    type:
+      declaration?.type === 'required_parameter' && deeper.length === 0
+        ? getField(declaration, 'type')
+        : undefined,
     property,
   };
 }
@@ -120,6 +191,5 @@ export function isExhaustiveSwitch(statement: Node): boolean {
     .map((clause) => getField(clause, 'value'))
     .flatMap((value) => [value?.text, normalizeSyntax(value)]);
   if (values) return values.every((value) => labels.includes(value));
-  const hasOpenType = !property && /^:\s*(string|number|any|unknown)$/.test(type?.text ?? '');
-  return !hasOpenType && isCheckedByReturnType(statement, clauses);
+  return isCheckedByReturnType(statement, clauses);
 }

@@ -7,12 +7,19 @@ import { getField, isInFocus, getNamedChildren, getNodeSpan } from '../../shared
 import { isTypeScript } from '../definition';
 import { formatSyntaxGroup } from '../../shared/syntax/normalize-syntax';
 import { findUnparsedSpans } from '../../shared/syntax/unparsed-spans';
-import { getStatementBinding, hasKeyword, getMemberBinding, findNamesUsedAsValues } from '../syntax/bindings';
+import {
+  getStatementBinding,
+  hasKeyword,
+  getMemberBinding,
+  findNamesUsedAsValues,
+  isWildcardExport,
+} from '../syntax/bindings';
 import { normalizeSyntax } from '../syntax/normalize-syntax';
 import { CoverageExclusions } from './coverage-exclusions';
 import { isUnreachable } from './exhaustiveness';
 import { findExpressionBranches } from './expression-branches';
 import { isTypeOnly } from './imports';
+import { findSerializedFunctions } from './serialized-functions';
 import {
   findDefinedFunction,
   splitBareBlock,
@@ -26,14 +33,12 @@ import {
   type StatementParts,
 } from './statement-parts';
 
-/** `export * from`, or a `module.exports` that is not an object literal with a fixed set of keys. */
-const WILDCARD_EXPORT = /^export\s*\*\s*from|^module\.exports\s*=\s*(?:[^\s{]|\{[^]*\.\.\.)/m;
-
 export function buildOutline(root: Node, source: OutlineSource): Outline {
   return {
     statements: new JavaScriptOutlineBuilder(root, source).readBlock(getNamedChildren(root), undefined),
     unparsedSpans: findUnparsedSpans(root),
-    hasWildcardExports: WILDCARD_EXPORT.test(source.lines.text),
+    hasWildcardExports: getNamedChildren(root).some(isWildcardExport),
+    serializedSpans: source.focus ? [] : findSerializedFunctions(root, source.lines.text),
   };
 }
 

@@ -116,6 +116,33 @@ export function probeNonNullish(object: Node): TextProbePlacement {
   );
 }
 
+/** Reports that the value, if it is a function, was called. Any other value counts as used at once. */
+export function probeValueCalled(value: Node): TextProbePlacement {
+  const key = value.type === 'shorthand_property_identifier' ? `${value.text}:` : '';
+  const traps = ['apply', 'construct'].map(
+    (trap) => `${trap}:(...args)=>(hit(),Reflect[${JSON.stringify(trap)}].apply(null,args))`,
+  );
+  const watch = `((value,hit)=>typeof value==="function"?new Proxy(value,{${traps.join()}}):(hit(),value))`;
+  return createTextPlacement(
+    wrapNode(value, `${key}${watch}(`, `,()=>${HIT_PLACEHOLDER})`, WRAP_DEPTH.operand),
+  );
+}
+
+const appendStaticBlock = (field: Node, code: string): TextProbePlacement =>
+  createTextPlacement(wrapNode(field, '', `;static{${code}}`, WRAP_DEPTH.statement));
+
+export function probeStaticFieldRead(field: Node, name: string): TextProbePlacement {
+  const accessors = `get(){${HIT_PLACEHOLDER};return value},set(next){value=next}`;
+  return appendStaticBlock(
+    field,
+    `let value=this.${name};Object.defineProperty(this,"${name}",{${accessors},enumerable:true,configurable:true})`,
+  );
+}
+
+export function probeStaticFieldNotInherited(field: Node, name: string): TextProbePlacement {
+  return appendStaticBlock(field, `"${name}" in Object.getPrototypeOf(this)||${HIT_PLACEHOLDER}`);
+}
+
 export function probeImplicitElse(consequence: Node): TextProbePlacement {
   return createTextPlacement(
     wrapNode(consequence, '{', `}else{${HIT_PLACEHOLDER}}`, WRAP_DEPTH.implicitElse),

@@ -8,7 +8,8 @@ import {
   getNamedChildren,
   isField,
 } from '../../shared/syntax/nodes';
-import { findUnboundNames } from '../../shared/syntax/scopes';
+import { findBindings, findUnboundNames, type ScopeRules } from '../../shared/syntax/scopes';
+import { getDottedName } from './dotted-names';
 import { FUNCTION_TYPES, isFunctionOrClass } from './function-nodes';
 import { unwrapTypeAssertions } from './normalize-syntax';
 
@@ -72,9 +73,28 @@ function findCommonJsExports(statement: Node): string[] {
   );
 }
 
+export function isRequireCall(node: Node): boolean {
+  return getField(unwrapTypeAssertions(node), 'function')?.text === 'require';
+}
+
+/** `require('a')`, or a property of it. */
+function isRequired(node: Node): boolean {
+  const object = getField(unwrapTypeAssertions(node), 'object');
+  return object ? isRequired(object) : isRequireCall(node);
+}
+
+/** `export * from`, or a `module.exports` that is not an object literal with a fixed set of keys. */
+export function isWildcardExport(statement: Node): boolean {
+  if (statement.type === 'export_statement') return hasKeyword(statement, '*');
+  const assignment = statement.firstNamedChild;
+  const value = getField(assignment, 'right');
+  if (!value || getDottedName(getField(assignment, 'left'))?.join('.') !== 'module.exports') return false;
+  return value.type !== 'object' || hasKeyword(value, 'spread_element');
+}
+
 function classifyDeclarators(declarators: Node[]): StatementBinding['kind'] {
   const values = declarators.map((declarator) => getField(declarator, 'value'));
-  if (values.every((value) => value && /^require\(/.test(unwrapTypeAssertions(value).text))) return 'import';
+  if (values.every((value) => value && isRequired(value))) return 'import';
   return values.every((value) => value && isFunctionOrClass(value)) ? 'definition' : 'variable';
 }
 
@@ -117,16 +137,18 @@ export function getStatementBinding(statement: Node): StatementBinding | undefin
   return createBinding(value && isFunctionOrClass(value) ? 'definition' : 'variable', [], exports);
 }
 
-/** The language or a framework calls these by name. */
-const IMPLICITLY_CALLED_MEMBER = /^(constructor|toString|toJSON|valueOf|then|\[.*)$/;
+/** The language calls members of these names itself, and those with a computed name such as `[Symbol.iterator]`. */
+export const isSpecialMemberName = (name: string): boolean =>
+  /^(constructor|toString|toLocaleString|toJSON|valueOf|then|handleEvent)$|^\[/.test(name);
+
+export const getPropertyName = (key: Node | undefined): string =>
+  (key?.type === 'string' ? key.text.slice(1, -1) : key?.text) ?? '';
 
 export function getMemberBinding(member: Node, isDecorated: boolean): StatementBinding {
   const name = (getField(member, 'name') ?? getField(member, 'property'))?.text ?? '';
-  const inherits = getNamedChildren(member.parent?.parent).some((part) => part.type === 'class_heritage');
-  const isPrivate = name.startsWith('#') || /^private\b/.test(member.text);
   const isMethod =
     member.type === 'method_definition' || isFunctionOrClass(getField(member, 'value') ?? member);
-  const isUsedImplicitly = isDecorated || IMPLICITLY_CALLED_MEMBER.test(name) || (inherits && !isPrivate);
+  const isUsedImplicitly = isDecorated || isSpecialMemberName(name);
   return { kind: isMethod ? 'method' : 'variable', names: [name], exports: [], isUsedImplicitly };
 }
 
@@ -164,11 +186,15 @@ function classifyIdentifier(name: Node): 'binds' | 'uses' | 'other' {
   }
 }
 
+const SCOPE_RULES: ScopeRules = {
+  identifierTypes: [...REFERENCE_TYPES, 'shorthand_property_identifier_pattern', 'type_identifier'],
+  scopeTypes: [...FUNCTION_TYPES, 'catch_clause'],
+  classify: classifyIdentifier,
+};
+
+/** The identifiers that bind the variable that `use` reads. */
+export const findVariableBindings = (use: Node): Node[] => findBindings(use, SCOPE_RULES);
+
 export function findFreeNames(root: Node, names: string[]): string[] {
-  const identifierTypes = [...REFERENCE_TYPES, 'shorthand_property_identifier_pattern', 'type_identifier'];
-  return findUnboundNames(root, names, {
-    identifierTypes,
-    scopeTypes: [...FUNCTION_TYPES, 'catch_clause'],
-    classify: classifyIdentifier,
-  });
+  return findUnboundNames(root, names, SCOPE_RULES);
 }

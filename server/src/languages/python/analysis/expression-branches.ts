@@ -1,7 +1,9 @@
-// Finds the branches inside Python expressions: conditionals, `and` and `or`, lambdas and comprehensions.
+// Finds the branches inside Python expressions: conditionals, `and` and `or`, chained comparisons, lambdas and
+// comprehensions.
 import type { Node } from 'web-tree-sitter';
 import type { Branch, AstProbePlacement } from '../../../model/statement';
 import {
+  abbreviateCode,
   getAncestors,
   findDescendants,
   getField,
@@ -16,14 +18,15 @@ import { createNodePlacement } from './probe-placement';
 const BRANCHING_EXPRESSION_TYPES = [
   'conditional_expression',
   'boolean_operator',
+  'comparison_operator',
   'lambda',
   'list_comprehension',
   'set_comprehension',
   'dictionary_comprehension',
   'generator_expression',
 ];
-/** Code without one of these keywords has no branch, so its tree need not be searched. */
-const BRANCHING_KEYWORD = /\b(if|and|or|for|lambda)\b|\d(if|and|or|for)\b/;
+/** Code without one of these keywords or operators has no branch, so its tree need not be searched. */
+const BRANCHING_KEYWORD = /(\b|\d)(if|and|or|for|lambda|in|is)\b|[<>]|[=!]=/;
 
 /** The grammar wrongly attaches the `as x` of a `with` item to the last operand, and an `x :=` to a ternary's first. */
 function unwrapOperand(node: Node): Node {
@@ -33,6 +36,27 @@ function unwrapOperand(node: Node): Node {
   if (value) return unwrapOperand(value);
   const inner = unwrapParentheses(node);
   return inner.type === 'as_pattern' ? unwrapOperand(inner.firstNamedChild ?? inner) : inner;
+}
+
+/** In `a < b < c`, the part `< c` is evaluated only if `a < b` is true. */
+function findChainBranches(chain: Node): Branch[] {
+  const operands = getNamedChildren(chain);
+  if (operands.length < 3) return [];
+  const parts = chain.children.filter((part): part is Node => part !== null && !part.isExtra);
+  return operands.slice(2).map((operand, index) => {
+    const headEnd = operands[index + 1]?.endIndex ?? operand.startIndex;
+    const head = abbreviateCode(chain.text.slice(0, headEnd - chain.startIndex));
+    const operator = parts.find((part) => part.startIndex >= headEnd) ?? operand;
+    const evaluated = parts.filter((part) => part.endIndex <= operand.endIndex);
+    return {
+      name: 'chained comparison',
+      condition: `\`${head}\` is true`,
+      span: { start: operator.startIndex, end: operand.endIndex },
+      conditionalStart: chain.startIndex,
+      normalizedSyntax: ['chained comparison', ...evaluated.map(normalizeSyntax)].join('\0'),
+      placement: createNodePlacement('expression', unwrapOperand(operand)),
+    };
+  });
 }
 
 /** The branches of `node` itself, not those of its operands. */
@@ -72,6 +96,8 @@ function findOwnBranches(node: Node): Branch[] {
         ? [createBranch('right operand', `${quoteNode(first)} is ${String(isAnd)}`, second, [first])]
         : [];
     }
+    case 'comparison_operator':
+      return findChainBranches(node);
     case 'lambda':
       return [createBranch('function body', 'the lambda is called', second ?? first, second ? [first] : [])];
     default: {
@@ -95,7 +121,8 @@ export function findExpressionBranches(parts: Node[]): Branch[] {
   return parts
     .filter((part) => BRANCHING_KEYWORD.test(part.text))
     .flatMap((part) => findDescendants(part, BRANCHING_EXPRESSION_TYPES))
-    .filter((node) => node.isNamed && !isNormallyUnevaluated(node))
+    .filter((node) => node.isNamed && (node.type !== 'comparison_operator' || node.namedChildCount > 2))
+    .filter((node) => !isNormallyUnevaluated(node))
     .flatMap(findOwnBranches);
 }
 

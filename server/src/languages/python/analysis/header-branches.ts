@@ -9,14 +9,10 @@ import {
   quoteNode,
   unwrapParentheses,
 } from '../../shared/syntax/nodes';
+import { getArgumentNodes } from '../../shared/syntax/call-parts';
+import { refersTo } from '../syntax/qualified-names';
+import { isExhaustiveMatch } from './exhaustiveness';
 import { createNodePlacement } from './probe-placement';
-
-const ENDLESS_ITERATOR = /^(itertools\.)?(count\(|cycle\(|repeat\([^,]*\)$)/;
-/** A capture or wildcard pattern, alone or as the last alternative. */
-const CAPTURE_PATTERN = /^(?!None$|True$|False$)(.*\|\s*)?[^\W\d]\w*(\s+as\s+\w+)?$/;
-const ENDS_IN_CONSTANT = /\|\s*(None|True|False)$/;
-/** No annotation, or a type with too many values to list. */
-const OPEN_TYPE = /^(int|str|bytes|float|object|Any)?$/;
 
 type BranchLabel = Pick<Branch, 'name' | 'condition'>;
 
@@ -32,6 +28,14 @@ function getConstantTruthValue(condition: Node): boolean | undefined {
   const text = unwrapParentheses(condition).text;
   if (/^(True|[1-9]\d*)$/.test(text)) return true;
   return /^(False|None|0)$/.test(text) ? false : undefined;
+}
+
+function isEndlessIterator(items: Node): boolean {
+  const callee = getField(items, 'function');
+  return (
+    refersTo(callee, ['itertools.count', 'itertools.cycle']) ||
+    (refersTo(callee, ['itertools.repeat']) && getArgumentNodes(items).length === 1)
+  );
 }
 
 /** `marked` is the code that a finding about the branch marks. */
@@ -76,7 +80,7 @@ export function findHeaderBranches(node: Node, body: Statement[], next: Statemen
   if (items) {
     return listTwoWays(
       items,
-      ENDLESS_ITERATOR.test(items.text) ? true : undefined,
+      isEndlessIterator(items) ? true : undefined,
       { name: 'loop body', condition: `${quoteNode(items)} has an item` },
       { name: 'loop end', condition: `${quoteNode(items)} runs out` },
     );
@@ -97,40 +101,7 @@ function findMatchBranches(match: Node, body: Statement[]): Branch[] {
     };
     return createBranch(match, label, pattern, createNodePlacement('body', clause));
   });
-  if (isExhaustiveMatch(match, cases)) return branches;
+  if (isExhaustiveMatch(match, subject, cases)) return branches;
   const noCase = { name: 'no case', condition: `${quoteNode(subject)} matches no case` };
   return [...branches, createBranch(match, noCase, subject, createNodePlacement('unmatched', match))];
-}
-
-const listPatterns = (clause: Node): string[] =>
-  getNamedChildren(clause)
-    .filter(({ type }) => type === 'case_pattern')
-    .map(({ text }) => text);
-
-function matchesAnything(clause: Node): boolean {
-  const [pattern, ...others] = listPatterns(clause);
-  if (getField(clause, 'guard') || pattern === undefined || others.length > 0) return false;
-  return CAPTURE_PATTERN.test(pattern) && !ENDS_IN_CONSTANT.test(pattern);
-}
-
-const endsInReturnOrRaise = (clause: Node): boolean =>
-  /^(return|raise)_/.test(getNamedChildren(getField(clause, 'consequence')).at(-1)?.type ?? '');
-
-function isExhaustiveMatch(match: Node, cases: Node[]): boolean {
-  if (cases.some(matchesAnything)) return true;
-
-  // Literals can only exhaust a type that is declared to hold nothing else.
-  const owner = match.parent?.parent;
-  const subject = getField(match, 'subject')?.text;
-  const parameter = getNamedChildren(getField(owner, 'parameters')).find(
-    ({ firstChild }) => firstChild?.text === subject,
-  );
-  const hasOpenType = OPEN_TYPE.test(getField(parameter, 'type')?.text ?? '');
-  if (hasOpenType && cases.some((clause) => /^[-\d'"]/.test(listPatterns(clause)[0] ?? ''))) return false;
-
-  // If a function must return a value and ends in this match, a type checker has checked that no case is missing.
-  const returnType = getField(owner, 'return_type');
-  const mustReturnValue = returnType !== undefined && !/None|Optional|Any/.test(returnType.text);
-  const isLast = getNamedChildren(match.parent).at(-1)?.id === match.id;
-  return mustReturnValue && isLast && cases.every(endsInReturnOrRaise);
 }

@@ -2,6 +2,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { ModuleImport } from '../../shared/imports/module-import';
 import { getAncestors, findDescendants, getField, getNodeSpan } from '../../shared/syntax/nodes';
+import { isTypeCheckingBlock } from '../syntax/qualified-names';
 
 /** Code that can skip the rest of a test module, with the imports in that rest. */
 const MODULE_SKIP = /\bimportorskip\(|allow_module_level|raise (\w+\.)?SkipTest/;
@@ -14,8 +15,7 @@ function isGuard(node: Node): boolean {
 
 function classifyImportTiming(statement: Node, mayBeSkipped: boolean): ModuleImport['when'] {
   const ancestors = getAncestors(statement);
-  const isTypeOnly = ancestors.some((node) => /TYPE_CHECKING$/.test(getField(node, 'condition')?.text ?? ''));
-  if (isTypeOnly) return 'type-only';
+  if (ancestors.some(isTypeCheckingBlock)) return 'type-only';
   if (mayBeSkipped || ancestors.some(isGuard)) return 'guarded';
   return ancestors.some(({ type }) => type === 'function_definition') ? 'lazy' : 'eager';
 }

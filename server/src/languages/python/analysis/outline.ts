@@ -3,26 +3,16 @@ import type { Node } from 'web-tree-sitter';
 import type { Outline, Statement } from '../../../model/statement';
 import type { Span } from '../../../model/positions';
 import type { OutlineSource } from '../../shared/analysis/outline-source';
-import {
-  findDescendants,
-  getField,
-  isInFocus,
-  getNamedChildren,
-  getNodeSpan,
-  unwrapParentheses,
-} from '../../shared/syntax/nodes';
+import { getField, isInFocus, getNamedChildren, getNodeSpan } from '../../shared/syntax/nodes';
 import { findUnparsedSpans } from '../../shared/syntax/unparsed-spans';
 import { findExpressionBranches } from './expression-branches';
 import { findHeaderBranches } from './header-branches';
 import { createNodePlacement } from './probe-placement';
-import { findMarkedLines, NO_BRANCH_PATTERNS, NO_COVER_PATTERNS } from './coverage-exclusions';
-import {
-  getBaseClassNames,
-  getDecoratorNames,
-  getDefinitionBinding,
-  findOwningClass,
-  getStatementBinding,
-} from '../syntax/bindings';
+import { EvaluatedAnnotations } from './annotations';
+import { findNoBranchLines, findNoCoverLines } from './coverage-exclusions';
+import { classifyStub, isDocstring, isUnreachable } from './stubs';
+import { getDefinitionBinding, getStatementBinding } from '../syntax/bindings';
+import { findModuleBindings, isTypeCheckingCondition } from '../syntax/qualified-names';
 import {
   CLAUSE_TYPES,
   normalizeClauseHeader,
@@ -31,36 +21,24 @@ import {
 } from '../syntax/normalize-syntax';
 
 export function buildOutline(root: Node, source: OutlineSource): Outline {
+  const builder = new PythonOutlineBuilder(root, source);
   return {
-    statements: new PythonOutlineBuilder(source).readBlock(root, undefined),
+    statements: builder.readBlock(root, undefined),
+    annotations: builder.annotations.found,
     unparsedSpans: findUnparsedSpans(root),
-    hasWildcardExports:
-      findDescendants(root, ['wildcard_import']).length > 0 || /^def __getattr__\(/m.test(source.lines.text),
+    hasWildcardExports: ['*', '__getattr__'].some((name) => findModuleBindings(root, name).length > 0),
   };
-}
-
-function isDocstring(node: Node): boolean {
-  const parts = getNamedChildren(node).map(unwrapParentheses);
-  const isText = (part: Node): boolean =>
-    /^(concatenated_)?string$/.test(part.type) && findDescendants(part, ['interpolation']).length === 0;
-  return node.type === 'expression_statement' && parts.every(isText);
 }
 
 /** Whether the statement has no effect at run time. */
 function isInert(node: Node): boolean {
   // The grammar also parses `type(x).y = z` as a type alias.
-  if (node.type === 'type_alias_statement') return /^type\s+\w/.test(node.text);
+  if (node.type === 'type_alias_statement')
+    return /^(identifier|generic_type)$/.test(node.firstNamedChild?.firstNamedChild?.type ?? '');
   if (node.type !== 'expression_statement') return false;
   const first = node.firstNamedChild;
   const isDeclaration = first?.type === 'assignment' && !getField(first, 'right') && !isClassField(first);
   return isDeclaration || isDocstring(node);
-}
-
-function hasStubBody(definition: Node): boolean {
-  const placeholder = /^(\.\.\.|pass|raise NotImplementedError\b[^]*)$/;
-  return getNamedChildren(getField(definition, 'body')).every(
-    (node) => isDocstring(node) || placeholder.test(node.text),
-  );
 }
 
 const findBlock = (node: Node): Node | undefined =>
@@ -70,16 +48,32 @@ class PythonOutlineBuilder {
   private readonly noCoverLines: Set<number>;
   private readonly noBranchLines: Set<number>;
 
-  constructor(private readonly source: OutlineSource) {
-    this.noCoverLines = findMarkedLines(source.lines, [...NO_COVER_PATTERNS, ...source.exclusions]);
-    this.noBranchLines = findMarkedLines(source.lines, NO_BRANCH_PATTERNS);
+  readonly annotations: EvaluatedAnnotations;
+  /** The definitions around the block that is being read, outermost first. */
+  private readonly scopes: { name: string; isFunction: boolean }[] = [];
+
+  constructor(
+    root: Node,
+    private readonly source: OutlineSource,
+  ) {
+    this.noCoverLines = findNoCoverLines(root, source);
+    this.noBranchLines = findNoBranchLines(root, source);
+    this.annotations = new EvaluatedAnnotations(root);
+  }
+
+  private get scopeName(): string {
+    return this.scopes.map(({ name }) => name).join('.');
   }
 
   /** `outerExclusion` is the line of a marker that excludes the block's header, and so the whole block. */
   readBlock(block: Node | undefined, outerExclusion: number | undefined): Statement[] {
-    return getNamedChildren(block).flatMap((node) =>
-      isInert(node) ? [] : this.readStatement(node, outerExclusion),
-    );
+    const evaluatesAnnotations = outerExclusion === undefined && !this.scopes.at(-1)?.isFunction;
+    return getNamedChildren(block).flatMap((node) => {
+      if (evaluatesAnnotations && !this.findMarkedLine(getNodeSpan(node), this.noCoverLines)) {
+        this.annotations.addAssignment(node, this.scopeName);
+      }
+      return isInert(node) ? [] : this.readStatement(node, outerExclusion);
+    });
   }
 
   private readStatement(node: Node, outerExclusion: number | undefined): Statement[] {
@@ -100,7 +94,6 @@ class PythonOutlineBuilder {
 
   private readSimpleStatement(node: Node, outerExclusion: number | undefined): Statement {
     const span = getNodeSpan(node);
-    const isUnreachable = /^((raise|return) )?(\w+\.)?assert_never\(/.test(node.text);
     return {
       category: node.type,
       span,
@@ -112,7 +105,7 @@ class PythonOutlineBuilder {
       exclusionLine:
         outerExclusion ??
         this.findMarkedLine(span, this.noCoverLines) ??
-        (isUnreachable ? node.startPosition.row + 1 : undefined),
+        (isUnreachable(node) ? node.startPosition.row + 1 : undefined),
       binding: getStatementBinding(node),
     };
   }
@@ -125,7 +118,11 @@ class PythonOutlineBuilder {
     outerExclusion: number | undefined,
   ): Statement {
     const { head, span, headerNodes } = splitCompoundStatement(node, node);
-    const exclusionLine = outerExclusion ?? this.findMarkedLine(head, this.noCoverLines);
+    const isTypeOnly =
+      node.type !== 'while_statement' && isTypeCheckingCondition(getField(node, 'condition'));
+    const exclusionLine =
+      outerExclusion ??
+      (isTypeOnly ? node.startPosition.row + 1 : this.findMarkedLine(head, this.noCoverLines));
     const children = this.readBlock(findBlock(node), exclusionLine);
     const needsNoProbe = node.type === 'else_clause' || node.type === 'finally_clause';
     const isProbedOnEntry = /^(except|case)_/.test(node.type);
@@ -137,6 +134,7 @@ class PythonOutlineBuilder {
       normalizedSyntax:
         node.id === owner.id ? normalizeSyntax(node) : normalizeClauseHeader(node, owner.type),
       children,
+      isTypeOnly,
       placement: needsNoProbe ? undefined : createNodePlacement(isProbedOnEntry ? 'body' : 'statement', node),
       branches: this.findMarkedLine(head, this.noBranchLines) ? [] : branches,
       // A `case` or `except` whose only statement is excluded or unreachable is excluded too.
@@ -147,24 +145,25 @@ class PythonOutlineBuilder {
 
   private readDefinition(node: Node, definition: Node, outerExclusion: number | undefined): Statement[] {
     const isFunction = definition.type === 'function_definition';
-    const decorators = getDecoratorNames(definition);
-    const isStub = isFunction && hasStubBody(definition);
-    const isTypeOnly =
-      isStub &&
-      (decorators.includes('overload') ||
-        getBaseClassNames(findOwningClass(definition)).includes('Protocol'));
-    if (isTypeOnly) return [];
-    const isAbstract = isStub && decorators.some((name) => name.startsWith('abstract'));
-
+    const stub = classifyStub(definition);
     const { head, span, headerNodes } = splitCompoundStatement(node, definition);
     const exclusionLine = outerExclusion ?? this.findMarkedLine(head, this.noCoverLines);
+
+    this.scopes.push({ name: getField(definition, 'name')?.text ?? '', isFunction });
+    if (isFunction && exclusionLine === undefined) {
+      this.annotations.addFunction(definition, this.scopeName, stub === 'type-only');
+    }
+    const children = stub ? [] : this.readBlock(findBlock(definition), exclusionLine);
+    this.scopes.pop();
+    if (stub === 'type-only') return [];
+
     const statement: Statement = {
       category: definition.type,
       span,
       head,
       normalizedSyntax: normalizeSyntax(node),
-      children: isAbstract ? [] : this.readBlock(findBlock(definition), exclusionLine),
-      placement: createNodePlacement(isFunction && !isAbstract ? 'body' : 'statement', definition),
+      children,
+      placement: createNodePlacement(isFunction && !stub ? 'body' : 'statement', definition),
       branches: findExpressionBranches(headerNodes),
       exclusionLine,
       binding: getDefinitionBinding(definition),

@@ -8,9 +8,12 @@ import {
   getNamedChildren,
   isField,
 } from '../../shared/syntax/nodes';
-import { findUnboundNames } from '../../shared/syntax/scopes';
+import { getStringContent } from '../../shared/syntax/call-parts';
+import { findBindings, findUnboundNames, type ScopeRules } from '../../shared/syntax/scopes';
+import { getDecoratorEffect, getDecorators } from './decorators';
+import { findModuleBindings, getDottedName, isTypeCheckingBlock } from './qualified-names';
 
-/** Decorators that neither read a function's annotations nor register the function anywhere. */
+/** The names of decorators that do not read a function's annotations. Mutant ids depend on this list. */
 const PASSIVE_DECORATORS = new Set(
   `staticmethod classmethod property cached_property setter getter deleter overload override final
    abstractmethod cache lru_cache wraps contextmanager asynccontextmanager dataclass total_ordering
@@ -21,10 +24,7 @@ export const isPassiveDecorator = (decorator: string): boolean => PASSIVE_DECORA
 
 /** The last part of each decorator's name: `cache` for `@functools.cache`. */
 export function getDecoratorNames(definition: Node): string[] {
-  if (definition.parent?.type !== 'decorated_definition') return [];
-  return getNamedChildren(definition.parent)
-    .filter((part) => part.type === 'decorator')
-    .map((decorator) => /^@\s*(?:\w+\.)*(\w*)/.exec(decorator.text)?.[1] ?? '');
+  return getDecorators(definition).map((decorator) => /^@\s*(?:\w+\.)*(\w*)/.exec(decorator.text)?.[1] ?? '');
 }
 
 /** The class whose body directly contains the definition. */
@@ -41,27 +41,22 @@ export function getBaseClassNames(definition: Node | undefined): string[] {
     .map((base) => /^(?:\w+\.)*(\w*)/.exec(base.text)?.[1] ?? '');
 }
 
-/** The names of a file's classes. They are needed for every method, and finding them walks the whole file. */
-const classNamesCache = new WeakMap<Node['tree'], (string | undefined)[]>();
-
-/** Python, or a base class from another file, may call the method although the project never names it. */
-function mayOverride(name: string, owner: Node): boolean {
-  if (/^__\w+__$/.test(name)) return true;
-  const localClasses =
-    classNamesCache.get(owner.tree) ??
-    findDescendants(owner.tree.rootNode, ['class_definition']).map((node) => getField(node, 'name')?.text);
-  classNamesCache.set(owner.tree, localClasses);
-  return getBaseClassNames(owner).some(
-    (base) => !['object', 'ABC', 'Generic', 'Protocol', ...localClasses].includes(base),
-  );
+/** The expression of each base class, without its type arguments. */
+export function getBaseClasses(definition: Node | undefined): Node[] {
+  return getNamedChildren(getField(definition, 'superclasses'))
+    .filter((base) => base.type !== 'keyword_argument')
+    .map((base) => (base.type === 'subscript' ? (getField(base, 'value') ?? base) : base));
 }
+
+/** Python and its libraries look up names such as `__eq__` and `_missing_` themselves. */
+export const isSpecialName = (name: string): boolean => /^_\w+_$/.test(name);
 
 export function getDefinitionBinding(definition: Node): StatementBinding {
   const name = getField(definition, 'name')?.text ?? '';
   const owner = findOwningClass(definition);
   const isUsedImplicitly =
-    !getDecoratorNames(definition).every(isPassiveDecorator) ||
-    (owner !== undefined && mayOverride(name, owner));
+    isSpecialName(name) ||
+    getDecorators(definition).some((decorator) => getDecoratorEffect(decorator) === 'unknown');
   return { kind: owner ? 'method' : 'definition', names: [name], exports: [name], isUsedImplicitly };
 }
 
@@ -95,10 +90,7 @@ const BINDING_PARENT_TYPES = new Set([
 ]);
 
 function classifyIdentifier(name: Node): 'binds' | 'uses' | 'other' {
-  const isForTypes = (outer: Node): boolean =>
-    outer.type === 'type' ||
-    (outer.type === 'block' && /TYPE_CHECKING$/.test(getField(outer.parent, 'condition')?.text ?? ''));
-  if (getAncestors(name).some(isForTypes)) return 'other';
+  if (getAncestors(name).some((outer) => outer.type === 'type' || isTypeCheckingBlock(outer))) return 'other';
   const parent = name.parent;
   switch (parent?.type) {
     case 'attribute':
@@ -130,10 +122,43 @@ const SCOPE_TYPES = [
   'generator_expression',
 ];
 
+const SCOPE_RULES: ScopeRules = {
+  identifierTypes: ['identifier'],
+  scopeTypes: SCOPE_TYPES,
+  unsharedScopeTypes: ['class_definition'],
+  classify: classifyIdentifier,
+};
+
+/** The identifiers that bind the variable that `use` reads. */
+export const findVariableBindings = (use: Node): Node[] => findBindings(use, SCOPE_RULES);
+
+/** The names in `__all__`, which `from module import *` reads. */
+function listPublicNames(root: Node): string[] {
+  return findDescendants(root, ['assignment', 'augmented_assignment'])
+    .filter((assignment) => getField(assignment, 'left')?.text === '__all__')
+    .flatMap((assignment) => findDescendants(assignment, ['string']))
+    .flatMap((name) => getStringContent(name) ?? []);
+}
+
+/** `import a.b` binds only `a`, but code that reads `a.b` still needs it. */
+function isSubmoduleUsedWithoutImport(root: Node, submodule: string): boolean {
+  const isImported = findDescendants(root, ['dotted_name']).some(({ text }) =>
+    `${text}.`.startsWith(`${submodule}.`),
+  );
+  return (
+    !isImported &&
+    findDescendants(root, ['attribute']).some((node) => getDottedName(node)?.join('.') === submodule)
+  );
+}
+
 export function findFreeNames(root: Node, names: string[]): string[] {
-  return findUnboundNames(root, names, {
-    identifierTypes: ['identifier'],
-    scopeTypes: SCOPE_TYPES,
-    classify: classifyIdentifier,
-  });
+  const publicNames = listPublicNames(root);
+  return [
+    ...findUnboundNames(root, names, SCOPE_RULES),
+    ...names.filter((name) =>
+      name.includes('.')
+        ? isSubmoduleUsedWithoutImport(root, name)
+        : publicNames.includes(name) && findModuleBindings(root, name).length === 0,
+    ),
+  ];
 }

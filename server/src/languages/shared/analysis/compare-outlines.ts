@@ -1,5 +1,6 @@
 // Compares the outlines of two versions of a file, to find the statements that changed and those that were removed.
 import { type Branch, flattenStatements, type Statement } from '../../../model/statement';
+import { tokenizeStatement } from '../syntax/syntax-tokens';
 import { alignStatements, hashStatement } from './align-statements';
 
 export interface ChangedStatement {
@@ -12,6 +13,8 @@ export interface ChangedStatement {
 
 export interface OutlineDiff {
   changed: ChangedStatement[];
+  /** The old and new version of each statement whose own syntax changed. */
+  edited: { before: Statement; after: Statement }[];
   /** Groups of adjacent statements that were removed with nothing in their place, including their nested statements. */
   removed: Statement[][];
   /** Definitions that were removed or renamed, even if something took their place. */
@@ -33,7 +36,7 @@ export function compareOutlines(before: Statement[], after: Statement[]): Outlin
   const newDefinitions = flattenStatements(after).filter(
     (statement) => isDefinition(statement) && !getBoundNames(statement).some((name) => oldNames.has(name)),
   );
-  const result: OutlineDiff = { changed: [], removed: [], removedDefinitions: [] };
+  const result: OutlineDiff = { changed: [], edited: [], removed: [], removedDefinitions: [] };
   compareBlock(before, after, { result, newDefinitions });
   return result;
 }
@@ -44,11 +47,7 @@ function wasExtractedToHelper(
   block: Statement[],
   newDefinitions: Statement[],
 ): boolean {
-  const words = new Set(
-    block
-      .filter((statement) => !isDefinition(statement))
-      .flatMap(({ normalizedSyntax }) => normalizedSyntax.split(' ')),
-  );
+  const words = new Set(block.filter((statement) => !isDefinition(statement)).flatMap(tokenizeStatement));
   const called = newDefinitions.filter((helper) => getBoundNames(helper).some((name) => words.has(name)));
   const moved = new Set(flattenStatements(called).map(({ normalizedSyntax }) => normalizedSyntax));
   return removed.every(({ normalizedSyntax }) => moved.has(normalizedSyntax));
@@ -73,15 +72,32 @@ function compareBlock(before: Statement[], after: Statement[], context: OutlineD
     }
     const removed = findUnmatchedStatements(step.before, unpairedAfter, step.after);
     if (removed.length === 0) continue;
-    const isReplaced = findUnmatchedStatements(step.after, unpairedBefore, step.before).length > 0;
+    const isReplaced = findUnmatchedStatements(step.after, unpairedBefore, step.before).some(
+      ({ exclusionLine }) => exclusionLine === undefined,
+    );
     if (!isReplaced && !wasExtractedToHelper(removed, after, newDefinitions)) result.removed.push(removed);
   }
 
-  const boundNames = new Set(flattenStatements(after).flatMap(getBoundNames));
-  const removedDefinitions = before.filter(
-    (old) => isDefinition(old) && getBoundNames(old).some((name) => !boundNames.has(name)),
+  const boundNames = new Set(listScopeStatements(after).flatMap(getBoundNames));
+  const countDefinitions = (block: Statement[], { binding }: Statement): number =>
+    listScopeStatements(block).filter((other) => other.binding?.names.join() === binding?.names.join())
+      .length;
+  const unpaired = new Set(gaps.flatMap((gap) => gap.before));
+  // Several definitions can have one name: a getter and its setter, or handlers that a decorator registers.
+  const isGone = (old: Statement): boolean =>
+    getBoundNames(old).some((name) => !boundNames.has(name)) ||
+    (old.binding?.kind !== 'import' &&
+      getBoundNames(old).length > 0 &&
+      unpaired.has(old) &&
+      countDefinitions(after, old) < countDefinitions(before, old));
+  result.removedDefinitions.push(...before.filter((old) => isDefinition(old) && isGone(old)));
+}
+
+/** The statements of a block and of the blocks in it, but not those inside a definition. */
+function listScopeStatements(block: Statement[]): Statement[] {
+  return block.flatMap((statement) =>
+    isDefinition(statement) ? [statement] : [statement, ...listScopeStatements(statement.children)],
   );
-  result.removedDefinitions.push(...removedDefinitions);
 }
 
 /** One side of a gap, without definitions, statements that moved within the block, and those that only changed nesting. */
@@ -120,5 +136,6 @@ function comparePair(before: Statement, after: Statement, context: OutlineDiffCo
       wasExcluded,
     });
   }
+  if (before.normalizedSyntax !== after.normalizedSyntax) context.result.edited.push({ before, after });
   compareBlock(before.children, after.children, context);
 }

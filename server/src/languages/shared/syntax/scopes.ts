@@ -1,5 +1,6 @@
-// Finds names that a file uses without binding them, given a language's rules of scope.
+// Finds where the names that a file uses are bound, given a language's rules of scope.
 import type { Node } from 'web-tree-sitter';
+import { groupBy } from '../../../model/group-by';
 import { getAncestors, findDescendants, getField } from './nodes';
 
 export interface ScopeRules {
@@ -7,29 +8,61 @@ export interface ScopeRules {
   identifierTypes: string[];
   /** The node types whose bindings are not visible outside them. */
   scopeTypes: string[];
+  /** The scopes whose bindings are not visible in the scopes inside them either. */
+  unsharedScopeTypes?: string[];
   /** `other` is for a name that is not a variable, such as an attribute. */
   classify(identifier: Node): 'binds' | 'uses' | 'other';
 }
 
+/** The ids of the scopes whose bindings the identifier can see, innermost first. */
+function listScopeIds(node: Node, rules: ScopeRules): number[] {
+  const scopes = getAncestors(node)
+    // A definition's own name belongs to the scope around it.
+    .filter((scope) => rules.scopeTypes.includes(scope.type) && getField(scope, 'name')?.id !== node.id)
+    .filter((scope, index) => index === 0 || !rules.unsharedScopeTypes?.includes(scope.type));
+  return [...scopes.map((scope) => scope.id), node.tree.rootNode.id];
+}
+
+interface IdentifierIndex {
+  byName: Map<string, Node[]>;
+  /** For each name that was asked for, its bindings by the id of their scope. */
+  bindings: Map<string, Map<number | undefined, Node[]>>;
+}
+
+const indexCache = new WeakMap<Node['tree'], IdentifierIndex>();
+
+function getIdentifierIndex({ tree }: Node, rules: ScopeRules): IdentifierIndex {
+  const index = indexCache.get(tree) ?? {
+    byName: groupBy(findDescendants(tree.rootNode, rules.identifierTypes), ({ text }) => text),
+    bindings: new Map(),
+  };
+  indexCache.set(tree, index);
+  return index;
+}
+
+/** The identifiers that bind the variable that `use` reads, in the innermost scope that has any. */
+export function findBindings(use: Node, rules: ScopeRules): Node[] {
+  const { byName, bindings } = getIdentifierIndex(use, rules);
+  const byScope =
+    bindings.get(use.text) ??
+    groupBy(
+      (byName.get(use.text) ?? []).filter((node) => rules.classify(node) === 'binds'),
+      (node) => listScopeIds(node, rules)[0],
+    );
+  bindings.set(use.text, byScope);
+  return (
+    listScopeIds(use, rules)
+      .map((scope) => byScope.get(scope))
+      .find(Boolean) ?? []
+  );
+}
+
 /** Those of `names` that are used at a place where no enclosing scope binds them. */
 export function findUnboundNames(root: Node, names: string[], rules: ScopeRules): string[] {
-  const wanted = new Set(names);
-  const bound = new Set<string>();
-  const uses: Node[] = [];
-  /** Innermost first. */
-  const listScopeIds = (node: Node): number[] => [
-    ...getAncestors(node)
-      // A definition's own name belongs to the scope around it.
-      .filter((scope) => rules.scopeTypes.includes(scope.type) && getField(scope, 'name')?.id !== node.id)
-      .map((scope) => scope.id),
-    root.id,
-  ];
-  for (const node of findDescendants(root, rules.identifierTypes)) {
-    if (!wanted.has(node.text)) continue;
-    const role = rules.classify(node);
-    if (role === 'binds') bound.add(`${listScopeIds(node)[0] ?? root.id} ${node.text}`);
-    if (role === 'uses') uses.push(node);
-  }
-  const free = uses.filter((use) => !listScopeIds(use).some((scope) => bound.has(`${scope} ${use.text}`)));
-  return [...new Set(free.map((use) => use.text))];
+  const { byName } = getIdentifierIndex(root, rules);
+  return names.filter((name) =>
+    byName
+      .get(name)
+      ?.some((node) => rules.classify(node) === 'uses' && findBindings(node, rules).length === 0),
+  );
 }
