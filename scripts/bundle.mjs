@@ -11,6 +11,7 @@ export const BUNDLE = {
     'server/lsp': 'server/src/hosts/lsp/lsp-server.ts',
     'server/mcp': 'server/src/hosts/mcp/mcp-server.ts',
     'server/watchdog': 'server/src/execution/process/watchdog.ts',
+    'server/package-scan': 'server/src/execution/isolation/package-scan-thread.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/compiler': 'server/runtime/node/tools/type-check.ts',
     'runtime/node/formatter': 'server/runtime/node/tools/format-file.ts',

@@ -91,9 +91,13 @@ export class TestRepository {
     return this;
   }
 
-  /** Links Verdict's own node_modules, which has vitest, jest and mocha. */
+  /** Links each of Verdict's own packages, such as vitest, jest and mocha. A link to the whole folder would be copied. */
   withNodeModules(): this {
-    return this.link('node_modules', path.resolve('node_modules'));
+    const packages = fs
+      .readdirSync('node_modules')
+      .filter((name) => name === '.bin' || !name.startsWith('.'));
+    for (const name of packages) this.link(`node_modules/${name}`, path.resolve('node_modules', name));
+    return this;
   }
 
   /**
@@ -192,7 +196,7 @@ export class TestRepository {
   hashFiles(folder = this.root): Record<string, string> {
     const entries = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
       const file = path.join(folder, entry.name);
-      if (entry.isDirectory()) return entry.name === '.venv' ? [] : Object.entries(this.hashFiles(file));
+      if (entry.isDirectory()) return Object.entries(this.hashFiles(file));
       if (entry.isSymbolicLink()) return [[file, fs.readlinkSync(file)]];
       return [[file, createHash('sha1').update(fs.readFileSync(file)).digest('hex')]];
     });

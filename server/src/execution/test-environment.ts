@@ -55,7 +55,8 @@ export function createTestEnvironment(
     !withheld.includes(name) &&
     !DROPPED_VARIABLES.some((pattern) => pattern.test(name));
   const variables = Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name)));
-  let searchPath = process.env.PATH?.split(path.delimiter) ?? [];
+  // An activated environment, or the npm script that started Verdict, puts the user's own packages on PATH.
+  let searchPath = process.env.PATH?.split(path.delimiter).map((folder) => copy.redirectFolder(folder)) ?? [];
 
   // Every toolchain is set up, since a test may start a program in another language.
   // Each puts its folders first on PATH, so the one that is listed first goes last.

@@ -79,7 +79,7 @@ export class TestExecutor {
 
   /** A digest of every file that a run of `tree` would find. */
   async fingerprint(tree: ProjectTree): Promise<string> {
-    await this.copy.reset(tree.overlay);
+    await this.copy.reset(tree.overlay, this.settings.log);
     return this.copy.fingerprint();
   }
 
@@ -102,7 +102,7 @@ export class TestExecutor {
     const isInMemory = scenario.kind === 'suite' && scenario.probesInMemory;
     let onDisk = isInMemory ? tree : probed.tree;
     for (const toolchain of TOOLCHAINS) onDisk = toolchain.relocate?.(onDisk, suite, copy.folder) ?? onDisk;
-    const reset = (): Promise<void> => copy.reset(onDisk.overlay);
+    const reset = (): Promise<void> => copy.reset(onDisk.overlay, settings.log);
     await reset();
 
     const context = { suite, tree, copyFolder: copy.folder, sourceFiles: settings.sourceFiles };

@@ -34,20 +34,31 @@ export function applyOverlay(
 ): Map<string, DiskItem> {
   const top = new Map(items);
   const cloned = new Set([top]);
+  const amongPackages = new Set<Map<string, DiskItem>>();
+  // git takes a link to installed packages for a file. Every version needs them, whether or not it has that link.
+  const isPackageFolder = (folder: Map<string, DiskItem>, name: string): boolean =>
+    folder.get(name)?.kind === 'packages' && !amongPackages.has(folder);
   const descend = (folder: Map<string, DiskItem>, name: string): Map<string, DiskItem> => {
     const item = folder.get(name);
-    if (item?.kind === 'folder' && cloned.has(item.items)) return item.items;
-    const inner = new Map(item?.kind === 'folder' ? item.items : []);
+    const listed = item && 'items' in item ? item.items : undefined;
+    if (listed && cloned.has(listed)) return listed;
+    const inner = new Map(listed);
+    const kind = item?.kind === 'packages' || amongPackages.has(folder) ? 'packages' : 'folder';
     cloned.add(inner);
-    folder.set(name, { kind: 'folder', items: inner });
+    if (kind === 'packages') amongPackages.add(inner);
+    folder.set(name, { kind, items: inner });
     return inner;
   };
   const remove = (folder: Map<string, DiskItem>, [name = '', ...rest]: string[]): void => {
-    if (rest.length > 0 && folder.get(name)?.kind !== 'folder') return;
+    const item = folder.get(name);
+    const mayBeFolder = amongPackages.has(folder) || (item && 'items' in item);
+    if (rest.length > 0 ? !mayBeFolder : isPackageFolder(folder, name)) return;
     const inner = rest.length > 0 ? descend(folder, name) : undefined;
     if (inner) remove(inner, rest);
     // An emptied folder would still be a package to Python.
-    if (!inner?.size) folder.delete(name);
+    if (inner?.size) return;
+    if (amongPackages.has(folder)) folder.set(name, { kind: 'deleted' });
+    else folder.delete(name);
   };
 
   for (const [file, entry] of overlay) if (!entry) remove(top, file.split('/'));
@@ -60,6 +71,7 @@ export function applyOverlay(
       location = path.join(location, part);
     }
     const name = path.posix.basename(file);
+    if (entry.kind === 'link' && isPackageFolder(folder, name)) continue;
     const listedName = findListedName(folder, location, name);
     const item: DiskItem =
       entry.kind === 'link'

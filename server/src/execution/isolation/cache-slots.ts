@@ -37,17 +37,22 @@ async function tryLock(folder: string, onLost: () => void): Promise<(() => Promi
   }
 }
 
+const toProjectId = (root: string): string => createHash('sha1').update(root).digest('hex').slice(0, 12);
+
+export function getSlotFolder(cache: string, root: string, index: number): string {
+  return path.join(cache, `${toProjectId(root)}-${index}`);
+}
+
 /** A project gets the same slot each time, to keep its caches warm, unless another verification holds it. */
 export async function claimSlot(cache: string, root: string, onLost: () => void): Promise<CacheSlot> {
-  const project = createHash('sha1').update(root).digest('hex').slice(0, 12);
   for (let index = 0; ; index++) {
-    const folder = path.join(cache, `${project}-${index}`);
+    const folder = getSlotFolder(cache, root, index);
     const unlock = await tryLock(folder, onLost);
     if (!unlock) continue;
     const release = async (bytes: number): Promise<void> => {
       // A failure here, as on a full disk, must not cost the user a verdict.
       await fs.promises.writeFile(path.join(folder, 'bytes'), String(bytes)).catch(() => undefined);
-      await trimCache(cache).catch(() => undefined);
+      await trimCache(cache, toProjectId(root)).catch(() => undefined);
       await unlock();
     };
     fs.mkdirSync(folder, { recursive: true });
@@ -58,13 +63,14 @@ export async function claimSlot(cache: string, root: string, onLost: () => void)
 async function deleteUnlessInUse(slot: string): Promise<boolean> {
   const unlock = await tryLock(slot, () => undefined);
   if (!unlock) return false;
-  removePath(slot);
+  // A slot may hold many files, and the locks must be renewed meanwhile.
+  await fs.promises.rm(slot, { recursive: true, force: true }).catch(() => removePath(slot));
   await unlock();
   return true;
 }
 
-/** Deletes the slots that were used longest ago. */
-async function trimCache(cache: string): Promise<void> {
+/** Deletes the slots that were used longest ago. `project` keeps its own, or it would copy them again each time. */
+async function trimCache(cache: string, project: string): Promise<void> {
   const slots = fs
     .readdirSync(cache)
     .filter((name) => SLOT_NAME.test(name))
@@ -81,7 +87,8 @@ async function trimCache(cache: string): Promise<void> {
   let total = 0;
   for (const [index, { folder, bytes }] of slots.entries()) {
     total += bytes;
-    if (index >= KEPT_SLOTS || total > KEPT_BYTES) await deleteUnlessInUse(folder);
+    const isOverLimit = index >= KEPT_SLOTS || total > KEPT_BYTES;
+    if (isOverLimit && !path.basename(folder).startsWith(project)) await deleteUnlessInUse(folder);
   }
 }
 

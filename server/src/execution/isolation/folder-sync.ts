@@ -5,7 +5,8 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { errorCode } from '../../model/errors';
 import { isWithin, type DiskItem, toFileStamp } from './list-disk';
-import { deleteBytecode } from '../runners/python/bytecode';
+import { BYTECODE_FOLDER, deleteBytecode } from '../runners/python/bytecode';
+import { isPackageCache } from './package-scan';
 import { removePath } from './remove-path';
 
 /** For each file of a copy, `source|copy`: a stamp of what it was made from, and its own stamp once written. */
@@ -14,11 +15,16 @@ export type FileStamps = Map<string, string>;
 /** Caches that are safe to keep between runs: they are keyed by content, or invalidated by `deleteBytecode`. */
 const isWarmCache = (folder: string, entry: fs.Dirent): boolean =>
   entry.isDirectory() &&
-  (entry.name === '__pycache__' || (entry.name === '.vite' && path.basename(folder) === 'node_modules'));
+  (entry.name === BYTECODE_FOLDER || (entry.name === '.vite' && path.basename(folder) === 'node_modules'));
+
+const listEntries = (folder: string): Map<string, fs.Dirent> =>
+  new Map(fs.readdirSync(folder, { withFileTypes: true }).map((entry) => [entry.name, entry]));
 
 export class FolderSync {
-  /** Complete once `syncFolder` has returned. */
+  /** Complete once `editPackages` has returned. */
   readonly stamps: FileStamps = new Map();
+  /** The folders of installed packages that `syncFolder` came to, each with the edits to make in it. */
+  readonly packageFolders = new Map<string, Map<string, DiskItem>>();
   private entryCount = 0;
 
   constructor(
@@ -28,10 +34,9 @@ export class FolderSync {
     private readonly signal: AbortSignal,
   ) {}
 
+  /** Leaves the installed packages as they are. */
   async syncFolder(folder: string, items: Map<string, DiskItem>): Promise<void> {
-    const present = new Map(
-      fs.readdirSync(folder, { withFileTypes: true }).map((entry) => [entry.name, entry]),
-    );
+    const present = listEntries(folder);
     for (const [name, entry] of present) {
       if (items.has(name) || isWarmCache(folder, entry)) continue;
       removePath(path.join(folder, name));
@@ -40,26 +45,48 @@ export class FolderSync {
     for (const [name, item] of items) {
       if (++this.entryCount % 1000 === 0) await setImmediate(undefined, { signal: this.signal });
       const file = folder + path.sep + name;
-      const entry = present.get(name);
-      if (item.kind === 'folder') {
-        if (entry && !entry.isDirectory()) removePath(file);
-        if (!entry?.isDirectory()) fs.mkdirSync(file);
-        await this.syncFolder(file, item.items);
-        continue;
+      this.syncEntry(folder, name, item, present.get(name));
+      if (item.kind === 'folder') await this.syncFolder(file, item.items);
+      if (item.kind !== 'packages') continue;
+      this.packageFolders.set(file, item.items);
+      for (const entry of listEntries(file).values())
+        if (isPackageCache(file, entry.name) && !isWarmCache(file, entry))
+          removePath(path.join(file, entry.name));
+    }
+  }
+
+  /** Makes the edits among installed packages, once these have been copied. */
+  editPackages(): void {
+    const edit = (folder: string, items: Map<string, DiskItem>): void => {
+      if (items.size === 0) return;
+      const present = listEntries(folder);
+      for (const [name, item] of items) {
+        this.syncEntry(folder, name, item, present.get(name));
+        if (item.kind === 'packages') edit(folder + path.sep + name, item.items);
       }
-      const wasWritten =
-        item.kind === 'link' ? this.syncLink(file, item, entry) : this.syncFile(file, item, entry);
-      if (wasWritten) deleteBytecode(folder, name);
+    };
+    for (const [folder, items] of this.packageFolders) edit(folder, items);
+  }
+
+  private syncEntry(folder: string, name: string, item: DiskItem, entry: fs.Dirent | undefined): void {
+    const file = folder + path.sep + name;
+    if (item.kind === 'folder' || item.kind === 'packages') {
+      if (entry && !entry.isDirectory()) removePath(file);
+      if (!entry?.isDirectory()) fs.mkdirSync(file);
+    } else if (item.kind === 'deleted') {
+      removePath(file);
+      this.stamps.set(file.slice(this.copy.length), 'deleted|0');
+    } else if (item.kind === 'link' ? this.syncLink(file, item, entry) : this.syncFile(file, item, entry)) {
+      deleteBytecode(folder, name);
     }
   }
 
   private syncLink(
     file: string,
-    { target, shared }: DiskItem & { kind: 'link' },
+    { target }: DiskItem & { kind: 'link' },
     entry: fs.Dirent | undefined,
   ): boolean {
-    const wanted =
-      !shared && isWithin(target, this.root) ? this.copy + target.slice(this.root.length) : target;
+    const wanted = isWithin(target, this.root) ? this.copy + target.slice(this.root.length) : target;
     if (entry?.isSymbolicLink() && fs.readlinkSync(file) === wanted) return false;
     if (entry) removePath(file);
     // A junction needs no privilege on Windows; elsewhere the type is ignored.

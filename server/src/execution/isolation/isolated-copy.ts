@@ -5,13 +5,17 @@ import path from 'node:path';
 import type { Overlay } from '../../model/change';
 import { CacheFile } from '../cache-file';
 import { InputError } from '../../model/errors';
-import { openCacheFolder, claimSlot, type CacheSlot } from './cache-slots';
+import { openCacheFolder, claimSlot, getSlotFolder, type CacheSlot } from './cache-slots';
 import { listDisk, type DiskListing } from './list-disk';
-import { replaceFolder, stripFolder } from './folder-paths';
+import { type CopyLayout, redirectPaths, toCopyPath } from './copy-layout';
+import { stripFolder } from './folder-paths';
+import { resolveRealPath } from '../../workspace/files/disk-paths';
 import type { Git } from '../../workspace/git/git';
 import { readGitFolder, type GitFolderFiles, writeGitFolder } from './git-folder';
 import { applyOverlay } from './apply-overlay';
 import { type FileStamps, FolderSync } from './folder-sync';
+import { type PackageScan, scanPackages } from './package-scan';
+import { PACKAGE_STAMP_FILE, PackageSync } from './package-sync';
 import { removePath } from './remove-path';
 
 /** The user's folder as it was when a verification began. Any number of copies can be made from it. */
@@ -19,6 +23,8 @@ export interface ProjectSnapshot {
   root: string;
   cache: string;
   listing: DiskListing;
+  /** The installed packages, which are scanned while the verification goes on. */
+  packageScan: Promise<PackageScan>;
   gitFolder: GitFolderFiles | undefined;
 }
 
@@ -28,8 +34,17 @@ export async function readProjectSnapshot(
   signal: AbortSignal,
 ): Promise<ProjectSnapshot> {
   const cache = openCacheFolder();
-  const [gitFolder, listing] = await Promise.all([git && readGitFolder(git), listDisk(root, cache, signal)]);
-  return { root, cache, listing, gitFolder };
+  const list = async (): Promise<Pick<ProjectSnapshot, 'listing' | 'packageScan'>> => {
+    const listing = await listDisk(root, cache, signal);
+    const folders = listing.packages.map(({ location, source }) => ({ location, path: source }));
+    const stampFile = path.join(getSlotFolder(cache, root, 0), PACKAGE_STAMP_FILE);
+    const packageScan = scanPackages({ side: 'source', folders, stampFile, cache }, signal);
+    // Its error is thrown where it is awaited, which may be never.
+    packageScan.catch(() => undefined);
+    return { listing, packageScan };
+  };
+  const [gitFolder, listed] = await Promise.all([git && readGitFolder(git), list()]);
+  return { root, cache, ...listed, gitFolder };
 }
 
 const MIN_FREE_BYTES = 256 * 1024;
@@ -38,6 +53,7 @@ export class IsolatedCopy {
   /** It has the project's own name, which some suites look at. */
   readonly folder: string;
   private stamps: FileStamps;
+  private readonly packages: PackageSync;
 
   private constructor(
     /** A copy that is kept between verifications is given a new snapshot for each. */
@@ -48,6 +64,7 @@ export class IsolatedCopy {
   ) {
     this.folder = path.join(slot.folder, 'tree', path.basename(snapshot.root) || 'root');
     this.stamps = this.stampFile.read() ?? new Map<string, string>();
+    this.packages = new PackageSync(this.folder, this.cachePath(PACKAGE_STAMP_FILE), snapshot.cache, signal);
   }
 
   /** Locks a copy until `release`. Copies with the same `purpose` reuse one folder when it is free. */
@@ -75,8 +92,8 @@ export class IsolatedCopy {
   }
 
   /** Makes the copy equal to the snapshot plus `overlay`, undoing whatever the last run wrote. */
-  async reset(overlay: Overlay): Promise<void> {
-    const { root, listing, gitFolder } = this.snapshot;
+  async reset(overlay: Overlay, log: (text: string) => void = () => undefined): Promise<void> {
+    const { root, listing, packageScan, gitFolder } = this.snapshot;
     const parent = path.dirname(this.folder);
     fs.mkdirSync(parent, { recursive: true });
     // Runners look for configuration above the project too.
@@ -87,13 +104,25 @@ export class IsolatedCopy {
     fs.mkdirSync(this.folder, { recursive: true });
     const sync = new FolderSync(root, this.folder, this.stamps, this.signal);
     await sync.syncFolder(this.folder, applyOverlay(listing.items, overlay, root));
+    // An overlay may have put a file or a link in the place of a package folder.
+    const packages = listing.packages.filter(({ location }) =>
+      sync.packageFolders.has(path.join(this.folder, location)),
+    );
+    await this.packages.sync({ ...this.layout, packages }, packageScan, log);
+    sync.editPackages();
     this.stamps = sync.stamps;
     if (gitFolder) writeGitFolder(this.folder, gitFolder);
   }
 
   /** Rewrites each absolute path into the user's tree so that it points into the copy. */
   redirectPaths(text: string): string {
-    return replaceFolder(text, this.snapshot.root, this.folder);
+    return redirectPaths(text, this.layout);
+  }
+
+  /** The copy's own version of one of the user's folders, or `folder` itself if the copy has none. */
+  redirectFolder(folder: string): string {
+    const inCopy = path.isAbsolute(folder) ? toCopyPath(resolveRealPath(folder), this.layout) : undefined;
+    return inCopy !== undefined && fs.existsSync(inCopy) ? inCopy : folder;
   }
 
   /** Makes each path or file URL that points into the copy relative. */
@@ -121,14 +150,19 @@ export class IsolatedCopy {
     return path.join(this.slot.folder, name);
   }
 
-  /** A digest of what the project's files were made from at the last reset. A file with no stamp makes it unique. */
+  /** A digest of what the files and packages were made from at the last reset. A file with no stamp makes it unique. */
   fingerprint(): string {
-    const digest = createHash('sha1');
+    const digest = createHash('sha1').update(this.packages.fingerprint());
     for (const [file, stamp] of this.stamps) {
       if (!file.includes(`${path.sep}.verdict${path.sep}`))
         digest.update(`${file}\0${stamp.slice(0, stamp.indexOf('|')) || Math.random()}\0`);
     }
     return digest.digest('hex');
+  }
+
+  private get layout(): CopyLayout {
+    const { root, listing } = this.snapshot;
+    return { root, copy: this.folder, packages: listing.packages };
   }
 
   private get stampFile(): CacheFile<FileStamps> {
@@ -138,7 +172,8 @@ export class IsolatedCopy {
   /** If the stamps cannot be saved, files are only copied again: an old stamp no longer matches its file. */
   async release(): Promise<void> {
     this.stampFile.write(this.stamps);
-    let bytes = 0;
+    this.packages.close();
+    let bytes = this.packages.countBytes();
     for (const stamp of this.stamps.values()) bytes += parseInt(stamp.slice(stamp.indexOf('|') + 1));
     await this.slot.release(bytes);
   }

@@ -1,4 +1,4 @@
-// Lists the user's folder, and decides for each entry whether an isolated copy gets a copy of it or a link.
+// Lists the user's folder as an isolated copy must hold it. Folders of installed packages are named and not entered.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -7,13 +7,26 @@ import { isPythonEnvironment } from '../../workspace/files/disk-paths';
 
 export type DiskItem =
   | { kind: 'folder'; items: Map<string, DiskItem> }
+  /** A folder that `PackageSync` fills, or one below it. `items` holds only a change's edits there. */
+  | { kind: 'packages'; items: Map<string, DiskItem> }
+  /** What a change deletes among installed packages. */
+  | { kind: 'deleted' }
   | { kind: 'copy'; source: string; stamp: string | undefined; modified: Date }
-  /** An absolute target inside `root` is redirected into the copy, unless the link is `shared`. */
-  | { kind: 'link'; target: string; shared: boolean }
+  /** An absolute target inside `root` is redirected into the copy. */
+  | { kind: 'link'; target: string }
   | { kind: 'content'; bytes: Buffer; executable: boolean; modified?: Date };
+
+/** A node_modules folder or a Python environment. */
+export interface PackageFolder {
+  /** Its path from the project's root. */
+  location: string;
+  /** Its real path, which is outside the project if `location` is a link. */
+  source: string;
+}
 
 export interface DiskListing {
   items: Map<string, DiskItem>;
+  packages: PackageFolder[];
   /** What was too large to copy, or could not be read. */
   skipped: string[];
 }
@@ -28,12 +41,15 @@ const REGENERATED_FOLDERS = new Set([
   '.tox',
   '.nox',
 ]);
-/** Folders in node_modules that tools write to, and so are copied: hidden ones, except package managers' stores. */
-const GENERATED = /[\\/](\.(?!(pnpm|bun|deno|store|ignored)$)[^\\/]*|@prisma[\\/]client)$/;
-const MODULE_CACHES = /^\.(vite.*|cache|tmp)$/;
+const SCRIPT_FOLDERS = new Set(['bin', 'Scripts']);
+
+const MIN_STAMP_AGE_MS = 50;
 
 /** A newer file gets no stamp, since it may be written again within one tick of the file system's clock. */
-const MIN_STAMP_AGE_MS = 50;
+export function isSettled({ ctimeMs }: fs.Stats, now: number): boolean {
+  const hasCoarseClock = ctimeMs % 1000 === 0;
+  return now - ctimeMs > (hasCoarseClock ? 2000 : MIN_STAMP_AGE_MS);
+}
 
 export function toFileStamp(stats: fs.Stats): string {
   return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`;
@@ -55,61 +71,55 @@ function resolveLink(file: string): string | undefined {
 export function createLinkItem(file: string, target: string, root: string): DiskItem {
   const absolute = path.resolve(path.dirname(file), target);
   const real = resolveLink(absolute) ?? absolute;
-  if (!path.isAbsolute(target) && isWithin(absolute, root)) return { kind: 'link', target, shared: false };
-  return { kind: 'link', target: isWithin(real, root) ? real : absolute, shared: false };
+  if (!path.isAbsolute(target) && isWithin(absolute, root)) return { kind: 'link', target };
+  return { kind: 'link', target: isWithin(real, root) ? real : absolute };
 }
 
 /** `cache` is left out, in case it lies inside the project. */
 export async function listDisk(root: string, cache: string, signal: AbortSignal): Promise<DiskListing> {
   const skipped: string[] = [];
+  const packages: PackageFolder[] = [];
   const now = Date.now();
   let entryCount = 0;
 
   const toCopyItem = (source: string): DiskItem | undefined => {
     const stats = fs.statSync(source);
     if (stats.size > SIZE_LIMITS.copiedFileBytes) throw new RangeError(source);
-    const hasCoarseClock = stats.ctimeMs % 1000 === 0;
-    const isOldEnough = now - stats.ctimeMs > (hasCoarseClock ? 2000 : MIN_STAMP_AGE_MS);
     return {
       kind: 'copy',
       source,
-      stamp: isOldEnough ? toFileStamp(stats) : undefined,
+      stamp: isSettled(stats, now) ? toFileStamp(stats) : undefined,
       modified: stats.mtime,
     };
   };
 
-  // With one link for the whole folder, workspace packages would load from the user's tree, and caches be written there.
-  const listNodeModules = async (folder: string, isBin = false): Promise<DiskItem> => {
-    const items = new Map<string, DiskItem>();
-    for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
-      const file = path.join(folder, entry.name);
-      const real = entry.isSymbolicLink() ? resolveLink(file) : undefined;
-      const isWorkspace =
-        real !== undefined && isWithin(real, root) && !real.slice(root.length).includes('node_modules');
-      let item: DiskItem | undefined;
-      if (MODULE_CACHES.test(entry.name)) continue;
-      if (entry.name === '.bin' || entry.name.startsWith('@'))
-        item = await listNodeModules(file, entry.name === '.bin');
-      else if (entry.isDirectory() && GENERATED.test(file))
-        item = { kind: 'folder', items: await listFolder(file) };
-      else if (isWorkspace) item = { kind: 'link', target: real, shared: false };
-      else if (entry.isFile()) item = toCopyItem(file);
-      else if (isBin && entry.isSymbolicLink())
-        item = { kind: 'link', target: fs.readlinkSync(file), shared: true };
-      else item = { kind: 'link', target: file, shared: true };
-      if (item) items.set(entry.name, item);
-    }
-    return { kind: 'folder', items };
+  const toPackagesItem = (file: string, source: string): DiskItem => {
+    // With two copies of one folder, a package would be loaded twice.
+    const first = packages.find((folder) => folder.source === source);
+    if (first) return { kind: 'link', target: path.join(root, first.location) };
+    packages.push({ location: path.relative(root, file), source });
+    return { kind: 'packages', items: new Map() };
   };
+
+  const holdsPackages = (file: string, name: string): boolean =>
+    name === 'node_modules' ||
+    isPythonEnvironment(file) ||
+    // After `python -m venv .`, the project itself is the environment.
+    (SCRIPT_FOLDERS.has(name) && isPythonEnvironment(path.dirname(file)));
 
   const toItem = async (file: string, entry: fs.Dirent): Promise<DiskItem | undefined> => {
     if (REGENERATED_FOLDERS.has(entry.name) || file === cache) return undefined;
     if (entry.isFile()) return toCopyItem(file);
-    if (entry.name === 'node_modules' && fs.existsSync(file)) return listNodeModules(file);
-    if (entry.isSymbolicLink()) return createLinkItem(file, fs.readlinkSync(file), root);
+    if (entry.isSymbolicLink()) {
+      const real = holdsPackages(file, entry.name) ? resolveLink(file) : undefined;
+      const isElsewhere = real !== undefined && !isWithin(real, root) && !isWithin(root, real);
+      return isElsewhere && fs.statSync(real).isDirectory()
+        ? toPackagesItem(file, real)
+        : createLinkItem(file, fs.readlinkSync(file), root);
+    }
     if (!entry.isDirectory()) return undefined;
-    return isPythonEnvironment(file)
-      ? { kind: 'link', target: file, shared: true }
+    return holdsPackages(file, entry.name)
+      ? toPackagesItem(file, file)
       : { kind: 'folder', items: await listFolder(file) };
   };
 
@@ -129,5 +139,5 @@ export async function listDisk(root: string, cache: string, signal: AbortSignal)
     return items;
   };
 
-  return { items: await listFolder(root), skipped };
+  return { items: await listFolder(root), packages, skipped };
 }

@@ -22,7 +22,7 @@ export interface PlanContext {
 
 export interface ActivationContext {
   suite: Suite;
-  copy: Pick<IsolatedCopy, 'folder' | 'createScratchFolder' | 'redirectPaths'>;
+  copy: Pick<IsolatedCopy, 'folder' | 'createScratchFolder' | 'redirectPaths' | 'redirectFolder'>;
   searchPath: string[];
   inherited: Environment;
 }

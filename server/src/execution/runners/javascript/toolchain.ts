@@ -36,7 +36,7 @@ function activate({ suite, copy, searchPath, inherited }: ActivationContext): Ac
     variables: {
       NODE_OPTIONS: `--require ${JSON.stringify(resolveDistPath(PRELOAD))} ${options}`.trim(),
       NODE_PATH: inherited.NODE_PATH && copy.redirectPaths(inherited.NODE_PATH),
-      // Installed packages are shared with the user's tree, so pnpm must not install into them.
+      // pnpm would take the copied packages for outdated ones, and install them again before each run.
       npm_config_verify_deps_before_run: 'false',
       pnpm_config_verify_deps_before_run: 'false',
     },

@@ -19,27 +19,38 @@ const NO_PYTHON: SetupProblem = {
   fix: SET_PYTHON_FIX,
 };
 
+/** These tell installers which environment to change. */
+const PREFIX_VARIABLES = ['VIRTUAL_ENV', 'CONDA_PREFIX', 'UV_PROJECT_ENVIRONMENT'];
 const OUTER_RUNTIME = /dist[\\/]runtime[\\/]python$/;
 const STARTUP_FILE = /(^|\/)([^/]*\.lock|pyproject\.toml|setup\.cfg|tox\.ini|\.?pytest\.(ini|toml))$/;
 
 const isPython = (file: string): boolean => detectLanguage(file) === 'python';
 
 function activate({ suite, copy, searchPath, inherited }: ActivationContext): Activation {
-  const { python, command } = suite;
+  const { command } = suite;
+  // The interpreter of a virtual environment is a link, so only its folder tells which environment it is in.
+  const python =
+    suite.python && path.join(copy.redirectFolder(path.dirname(suite.python)), path.basename(suite.python));
+  const prefixes = PREFIX_VARIABLES.flatMap((name) => {
+    const prefix = inherited[name];
+    return prefix ? [[name, copy.redirectFolder(prefix)] as const] : [];
+  });
   const activated = python ? activatePython({ python, command, searchPath, inherited, copy }) : undefined;
   // When Verdict verifies its own tests, a second runtime would report everything twice.
   const importPath = (inherited.PYTHONPATH ?? '')
     .split(path.delimiter)
-    .filter((entry) => !OUTER_RUNTIME.test(entry));
+    .filter((entry) => !OUTER_RUNTIME.test(entry))
+    .map((entry) => copy.redirectFolder(entry));
   return {
     searchPath: activated?.searchPath ?? searchPath,
     variables: {
+      ...Object.fromEntries(prefixes),
       ...activated?.variables,
       PYTHONPATH: [resolveDistPath('runtime/python'), importPath.join(path.delimiter)]
         .filter(Boolean)
         .join(path.delimiter),
       PYTEST_ADDOPTS: inherited.PYTEST_ADDOPTS && copy.redirectPaths(inherited.PYTEST_ADDOPTS),
-      // Installed packages are shared with the user's tree, so uv must not install into them.
+      // The tests run with what is installed, and an environment outside the project is the user's own.
       UV_NO_SYNC: '1',
       // The runtime uses it to tell our pipe from those that tests open.
       ...(process.platform === 'win32' && { VERDICT_PID: String(process.pid) }),
