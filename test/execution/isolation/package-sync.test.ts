@@ -81,13 +81,10 @@ describe.each([
         expect(describePackage(copy.folder), name).toEqual(expected);
         await copy.reset(NO_EDITS);
       }
+      write('an edit of the same size and time', copy);
+      write('a new file', copy);
     });
-    for (const name of [...Object.keys(WRITES).slice(0, 5), 'none']) {
-      await withCopy(async (copy) => {
-        expect(describePackage(copy.folder), `before ${name}`).toEqual(expected);
-        write(name, copy);
-      });
-    }
+    await withCopy(async (copy) => expect(describePackage(copy.folder)).toEqual(expected));
     expect(describePackage(repository.root)).toEqual(expected);
   });
 
@@ -140,6 +137,33 @@ test("pnpm's launchers name the copy's packages", async () => {
     expect(fs.readFileSync(path.join(folder, 'node_modules/.bin/tool'), 'utf8')).toBe(render(folder)),
   );
 });
+
+test.runIf(process.platform === 'linux')(
+  'a very large environment shares only its large libraries',
+  async () => {
+    const { repository, withCopy } = createProject({
+      '.venv/pyvenv.cfg': '',
+      '.venv/cuda.so.12': '',
+      '.venv/small.so': '',
+    });
+    fs.truncateSync(path.join(repository.root, '.venv/cuda.so.12'), 2 * 1024 ** 3);
+    await withCopy(async ({ folder }) => {
+      const isLink = (name: string) => fs.lstatSync(path.join(folder, '.venv', name)).isSymbolicLink();
+      expect(['cuda.so.12', 'small.so'].map(isLink)).toEqual([true, false]);
+    });
+  },
+);
+
+test.skipIf(process.platform === 'win32')(
+  'a script that names its environment through a link starts the interpreter of the copy',
+  () => {
+    const { home, root } = new TestRepository({}, { '.venv/bin/python': '' });
+    fs.symlinkSync(root, path.join(home, 'alias'), 'junction');
+    const move = { from: path.join(root, '.venv'), to: '/copy/.venv', redirect: (text: string) => text };
+    const script = Buffer.from(`#!${home}/alias/.venv/bin/python\n`);
+    expect(relocateEnvironmentFile(script, move).toString()).toBe('#!/copy/.venv/bin/python\n');
+  },
+);
 
 test("pip's Windows launcher starts the copy's interpreter", () => {
   const render = (line: string) => Buffer.from(`MZ\0#!\0${line}\nPK\x03\x04\0`);

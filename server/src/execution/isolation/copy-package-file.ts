@@ -19,7 +19,7 @@ const SHARED_LIBRARY = /\.so(\.\d+)*$/;
 /** pnpm writes absolute paths into its launchers and its record of the installation. */
 const NODE_FILE_WITH_PATHS = /[\\/](\.bin[\\/][^\\/]+|\.modules\.yaml)$/;
 /** Without EXCL the new file is truncated first, after which ext4 writes it to the disk as soon as it is closed. */
-const COPY_MODE = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
+export const COPY_MODE = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
 
 function findLinkTarget(source: string, { layout, owner }: PackageCopyContext): string {
   const text = fs.readlinkSync(source);
@@ -40,6 +40,26 @@ function relocate(source: string, { layout, owner }: PackageCopyContext): Buffer
   return relocated.equals(bytes) ? undefined : relocated;
 }
 
+function copyLink(source: string, file: string, context: PackageCopyContext): void {
+  // A junction needs no privilege on Windows; elsewhere the type is ignored.
+  const isFolder = process.platform === 'win32' && tryStat(source, fs.statSync)?.isDirectory();
+  fs.symlinkSync(findLinkTarget(source, context), file, isFolder ? 'junction' : 'file');
+}
+
+async function copyContent(
+  source: string,
+  file: string,
+  stats: fs.Stats,
+  context: PackageCopyContext,
+): Promise<void> {
+  const relocated = stats.size <= MAX_RELOCATED_BYTES ? relocate(source, context) : undefined;
+  if (relocated) fs.writeFileSync(file, relocated, { mode: stats.mode, flag: 'wx' });
+  else await fs.promises.copyFile(source, file, COPY_MODE);
+  // Bytecode is valid for a source of the same time, so a file with other text must not keep it.
+  const seconds = stats.mtimeMs / 1000 - (relocated ? 2 : 0);
+  fs.utimesSync(file, seconds, seconds);
+}
+
 /** `file` must not exist. A source that has gone, cannot be read, or is a pipe or a socket is left out. */
 export async function copyPackageFile(
   source: string,
@@ -47,21 +67,12 @@ export async function copyPackageFile(
   context: PackageCopyContext,
 ): Promise<void> {
   const stats = tryStat(source);
+  if (!stats) return;
+  const isLargeLibrary = stats.size > LARGE_LIBRARY_BYTES && SHARED_LIBRARY.test(source);
   try {
-    if (stats?.isSymbolicLink()) {
-      // A junction needs no privilege on Windows; elsewhere the type is ignored.
-      const isFolder = process.platform === 'win32' && tryStat(source, fs.statSync)?.isDirectory();
-      return fs.symlinkSync(findLinkTarget(source, context), file, isFolder ? 'junction' : 'file');
-    }
-    if (!stats?.isFile()) return;
-    if (context.linksLargeLibraries && stats.size > LARGE_LIBRARY_BYTES && SHARED_LIBRARY.test(source))
-      return fs.symlinkSync(source, file);
-    const relocated = stats.size <= MAX_RELOCATED_BYTES ? relocate(source, context) : undefined;
-    if (relocated) fs.writeFileSync(file, relocated, { mode: stats.mode, flag: 'wx' });
-    else await fs.promises.copyFile(source, file, COPY_MODE);
-    // Bytecode is valid for a source of the same time, so a file with other text must not keep it.
-    const seconds = stats.mtimeMs / 1000 - (relocated ? 2 : 0);
-    fs.utimesSync(file, seconds, seconds);
+    if (stats.isSymbolicLink()) copyLink(source, file, context);
+    else if (isLargeLibrary && context.linksLargeLibraries) fs.symlinkSync(source, file);
+    else if (stats.isFile()) await copyContent(source, file, stats, context);
   } catch (error) {
     if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'EACCES') throw error;
   }

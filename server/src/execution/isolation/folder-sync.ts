@@ -6,6 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { errorCode } from '../../model/errors';
 import { isWithin, type DiskItem, toFileStamp } from './list-disk';
 import { BYTECODE_FOLDER, deleteBytecode } from '../runners/python/bytecode';
+import { COPY_MODE } from './copy-package-file';
 import { isPackageCache } from './package-scan';
 import { removePath } from './remove-path';
 
@@ -129,7 +130,7 @@ export class FolderSync {
 /** False when the source has gone since it was listed, or cannot be read. */
 function copyFile(source: string, file: string): boolean {
   try {
-    fs.copyFileSync(source, file, fs.constants.COPYFILE_FICLONE);
+    fs.copyFileSync(source, file, COPY_MODE);
     return true;
   } catch (error) {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'EACCES') return false;
