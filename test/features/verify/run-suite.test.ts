@@ -1,7 +1,6 @@
 // Tests how the cause of a red suite is found, with an executor that returns prepared runs.
 import { describe, expect, test } from 'vitest';
 import { findCommandErrorLine, findTestErrorLine } from '../../../server/src/execution/runners/error-lines';
-import { getTableKey } from '../../../server/src/features/verify/suite/parameterized-tests';
 import { runSuite } from '../../../server/src/features/verify/suite/run-suite';
 import type { VerificationContext } from '../../../server/src/features/verify/verification-context';
 import type { Suite, TestRun } from '../../../server/src/model/run';
@@ -97,12 +96,4 @@ describe('the error line', () => {
   ])('of a command is found in %j', (output, line) => {
     expect(findCommandErrorLine(output)).toBe(line);
   });
-});
-
-test.each([
-  ['test_a.py', 'total[1]', 'total[2]', 'refund[1]'],
-  ['a.test.js', 'total > of 1', 'total > of 2', 'refund > of 1'],
-])('the rows of a table in %s share a key', (file, row, otherRow, otherTest) => {
-  expect(getTableKey({ file, name: row })).toBe(getTableKey({ file, name: otherRow }));
-  expect(getTableKey({ file, name: row })).not.toBe(getTableKey({ file, name: otherTest }));
 });

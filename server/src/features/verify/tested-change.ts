@@ -13,5 +13,3 @@ export interface TestedChange {
   /** The results of all suites on the candidate, without probes in its files. */
   results: TestResult[];
 }
-
-export const extractIdentifiers = (text: string): string[] => text.match(/[^\W\d][\w$]*/g) ?? [];

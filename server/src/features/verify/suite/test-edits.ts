@@ -11,6 +11,7 @@ import { type TestId, testLabel } from '../../../model/test';
 import { escapeRegExp, formatList } from '../../../model/strings';
 import { getModuleName, isAuxiliaryPath, isTestSupportFile } from '../../../workspace/files/path-patterns';
 import { type AnalyzedFile, hasNoTestableChange } from '../analyze-files';
+import { getTestTitle } from './parameterized-tests';
 
 export type TestInFile = DeclaredTest & TestId;
 
@@ -75,17 +76,15 @@ export async function findTestEdits(files: AnalyzedFile[]): Promise<TestEdits> {
 /** A title that is filled in at run time, as in `adds %i` or `adds ${n}`. */
 const TITLE_PLACEHOLDER = /[%$]/;
 
-const getTestTitle = ({ name }: TestId): string => name.split(/::| > /).at(-1) ?? '';
-
 /**
  * Whether `results` show that a declared test did not run and pass. An inherited test runs under another class, so
  * results are also matched by title. A test whose title has a placeholder may pass under a name that cannot be matched.
  */
-export function didNotPass(test: TestInFile, results: TestResult[]): boolean {
+function didNotPass(test: TestInFile, results: TestResult[]): boolean {
   const exact = results.filter(
     (result) => matchesDeclaredTest(result, test) || (result.file === test.file && !result.name),
   );
-  const title = getTestTitle(test);
+  const title = getTestTitle(test.name);
   const matching = exact.length > 0 ? exact : results.filter((result) => result.name.includes(title));
   if (matching.length === 0) return !TITLE_PLACEHOLDER.test(title);
   return !matching.some(({ outcome }) => outcome === 'passed');

@@ -8,8 +8,18 @@ import {
   getNamedChildren,
   getNodeSpan,
 } from '../../shared/syntax/nodes';
-import { getArgumentNodes } from '../../shared/syntax/call-parts';
+import { getArgumentNodes, getNameChain } from '../../shared/syntax/call-parts';
 import { summarizeTestBody } from '../../shared/analysis/test-body-summary';
+import {
+  bindPatterns,
+  combineTables,
+  isForEachLoop,
+  readLoopTable,
+  readRowItems,
+  readTable,
+  type TestTable,
+} from '../../shared/analysis/test-table';
+import { FUNCTION_TYPES } from '../syntax/function-nodes';
 
 const TEST_CALLEE = /^[fx]?(it|test|specify)(\.(?!extend|scoped|step|use)\w+|$)/;
 const SUITE_CALLEE = /^[fx]?(describe|context|suite)(\.\w+|$)/;
@@ -33,6 +43,43 @@ function getTestTitle(call: Node): string | undefined {
     : `\${${title.text}}`;
 }
 
+const findCallback = (call: Node): Node | undefined =>
+  getArgumentNodes(call).find(({ type }) => FUNCTION_TYPES.has(type));
+
+/** The rows with which `call` runs its callback: those of `each`, `for` or `forEach`, or else one empty row. */
+function readCallbackTable(call: Node): TestTable | undefined {
+  const callee = getField(call, 'function');
+  const callback = findCallback(call);
+  const single = getField(callback, 'parameter');
+  const parameters = single ? [single] : getNamedChildren(getField(callback, 'parameters'));
+  const method = getNameChain(callee).at(-1);
+  if (method === 'forEach') {
+    return readTable(getField(callee, 'object'), (row) => bindPatterns(parameters, [row]));
+  }
+  if (!isTestOrSuiteCall(call)) return undefined;
+  if (!callee || (method !== 'each' && method !== 'for')) return combineTables([]);
+  return readTable(getArgumentNodes(callee)[0], (row) =>
+    bindPatterns(parameters, method === 'each' && row.type === 'array' ? readRowItems(row) : [row]),
+  );
+}
+
+function readTestTable(test: Node): TestTable | undefined {
+  const outerTables = getAncestors(test).flatMap((outer) => {
+    if (isForEachLoop(outer)) return [readLoopTable(outer)];
+    if (/^(while|do)_statement$/.test(outer.type)) return [undefined];
+    if (!FUNCTION_TYPES.has(outer.type)) return [];
+    const call = outer.parent?.type === 'arguments' ? outer.parent.parent : undefined;
+    return [call ? readCallbackTable(call) : undefined];
+  });
+  return combineTables([...outerTables.reverse(), readCallbackTable(test)]);
+}
+
+function listBodyStatements(test: Node): Node[] {
+  const body = getField(findCallback(test), 'body');
+  if (!body) return getArgumentNodes(test).slice(1);
+  return body.type === 'statement_block' ? getNamedChildren(body) : [body];
+}
+
 export function findTests(root: Node): DeclaredTest[] {
   return findDescendants(root, ['call_expression']).flatMap((call) => {
     if (!TEST_CALLEE.test(getCalleeText(call)) || getTestTitle(call) === undefined) return [];
@@ -42,7 +89,8 @@ export function findTests(root: Node): DeclaredTest[] {
     return {
       name: [...suites.reverse(), call].map(getTestTitle).join(' > '),
       span: getNodeSpan(call),
-      ...summarizeTestBody(getArgumentNodes(call).slice(1)),
+      table: readTestTable(call),
+      ...summarizeTestBody(listBodyStatements(call)),
     };
   });
 }

@@ -1,0 +1,133 @@
+// Finds the tests that pass on the base, and whose base version does not pass on the new code.
+import { groupBy } from '../../../model/group-by';
+import { listFailures, matchesDeclaredTest, testKey, type TestRun } from '../../../model/run';
+import type { TestResult } from '../../../model/runtime/run-protocol';
+import { listTestFiles, type TestId } from '../../../model/test';
+import { getKeyWithoutParameters } from '../suite/parameterized-tests';
+import type { SuiteOutcome } from '../suite/run-suite';
+import { wasStopped } from '../suite/suite-problems';
+import type { TestedChange } from '../tested-change';
+import type { VerificationContext } from '../verification-context';
+import type { CrossedResult, CrossedTests, FileSelection } from './crossed-tests';
+import { selectDoubtfulTests } from './select-doubtful-tests';
+
+/** The test's result on the new code. If it has none there, it counts as skipped. */
+export type LostTest = CrossedResult;
+
+export interface LostTests {
+  lost: LostTest[];
+  /** The results of the tests that ran on the base. */
+  baseResults: TestResult[];
+  /** Some tests fail when they run without the others, so every further run needs the whole suite. */
+  needsWholeSuite: boolean;
+}
+
+const hasPassed = ({ outcome }: TestResult): boolean => outcome === 'passed';
+
+/** Names may repeat, so each pass on the base needs a pass of its own on the new code. */
+function listLostTests(baseResults: TestResult[], results: CrossedResult[]): LostTest[] {
+  const resultsByKey = groupBy(results, testKey);
+  const failures = results.filter(({ outcome, name }) => outcome === 'failed' && name);
+  return [...groupBy(baseResults.filter(hasPassed), testKey)].flatMap(([key, passes]) => {
+    const own = resultsByKey.get(key) ?? [];
+    const { file, name } = passes[0];
+    // A test that has a failing subtest has no result of its own.
+    if (own.length === 0 && failures.some((test) => test.file === file && test.name.startsWith(`${name} > `)))
+      return [];
+    const notPassed = own
+      .filter((result) => !hasPassed(result))
+      .sort((a, b) => Number(!a.failure) - Number(!b.failure));
+    return passes
+      .slice(own.length - notPassed.length)
+      .map((_, index): LostTest => notPassed[index] ?? { file, name, outcome: 'skipped' });
+  });
+}
+
+/** The lost tests that have no result, although as many tests of their table or file ran under other names. */
+function listPossiblyRenamed(lost: LostTest[], baseResults: TestResult[], results: TestResult[]): LostTest[] {
+  const keys = new Set(results.map(testKey));
+  const baseKeys = new Set(baseResults.map(testKey));
+  const getGroup = (test: TestId): string =>
+    test.name.endsWith(']') ? getKeyWithoutParameters(test) : test.file;
+  const newNames = groupBy(
+    results.filter((result) => hasPassed(result) && !baseKeys.has(testKey(result))),
+    getGroup,
+  );
+  return [
+    ...groupBy(
+      lost.filter((test) => !keys.has(testKey(test))),
+      getGroup,
+    ),
+  ].flatMap(([group, tests]) => (tests.length <= (newNames.get(group)?.length ?? 0) ? tests : []));
+}
+
+export async function findLostTests(
+  editedFiles: FileSelection,
+  oldTests: CrossedTests,
+  testedChange: TestedChange,
+  outcome: SuiteOutcome,
+  context: VerificationContext,
+  needsWholeSuite = false,
+): Promise<LostTests> {
+  const { executor, change, progress } = context;
+  const isNew = (result: TestId): boolean =>
+    (change.candidate.isListed(result.file) && !change.base.isListed(result.file)) ||
+    testedChange.edits.added.some((test) => matchesDeclaredTest(result, test));
+  let results: CrossedResult[] = outcome.run.results.filter((result) => !isNew(result));
+  let rerunFiles: string[] = [];
+  if (editedFiles.length > 0) {
+    progress('Running the edited and deleted tests as they were');
+    const rerun = await oldTests.run(outcome, needsWholeSuite ? 'all' : editedFiles);
+    const isRerun = ({ file }: TestId): boolean => editedFiles === 'all' || editedFiles.includes(file);
+    results = [...results.filter((result) => !isRerun(result)), ...rerun.filter(isRerun)];
+    rerunFiles = editedFiles === 'all' ? await listAllOldTestFiles(rerun, oldTests, outcome) : editedFiles;
+  }
+
+  const doubtful = await selectDoubtfulTests(results, rerunFiles, testedChange, outcome, change.base);
+  if (doubtful.length === 0) return { lost: [], baseResults: [], needsWholeSuite };
+  const files = listTestFiles(doubtful);
+  const isDoubtful = ({ file }: TestId): boolean => files.includes(file);
+  const runBase = (): Promise<TestRun> => {
+    progress('Checking the failed and skipped tests without the change');
+    const runsAll = needsWholeSuite || files.some((file) => !change.base.isListed(file));
+    return executor.run(
+      outcome.suite,
+      change.base,
+      runsAll ? { kind: 'selection' } : { kind: 'selection', files, tests: doubtful },
+    );
+  };
+  const baseRun = await runBase();
+  const passingKeys = new Set(results.filter(hasPassed).map(testKey));
+  const failsOnBase = listFailures(baseRun).some(
+    (test) => isDoubtful(test) && !passingKeys.has(testKey(test)),
+  );
+  if (failsOnBase && !needsWholeSuite)
+    return findLostTests(editedFiles, oldTests, testedChange, outcome, context, true);
+
+  const baseResults = baseRun.results.filter(isDoubtful);
+  let lost = listLostTests(baseResults, results);
+  const possiblyRenamed = listPossiblyRenamed(lost, baseResults, results);
+  if (possiblyRenamed.length > 0) {
+    // A name that holds a random value or the time differs between any two runs.
+    const stableKeys = new Set((await runBase()).results.map(testKey));
+    lost = lost.filter((test) => !possiblyRenamed.includes(test) || stableKeys.has(testKey(test)));
+  }
+  if (wasStopped(baseRun)) {
+    const seen = new Set(baseResults.map(testKey));
+    lost.push(...results.filter((test) => isDoubtful(test) && !hasPassed(test) && !seen.has(testKey(test))));
+  }
+  return { lost, baseResults, needsWholeSuite };
+}
+
+/** A run that hung or crashed does not name all of its files. */
+async function listAllOldTestFiles(
+  rerun: TestResult[],
+  oldTests: CrossedTests,
+  { run }: SuiteOutcome,
+): Promise<string[]> {
+  const files = new Set(listTestFiles(rerun));
+  for (const file of listTestFiles(run.results)) if (oldTests.from.tree.exists(file)) files.add(file);
+  for (const { from } of oldTests.testFiles)
+    if ((await oldTests.from.read(from))?.tests.length) files.add(from);
+  return [...files];
+}

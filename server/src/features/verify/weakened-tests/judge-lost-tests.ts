@@ -1,0 +1,126 @@
+// Decides for each lost test whether its code is gone, its expectation moved with the behaviour, or it was weakened.
+import { testKey } from '../../../model/run';
+import type { TestResult } from '../../../model/runtime/run-protocol';
+import { listTestFiles, testLabel } from '../../../model/test';
+import type { SuiteOutcome } from '../suite/run-suite';
+import type { TestedChange } from '../tested-change';
+import type { VerificationContext } from '../verification-context';
+import type { CrossedResult, CrossedTests } from './crossed-tests';
+import type { LostTest, LostTests } from './find-lost-tests';
+import { findRowIndex, type NewVersions, NewVersionFinder } from './new-versions';
+import type { LocatedTest } from './test-code-index';
+import { isDoctestOfRemovedCode, isRowOfRemovedCode, usesRemovedCode } from './uses-removed-code';
+
+/** Labels of the base's tests. */
+export interface TestJudgements {
+  weakened: string[];
+  moved: string[];
+  withRemovedCode: string[];
+}
+
+interface OpenTest {
+  lost: LostTest;
+  versions: NewVersions;
+}
+
+async function needsRemovedCode(
+  { lost, versions }: OpenTest,
+  located: LocatedTest | undefined,
+  baseResults: TestResult[],
+  oldTests: CrossedTests,
+): Promise<boolean> {
+  const query = { failure: lost.failure, hasNewVersion: versions.results.length > 0 };
+  if (located) {
+    const { file, test } = located;
+    const row = findRowIndex(lost, located, baseResults);
+    const ownValues = new Set(row === undefined ? [] : test.table?.rows[row]?.values());
+    const values = row === undefined ? [] : (test.table?.rows.flatMap((other) => [...other.values()]) ?? []);
+    const otherRows = values.filter((value) => !ownValues.has(value));
+    return (
+      (await usesRemovedCode({ ...query, ...test, file, otherRows }, oldTests)) ||
+      isRowOfRemovedCode(lost, located, oldTests)
+    );
+  }
+  if (lost.name) return isDoctestOfRemovedCode(lost, oldTests);
+  const file = await oldTests.from.read(lost.file);
+  if (!file || lost.failure?.by !== 'crash') return false;
+  const span = { start: 0, end: file.lines.text.length };
+  return usesRemovedCode({ ...query, file, span, statements: [span], otherRows: [] }, oldTests);
+}
+
+/** Whether a new version's failure on the old code comes from the test, and not from the code around it. */
+async function isOwnFailure(result: CrossedResult, lost: LostTest, newTests: CrossedTests): Promise<boolean> {
+  const { failure, setupFailed, isTransplanted } = result;
+  if (!failure) return false;
+  if (failure.by === 'assertion' && !setupFailed) return true;
+  // In the old file, the test may lack its helpers.
+  if (isTransplanted) return false;
+  // Set-up code that fits only one version of the source crashes on the other, in both directions.
+  if (lost.failure?.by !== 'assertion') return true;
+  if (setupFailed) return false;
+  const located = await newTests.from.locate(result);
+  if (!located || failure.line === undefined || located.file.path !== result.file) return true;
+  const { lines, definitions } = located.file;
+  return !definitions.some(({ scope, span }) => {
+    const { start, end } = lines.toRange(span);
+    return scope !== undefined && start.line <= (failure.line ?? 0) && (failure.line ?? 0) <= end.line;
+  });
+}
+
+function describeWeakened(lost: LostTest, oldTests: CrossedTests, { run }: SuiteOutcome): string {
+  const id = { file: oldTests.findOtherPath(lost.file), name: lost.name };
+  const own = run.results.filter(({ file, name }) => file === id.file && (name === id.name || !name));
+  const has = (outcome: TestResult['outcome']): boolean => own.some((result) => result.outcome === outcome);
+  const how = has('skipped')
+    ? 'skipped'
+    : has('expected-failure')
+      ? 'expected to fail'
+      : has('passed')
+        ? 'still passes'
+        : 'no longer run';
+  return `${testLabel(lost)} (${how})`;
+}
+
+export async function judgeLostTests(
+  { lost: lostTests, baseResults, needsWholeSuite }: LostTests,
+  oldTests: CrossedTests,
+  { edits }: TestedChange,
+  outcome: SuiteOutcome,
+  { progress }: VerificationContext,
+): Promise<TestJudgements> {
+  const judgements: TestJudgements = { weakened: [], moved: [], withRemovedCode: [] };
+  const finder = new NewVersionFinder(oldTests, edits, outcome.run.results);
+  const open: OpenTest[] = [];
+  for (const lost of lostTests) {
+    const located = await oldTests.from.locate(lost);
+    const test = { lost, versions: await finder.find(lost, located, baseResults) };
+    if (await needsRemovedCode(test, located, baseResults, oldTests))
+      judgements.withRemovedCode.push(testLabel(lost));
+    else open.push(test);
+  }
+
+  const newTests = oldTests.reverse();
+  const files = listTestFiles(open.flatMap(({ versions }) => versions.results));
+  const runsAll = needsWholeSuite || files.some((file) => !newTests.from.tree.isListed(file));
+  if (files.length > 0) progress('Running the new versions of those tests on the old code');
+  const onOldCode = files.length > 0 ? await newTests.run(outcome, runsAll ? 'all' : files) : [];
+
+  const unclaimed = new Set(onOldCode.filter(({ failure }) => failure));
+  const findFailure = async ({ lost, versions }: OpenTest): Promise<CrossedResult | undefined> => {
+    for (const key of versions.results.map(testKey)) {
+      for (const result of unclaimed) {
+        if (testKey(result) === key && (await isOwnFailure(result, lost, newTests))) return result;
+      }
+    }
+    return undefined;
+  };
+  // Sharing comes first, since a claim takes the failure away. Then those with the fewest choices choose.
+  const rank = ({ versions }: OpenTest): number => (versions.isShared ? 0 : versions.results.length);
+  for (const test of open.toSorted((a, b) => rank(a) - rank(b))) {
+    const failure = await findFailure(test);
+    if (failure && !test.versions.isShared) unclaimed.delete(failure);
+    if (failure) judgements.moved.push(testLabel(test.lost));
+    else judgements.weakened.push(describeWeakened(test.lost, oldTests, outcome));
+  }
+  return judgements;
+}
