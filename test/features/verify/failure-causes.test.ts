@@ -2,7 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { BREAKING_EDIT, createPackageJson, NODE_SHOP, PYTHON_SHOP } from '../../support/shop-projects';
+import {
+  BREAKING_EDIT,
+  createPackageJson,
+  NODE_SHOP,
+  PYTHON_SHOP,
+  SHOP_JS,
+} from '../../support/shop-projects';
 import { lines, TestRepository } from '../../support/test-repository';
 
 async function expectCause(repository: TestRepository, words: string) {
@@ -79,4 +85,22 @@ test('under too old an interpreter a crash is not at fault, and a wrong result i
   expect((await new TestRepository(base, { 'shop.js': BREAKING_EDIT }).verify()).report.verdict).toBe(
     'UNSAFE',
   );
+});
+
+test('source that imports a checkout beside the repository is not at fault', async () => {
+  const repository = new TestRepository(NODE_SHOP, { 'shop.js': `require('../tokens');\n${SHOP_JS}` });
+  fs.writeFileSync(path.join(repository.home, 'tokens.js'), '');
+  await expectCause(repository, 'lacks ../tokens');
+});
+
+test("a new test that sees Verdict's own hooks is not at fault", async () => {
+  const change = createPythonTest('import sys', 'assert "verdict" not in str(sys.meta_path)');
+  await expectCause(new TestRepository(PYTHON_SHOP, change), 'inspects the state of the interpreter');
+});
+
+test('an invalid file that is named like a test is at fault only if it is collected', async () => {
+  const change = { 'tests/inputs/test_bad.py': 'def (:\n', ...createPythonTest('pass') };
+  const ignoring = { ...PYTHON_SHOP, 'pytest.ini': '[pytest]\nnorecursedirs = inputs\n' };
+  expect((await new TestRepository(ignoring, change).verify()).report.verdict).toBe('SAFE');
+  expect((await new TestRepository(PYTHON_SHOP, change).verify()).report.reasonCode).toBe('syntax');
 });

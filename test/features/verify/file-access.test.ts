@@ -164,3 +164,17 @@ test('a test that a sparse checkout leaves out narrows the suite', async () => {
     expect.stringContaining('far/test_far.py'),
   ]);
 });
+
+test('a helper among the tests is source if source reaches it through another', async () => {
+  const base = {
+    ...PYTHON_SHOP,
+    'seed.py': 'from tests import factories\n',
+    'tests/factories.py': 'from . import names\n',
+    'tests/names.py': 'FIRST = "a"\n',
+  };
+  const repository = new TestRepository(base, { 'shop.py': SAFE_EDIT, 'tests/names.py': ['"a"', 'a'] });
+  expect(await repository.verifyAndSummarize()).toEqual([
+    'UNPROVEN uncovered',
+    'uncovered-statement tests/names.py:1',
+  ]);
+});

@@ -35,8 +35,8 @@ export interface Activation {
 
 /** For a language whose tests may load a built or installed copy of a file. Files of other languages have no copies. */
 export interface BuildSupport {
-  /** Returns a test for whether a source file is the origin of one of `builtFiles`. */
-  createOriginMatcher(builtFiles: string[]): (file: string) => boolean;
+  /** Those of `files` from which `builtFiles` were built. */
+  findOrigins(builtFiles: string[], files: string[]): string[];
   /** For each of `files`, the git-ignored build files that hold its code. */
   findBuiltCopies(files: string[], tree: ProjectTree): Map<string, string[]>;
   /** A probe that is hit when the built file is loaded. */

@@ -1,9 +1,7 @@
 // The verification pipeline: analyze the change, check its syntax and imports, then run the tests in an isolated copy.
 // Each step records what it finds in a `VerificationState`, from which the verdict is decided at the end.
-import type { Finding } from '../../model/results/finding';
 import type { TaskContext, VerifyRequest, LocalVerification } from '../../model/verification';
 import { formatList } from '../../model/strings';
-import { createGlobMatcher } from '../../workspace/settings/globs';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
 import { detectSuites } from '../../execution/runners/detect-suites';
 import { listCredentialVariables } from '../../execution/test-environment';
@@ -19,12 +17,12 @@ import { auditChangedTests } from './audit-step';
 import { CoverageSites } from './coverage/coverage-sites';
 import { analyzeChangedFiles } from './analyze-files';
 import { readActiveFlags } from './mutants/apply-flags';
-import { findAddedImports, checkImports, findGitIgnoredImports } from './static-checks/check-imports';
+import { findAddedImports, findGitIgnoredImports } from './static-checks/check-imports';
 import { VerificationState } from './verification-state';
 import type { VerifyHooks, PipelineRun } from './pipeline-run';
 import { runTestSteps } from './run-test-steps';
 import { readVerificationInput, type VerificationInput } from './verification-input';
-import { checkSyntax } from './static-checks/check-syntax';
+import { StaticChecks } from './static-checks/run-static-checks';
 import { WitnessStep } from './witness-step';
 import { explainDiskErrors } from './disk-errors';
 import { findToolchain } from '../../execution/runners/registry';
@@ -73,21 +71,8 @@ async function runPipelineSteps(
   const pendingProject = state.changesOnlyNeutralFiles
     ? undefined
     : startEarly(readProjectSnapshot(location.root, location.git, signal));
-  const isIgnored = createGlobMatcher(config.ignore);
-  const findSyntaxErrors = async (): Promise<Finding[]> => {
-    const result = await checkSyntax(
-      files.filter(({ path }) => !isIgnored(path)),
-      change,
-      findInterpreter,
-    );
-    state.unmeasured.push(...result.unmeasured);
-    return result.findings;
-  };
-  const passesStaticChecks =
-    (await runCheck('syntax', state, findSyntaxErrors)) &&
-    (await runCheck('imports', state, () =>
-      checkImports(change, addedImports, findInterpreter, location.git),
-    ));
+  const staticChecks = new StaticChecks(input, state);
+  const passesStaticChecks = await staticChecks.run(addedImports, findInterpreter);
 
   // Run the tests, and the checks that build on them.
   if (passesStaticChecks && pendingProject) {
@@ -96,6 +81,7 @@ async function runPipelineSteps(
       detectSuites(change, files, config, interpreters),
     ]);
     await testInIsolatedCopy({ state, sites, detection, request, witness, hooks }, snapshot, input, task);
+    staticChecks.settleDeferredFindings();
   }
   state.witness ??= witness?.skippedResult;
   return state.snapshot();
@@ -105,22 +91,6 @@ async function runPipelineSteps(
 function startEarly<T>(step: Promise<T>): Promise<T> {
   step.catch(() => undefined);
   return step;
-}
-
-/** Records the findings and the result of a static check, and returns whether it passed. */
-async function runCheck(
-  name: 'syntax' | 'imports',
-  state: VerificationState,
-  check: () => Promise<Finding[]>,
-): Promise<boolean> {
-  const started = performance.now();
-  const findings = await check();
-  state.findings.push(...findings);
-  const errors = findings.map(({ file, range, message }) => `${file}:${range.start.line}: ${message}`);
-  const passed = findings.length === 0;
-  const durationMs = Math.round(performance.now() - started);
-  state.checks[name] = { passed, durationMs, blockingReason: errors.join('\n') || undefined };
-  return passed;
 }
 
 async function testInIsolatedCopy(

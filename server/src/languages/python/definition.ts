@@ -37,6 +37,7 @@ export const pythonDefinition: LanguageDefinition = {
     name: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
     support: /(^|\/)conftest\.py$|\.ambr$/,
     code: /\bTestCase\b|\b(pytest|unittest|doctest)\b|^\s*(async )?def test|^\s*assert\b/m,
+    inspectsInterpreter: /\b(meta_path|path_hooks|sitecustomize)\b|\bsubprocess\b[^]*\bsys\.modules\b/,
     folderSetupFile: 'conftest.py',
     doctests: {
       documents: /\.(md|rst|txt)$/,

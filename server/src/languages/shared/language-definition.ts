@@ -52,6 +52,8 @@ export interface TestFileConventions {
   support: RegExp;
   /** Matches text that tests something. */
   code: RegExp;
+  /** Matches a test that looks at what Verdict's runtime changes in a process. */
+  inspectsInterpreter: RegExp;
   /** The name of a file that the runner loads for all tests in its folder and below, without an import. */
   folderSetupFile?: string;
   /** Set if runners collect files by their folder, whatever their names. `declaration` matches the start of a test. */

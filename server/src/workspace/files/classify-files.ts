@@ -4,23 +4,10 @@ import { detectLanguage } from '../../languages/detect-language';
 import type { Change, ClassifiedFile, FileKind, ProjectTree } from '../../model/change';
 import { ImportGraph } from '../imports/import-graph';
 import { createGlobMatcher } from '../settings/globs';
-import { findNamedFiles } from './named-files';
 import { looksNeutral } from './neutral-files';
-import {
-  isAuxiliaryPath,
-  isToolingCode,
-  isTypeStub,
-  isVerdictRulesFile,
-  looksLikeTest,
-} from './path-patterns';
+import { isTypeStub, isVerdictRulesFile, looksLikeTest } from './path-patterns';
+import { findFilesUsedBySource, findUses } from './source-usage';
 import { findSourceNamedLikeTests } from './test-file-detection';
-
-/** Finds the `files` that the code in `users` imports or names. */
-async function findUsedFiles(files: string[], users: string[], tree: ProjectTree): Promise<string[]> {
-  const importers = await new ImportGraph(tree).findImporters(files, users);
-  const imported = importers.filter(({ entry }) => entry.when !== 'type-only').map(({ target }) => target);
-  return [...imported, ...(await findNamedFiles(files, users, tree))];
-}
 
 /** The result is valid only for `paths`. */
 async function createFileClassifier(
@@ -33,21 +20,13 @@ async function createFileClassifier(
   const neutral = new Set(undeclared.filter((file) => looksNeutral(file, tree)));
   const testLike = undeclared.filter((file) => looksLikeTest(file) && !neutral.has(file));
 
-  const code = tree.paths.filter(
-    (file) => detectLanguage(file) && !isAuxiliaryPath(file) && !isTypeStub(file),
-  );
-  const source = code.filter(
-    (file) => !looksLikeTest(file) && !isToolingCode(file) && !looksNeutral(file, tree),
-  );
   const maybeUsed = [...neutral].filter((file) => !isTypeStub(file) && !isVerdictRulesFile(file));
+  const tests = tree.paths.filter((file) => detectLanguage(file) && looksLikeTest(file));
+  // A script that has tests is measured like any source.
+  const testedScripts = await findUses(maybeUsed.filter(detectLanguage), tests, new ImportGraph(tree));
   const used = new Set([
-    ...(await findUsedFiles(
-      [...maybeUsed, ...testLike.filter((file) => !detectLanguage(file))],
-      source,
-      tree,
-    )),
-    // A script that has tests is measured like any source.
-    ...(await findUsedFiles(maybeUsed.filter(detectLanguage), code.filter(looksLikeTest), tree)),
+    ...testedScripts.map(({ file }) => file),
+    ...(await findFilesUsedBySource(maybeUsed, tree)),
     ...(await findSourceNamedLikeTests(testLike, tree)),
   ]);
 

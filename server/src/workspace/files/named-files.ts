@@ -1,5 +1,6 @@
 // Finds the files that strings in code name: by a whole path, by a pattern, or by parts that are joined at run time.
 import path from 'node:path/posix';
+import { detectLanguage } from '../../languages/detect-language';
 import { withSyntaxTree } from '../../languages/shared/syntax/parser';
 import { listPathLiterals } from '../../languages/shared/syntax/path-literals';
 import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
@@ -40,20 +41,26 @@ function isNamedBy(file: string, code: string, literals: string[]): boolean {
   return isInsideFolder(code, folder) && (matching.some(hasName) || literals.some(startsName));
 }
 
-/** Returns those of `files` that a string in one of `codeFiles` names. */
-export async function findNamedFiles(
+/** Finds where a string in one of `users`, which are code, names one of `files`. */
+export async function findNamingCode(
   files: string[],
-  codeFiles: string[],
+  users: string[],
   project: ProjectFiles,
-): Promise<Set<string>> {
-  const named = new Set<string>();
-  if (files.length === 0) return named;
-  const mention = new RegExp(`(${files.map((file) => escapeRegExp(getEnding(file))).join('|')})['"\`]`);
-  for (const code of codeFiles) {
-    const text = project.readText(code) ?? '';
+): Promise<{ user: string; file: string }[]> {
+  if (files.length === 0) return [];
+  // Nearly all code has strings that end in the extensions of code.
+  const endings = files.map((file) => (detectLanguage(file) ? path.basename(file) : getEnding(file)));
+  const mention = new RegExp(`(${[...new Set(endings)].map(escapeRegExp).join('|')})['"\`]`);
+  const found = [];
+  for (const user of users) {
+    const text = project.readText(user) ?? '';
     if (!mention.test(text)) continue;
-    const literals = await withSyntaxTree(code, text, listPathLiterals);
-    for (const file of files) if (file !== code && isNamedBy(file, code, literals)) named.add(file);
+    const literals = await withSyntaxTree(user, text, listPathLiterals);
+    found.push(
+      ...files
+        .filter((file) => file !== user && isNamedBy(file, user, literals))
+        .map((file) => ({ user, file })),
+    );
   }
-  return named;
+  return found;
 }

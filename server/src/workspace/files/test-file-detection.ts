@@ -6,19 +6,17 @@ import {
   findLanguageDefinition,
   LANGUAGE_DEFINITIONS,
 } from '../../languages/detect-language';
-import { findLanguage, querySyntax } from '../../languages/registry';
+import { querySyntax } from '../../languages/registry';
 import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
-import { ImportGraph } from '../imports/import-graph';
 import {
   findTestFolder,
   hasPlainTestName,
   hasTestName,
   isAmbiguousTestFolder,
   isTestSupportFile,
-  isToolingCode,
-  looksLikeTest,
 } from './path-patterns';
 import { hasManifest } from './manifests';
+import { findFilesUsedBySource } from './source-usage';
 
 export async function containsTests(file: string, project: ProjectFiles): Promise<boolean> {
   const text = detectLanguage(file) && project.readText(file);
@@ -52,36 +50,10 @@ function isTestInNameOnly(file: string, project: ProjectFiles): boolean {
   return !project.paths.some((other) => isInsideFolder(other, folder) && mayDeclareTests(other, project));
 }
 
-/** Finds the `candidates` that source imports, directly or through other candidates. */
-async function findImportedBySource(candidates: string[], project: ProjectFiles): Promise<Set<string>> {
-  const found = new Set<string>();
-  if (candidates.length === 0) return found;
-  const possibleImporters = project.paths.filter(
-    (file) =>
-      candidates.includes(file) ||
-      !(isTestSupportFile(file) || hasPlainTestName(file) || isToolingCode(file)),
-  );
-  const importers = await new ImportGraph(project).findImporters(candidates, possibleImporters);
-  let previousSize: number;
-  do {
-    previousSize = found.size;
-    for (const { file, entry, target } of importers) {
-      const isSource = found.has(file) || !looksLikeTest(file);
-      if (isSource && entry.when !== 'type-only') found.add(target);
-    }
-  } while (found.size > previousSize);
-  return found;
-}
-
 /** `files` are all named like tests. Finds the ones that are source. */
 export async function findSourceNamedLikeTests(files: string[], project: ProjectFiles): Promise<Set<string>> {
   const candidates: string[] = [];
   for (const file of files) if (!(await isDefinitelyTest(file, project))) candidates.push(file);
-  const shipped = candidates.filter(
-    (file) =>
-      (!hasPlainTestName(file) && isTestInNameOnly(file, project)) ||
-      findLanguage(file)?.isPackageEntryPoint?.(file, project),
-  );
-  const imported = await findImportedBySource(candidates.filter(detectLanguage), project);
-  return new Set([...shipped, ...imported]);
+  const inNameOnly = candidates.filter((file) => !hasPlainTestName(file) && isTestInNameOnly(file, project));
+  return new Set([...inNameOnly, ...(await findFilesUsedBySource(candidates, project))]);
 }

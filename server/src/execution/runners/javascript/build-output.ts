@@ -14,11 +14,22 @@ import type { BuildSupport } from '../toolchain';
 const isJavaScript = (file: string): boolean => detectLanguage(file) === 'javascript';
 const stripExtension = (file: string): string => file.replace(/\.[^./]*$/, '');
 
-/** Only the file name is compared, since test/a.test.ts may be built as dist/test/a.test.js. */
-function createOriginMatcher(builtFiles: string[]): (file: string) => boolean {
-  const getStem = (file: string): string => path.basename(file).replace(/\.[cm]?[jt]sx?$/, '');
-  const builtStems = new Set(builtFiles.map(getStem));
-  return (file) => isJavaScript(file) && builtStems.has(getStem(file));
+/** How many parts two paths share at their ends, whatever their extensions. */
+function countSharedEnd(first: string, second: string): number {
+  const [a = [], b = []] = [first, second].map((file) => stripExtension(file).split('/').reverse());
+  const index = a.findIndex((part, position) => part !== b[position]);
+  return index < 0 ? a.length : index;
+}
+
+/** test/a.test.ts may be built as dist/test/a.test.js or dist/a.test.js. A built file stands for one source only. */
+function findOrigins(builtFiles: string[], files: string[]): string[] {
+  const unmatched = new Set(files.filter(isJavaScript));
+  return builtFiles.flatMap((built) => {
+    const [origin] = [...unmatched]
+      .filter((file) => countSharedEnd(file, built) > 0)
+      .sort((a, b) => countSharedEnd(b, built) - countSharedEnd(a, built));
+    return origin !== undefined && unmatched.delete(origin) ? origin : [];
+  });
 }
 
 function listBuiltFiles(packageFolder: string, tree: ProjectTree, tracked: Set<string>): string[] {
@@ -83,7 +94,7 @@ function findStaleInstalledCopy(file: string, tree: ProjectTree): string | undef
 }
 
 export const javascriptBuilds: BuildSupport = {
-  createOriginMatcher,
+  findOrigins,
   findBuiltCopies,
   placeLoadProbe,
   findStaleInstalledCopy,

@@ -1,10 +1,13 @@
 // Finds causes other than the change for a test that newly fails. UNSAFE needs the change to be at fault.
 import { findToolchain } from '../../../execution/runners/registry';
+import { detectLanguage, findLanguageDefinition } from '../../../languages/detect-language';
+import type { ProjectFiles } from '../../../model/project-files';
 import { testKey, type TestRun } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { formatList } from '../../../model/strings';
 import { existsBesideRoot } from '../../../workspace/files/disk-paths';
 import { describeUnmetVersion } from '../../../workspace/files/required-version';
+import { ImportGraph } from '../../../workspace/imports/import-graph';
 import { describeOriginalFiles, findDifferingOriginals } from '../file-access/original-files';
 import type { VerificationContext } from '../verification-context';
 
@@ -22,7 +25,8 @@ const findMissingSnapshot: CauseFinder = ({ failure }) =>
     : undefined;
 
 /** Some ways to look for a file cannot be observed, so a path in the test's output counts too. */
-const findFileBesideProject: CauseFinder = (test, run, { change: { candidate } }) => {
+const findFileBesideProject: CauseFinder = (test, run, { change }) => {
+  const { candidate } = change;
   const observed = run.fileAccesses
     .filter(({ place, reader }) => place === 'beside' && reader !== undefined)
     .filter(({ test: owner }) =>
@@ -32,7 +36,11 @@ const findFileBesideProject: CauseFinder = (test, run, { change: { candidate } }
   const mentioned = (test.failure?.output.match(PATH_OUT_OF_PROJECT) ?? []).filter((mention) =>
     existsBesideRoot(candidate.root, [mention, `${test.file}/../${mention}`]),
   );
-  const files = [...observed, ...mentioned];
+  const graph = new ImportGraph(candidate);
+  const imported = change.files
+    .filter(({ path }) => test.failure?.by === 'crash' && detectLanguage(path))
+    .flatMap(({ path }) => graph.listDirectImports(path).filter((target) => target.startsWith('../')));
+  const files = [...observed, ...mentioned, ...imported];
   return files.length > 0
     ? `in the isolated copy, which lacks ${formatList(files)} from outside the repository. Move that into the repository, or name it by an absolute path.`
     : undefined;
@@ -64,12 +72,22 @@ const findOldInterpreter: CauseFinder = ({ file, failure }, run, { change }) => 
   return undefined;
 };
 
+/** A test that passed on the base did so with our runtime loaded, so this can explain only a test that the change adds. */
+const findRuntimeInspection: CauseFinder = ({ file }, _run, { change }) => {
+  const pattern = findLanguageDefinition(file)?.testFiles.inspectsInterpreter;
+  const inspects = (tree: ProjectFiles): boolean => pattern?.test(tree.readText(file) ?? '') ?? false;
+  return inspects(change.candidate) && !inspects(change.base)
+    ? 'and inspects the state of the interpreter, to which Verdict adds its own hooks. Run that test without Verdict.'
+    : undefined;
+};
+
 const CAUSE_FINDERS = [
   findMissingSnapshot,
   findFileBesideProject,
   findOriginalFile,
   findWithheldVariable,
   findOldInterpreter,
+  findRuntimeInspection,
 ];
 
 export const findOtherCause: CauseFinder = (test, run, context) =>

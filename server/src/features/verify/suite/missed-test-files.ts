@@ -22,10 +22,12 @@ async function findUncollectedTestFiles(
   tree: ProjectTree,
 ): Promise<string[]> {
   const builtFiles = [...collected].filter((file) => !tree.isListed(file));
-  const originMatchers = TOOLCHAINS.flatMap(({ builds }) => builds?.createOriginMatcher(builtFiles) ?? []);
+  const origins = new Set(
+    TOOLCHAINS.flatMap(({ builds }) => builds?.findOrigins(builtFiles, testFiles) ?? []),
+  );
   const missed: string[] = [];
   for (const file of testFiles) {
-    const wasCollected = collected.has(file) || originMatchers.some((isOrigin) => isOrigin(file));
+    const wasCollected = collected.has(file) || origins.has(file);
     if (!wasCollected && (mayBeScript(file) || (await containsTests(file, tree)))) missed.push(file);
   }
 
