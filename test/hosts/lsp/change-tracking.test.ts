@@ -24,7 +24,8 @@ test('a save without a difference, and a change to a neutral file, run nothing',
   const report = async () =>
     (await client.connection.sendRequest<ReportDocument>('verdict/report', { root })).text;
   await expect.poll(report, POLL_OPTIONS).toMatch(/2 files/);
-  expect(new Set(client.statuses.slice(before).map(({ state }) => state))).toEqual(new Set(['done']));
+  await client.waitForState('done');
+  expect(client.statuses.slice(before).map(({ state }) => state)).not.toContain('running');
 });
 
 test('a write, a stage, a commit and a switch are noticed, though the editor watches nothing', async () => {
@@ -90,13 +91,13 @@ test('a write during a run makes its result stale, even when the write is undone
   await client.execute('verdict.verifyWorkingTree');
   await expect.poll(() => fs.existsSync(started), POLL_OPTIONS).toBe(true);
 
-  // The findings of the first run show when the server has noticed each write.
-  const isStale = () =>
-    (client.getDiagnostics('shop.js')[0]?.message as string | undefined)?.includes('(stale)');
+  // The report of the first run shows when the server has compared each write.
+  const report = async () =>
+    (await client.connection.sendRequest<ReportDocument>('verdict/report', { root: project.root })).text;
   project.write({ 'shop.test.js': `${NODE_SHOP['shop.test.js']};` });
-  await expect.poll(isStale, POLL_OPTIONS).toBe(true);
+  await expect.poll(report, POLL_OPTIONS).toMatch(/^\[STALE\] shop.test.js has changed/);
   project.write({ 'shop.test.js': NODE_SHOP['shop.test.js']! });
-  await expect.poll(isStale, POLL_OPTIONS).toBe(false);
+  await expect.poll(report, POLL_OPTIONS).toMatch(/^\[UNPROVEN\]/);
   fs.writeFileSync(released, '');
   expect(await client.waitForState('stale')).toMatchObject({
     reason: expect.stringContaining('shop.test.js'),

@@ -1,4 +1,6 @@
 // Tests the decision to start a run, and the freshness tracking that it depends on.
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { ChangeFingerprint } from '../../../server/src/features/live/change-fingerprint';
 import {
@@ -12,6 +14,7 @@ import {
   shouldStartRun,
 } from '../../../server/src/hosts/lsp/repository/run-policy';
 import type { FileKind } from '../../../server/src/model/change';
+import { createTempFolder } from '../../support/test-repository';
 
 const TRIGGERS = ['file-write', 'quiet-period', 'save', 'command'] as const;
 
@@ -23,7 +26,10 @@ function createFingerprint(
   overrides: Partial<ChangeFingerprint> = {},
 ): RepositoryFingerprint {
   const files = [{ path: 'file', kind, digest, affectsVerdict: kind !== 'neutral', isOpaque: false }];
-  return { mode, change: { base: 'base', branch: 'topic', settings: '', ignore: [], files, ...overrides } };
+  return {
+    mode,
+    change: { base: 'base', branch: 'topic', settings: '', ignore: [], files, flags: {}, ...overrides },
+  };
 }
 
 /** The triggers that start a run, while a run is in progress whose only file has gone from digest `a` to `digest`. */
@@ -80,6 +86,23 @@ test.for([true, false])(
     expect(freshness.isFresh).toBe(false);
     freshness.compare(createFingerprint('source', 'a'), isRunning);
     expect(freshness.isFresh).toBe(!isRunning);
+  },
+);
+
+test.for<[string[], boolean]>([
+  [['b', 'a'], false],
+  [['a', '', 'a'], true],
+])(
+  'after the writes %j during a run, which no comparison saw, the result is fresh: %s',
+  ([texts, isFresh]) => {
+    const root = createTempFolder();
+    const freshness = new FreshnessTracker(root, createFingerprint('source', 'a'));
+    for (const text of texts) {
+      fs.writeFileSync(path.join(root, 'file'), text);
+      freshness.markWrittenDuringRun('file');
+    }
+    freshness.compare(createFingerprint('source', 'a'), true);
+    expect(freshness.isFresh).toBe(isFresh);
   },
 );
 

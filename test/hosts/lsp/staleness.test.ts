@@ -42,9 +42,7 @@ test('marks follow the buffer, and the result is stale until the edit is undone'
 
   await client.write('dist/out.py', 'ignored = True\n');
   await client.write('tests/data.txt', 'new\n');
-  expect(await client.waitForState('stale')).toMatchObject({
-    reason: expect.stringMatching(/^tests\/data.txt/),
-  });
+  await expect.poll(() => client.statuses.at(-1)?.reason, POLL_OPTIONS).toMatch(/^tests\/data.txt has/);
 });
 
 test('a file outside the change makes the result stale when it is written or deleted', async () => {
@@ -56,9 +54,9 @@ test('a file outside the change makes the result stale when it is written or del
 
   await client.verify('verdict.verifyStaged');
   await client.remove('tests');
-  expect(await client.waitForState('stale')).toMatchObject({
-    reason: expect.stringMatching(/^tests\/test_parcels.py has/),
-  });
+  await expect
+    .poll(() => client.statuses.at(-1)?.reason, POLL_OPTIONS)
+    .toMatch(/^tests\/test_parcels.py has/);
 });
 
 test('a file that is written during the run makes its result stale', async () => {

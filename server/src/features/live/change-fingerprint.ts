@@ -3,9 +3,12 @@ import { createHash } from 'node:crypto';
 import { basename } from 'node:path/posix';
 import { findMergeBase } from '../../workspace/change/from-git';
 import { detectLanguage, LANGUAGE_DEFINITIONS } from '../../languages/detect-language';
-import type { ClassifiedFile, FileKind } from '../../model/change';
-import type { ProjectFiles } from '../../model/project-files';
+import type { ClassifiedFile, FileKind, ProjectTree } from '../../model/change';
+import { InputError } from '../../model/errors';
+import type { EquivalenceFlag } from '../../model/flag';
+import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
 import { isVerdictRulesFile, looksLikeTest } from '../../workspace/files/path-patterns';
+import { FLAGS_FOLDER, getFlagPath, readFlags } from '../../workspace/store/flag-store';
 import type { VerificationInput } from '../verify/verification-input';
 
 export interface ChangeFingerprint {
@@ -16,6 +19,8 @@ export interface ChangeFingerprint {
   /** The globs that make a file neutral. */
   ignore: string[];
   files: FileFingerprint[];
+  /** Each flag that counts, by its path. `files` would miss those that git ignores. */
+  flags: Record<string, string>;
 }
 
 interface FileFingerprint {
@@ -33,17 +38,12 @@ export interface FingerprintDifference {
   isDataOnly: boolean;
 }
 
-export function fingerprintFile({
-  path,
-  basePath,
-  kind,
-  after,
-}: Omit<ClassifiedFile, 'before'>): FileFingerprint {
+function fingerprintFile({ path, basePath, kind, after }: ClassifiedFile): FileFingerprint {
   const { bytes = '', ...rest } = { bytes: undefined, ...after };
   return {
     path,
     kind,
-    affectsVerdict: kind !== 'neutral' || isVerdictRulesFile(path),
+    affectsVerdict: kind !== 'neutral' || (isVerdictRulesFile(path) && !isInsideFolder(path, FLAGS_FOLDER)),
     isOpaque: after?.kind === 'opaque',
     digest: createHash('sha1')
       .update(JSON.stringify([basePath, rest]))
@@ -52,8 +52,24 @@ export function fingerprintFile({
   };
 }
 
+export function fingerprintFlag(flag: EquivalenceFlag): ChangeFingerprint['flags'] {
+  return { [getFlagPath(flag.id)]: JSON.stringify(flag) };
+}
+
+function fingerprintFlags(tree: ProjectTree): ChangeFingerprint['flags'] {
+  try {
+    return Object.fromEntries(
+      [...readFlags(tree).values()].flatMap((flag) => Object.entries(fingerprintFlag(flag))),
+    );
+  } catch (error) {
+    // A damaged flag is an error only for a run that needs the flags.
+    if (error instanceof InputError) return { [FLAGS_FOLDER]: error.message };
+    throw error;
+  }
+}
+
 /** Creates a check for neutral files that the suite still runs or reads, such as a README with doctests. */
-function createUsedByTestsCheck(project: ProjectFiles): (file: string) => boolean {
+export function createUsedByTestsCheck(project: ProjectFiles): (file: string) => boolean {
   const readTexts = (isWanted: (file: string) => boolean): string[] =>
     project.paths.filter(isWanted).map((file) => project.readText(file) ?? '');
   let tests: string[] | undefined;
@@ -86,6 +102,7 @@ export async function fingerprintChange({
     files: files
       .map(fingerprintFile)
       .map((file) => ({ ...file, affectsVerdict: file.affectsVerdict || isUsedByTests(file.path) })),
+    flags: fingerprintFlags(change.candidate),
   };
 }
 
@@ -111,6 +128,10 @@ export function compareFingerprints(
   if (before.base !== now.base) {
     return { reason: 'A commit or a switch of branch has moved the base.', isDataOnly: false };
   }
+  const flag = Object.keys({ ...before.flags, ...now.flags }).find(
+    (file) => before.flags[file] !== now.flags[file],
+  );
+  if (flag) return { reason: `${flag} has changed since it was verified.`, isDataOnly: false };
   const files = listDifferingFiles(before, now, ({ affectsVerdict }) => affectsVerdict);
   // An empty change and a change of only neutral files have different verdicts, though neither runs a test.
   const isEitherEmpty = before.files.length === 0 || now.files.length === 0;

@@ -1,14 +1,18 @@
 // Tracks whether the result of one run still describes the files. A file event only triggers a comparison with
 // the verified contents, because watchers report late and twice, and an edit that is undone changes nothing.
+import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { readDiskEntry } from '../../../workspace/files/disk-tree';
+import { tryStat } from '../../../workspace/files/disk-paths';
+import { createDiskTree } from '../../../workspace/files/disk-tree';
+import { readFlag } from '../../../workspace/store/flag-store';
 import {
   type FingerprintDifference,
   compareFingerprints,
   listDifferingFiles,
-  fingerprintFile,
+  fingerprintFlag,
   type ChangeFingerprint,
 } from '../../../features/live/change-fingerprint';
+import { SIZE_LIMITS } from '../../../model/change';
 import { isInsideFolder } from '../../../model/project-files';
 import type { ChangeSource, LocalVerification } from '../../../model/verification';
 import { isSameText } from '../repository/line-map';
@@ -29,9 +33,14 @@ export class FreshnessTracker {
   difference: FingerprintDifference | undefined;
   /** Names a file of the working tree that was written after the index was verified. */
   workingTreeChangeReason: string | undefined;
-  /** Files changed while they were being copied or tested. Undoing that does not make the result current again. */
+  /**
+   * A change that no later comparison can rule out: files changed while they were being copied or tested, or in a
+   * way that a fingerprint does not show.
+   */
   changeDuringRun: FingerprintDifference | undefined;
   private readonly touchedFiles = new Set<string>();
+  /** The digest of each file at its last write during the run. */
+  private readonly digestsDuringRun = new Map<string, string>();
 
   constructor(
     private readonly root: string,
@@ -57,9 +66,25 @@ export class FreshnessTracker {
       ({ path, isOpaque, affectsVerdict }) =>
         isOpaque && affectsVerdict && (file === path || isInsideFolder(file, path)),
     );
-    if (isInOpaqueEntry && !this.isStaged) {
-      this.changeDuringRun ??= { reason: `${file} has changed since it was verified.`, isDataOnly: true };
-    }
+    if (isInOpaqueEntry && !this.isStaged) this.markChanged(file);
+  }
+
+  /**
+   * A write can be undone before a comparison sees it. If a file had two contents during the run, one of them was not
+   * the verified one. An empty file does not count, since most programs empty a file to write it.
+   */
+  markWrittenDuringRun(file: string): void {
+    const absolute = path.join(this.root, file);
+    const text = (tryStat(absolute)?.size ?? 0) <= SIZE_LIMITS.sourceBytes && readSavedText(absolute);
+    if (!text) return;
+    const digest = createHash('sha1').update(text).digest('hex');
+    if ((this.digestsDuringRun.get(file) ?? digest) !== digest) this.markChanged(file);
+    this.digestsDuringRun.set(file, digest);
+  }
+
+  /** Makes the result stale until the next run. */
+  markChanged(file: string): void {
+    this.changeDuringRun ??= { reason: `${file} has changed since it was verified.`, isDataOnly: true };
   }
 
   compare(now: RepositoryFingerprint, isRunning: boolean): void {
@@ -82,17 +107,12 @@ export class FreshnessTracker {
     }
   }
 
-  /** Adds a file that Verdict wrote to the fingerprint, because the result already accounts for it. */
-  acceptOwnWrite(file: string): void {
+  /** Adds a flag that Verdict wrote to the fingerprint, because the result already accounts for it. */
+  acceptOwnFlag(id: string): void {
     const { change } = this.fingerprint;
-    const accepted = fingerprintFile({
-      path: file,
-      basePath: file,
-      kind: 'neutral',
-      after: readDiskEntry(this.root, file),
-    });
-    const files = [...change.files.filter((entry) => entry.path !== file), accepted];
-    this.fingerprint = { ...this.fingerprint, change: { ...change, files } };
+    const flag = readFlag(createDiskTree(this.root), id);
+    const flags = { ...change.flags, ...(flag && fingerprintFlag(flag)) };
+    this.fingerprint = { ...this.fingerprint, change: { ...change, flags } };
   }
 
   /** Why the result is out of date, or undefined while it is not. */

@@ -1,25 +1,28 @@
-// Watches git's own folder, which editors do not watch, and also the project's files if the editor cannot.
+// Watches git's own folder and the project's files. The editor is asked to watch too, for the folders beyond
+// FolderWatcher's limit. Its watcher alone is not enough: it reports late, leaves out what the user has excluded, and
+// in VS Code on Linux misses a folder that was created together with its parent.
 import path from 'node:path';
 import type { Disposable } from 'vscode-languageserver/node';
 import type { ServerDependencies } from '../server-dependencies';
 import { FolderWatcher } from './folder-watcher';
 import { isGitIgnored } from './gitignore-matcher';
+import { isFlagsFolderOrParent } from './relevant-files';
 import { readSavedText } from '../editor/document-files';
 
 /** The files in git's folder that a stage, a commit, a reset, a switch or a fetch writes. */
-const GIT_STATE_FILES = /^((logs\/)?(index|HEAD|ORIG_HEAD|packed-refs)(\.lock)?$|refs\/|reftable\/)/;
-const GIT_FOLDERS = /^(logs|reftable|refs(\/(heads|remotes)(\/.*)?)?)$/;
+const GIT_STATE_FILES =
+  /^((logs\/)?(index|HEAD|ORIG_HEAD|packed-refs)(\.lock)?$|refs\/|reftable\/|info\/exclude$)/;
+const GIT_FOLDERS = /^(info|logs|reftable|refs(\/(heads|remotes)(\/.*)?)?)$/;
 
 export class RepositoryWatcher {
   private readonly editorRegistration: Promise<Disposable | undefined>;
   private readonly folderWatchers: FolderWatcher[];
-  private isClosed = false;
 
   constructor(
     { editor, workspace }: ServerDependencies,
     root: string,
     gitFolder: string,
-    listener: { onGitChange(): void; onFileChange(file: string): void },
+    listener: { onGitChange(file: string): void; onFileChange(file: string): void },
   ) {
     // A linked worktree shares its branches with the main one.
     const commonFolder = path.resolve(
@@ -32,25 +35,25 @@ export class RepositoryWatcher {
           folder,
           (subfolder) => GIT_FOLDERS.test(subfolder),
           (file) => {
-            if (GIT_STATE_FILES.test(file)) listener.onGitChange();
+            if (GIT_STATE_FILES.test(file)) listener.onGitChange(file);
           },
         ),
     );
     this.editorRegistration = editor.registerFileWatcher(workspace.toUri(root));
-    void this.editorRegistration.then((registration) => {
-      if (registration || this.isClosed) return;
-      this.folderWatchers.push(
-        new FolderWatcher(
-          root,
-          (folder) => !isGitIgnored(root, folder),
-          (file) => listener.onFileChange(file),
-        ),
-      );
-    });
+    this.folderWatchers.push(
+      new FolderWatcher(
+        root,
+        (folder) => !isGitIgnored(root, folder),
+        (file) => listener.onFileChange(file),
+      ),
+      // Flags count even if git ignores them, and must not fall beyond the limit.
+      new FolderWatcher(root, isFlagsFolderOrParent, (file) => {
+        if (isFlagsFolderOrParent(path.posix.dirname(file))) listener.onFileChange(file);
+      }),
+    );
   }
 
   close(): void {
-    this.isClosed = true;
     for (const watcher of this.folderWatchers) watcher.close();
   }
 

@@ -88,12 +88,12 @@ export function handleWriteTest(
   return writeAndApplyTests(server, result, { gaps: [gap], input: data.input }, token);
 }
 
-export function handleWriteAllTests(
+export async function handleWriteAllTests(
   server: ServerContext,
   uri: string | undefined,
   token: CancellationToken,
 ): Promise<WriteTestsResult> {
-  const result = server.repositories.findByUriOrOnlyResult(uri)?.result;
+  const result = (await server.repositories.findByUriOrOnlyResult(uri))?.result;
   if (!result) throw new InputError('Nothing is verified here yet. Verify the working tree first.');
   const gaps = listTestGaps(result);
   if (gaps.length === 0) throw new InputError('The latest run found no missing test.');

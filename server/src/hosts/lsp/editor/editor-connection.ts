@@ -18,7 +18,7 @@ import {
 } from 'vscode-languageserver/node';
 import { InputError, errorMessage } from '../../../model/errors';
 import type { TaskContext } from '../../../model/verification';
-import type { InitializationOptions, CustomNotifications, RepositoryStatus } from '../protocol';
+import type { InitializationOptions, CustomNotifications } from '../protocol';
 import { parseEditorSettings, type EditorSettings } from './editor-settings';
 
 export class EditorConnection {
@@ -117,14 +117,6 @@ export class EditorConnection {
         selection: reveal.range,
       });
     }
-  }
-
-  /** Shows the outcome as a message in an editor that does not display `verdict/status`. */
-  showStatusMessage(status: RepositoryStatus): void {
-    if (this.hasVerdictUi) return;
-    const type = status.state === 'error' ? MessageType.Error : MessageType.Info;
-    const label = status.state === 'done' ? status.verdict : status.state;
-    this.showMessage(`${label}. ${status.reason ?? ''}`, type);
   }
 
   showMessage(text: string, type: MessageType = MessageType.Info): void {

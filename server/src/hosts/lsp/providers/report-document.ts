@@ -6,8 +6,16 @@ import type { ReportDocument } from '../protocol';
 import type { EditorResult } from '../repository/editor-result';
 
 export function createReportDocument(result: EditorResult): ReportDocument {
-  const text = formatReportBanner(result) + renderTextReport(result.verification);
+  const text = formatReportBanner(result) + addVerifiedChange(renderTextReport(result.verification), result);
   return { text, links: findFileLinks(text, result) };
+}
+
+/** Says under the headline which change it is about, unless that is the working tree. */
+function addVerifiedChange(report: string, { freshness }: EditorResult): string {
+  const { mode } = freshness.fingerprint;
+  if (mode.kind === 'working-tree') return report;
+  const change = mode.kind === 'staged' ? 'the staged changes only' : `the branch against ${mode.ref}`;
+  return report.replace(/\n(?=\n|$)/, () => `\nThis verdict is for ${change}.\n`);
 }
 
 function formatReportBanner(result: EditorResult): string {

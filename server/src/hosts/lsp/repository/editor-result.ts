@@ -9,6 +9,7 @@ import { finishVerification } from '../../../features/verify/verification-result
 import type { FreshnessTracker } from '../change-tracking/freshness-tracker';
 import { LineMap } from './line-map';
 import type { FindingFreshness } from '../protocol';
+import type { PendingChanges } from '../change-tracking/pending-changes';
 import type { UnsavedFiles } from '../change-tracking/unsaved-files';
 import type { EditorWorkspace } from '../editor/editor-workspace';
 
@@ -34,6 +35,7 @@ export interface EditorRunContext {
   workspace: EditorWorkspace;
   freshness: FreshnessTracker;
   unsaved: UnsavedFiles;
+  pending: PendingChanges;
   lineMaps: Map<string, LineMap>;
 }
 
@@ -76,7 +78,10 @@ export class EditorResult {
   }
 
   getStaleReason(unsaved = this.context.unsaved.list()): string | undefined {
-    return this.freshness.getStaleReason(this.verification, unsaved);
+    return (
+      this.freshness.getStaleReason(this.verification, unsaved) ??
+      this.context.pending.getStaleReason(this.verification.project)
+    );
   }
 
   toUri(file: string): string {

@@ -2,6 +2,7 @@
 // run-policy.ts decides whether a run starts, and RepositoryView shows its results.
 import type { StoredFlag } from '../../../features/flags/flag-mutant';
 import { InputError, errorMessage } from '../../../model/errors';
+import { listParentFolders } from '../../../model/project-files';
 import type { VerifyRequest } from '../../../model/verification';
 import { addFlagToSnapshot } from '../../../features/verify/verification-snapshot';
 import type { ServerDependencies } from '../server-dependencies';
@@ -16,13 +17,14 @@ import { shouldReturnToWorkingTree, shouldStartRun } from './run-policy';
 import type { EditorResult } from './editor-result';
 import { VerificationRun } from './verification-run';
 import { DEFAULT_EDITOR_SETTINGS, createVerifyRequest } from '../editor/editor-settings';
+import { showStatusMessage } from './status-message';
 import { createErrorState } from './repository-state';
 import { RepositoryWatcher } from '../change-tracking/repository-watcher';
 
 const WORKING_TREE: LiveMode = { kind: 'working-tree' };
 
-/** `edited` and `opened-or-closed` are about a buffer, and `written` is about a file on disk. */
-export type FileEventKind = 'edited' | 'opened-or-closed' | 'written';
+/** `edited` and `opened-or-closed` are about a buffer. `saved` is a write by the editor, and `written` is any write. */
+export type FileEventKind = 'edited' | 'opened-or-closed' | 'saved' | 'written';
 
 export class RepositoryController {
   readonly view: RepositoryView;
@@ -51,9 +53,7 @@ export class RepositoryController {
       isStarting: this.changeChecks.isUserRequested,
     }));
     this.watcher = new RepositoryWatcher(dependencies, root, gitFolder, {
-      onGitChange: () => {
-        if (this.latestFreshness) this.changeChecks.checkDebounced();
-      },
+      onGitChange: (file) => this.handleGitChange(file),
       onFileChange: (file) => this.handleFileEvent(file, 'written'),
     });
   }
@@ -77,30 +77,43 @@ export class RepositoryController {
     this.wantsWitness = true;
   }
 
-  handleSave(file: string, uri: string): void {
-    if (!this.view.unsaved.isProjectFile(file)) return;
+  /** Starts a run if one is due. `handleFileEvent` has already made the result stale. */
+  checkAfterSave(file: string, uri: string): void {
+    const { relevant } = this.view;
+    if (!relevant.isCompared(file) && !relevant.affectsVerdict(file)) return;
     // After the first run the scope is kept: another folder's settings would make the same change look new.
     if (!this.latestFreshness) this.scopeUri = uri;
-    for (const freshness of this.freshnessTrackers) freshness.markWritten(file);
     void this.changeChecks.checkNow('save');
   }
 
   handleSettingsChange(): void {
+    if (this.latestFreshness) this.markPending('The settings may have changed.');
     if (this.latestFreshness || this.view.errorState) this.changeChecks.checkDebounced();
   }
 
   handleFileEvent(file: string, kind: FileEventKind): void {
-    if (!this.view.unsaved.isProjectFile(file)) return;
-    if (kind !== 'opened-or-closed') {
-      for (const freshness of this.freshnessTrackers) freshness.markTouched(file);
+    const { relevant, pending } = this.view;
+    const isCompared = relevant.isCompared(file);
+    // Builds and tests write git-ignored files all the time, so only what the user does to them counts.
+    if (!isCompared && (kind === 'written' || !relevant.affectsVerdict(file))) return;
+    for (const freshness of this.freshnessTrackers) {
+      if (kind !== 'opened-or-closed') freshness.markTouched(file);
+      if (kind === 'saved' && isCompared) freshness.markWritten(file);
+      if (kind === 'saved' && !isCompared) freshness.markChanged(file);
     }
-    if (kind === 'written') this.changeChecks.checkDebounced();
+    if (isCompared && (kind === 'saved' || kind === 'written')) {
+      pending.addFile(file);
+      if (this.run && relevant.affectsVerdict(file)) this.run.context.freshness.markWrittenDuringRun(file);
+      this.changeChecks.checkDebounced();
+    }
     if (this.latestFreshness) this.view.publishAfterEdit(file);
   }
 
   /** Updates the verdict with a flag that was just written, without a new run. */
   applyFlag(flag: StoredFlag): void {
-    for (const freshness of this.freshnessTrackers) freshness.acceptOwnWrite(flag.storedIn);
+    for (const freshness of this.freshnessTrackers) freshness.acceptOwnFlag(flag.id);
+    for (const file of [flag.storedIn, ...listParentFolders(flag.storedIn)])
+      this.view.pending.acceptOwnWrite(file);
     this.run?.addFlag(flag);
     this.view.result = this.result?.withSnapshot(addFlagToSnapshot(this.result.snapshot, flag));
     this.view.publish();
@@ -127,6 +140,19 @@ export class RepositoryController {
     return new Set([this.result?.freshness, this.latestFreshness].filter((tracker) => tracker !== undefined));
   }
 
+  private handleGitChange(file: string): void {
+    if (!this.latestFreshness) return;
+    // `git status` rewrites the index too, so that counts at once only if the index is what was verified.
+    const isRoutine = file.endsWith('.lock') || (file === 'index' && this.mode.kind !== 'staged');
+    if (!isRoutine) this.markPending('A git command may have changed what was verified.');
+    this.changeChecks.checkDebounced();
+  }
+
+  private markPending(reason: string): void {
+    this.view.pending.addReason(reason);
+    this.view.publishSoon();
+  }
+
   private stop(): void {
     this.changeChecks.cancel();
     this.run?.abort();
@@ -139,6 +165,7 @@ export class RepositoryController {
   }
 
   private async checkForChanges(trigger: ChangeCheckTrigger, signal: AbortSignal): Promise<void> {
+    const endComparison = this.view.pending.beginComparison();
     try {
       this.settings = await this.dependencies.editor.getSettings(this.scopeUri);
       let fingerprint = await this.readAndCompareFingerprint(signal);
@@ -164,6 +191,7 @@ export class RepositoryController {
         freshness.difference = { reason: errorMessage(error), isDataOnly: false };
       }
     }
+    endComparison();
     if (this.latestFreshness) this.view.publish();
   }
 
@@ -186,8 +214,9 @@ export class RepositoryController {
     const isUserRequested = trigger === 'command' || (this.run?.isUserRequested ?? false);
     this.run?.abort();
     const freshness = new FreshnessTracker(this.root, fingerprint);
+    const { unsaved, pending } = this.view;
     const run = new VerificationRun(
-      { workspace: this.dependencies.workspace, unsaved: this.view.unsaved, freshness, lineMaps: new Map() },
+      { workspace: this.dependencies.workspace, unsaved, pending, freshness, lineMaps: new Map() },
       isUserRequested,
     );
     this.run = run;
@@ -222,7 +251,7 @@ export class RepositoryController {
     this.dependencies.editor.log(`[${verdict}] ${reason}`);
     if (!run.context.freshness.isFresh) this.changeChecks.checkDebounced();
     const status = this.view.publish();
-    if (run.isUserRequested) this.dependencies.editor.showStatusMessage(status);
+    if (run.isUserRequested) showStatusMessage(this.dependencies, status);
   }
 
   private handleError(error: unknown, isUserRequested: boolean): void {
@@ -233,6 +262,6 @@ export class RepositoryController {
     const isDefect = error instanceof Error && !(error instanceof InputError);
     this.dependencies.editor.log((isDefect ? error.stack : undefined) ?? errorMessage(error));
     const status = this.view.publish();
-    if (isUserRequested) this.dependencies.editor.showStatusMessage(status);
+    if (isUserRequested) showStatusMessage(this.dependencies, status);
   }
 }

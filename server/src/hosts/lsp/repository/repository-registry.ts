@@ -7,6 +7,7 @@ import type { LiveMode } from '../change-tracking/freshness-tracker';
 import type { RepositoryStatus } from '../protocol';
 import { RepositoryController, type FileEventKind } from './repository-controller';
 import { createErrorState } from './repository-state';
+import { showStatusMessage } from './status-message';
 
 export class RepositoryRegistry {
   private readonly byRoot = new Map<string, RepositoryController>();
@@ -19,10 +20,14 @@ export class RepositoryRegistry {
     return this.byRoot.get(root);
   }
 
-  /** The repository of the document, or else the only repository that has a result. */
-  findByUriOrOnlyResult(uri: string | undefined): RepositoryController | undefined {
+  /** The repository that git finds for the document. With no document, the only repository that has a result. */
+  async findByUriOrOnlyResult(uri: string | undefined): Promise<RepositoryController | undefined> {
+    const { workspace } = this.dependencies;
+    if (uri && workspace.toRealPath(uri)) {
+      return this.byRoot.get((await requireGitRepository(workspace.resolveFolders(uri)[0])).root);
+    }
     const [only, other] = [...this.byRoot.values()].filter(({ result }) => result);
-    return (uri ? this.findContaining(uri)?.repository : undefined) ?? (other ? undefined : only);
+    return other ? undefined : only;
   }
 
   /** The innermost repository that holds the document, and its path there. */
@@ -60,7 +65,7 @@ export class RepositoryRegistry {
       // A workspace folder outside git is an error only if no other folder is in a repository.
       if (failure && scopes.size === 0) {
         editor.notify('verdict/status', failure);
-        editor.showStatusMessage(failure);
+        showStatusMessage(this.dependencies, failure);
       }
     });
   }
@@ -88,16 +93,13 @@ export class RepositoryRegistry {
   }
 
   handleSave(uri: string): Promise<void> {
-    // To a repository that contains the innermost one, the save is only a file that was written.
-    const innermost = this.findContaining(uri)?.repository;
-    for (const { repository, file } of this.findAllContaining(uri)) {
-      repository.handleFileEvent(file, repository === innermost ? 'edited' : 'written');
-    }
+    this.handleFileEvent(uri, 'saved');
     return this.enqueue(async () => {
       const settings = await this.dependencies.editor.getSettings(uri).catch(() => undefined);
       if (settings?.verifyOnSave === 'always') await this.openIfInWorkspace(uri);
+      // To a repository that contains the innermost one, the save is only a file that was written.
       const located = this.findContaining(uri);
-      located?.repository.handleSave(located.file, uri);
+      located?.repository.checkAfterSave(located.file, uri);
     });
   }
 

@@ -1,6 +1,8 @@
 // Holds what the editor shows for one repository, the newest result or an error, and publishes it with a status.
 import { isDeepStrictEqual } from 'node:util';
 import type { ChangeFingerprint } from '../../../features/live/change-fingerprint';
+import { PendingChanges } from '../change-tracking/pending-changes';
+import { RelevantFiles } from '../change-tracking/relevant-files';
 import { UnsavedFiles } from '../change-tracking/unsaved-files';
 import type { EditorSettings } from '../editor/editor-settings';
 import type { RepositoryState, RepositoryStatus } from '../protocol';
@@ -27,7 +29,9 @@ export class RepositoryView {
   result: EditorResult | undefined;
   errorState: RepositoryState | undefined;
   readonly scaffolds: ScaffoldCache;
+  readonly relevant: RelevantFiles;
   readonly unsaved: UnsavedFiles;
+  readonly pending: PendingChanges;
   private readonly publisher: ResultPublisher;
   /** The files of the result that were edited since it was last published. */
   private readonly editedUris = new Set<string>();
@@ -39,12 +43,14 @@ export class RepositoryView {
     private readonly getActivity: () => RepositoryActivity,
   ) {
     this.scaffolds = new ScaffoldCache(dependencies);
-    this.unsaved = new UnsavedFiles(root, dependencies.workspace);
+    this.relevant = new RelevantFiles(root);
+    this.unsaved = new UnsavedFiles(root, dependencies.workspace, this.relevant);
+    this.pending = new PendingChanges(root, (file) => this.relevant.affectsVerdict(file));
     this.publisher = new ResultPublisher(dependencies.editor);
   }
 
   setResult(result: EditorResult, ignoreGlobs: string[]): void {
-    this.unsaved.setProject(result.verification.project, ignoreGlobs);
+    this.relevant.setProject(result.verification.project, ignoreGlobs);
     this.result = result;
     this.scaffolds.prefetch(result);
   }
@@ -66,6 +72,10 @@ export class RepositoryView {
 
   publishAfterEdit(file: string): void {
     if (this.result?.files.includes(file)) this.editedUris.add(this.result.toUri(file));
+    this.publishSoon();
+  }
+
+  publishSoon(): void {
     this.refreshTimer ??= setTimeout(() => this.publish(), REFRESH_DELAY_MS);
   }
 
