@@ -13,6 +13,7 @@ import { registerReportProvider } from './views/report-provider';
 import { ServerConnection } from './server/server-connection';
 import { StatusStore } from './server/status-store';
 import { VerificationLauncher } from './server/verification-launcher';
+import { ActiveRepository } from './views/active-repository';
 import { createOverviewView } from './views/overview-view';
 
 let server: ServerConnection | undefined;
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const cliPath = context.asAbsolutePath('dist/server/cli.cjs');
   server = new ServerConnection(cliPath, log, python);
   const statuses = new StatusStore(server);
+  const active = new ActiveRepository(statuses);
   const overviews = new OverviewStore(server, statuses);
   const launcher = new VerificationLauncher(server, statuses);
   const errorNotifier = new ErrorNotifier(statuses, launcher);
@@ -30,18 +32,19 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     python,
     statuses,
+    active,
     overviews,
     launcher,
     errorNotifier,
     server.watchSettings(),
     registerCrashRecovery(server, statuses, launcher, (message) => errorNotifier.showError(message), log),
-    registerStatusBarItem(server, statuses),
-    createOverviewView(server, statuses, overviews, context.extensionUri),
+    registerStatusBarItem(server, statuses, active),
+    createOverviewView(server, statuses, active, overviews, context.extensionUri),
     registerGutterDecorations(server, context.extensionUri),
     registerReportProvider(server, statuses),
     registerVirtualDocuments(),
     registerMcpServer(cliPath),
-    registerCommands({ server, statuses, overviews, launcher, errorNotifier, log }),
+    registerCommands({ server, statuses, active, overviews, launcher, errorNotifier, log }),
   );
 }
 

@@ -1,4 +1,5 @@
 // Reads and operates the VS Code workbench as a user would, through Playwright.
+import path from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 
 export class Screen {
@@ -12,8 +13,10 @@ export class Screen {
     await this.pick(`>${title}`, title);
   }
 
-  async openFile(name: string): Promise<void> {
-    await this.pick(name, name);
+  /** `file` is a name or an absolute path. */
+  async openFile(file: string): Promise<void> {
+    const name = path.basename(file);
+    await this.pick(file, name);
     await this.activeTab(name).waitFor();
   }
 
@@ -43,6 +46,21 @@ export class Screen {
     while (!(await row.getAttribute('class'))?.includes('focused')) {
       await this.page.keyboard.press('ArrowDown');
     }
+  }
+
+  /** Returns a function that lists each text that the badge has had since, however briefly. */
+  async recordBadge(): Promise<() => Promise<string[]>> {
+    const texts = await this.badge.evaluateHandle((badge) => {
+      const seen: string[] = [];
+      const record = () => {
+        const text = badge.textContent.trim();
+        if (text !== seen.at(-1)) seen.push(text);
+      };
+      record();
+      new MutationObserver(record).observe(badge, { subtree: true, childList: true, characterData: true });
+      return seen;
+    });
+    return () => texts.jsonValue();
   }
 
   activeTab(name: string): Locator {

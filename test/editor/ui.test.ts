@@ -1,32 +1,11 @@
 // Tests the packaged extension, installed and used through the keyboard and the mouse.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { createPausedParcelsRepository, createParcelsRepository } from '../support/parcels-project';
 import { createTempFolder, TestRepository } from '../support/test-repository';
+import { openWindow } from './open-window';
 import { findProcessTree, listProcesses } from './processes';
-import { Screen } from './screen';
-import { startWorkbench } from './workbench';
-
-const SCREENSHOTS = path.join(import.meta.dirname, '../../.cache/screenshots');
-
-/** `location` is a folder or a workspace file. */
-async function openWindow(location: string, { askForTrust = false } = {}) {
-  const vsix = process.env.VERDICT_VSIX;
-  if (!vsix) throw new Error('Run this with `npm run test:editor`, which packages the extension.');
-  const workbench = await startWorkbench({ vsix, askForTrust });
-  const { page } = workbench;
-  const saveScreenshot = (name: string) => page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`) });
-  onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') await saveScreenshot(`failed ${task.name}`);
-    await workbench.close();
-  });
-  await workbench.open(location.endsWith('.code-workspace') ? { workspace: location } : { folder: location });
-  const screen = new Screen(page);
-  const expectBadge = (text: string) =>
-    expect.poll(() => screen.badge.innerText().then((shown) => shown.trim())).toBe(text);
-  return { page, screen, saveScreenshot, expectBadge };
-}
 
 test('a run shows its verdict, marks and report, and quick fixes flag a mutant and add a test', async () => {
   const { root } = createParcelsRepository();
@@ -182,42 +161,6 @@ test('a set-up problem shows one message, whose button fixes it', async () => {
   await messages.getByRole('button', { name: 'Run git init' }).click();
   await expectBadge('Verdict: no changes');
   await saveScreenshot('fixed');
-});
-
-test('each of several repositories has its own verdict and its own button in Source Control', async () => {
-  const first = createParcelsRepository();
-  const second = new TestRepository(
-    { 'fee.js': 'exports.fee = 1;\n' },
-    { 'fee.js': 'exports.fee = (;\n' },
-    'fees',
-  ).stage();
-  const workspace = path.join(first.home, 'both.code-workspace');
-  const folders = [first, second].map(({ root }) => ({ path: root }));
-  fs.writeFileSync(workspace, JSON.stringify({ folders, settings: { 'verdict.mutation': false } }));
-  const { page, screen, saveScreenshot, expectBadge } = await openWindow(workspace);
-  await expectBadge('Verdict');
-  await screen.openFile('parcels.py');
-  await screen.runCommand('Verdict: Verify Working Tree');
-  await expectBadge('Verdict: UNPROVEN');
-
-  await screen.showSideBar('Source Control');
-  await screen.row(/^fees/).hover();
-  await screen.row(/^fees/).getByRole('button', { name: 'Verify Staged Changes' }).click();
-  await expectBadge('Verdict: UNPROVEN in parcels');
-  await saveScreenshot('source-control');
-  await screen.showSideBar('Verdict');
-  await expect
-    .poll(() => screen.rows())
-    .toEqual(expect.arrayContaining(['fees, UNSAFE, staged', 'parcels, UNPROVEN']));
-  await saveScreenshot('repositories');
-
-  await page.keyboard.press('ControlOrMeta+;');
-  await page.keyboard.press('n');
-  await page.locator('.monaco-editor .monaco-hover:visible').first().waitFor();
-  first.commit();
-  await screen.row(/^parcels\s*No changes/).waitFor();
-  await screen.openFile('fee.js');
-  await expectBadge('Verdict: UNSAFE (staged) in fees');
 });
 
 test('quick fixes alone take the bundled example to SAFE, and its tests then prove an extraction', async () => {

@@ -2,12 +2,9 @@
 import * as vscode from 'vscode';
 import type { ServerConnection } from '../server/server-connection';
 
-export async function pickBaseBranch(
-  server: ServerConnection,
-  uri: vscode.Uri | undefined,
-): Promise<string | undefined> {
+export async function pickBaseBranch(server: ServerConnection, uri: vscode.Uri): Promise<string | undefined> {
   await server.start();
-  const bases = (await server.sendRequest('verdict/bases', { uri: uri?.toString() })) ?? [];
+  const bases = (await server.sendRequest('verdict/bases', { uri: uri.toString() })) ?? [];
   const title = 'Verify Branch Against Its Base';
   const other = { label: '$(edit) Another revision…', alwaysShow: true, base: undefined };
   const branches = bases.map((base) => ({ label: `$(git-branch) ${base}`, base }));

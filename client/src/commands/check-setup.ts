@@ -5,13 +5,14 @@ import { setVirtualDocument } from '../views/virtual-documents';
 import type { ServerConnection } from '../server/server-connection';
 import { executeWithProgress } from './command-progress';
 
-export async function checkSetup(server: ServerConnection, uri: vscode.Uri | undefined): Promise<void> {
+export async function checkSetup(server: ServerConnection, uri: vscode.Uri): Promise<void> {
   const text = await executeWithProgress<string>(
     server,
     'Checking the set-up',
     'verdict.doctor',
-    uri?.toString(),
+    uri.toString(),
     vscode.ProgressLocation.Window,
   );
-  if (text !== undefined) await showReportBeside(setVirtualDocument('set-up.verdict-report', text));
+  if (text !== undefined)
+    await showReportBeside(setVirtualDocument('set-up.verdict-report', text, uri.toString()));
 }

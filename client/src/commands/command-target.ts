@@ -2,7 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { CursorParams } from '../../../server/src/hosts/lsp/protocol';
-import { getActiveFile, listProjectFolders } from '../server/workspace-folders';
+import { listProjectFolders } from '../server/workspace-folders';
 
 /** The argument that VS Code passes to a command: a file, a Source Control provider, or a row of the Verdict view. */
 export type CommandArgument = vscode.Uri | { rootUri?: vscode.Uri } | undefined;
@@ -14,8 +14,8 @@ export function getActiveCursor(): CursorParams | undefined {
   return { uri: editor.document.uri.toString(), position: { line, character } };
 }
 
-export function resolveTargetUri(target: CommandArgument): vscode.Uri | undefined {
-  return (target instanceof vscode.Uri ? target : target?.rootUri) ?? getActiveFile();
+export function toArgumentUri(argument: CommandArgument): vscode.Uri | undefined {
+  return argument instanceof vscode.Uri ? argument : argument?.rootUri;
 }
 
 /** Asks the user which repository is meant, if there are several. */

@@ -18,5 +18,6 @@ export async function diagnoseFunction(server: ServerConnection): Promise<void> 
     'verdict.diagnoseFunction',
     cursor,
   );
-  if (text !== undefined) await showReportBeside(setVirtualDocument('diagnosis.verdict-report', text));
+  if (text !== undefined)
+    await showReportBeside(setVirtualDocument('diagnosis.verdict-report', text, cursor.uri));
 }

@@ -9,7 +9,7 @@ import { executeWithProgress } from './command-progress';
 /** Builds the command's argument when it is run from the palette, which passes none. */
 function getActiveSelection(): ExtractFunctionParams | undefined {
   const editor = vscode.window.activeTextEditor;
-  if (!editor) return undefined;
+  if (editor?.document.uri.scheme !== 'file') return undefined;
   const toLspPosition = ({ line, character }: vscode.Position) => ({ line, character });
   const { start, end, isEmpty } = editor.selection;
   return {

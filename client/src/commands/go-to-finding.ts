@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { Position } from 'vscode-languageclient/node';
 import { showLocation } from '../views/editor-columns';
-import type { OverviewStore } from '../server/overview-store';
+import type { FindingWithUri } from '../server/overview-store';
 
 const STATUS_MESSAGE_MS = 3000;
 
@@ -20,14 +20,14 @@ function comparePositions(a: DocumentPosition, b: DocumentPosition): number {
 }
 
 /** Searches across files, wraps around at the end, and opens the finding's hover. */
-export async function goToFinding(overviews: OverviewStore, direction: 1 | -1): Promise<void> {
-  const findings = overviews.findings.sort((a, b) => direction * comparePositions(a, b));
+export async function goToFinding(unsorted: FindingWithUri[], direction: 1 | -1): Promise<void> {
+  const findings = unsorted.toSorted((a, b) => direction * comparePositions(a, b));
   const editor = vscode.window.activeTextEditor;
   const cursor = editor && { uri: editor.document.uri, range: editor.selection };
   const next =
     findings.find((finding) => cursor && direction * comparePositions(finding, cursor) > 0) ?? findings[0];
   if (!next) {
-    vscode.window.setStatusBarMessage('Verdict has no findings.', STATUS_MESSAGE_MS);
+    vscode.window.setStatusBarMessage('Verdict has no findings here.', STATUS_MESSAGE_MS);
     return;
   }
   await showLocation({ uri: next.uri.toString(), range: next.range }, true);

@@ -26,11 +26,13 @@ import type { ErrorNotifier } from '../views/error-notifier';
 import { getSetupProblem } from '../views/status-summary';
 import { showMessageWithAction } from '../views/action-message';
 import type { OverviewStore } from '../server/overview-store';
-import { getActiveCursor, pickProjectFolder, resolveTargetUri, type CommandArgument } from './command-target';
+import { getActiveCursor, pickProjectFolder, toArgumentUri, type CommandArgument } from './command-target';
+import type { ActiveRepository } from '../views/active-repository';
 import { showReport } from '../views/report-provider';
 import type { OverviewRow } from '../views/overview-rows';
 import type { ServerConnection } from '../server/server-connection';
 import type { StatusStore } from '../server/status-store';
+import { findRepositoryRoot } from '../server/workspace-folders';
 import { saveBeforeTests } from '../server/save-before-tests';
 import type { ChangeSelection, VerificationLauncher } from '../server/verification-launcher';
 import { writeAllTests, writeTest } from './write-test-commands';
@@ -45,6 +47,7 @@ type ExtensionCommand =
 interface CommandDependencies {
   server: ServerConnection;
   statuses: StatusStore;
+  active: ActiveRepository;
   overviews: OverviewStore;
   launcher: VerificationLauncher;
   errorNotifier: ErrorNotifier;
@@ -54,6 +57,7 @@ interface CommandDependencies {
 export function registerCommands({
   server,
   statuses,
+  active,
   overviews,
   launcher,
   errorNotifier,
@@ -69,28 +73,48 @@ export function registerCommands({
       if (server.isRunning) errorNotifier.showError(errorMessage(error));
     }
   };
-  const findStatus = (target: CommandArgument) => {
-    const uri = resolveTargetUri(target);
-    return uri ? statuses.findContaining(uri) : statuses.current;
+  const findTarget = (argument: CommandArgument) => toArgumentUri(argument) ?? active.read().target;
+  /** Runs `command` on the repository that was clicked or is in view, or else on one that the user picks. */
+  const withTarget =
+    (command: (uri: vscode.Uri) => Promise<unknown>) => async (argument: CommandArgument) => {
+      if (!ensureTrustedWorkspace()) return;
+      const uri = findTarget(argument) ?? (await pickProjectFolder());
+      if (uri) await command(uri);
+    };
+  /** With no file in view, every repository is verified. */
+  const verifyTargetOrAll = (change: ChangeSelection) => (argument: CommandArgument) =>
+    toArgumentUri(argument) || active.read().showsFiles
+      ? withTarget((uri) => verify(change, uri))(argument)
+      : verify(change, undefined);
+  const findStatus = (argument: CommandArgument) => {
+    const uri = toArgumentUri(argument);
+    return uri ? statuses.findContaining(uri) : active.read().status;
+  };
+  const showReportOrOfferRun = async (uri: vscode.Uri) => {
+    const status = statuses.findContaining(uri);
+    if (status) return showReport(status.root);
+    const { hasSeveral, getName } = active.read();
+    const place = hasSeveral ? ` in ${getName(findRepositoryRoot(uri.fsPath) ?? uri.fsPath)}` : '';
+    const message = `Nothing is verified${place} yet.`;
+    void showMessageWithAction('info', message, 'Verify Working Tree', 'verdict.verifyWorkingTree', uri);
+  };
+  const listFindings = () => {
+    const { target, status } = active.read();
+    return overviews.listFindings(target && status?.root);
   };
 
   const commands: Record<ExtensionCommand, (...args: never[]) => unknown> = {
-    'verdict.verifyWorkingTree': (target: CommandArgument) =>
-      verify({ kind: 'working-tree' }, resolveTargetUri(target)),
-    'verdict.verifyStaged': (target: CommandArgument) => verify({ kind: 'staged' }, resolveTargetUri(target)),
+    'verdict.verifyWorkingTree': verifyTargetOrAll({ kind: 'working-tree' }),
+    'verdict.verifyStaged': verifyTargetOrAll({ kind: 'staged' }),
     'verdict.verifyAll': () => verify({ kind: 'working-tree' }, undefined),
-    'verdict.verifyBranch': async (target: CommandArgument) => {
-      if (!ensureTrustedWorkspace()) return;
-      const uri = resolveTargetUri(target) ?? (await pickProjectFolder());
-      const base = uri && (await pickBaseBranch(server, uri));
+    'verdict.verifyBranch': withTarget(async (uri) => {
+      const base = await pickBaseBranch(server, uri);
       if (base) await verify({ kind: 'branch', base }, uri);
-    },
-    'verdict.checkHunks': async (target: CommandArgument) => {
-      if (!ensureTrustedWorkspace()) return;
-      const uri = resolveTargetUri(target) ?? (await pickProjectFolder());
+    }),
+    'verdict.checkHunks': withTarget(async (uri) => {
       await saveBeforeTests();
-      if (uri) await server.executeCommand('verdict.checkHunks', uri.toString());
-    },
+      await server.executeCommand('verdict.checkHunks', uri.toString());
+    }),
     'verdict.cancel': () =>
       (server.isRunning || server.isStarting) && server.executeCommand('verdict.cancel'),
     'verdict.markEquivalent': (mutant: MarkEquivalentParams, edit: string) =>
@@ -98,8 +122,7 @@ export function registerCommands({
         void vscode.window.showErrorMessage(`Verdict: ${errorMessage(error)}`);
       }),
     'verdict.writeTest': (finding: WriteTestParams) => writeTest(server, finding),
-    'verdict.writeAllTests': (target: CommandArgument) =>
-      ensureTrustedWorkspace() && writeAllTests(server, resolveTargetUri(target)),
+    'verdict.writeAllTests': withTarget((uri) => writeAllTests(server, uri)),
     'verdict.diagnoseFunction': () => ensureTrustedWorkspace() && diagnoseFunction(server),
     'verdict.extractFunction': (params: ExtractFunctionParams | undefined) =>
       ensureTrustedWorkspace() && extractFunction(server, params),
@@ -107,35 +130,26 @@ export function registerCommands({
     'verdict.runCoveringTests': (argument: CursorParams | vscode.Uri | undefined) =>
       ensureTrustedWorkspace() &&
       runCoveringTests(server, argument && 'position' in argument ? argument : getActiveCursor()),
-    'verdict.doctor': (target: CommandArgument) =>
-      ensureTrustedWorkspace() && checkSetup(server, resolveTargetUri(target)),
-    'verdict.fixObstacle': async (target: CommandArgument, offeredFix: SetupFix | undefined) => {
-      const status = findStatus(target);
+    'verdict.doctor': withTarget((uri) => checkSetup(server, uri)),
+    'verdict.fixObstacle': async (argument: CommandArgument, offeredFix: SetupFix | undefined) => {
+      const status = findStatus(argument);
       const fix = offeredFix ?? getSetupProblem(status)?.fix;
       if (status && fix) await applySetupFix(launcher, status.root, fix);
     },
-    'verdict.nextFinding': () => goToFinding(overviews, 1),
-    'verdict.previousFinding': () => goToFinding(overviews, -1),
+    'verdict.nextFinding': () => goToFinding(listFindings(), 1),
+    'verdict.previousFinding': () => goToFinding(listFindings(), -1),
     'verdict.showMutant': async (argument: MutantIdentifier | OverviewRow | undefined) => {
       const mutant =
-        (argument && 'key' in argument ? argument.mutant : argument) ?? (await pickSurvivor(overviews));
+        (argument && 'key' in argument ? argument.mutant : argument) ?? (await pickSurvivor(listFindings()));
       if (mutant) await showMutant(server, mutant);
     },
     'verdict.showLog': () => log.show(true),
     'verdict.showWalkthrough': showWalkthrough,
     'verdict.showLocation': showLocation,
-    'verdict.showReport': async (target: CommandArgument) => {
-      const status = findStatus(target);
-      if (status) {
-        await showReport(status.root);
-      } else {
-        void showMessageWithAction(
-          'info',
-          'Nothing is verified yet.',
-          'Verify Working Tree',
-          'verdict.verifyWorkingTree',
-        );
-      }
+    'verdict.showReport': (argument: CommandArgument) => {
+      const status = findStatus(argument);
+      if (status && statuses.get(status.root)) return showReport(status.root);
+      return withTarget(showReportOrOfferRun)(argument);
     },
   };
 

@@ -29,7 +29,7 @@ export async function runCoveringTests(
   );
   if (!run) return;
   // The document is updated after a pass too, so that it never shows a failure that has been fixed.
-  const outputUri = setVirtualDocument('tests.verdict-report', run.text);
+  const outputUri = setVirtualDocument('tests.verdict-report', run.text, cursor.uri);
   if (run.passed + run.failed === 0) {
     void vscode.window.showInformationMessage(`Verdict: ${run.summary}`);
     return;

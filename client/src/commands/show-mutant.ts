@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { MutantIdentifier } from '../../../server/src/hosts/lsp/protocol';
 import { chooseCodeColumn } from '../views/editor-columns';
-import type { OverviewStore } from '../server/overview-store';
+import type { FindingWithUri } from '../server/overview-store';
 import { setVirtualDocument } from '../views/virtual-documents';
 import { getActiveCursor } from './command-target';
 import type { ServerConnection } from '../server/server-connection';
@@ -19,8 +19,8 @@ export async function showMutant(server: ServerConnection, mutant: MutantIdentif
   const folder = encodeURIComponent(mutant.id);
   await vscode.commands.executeCommand(
     'vscode.diff',
-    setVirtualDocument(`verified/${folder}/${name}`, texts.original),
-    setVirtualDocument(`mutant/${folder}/${name}`, texts.mutated),
+    setVirtualDocument(`verified/${folder}/${name}`, texts.original, mutant.uri),
+    setVirtualDocument(`mutant/${folder}/${name}`, texts.mutated, mutant.uri),
     `${name}: ${texts.title.replaceAll('`', '')}`,
     {
       selection: new vscode.Range(texts.line, 0, texts.line, 0),
@@ -34,9 +34,9 @@ export async function showMutant(server: ServerConnection, mutant: MutantIdentif
  * Returns the survivor on the cursor's line. If that line has several, the user picks one; if none, one of
  * all survivors.
  */
-export async function pickSurvivor(overviews: OverviewStore): Promise<MutantIdentifier | undefined> {
+export async function pickSurvivor(findings: FindingWithUri[]): Promise<MutantIdentifier | undefined> {
   const cursor = getActiveCursor();
-  const survivors = overviews.findings.flatMap(({ uri, mutantId, label, range: { start, end } }) => {
+  const survivors = findings.flatMap(({ uri, mutantId, label, range: { start, end } }) => {
     if (!mutantId) return [];
     const mutant = { uri: uri.toString(), id: mutantId };
     return {

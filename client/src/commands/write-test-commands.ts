@@ -20,12 +20,12 @@ export async function writeTest(server: ServerConnection, finding: WriteTestPara
   }
 }
 
-export async function writeAllTests(server: ServerConnection, uri: vscode.Uri | undefined): Promise<void> {
+export async function writeAllTests(server: ServerConnection, uri: vscode.Uri): Promise<void> {
   const outcome = await executeWithProgress<WriteTestsResult>(
     server,
     'Writing the missing tests',
     'verdict.writeAllTests',
-    uri?.toString(),
+    uri.toString(),
   );
   if (outcome?.message) void vscode.window.showInformationMessage(`Verdict: ${outcome.message}`);
 }

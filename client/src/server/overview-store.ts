@@ -32,9 +32,9 @@ export class OverviewStore implements vscode.Disposable {
     );
   }
 
-  /** The findings of all repositories. */
-  get findings(): FindingWithUri[] {
-    return [...this.byRoot.values()]
+  /** The findings of one repository, or else of all. */
+  listFindings(root?: string): FindingWithUri[] {
+    return (root ? [this.byRoot.get(root)] : [...this.byRoot.values()])
       .flatMap((overview) => overview?.files ?? [])
       .flatMap(({ uri, findings }) =>
         findings.map((finding) => ({ ...finding, uri: vscode.Uri.parse(uri) })),

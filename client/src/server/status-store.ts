@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { resolveRealPath, tryStat, toRelativeIfInside } from '../../../server/src/workspace/files/disk-paths';
 import type { RepositoryStatus } from '../../../server/src/hosts/lsp/protocol';
-import { getActiveFile } from './workspace-folders';
+import { findRepositoryRoot, isInWorkspace } from './workspace-folders';
 import type { ServerConnection } from './server-connection';
 
 export class StatusStore implements vscode.Disposable {
@@ -26,21 +26,18 @@ export class StatusStore implements vscode.Disposable {
     return [...this.byRoot.values()];
   }
 
-  /** Undefined if the active file's repository has no status, since another repository's verdict would mislead. */
-  get current(): RepositoryStatus | undefined {
-    const active = getActiveFile();
-    return active ? this.findContaining(active) : this.all.at(-1);
-  }
-
   get(root: string): RepositoryStatus | undefined {
     return this.byRoot.get(root);
   }
 
-  /** The innermost repository that holds a file or folder. */
+  /** The status of the innermost repository that holds a file or folder, never that of a repository around it. */
   findContaining(uri: vscode.Uri): RepositoryStatus | undefined {
     const file = resolveRealPath(uri.fsPath);
+    const innermost = findRepositoryRoot(file);
+    // An error can be about a folder that is not the root of a repository.
     return this.all
       .filter(({ root }) => toRelativeIfInside(root, file) !== undefined)
+      .filter(({ root }) => !innermost || toRelativeIfInside(innermost, root) !== undefined)
       .sort((a, b) => b.root.length - a.root.length)[0];
   }
 
@@ -73,10 +70,4 @@ export class StatusStore implements vscode.Disposable {
   private removeOutsideWorkspace(): void {
     for (const { root } of this.all) if (!isInWorkspace(root)) this.remove(root);
   }
-}
-
-function isInWorkspace(root: string): boolean {
-  return (vscode.workspace.workspaceFolders ?? [])
-    .map(({ uri }) => resolveRealPath(uri.fsPath))
-    .some((folder) => (toRelativeIfInside(root, folder) ?? toRelativeIfInside(folder, root)) !== undefined);
 }

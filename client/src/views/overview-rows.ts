@@ -10,6 +10,7 @@ import type {
   RepositoryStatus,
 } from '../../../server/src/hosts/lsp/protocol';
 import { pluralize } from '../../../server/src/model/strings';
+import type { RepositoryInView } from './active-repository';
 import { getSetupProblem, summarizeStatus, type StatusSummary } from './status-summary';
 
 export type OverviewRowIcon =
@@ -50,37 +51,43 @@ function createTextRow(text: string, codicon: string): OverviewRow {
   return { key: text, label: stripBackticks(text), tooltip: text, icon: { codicon } };
 }
 
-/** One repository's rows, or a node for each of several. */
+/** One repository's rows, or a node for each of several. The one in view comes first, even if it is not verified. */
 export function createOverviewRows(
   statuses: RepositoryStatus[],
+  { status: inView, showsRevision, hasSeveral, getName }: RepositoryInView,
   getOverview: (root: string) => ResultOverview | undefined,
 ): OverviewRow[] {
-  const [only, second] = statuses;
-  if (only && !second) {
+  const [first, second] = statuses;
+  if (!first) return [];
+  if (!second && !hasSeveral) {
     // The error itself is shown as the view's message.
-    if (only.state === 'error') return createFixRows(only);
-    return [createVerdictRow(only), ...createDetailRows(only, getOverview(only.root))];
+    if (first.state === 'error') return createFixRows(first);
+    const verdict = createVerdictRow(first, showsRevision);
+    const place = first.root === inView?.root ? '' : `in ${getName(first.root)}`;
+    const description = [verdict.description, place].filter(Boolean).join(', ');
+    return [{ ...verdict, description }, ...createDetailRows(first, getOverview(first.root))];
   }
-  return statuses
-    .toSorted((a, b) => a.root.localeCompare(b.root))
-    .map((status) => {
-      const verdict = createVerdictRow(status);
-      return {
-        ...verdict,
-        key: status.root,
-        label: path.basename(status.root),
-        description: [verdict.label, verdict.description].filter(Boolean).join(', '),
-        tooltip: `\`${status.root}\``,
-        kind: 'repository',
-        click: undefined,
-        children: createDetailRows(status, getOverview(status.root)),
-        startsExpanded: true,
-      };
-    });
+  const others = statuses
+    .filter(({ root }) => root !== inView?.root)
+    .sort((a, b) => a.root.localeCompare(b.root));
+  return [...(inView ? [inView] : []), ...others].map((status) => {
+    const verdict = createVerdictRow(status, showsRevision && status === inView);
+    return {
+      ...verdict,
+      key: status.root,
+      label: getName(status.root),
+      description: [verdict.label, verdict.description].filter(Boolean).join(', '),
+      tooltip: `\`${status.root}\``,
+      kind: 'repository',
+      click: undefined,
+      children: createDetailRows(status, getOverview(status.root)),
+      startsExpanded: true,
+    };
+  });
 }
 
-function createVerdictRow(status: RepositoryStatus): OverviewRow {
-  const { icon, word, qualifiers, tone } = summarizeStatus(status);
+function createVerdictRow(status: RepositoryStatus, showsRevision: boolean): OverviewRow {
+  const { icon, word, qualifiers, tone } = summarizeStatus(status, showsRevision);
   const rootUri = vscode.Uri.file(status.root);
   return {
     key: 'verdict',

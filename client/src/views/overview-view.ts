@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { pluralize } from '../../../server/src/model/strings';
 import type { OverviewStore } from '../server/overview-store';
+import type { ActiveRepository } from './active-repository';
 import { createOverviewRows } from './overview-rows';
 import type { ServerConnection } from '../server/server-connection';
 import type { StatusStore } from '../server/status-store';
@@ -10,6 +11,7 @@ import { OverviewTreeProvider } from './overview-tree-provider';
 export function createOverviewView(
   server: ServerConnection,
   statuses: StatusStore,
+  active: ActiveRepository,
   overviews: OverviewStore,
   extension: vscode.Uri,
 ): vscode.Disposable {
@@ -23,13 +25,14 @@ export function createOverviewView(
 
   const update = () => {
     const { all } = statuses;
-    const findingCount = overviews.findings.length;
-    const [only] = all.length === 1 ? all : [];
-    tree.setRows(createOverviewRows(all, (root) => overviews.get(root)));
+    const inView = active.read();
+    const findings = overviews.listFindings();
+    const [only] = all.length === 1 && !inView.hasSeveral ? all : [];
+    tree.setRows(createOverviewRows(all, inView, (root) => overviews.get(root)));
     // An error goes in the view's message, because welcome content is fixed text and rows do not wrap.
     view.message = only?.state === 'error' ? only.reason : undefined;
     // The badge counts only findings with a gutter mark, which leaves out advice.
-    const markedCount = overviews.findings.filter(({ mark }) => mark).length;
+    const markedCount = findings.filter(({ mark }) => mark).length;
     view.badge =
       markedCount > 0 ? { value: markedCount, tooltip: pluralize(markedCount, 'finding') } : undefined;
     setContext('verdict.several', all.length > 1);
@@ -37,7 +40,7 @@ export function createOverviewView(
       'verdict.hasResult',
       all.some(({ root }) => overviews.get(root)),
     );
-    setContext('verdict.hasFindings', findingCount > 0);
+    setContext('verdict.hasFindings', findings.length > 0);
   };
   const updateActivity = () => {
     const running = server.isStarting || statuses.all.some(({ state }) => state === 'running');
@@ -47,6 +50,7 @@ export function createOverviewView(
   return vscode.Disposable.from(
     view,
     overviews.onDidChange(update),
+    active.onDidChange(update),
     statuses.onDidChange(updateActivity),
     server.onDidChangeStarting(updateActivity),
   );

@@ -6,11 +6,15 @@ import { showReportBeside } from './editor-columns';
 import type { ServerConnection } from '../server/server-connection';
 import type { StatusStore } from '../server/status-store';
 
-const SCHEME = 'verdict-report';
+export const REPORT_SCHEME = 'verdict-report';
 
 /** The extension in the name selects the grammar. */
 function toReportUri(root: string): vscode.Uri {
-  return vscode.Uri.from({ scheme: SCHEME, path: `/${path.basename(root)}.verdict-report`, query: root });
+  return vscode.Uri.from({
+    scheme: REPORT_SCHEME,
+    path: `/${path.basename(root)}.verdict-report`,
+    query: root,
+  });
 }
 
 export function showReport(root: string): Promise<void> {
@@ -24,7 +28,7 @@ export function registerReportProvider(server: ServerConnection, statuses: Statu
   return vscode.Disposable.from(
     changed,
     statuses.onDidChange((root) => changed.fire(toReportUri(root))),
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    vscode.workspace.registerTextDocumentContentProvider(REPORT_SCHEME, {
       onDidChange: changed.event,
       async provideTextDocumentContent(uri) {
         const report = await fetchReport(uri);
@@ -35,7 +39,7 @@ export function registerReportProvider(server: ServerConnection, statuses: Statu
       },
     }),
     vscode.languages.registerDocumentLinkProvider(
-      { scheme: SCHEME },
+      { scheme: REPORT_SCHEME },
       { provideDocumentLinks: async ({ uri }) => (await fetchReport(uri))?.links.map(toDocumentLink) },
     ),
   );

@@ -1,9 +1,9 @@
-// Shows the verdict of the active file's repository in the status bar, with a tooltip of reasons and actions.
-import path from 'node:path';
+// Shows the verdict of the repository in view in the status bar, with a tooltip of reasons and actions.
 import * as vscode from 'vscode';
 import { MARKDOWN } from '../../../server/src/report/markup';
 import type { RepositoryStatus } from '../../../server/src/hosts/lsp/protocol';
 import { formatList } from '../../../server/src/model/strings';
+import type { ActiveRepository, RepositoryInView } from './active-repository';
 import { getSetupProblem, summarizeStatus, type StatusSummary } from './status-summary';
 import type { ServerConnection } from '../server/server-connection';
 import type { StatusStore } from '../server/status-store';
@@ -35,14 +35,19 @@ const UNTRUSTED: StatusBarAppearance = {
   command: VERIFY_COMMAND,
 };
 
-export function registerStatusBarItem(server: ServerConnection, statuses: StatusStore): vscode.Disposable {
+export function registerStatusBarItem(
+  server: ServerConnection,
+  statuses: StatusStore,
+  active: ActiveRepository,
+): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('badge', vscode.StatusBarAlignment.Left, 10);
   item.name = 'Verdict';
 
   const update = () => {
-    const status = statuses.current;
-    const { icon, label, reason, command, tone } = server.isStarting ? STARTING : getAppearance(status);
-    const title = status && statuses.all.length > 1 ? `${label} in ${path.basename(status.root)}` : label;
+    const inView = active.read();
+    const { status, hasSeveral, getName } = inView;
+    const { icon, label, reason, command, tone } = server.isStarting ? STARTING : getAppearance(inView);
+    const title = status && hasSeveral ? `${label} in ${getName(status.root)}` : label;
     item.text = `$(${icon}) ${title}`;
     item.tooltip = createTooltip(title, reason, status);
     item.command = command;
@@ -58,19 +63,26 @@ export function registerStatusBarItem(server: ServerConnection, statuses: Status
     item,
     server.onDidChangeStarting(update),
     statuses.onDidChange(update),
-    vscode.window.onDidChangeActiveTextEditor(update),
-    vscode.workspace.onDidChangeWorkspaceFolders(update),
+    active.onDidChange(update),
     vscode.workspace.onDidGrantWorkspaceTrust(update),
   );
 }
 
-function getAppearance(status: RepositoryStatus | undefined): StatusBarAppearance {
+function getAppearance({
+  status,
+  showsFiles,
+  showsRevision,
+  hasSeveral,
+}: RepositoryInView): StatusBarAppearance {
   if (!vscode.workspace.isTrusted) return UNTRUSTED;
   if (!status || status.state === 'idle') {
-    const reason = status?.reason ?? 'Click to verify the working tree.';
-    return { icon: 'law', label: 'Verdict', reason, command: VERIFY_COMMAND };
+    const scope =
+      !status && showsFiles ? 'What is in view belongs to no single repository of this workspace. ' : '';
+    const reason = status?.reason ?? `${scope}Click to verify the working tree.`;
+    const label = status && hasSeveral ? 'Verdict: not verified' : 'Verdict';
+    return { icon: 'law', label, reason, command: VERIFY_COMMAND };
   }
-  const { icon, word, qualifiers, tone } = summarizeStatus(status);
+  const { icon, word, qualifiers, tone } = summarizeStatus(status, showsRevision);
   return {
     icon,
     tone,

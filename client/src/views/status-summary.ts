@@ -24,8 +24,10 @@ export function getSetupProblem(status: RepositoryStatus | undefined): SetupProb
   return status?.state === 'error' || status?.state === 'done' ? status.obstacle : undefined;
 }
 
-export function summarizeStatus(status: RepositoryStatus): StatusSummary {
+/** `showsRevision`: the staged version of a file, or a commit's, is in view. A verdict on the working tree then says so. */
+export function summarizeStatus(status: RepositoryStatus, showsRevision: boolean): StatusSummary {
   const summary = summarizeState(status);
+  if (showsRevision && status.state === 'done' && !status.staged) summary.qualifiers.unshift('working tree');
   if (status.unsaved?.length) summary.qualifiers.push(`${status.unsaved.length} unsaved`);
   return summary;
 }

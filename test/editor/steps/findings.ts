@@ -17,7 +17,7 @@ import {
 
 const { commands, window, workspace } = vscode;
 
-const TESTS_PAGE = vscode.Uri.parse('verdict-page:/tests.verdict-report');
+const TESTS_PAGE_PATH = '/tests.verdict-report';
 
 /** Finds a quick fix of the file's first finding with that code. */
 async function quickFix(file: string, code: string, title: string): Promise<vscode.CodeAction> {
@@ -115,7 +115,12 @@ export const FINDINGS: Steps = {
     assert.ok(lens.command);
     await commands.executeCommand(lens.command.command, ...(lens.command.arguments ?? []));
     assert.equal(window.visibleTextEditors.length, 2);
-    assert.match((await workspace.openTextDocument(TESTS_PAGE)).getText(), /test_heavy/);
+    const page = vscode.Uri.from({
+      scheme: 'verdict-page',
+      path: TESTS_PAGE_PATH,
+      query: report().uri.query,
+    });
+    assert.match((await workspace.openTextDocument(page)).getText(), /test_heavy/);
   },
 
   async 'scaffolds a test and shows it'() {
@@ -146,7 +151,7 @@ export const FINDINGS: Steps = {
     editor.selection = new vscode.Selection(5, 8, 5, 8);
     await commands.executeCommand('verdict.runCoveringTests');
     await eventually(() => {
-      const page = window.visibleTextEditors.find(({ document }) => document.uri.path === TESTS_PAGE.path);
+      const page = window.visibleTextEditors.find(({ document }) => document.uri.path === TESTS_PAGE_PATH);
       assert.match(page?.document.getText() ?? '', /assert 13 == 12/);
     });
     await commands.executeCommand('verdict.showReport');
