@@ -72,6 +72,7 @@ test('the badge, the view and the commands follow what is in view, and a SAFE en
   await expectBadge('Verdict: SAFE in alpha');
 
   await screen.openFile('shop.test.js');
+  await screen.goTo(1, 1);
   await page.keyboard.type(';');
   await expectBadge('Verdict: stale (1 unsaved) in alpha');
   const afterSave = await screen.recordBadge();
@@ -91,7 +92,7 @@ test('the badge, the view and the commands follow what is in view, and a SAFE en
   await screen.openFile(stray);
   await expectBadge('Verdict');
   await screen.openFile('fees.md');
-  await page.keyboard.press('ControlOrMeta+Shift+v');
+  await screen.runCommand('Markdown: Open Preview');
   await screen.activeTab('Preview fees.md').waitFor();
   await showAlpha();
   await page.getByRole('tab', { name: /^Preview fees.md/ }).click();

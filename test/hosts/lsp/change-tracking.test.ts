@@ -91,13 +91,12 @@ test('a write during a run makes its result stale, even when the write is undone
   await client.execute('verdict.verifyWorkingTree');
   await expect.poll(() => fs.existsSync(started), POLL_OPTIONS).toBe(true);
 
-  // The report of the first run shows when the server has compared each write.
+  // The report shows when the server has compared the write.
   const report = async () =>
     (await client.connection.sendRequest<ReportDocument>('verdict/report', { root: project.root })).text;
   project.write({ 'shop.test.js': `${NODE_SHOP['shop.test.js']};` });
   await expect.poll(report, POLL_OPTIONS).toMatch(/^\[STALE\] shop.test.js has changed/);
   project.write({ 'shop.test.js': NODE_SHOP['shop.test.js']! });
-  await expect.poll(report, POLL_OPTIONS).toMatch(/^\[UNPROVEN\]/);
   fs.writeFileSync(released, '');
   expect(await client.waitForState('stale')).toMatchObject({
     reason: expect.stringContaining('shop.test.js'),

@@ -24,7 +24,7 @@ const countRuns = (client: TestEditor) =>
 
 async function expectStaleThen(client: TestEditor, verdict: string, change: () => unknown): Promise<void> {
   const before = client.statuses.length;
-  change();
+  await change();
   await expect.poll(() => client.statuses[before]?.state, POLL_OPTIONS).toBe('stale');
   await waitForStatus(client, { state: 'done', verdict });
 }
@@ -144,6 +144,28 @@ test('saving a git-ignored file verifies again, and saving a commit message does
   await client.editBuffer('local.json', () => '7');
   await client.save('local.json');
   await waitForStatus(client, { reasonCode: 'baseline-red' });
+});
+
+test('a document or a git-ignored file that the tests were seen to use counts when another program writes it', async () => {
+  const project = new TestRepository(
+    {
+      ...createNodeProject(
+        SHOP_JS,
+        "const text = require('node:fs').readFileSync(['NOTES', 'md'].join('.'), 'utf8');",
+        "assert.equal(shop.total(require('./dist/price'), text.length), 6);",
+      ),
+      'NOTES.md': 'abc',
+      'dist/price.js': 'module.exports = 2;',
+    },
+    { 'shop.js': SAFE_EDIT },
+  );
+  const client = await TestEditor.start(project.root);
+  expect(await client.verify()).toMatchObject({ verdict: 'SAFE' });
+  await client.write('dist/unused.js', '');
+  expect(await readReport(client, project.root)).toMatch(/^\[SAFE\]/);
+
+  await expectStaleThen(client, 'UNSAFE', () => client.write('NOTES.md', 'ab'));
+  await expectStaleThen(client, 'SAFE', () => client.write('dist/price.js', 'module.exports = 3;'));
 });
 
 test('the report and the message say which change and which repository a verdict is for', async () => {

@@ -35,11 +35,20 @@ const MAX_REMEMBERED_SURVIVORS = 2000;
 export interface LiveObserver extends TaskContext {
   /** A result so far, which is never SAFE. It is `provisional` until the whole suite has run. */
   onPartialResult(snapshot: VerificationSnapshot, provisional: boolean): void;
+  /** The files that the whole suite loaded, or that the project's code read. */
+  onFilesUsed(files: string[]): void;
 }
 
 interface CopySetup {
   snapshot: ProjectSnapshot;
   settings: ExecutorSettings;
+}
+
+function listUsedFiles(outcomes: SuiteOutcome[]): string[] {
+  const used = outcomes
+    .flatMap(({ run }) => run.fileAccesses)
+    .filter(({ place, how, reader }) => place === 'copy' && (how === 'loaded' || reader !== undefined));
+  return [...new Set(used.map(({ file }) => file))];
 }
 
 export class AffectedTestsFirst implements VerifyHooks {
@@ -85,6 +94,7 @@ export class AffectedTestsFirst implements VerifyHooks {
   }
 
   async afterFullSuite(outcomes: SuiteOutcome[]): Promise<void> {
+    this.observer.onFilesUsed(listUsedFiles(outcomes));
     if (!this.context) return;
     const { pipeline, setup, impactProbes } = this.context;
     await this.restorePreviousSurvivors();

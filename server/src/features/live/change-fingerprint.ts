@@ -120,10 +120,11 @@ export function listDifferingFiles(
   return [...listMissing(before, now), ...listMissing(now, before)];
 }
 
-/** Returns undefined if a verdict on `before` also holds for `now`. */
+/** Returns undefined if a verdict on `before`, whose tests used `usedFiles`, also holds for `now`. */
 export function compareFingerprints(
   before: ChangeFingerprint,
   now: ChangeFingerprint,
+  usedFiles: ReadonlySet<string>,
 ): FingerprintDifference | undefined {
   if (before.base !== now.base) {
     return { reason: 'A commit or a switch of branch has moved the base.', isDataOnly: false };
@@ -132,7 +133,11 @@ export function compareFingerprints(
     (file) => before.flags[file] !== now.flags[file],
   );
   if (flag) return { reason: `${flag} has changed since it was verified.`, isDataOnly: false };
-  const files = listDifferingFiles(before, now, ({ affectsVerdict }) => affectsVerdict);
+  const files = listDifferingFiles(
+    before,
+    now,
+    ({ path, affectsVerdict }) => affectsVerdict || usedFiles.has(path),
+  );
   // An empty change and a change of only neutral files have different verdicts, though neither runs a test.
   const isEitherEmpty = before.files.length === 0 || now.files.length === 0;
   const first = files[0] ?? (isEitherEmpty ? (now.files[0] ?? before.files[0]) : undefined);

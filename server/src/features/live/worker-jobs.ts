@@ -28,6 +28,8 @@ export interface VerificationUpdate {
   texts: Map<string, string>;
   /** `provisional`: only the affected tests have run. `partial`: the whole suite has, but the run goes on. */
   stage: 'provisional' | 'partial' | 'complete';
+  /** The files that the suite was seen to use. Only the last update of a run has them. */
+  usedFiles?: string[];
 }
 
 export interface JobObserver extends TaskContext {
@@ -83,7 +85,10 @@ async function runVerifyJob(request: VerifyRequest, observer: JobObserver): Prom
     lastStage = stage;
   };
   const session = getOrCreateSession(request.folder);
-  return createUpdate(await session.verify(request, { ...observer, onPartialResult }), 'complete');
+  let usedFiles: string[] = [];
+  const onFilesUsed = (files: string[]): void => void (usedFiles = files);
+  const snapshot = await session.verify(request, { ...observer, onPartialResult, onFilesUsed });
+  return { ...createUpdate(snapshot, 'complete'), usedFiles };
 }
 
 async function closeSession(root: string): Promise<void> {

@@ -38,6 +38,8 @@ export class FreshnessTracker {
    * way that a fingerprint does not show.
    */
   changeDuringRun: FingerprintDifference | undefined;
+  /** The files that the suite was seen to use, whatever their names suggest. Empty until the run has ended. */
+  usedFiles: ReadonlySet<string> = new Set();
   private readonly touchedFiles = new Set<string>();
   /** The digest of each file at its last write during the run. */
   private readonly digestsDuringRun = new Map<string, string>();
@@ -83,15 +85,16 @@ export class FreshnessTracker {
   }
 
   /** Makes the result stale until the next run. */
-  markChanged(file: string): void {
-    this.changeDuringRun ??= { reason: `${file} has changed since it was verified.`, isDataOnly: true };
+  markChanged(file: string, isDataOnly = true): void {
+    if (this.changeDuringRun?.isDataOnly === false) return;
+    this.changeDuringRun = { reason: `${file} has changed since it was verified.`, isDataOnly };
   }
 
   compare(now: RepositoryFingerprint, isRunning: boolean): void {
     const { mode, change, workingTree } = this.fingerprint;
     this.difference =
       JSON.stringify(mode) === JSON.stringify(now.mode)
-        ? compareFingerprints(change, now.change)
+        ? compareFingerprints(change, now.change, this.usedFiles)
         : { reason: 'Another change is being verified.', isDataOnly: false };
     const [changedFile] =
       workingTree && now.workingTree

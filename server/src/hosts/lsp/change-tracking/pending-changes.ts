@@ -19,19 +19,13 @@ export class PendingChanges {
     private readonly affectsVerdict: (file: string) => boolean,
   ) {}
 
-  /** One write is reported by the save and by each watcher, some of them late. Only the first report counts. */
   addFile(file: string): void {
-    if (this.updateStats(file)) this.files.set(file, ++this.eventCount);
+    if (this.recordWrite(file)) this.files.set(file, ++this.eventCount);
   }
 
   /** For a change that is not to a file of the project, such as a setting or a commit. */
   addReason(reason: string): void {
     this.other = { reason, event: ++this.eventCount };
-  }
-
-  /** Keeps the events for a write by Verdict, which the result already accounts for, from counting. */
-  acceptOwnWrite(file: string): void {
-    this.updateStats(file);
   }
 
   /** Call this before a comparison reads anything, and the returned function once it has ended. */
@@ -63,8 +57,11 @@ export class PendingChanges {
     }
   }
 
-  /** Returns whether they differ from those at the last event. */
-  private updateStats(file: string): boolean {
+  /**
+   * Returns whether the write is a new one. One write is reported by the save and by each watcher, some of them late.
+   * After this call, no report of it counts.
+   */
+  recordWrite(file: string): boolean {
     const stats = tryStat(path.join(this.root, file));
     const now = stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : 'missing';
     const hasChanged = now !== this.lastStats.get(file);

@@ -18,10 +18,12 @@ function holdsRules(file: string): boolean {
 }
 
 export class RelevantFiles {
+  /** The files that the last complete run was seen to use. */
+  usedFiles: ReadonlySet<string> = new Set();
   private project: ProjectTree;
   private ignoreGlobs: string[] = [];
   private isUsedByTests: (file: string) => boolean;
-  /** Cached, because deciding that a file is neutral can take a search through the source. */
+  /** Cached, because deciding that a file is neutral can take a search through the tests. */
   private readonly affectsVerdictCache = new Map<string, boolean>();
 
   constructor(private readonly root: string) {
@@ -44,6 +46,7 @@ export class RelevantFiles {
 
   /** This can be true of a git-ignored file too, such as `.env`, since the tests run with those. */
   affectsVerdict(file: string): boolean {
+    if (this.usedFiles.has(file)) return true;
     const affectsVerdict = this.affectsVerdictCache.get(file) ?? this.decideAffectsVerdict(file);
     this.affectsVerdictCache.set(file, affectsVerdict);
     return affectsVerdict;

@@ -1,6 +1,7 @@
 // Runs the verifications of one repository, at most one at a time, in response to commands and file events.
 // run-policy.ts decides whether a run starts, and RepositoryView shows its results.
 import type { StoredFlag } from '../../../features/flags/flag-mutant';
+import { detectLanguage } from '../../../languages/detect-language';
 import { InputError, errorMessage } from '../../../model/errors';
 import { listParentFolders } from '../../../model/project-files';
 import type { VerifyRequest } from '../../../model/verification';
@@ -92,18 +93,18 @@ export class RepositoryController {
   }
 
   handleFileEvent(file: string, kind: FileEventKind): void {
-    const { relevant, pending } = this.view;
+    const { relevant } = this.view;
     const isCompared = relevant.isCompared(file);
-    // Builds and tests write git-ignored files all the time, so only what the user does to them counts.
-    if (!isCompared && (kind === 'written' || !relevant.affectsVerdict(file))) return;
-    for (const freshness of this.freshnessTrackers) {
-      if (kind !== 'opened-or-closed') freshness.markTouched(file);
-      if (kind === 'saved' && isCompared) freshness.markWritten(file);
-      if (kind === 'saved' && !isCompared) freshness.markChanged(file);
+    // Builds write git-ignored files all the time, so such a write counts only if the tests used the file.
+    const counts =
+      isCompared || (kind === 'written' ? relevant.usedFiles.has(file) : relevant.affectsVerdict(file));
+    if (!counts) return;
+    if (kind !== 'opened-or-closed') {
+      for (const freshness of this.freshnessTrackers) freshness.markTouched(file);
     }
-    if (isCompared && (kind === 'saved' || kind === 'written')) {
-      pending.addFile(file);
-      if (this.run && relevant.affectsVerdict(file)) this.run.context.freshness.markWrittenDuringRun(file);
+    if (kind === 'saved' || kind === 'written') {
+      if (isCompared) this.handleWrite(file, kind === 'saved');
+      else this.handleGitIgnoredWrite(file);
       this.changeChecks.checkDebounced();
     }
     if (this.latestFreshness) this.view.publishAfterEdit(file);
@@ -113,7 +114,7 @@ export class RepositoryController {
   applyFlag(flag: StoredFlag): void {
     for (const freshness of this.freshnessTrackers) freshness.acceptOwnFlag(flag.id);
     for (const file of [flag.storedIn, ...listParentFolders(flag.storedIn)])
-      this.view.pending.acceptOwnWrite(file);
+      this.view.pending.recordWrite(file);
     this.run?.addFlag(flag);
     this.view.result = this.result?.withSnapshot(addFlagToSnapshot(this.result.snapshot, flag));
     this.view.publish();
@@ -138,6 +139,21 @@ export class RepositoryController {
   /** The result on show may come from an older run than the latest, so there can be two trackers. */
   private get freshnessTrackers(): Set<FreshnessTracker> {
     return new Set([this.result?.freshness, this.latestFreshness].filter((tracker) => tracker !== undefined));
+  }
+
+  private handleWrite(file: string, isSave: boolean): void {
+    const { relevant, pending } = this.view;
+    pending.addFile(file);
+    if (isSave) for (const freshness of this.freshnessTrackers) freshness.markWritten(file);
+    if (this.run && relevant.affectsVerdict(file)) this.run.context.freshness.markWrittenDuringRun(file);
+  }
+
+  /** No comparison sees such a file, so the write itself counts. */
+  private handleGitIgnoredWrite(file: string): void {
+    const { relevant, pending } = this.view;
+    if (!pending.recordWrite(file)) return;
+    const isUsedCode = relevant.usedFiles.has(file) && detectLanguage(file) !== undefined;
+    for (const freshness of this.freshnessTrackers) freshness.markChanged(file, !isUsedCode);
   }
 
   private handleGitChange(file: string): void {

@@ -51,6 +51,7 @@ export class RepositoryView {
 
   setResult(result: EditorResult, ignoreGlobs: string[]): void {
     this.relevant.setProject(result.verification.project, ignoreGlobs);
+    if (result.stage === 'complete') this.relevant.usedFiles = result.freshness.usedFiles;
     this.result = result;
     this.scaffolds.prefetch(result);
   }

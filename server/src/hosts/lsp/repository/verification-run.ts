@@ -52,6 +52,7 @@ export class VerificationRun {
           listener.onProgress();
         },
       });
+      this.context.freshness.usedFiles = new Set(finalUpdate.usedFiles);
       return this.toResult(finalUpdate);
     } finally {
       void progress.then((bar) => bar?.done());
