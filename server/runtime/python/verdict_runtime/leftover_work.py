@@ -1,7 +1,7 @@
 """Follows threads, jobs and tasks back to the test that started them.
 
-What a test leaves running proves nothing unless that test passed. A thread belongs to the test that started it,
-but while it does a job from a pool or a queue, it belongs to the test that gave it the job.
+What a test leaves running proves nothing unless that test passed. A thread belongs to the test that started
+it, but while it does a job from a pool or a queue, it belongs to the test that gave it the job.
 """
 
 from __future__ import annotations
@@ -60,6 +60,9 @@ def begin_test(owner: dict[str, object]) -> StartedTest:
     global _running, _runner_thread
     test = StartedTest(owner)
     _runner_thread = _current_thread()
+    # A plugin may have copied it here from the task of an asynchronous fixture.
+    if _job_origin.get():
+        _job_origin.set(None)
     _running = _Origin(test)
     return test
 
@@ -133,8 +136,7 @@ def _call_as(origin: _Origin, function: Callable[..., Any], /, *args: Any, **kwa
 
 def _watch_threads() -> None:
     def start(original: Any, thread: threading.Thread, /) -> Any:
-        if thread.ident is None:
-            _thread_origins[thread] = _find_starter()
+        _thread_origins.setdefault(thread, _find_starter())
         return original(thread)
 
     _wrap(threading.Thread, "start", start)
@@ -142,8 +144,9 @@ def _watch_threads() -> None:
 
 def _submit_job(original: Any, pool: object, /, *args: Any, **kwargs: Any) -> Any:
     """For a method whose first argument is the function to call in another thread."""
-    if not args:
-        return original(pool, **kwargs)
+    # A pool of interpreters pickles the function, which a wrapper would prevent.
+    if not args or any(cls.__module__ == "concurrent.futures.interpreter" for cls in type(pool).__mro__):
+        return original(pool, *args, **kwargs)
     origin = _find_starter()
     function, *rest = args
     return original(pool, lambda *a, **k: _call_as(origin, function, *a, **k), *rest, **kwargs)
