@@ -38,6 +38,8 @@ describe('Python', () => {
     'loop, thread_loop = asyncio.new_event_loop(), asyncio.new_event_loop()',
     'old_pool, new_pool = (concurrent.futures.ThreadPoolExecutor(1) for _ in "ab")',
     'old_pool.submit(int).result()',
+    '# A run without the last test must end too.',
+    'threading._register_atexit(gate.set)',
     'map_pool = multiprocessing.pool.ThreadPool(1)',
     'old_queue, new_queue = queue.Queue(), queue.Queue()',
     'spawn(lambda: consume(old_queue))',
