@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../model/errors';
+import { isWithin } from './list-disk';
 import { isPackageCache, type PackageScan } from './package-scan';
 
 /** Linux needs one watch for each folder. The other systems watch a whole tree with one. */
@@ -27,6 +28,8 @@ export class PackageWatcher {
   private readonly watches = new Map<string, { watcher: fs.FSWatcher; stamp: number | undefined }>();
   private readonly awaitedMarkers = new Map<string, () => void>();
   private roots: string[] = [];
+  /** One for each root, far below it: some systems accept a recursive watch, and report only the top folder. */
+  private markerFolders: string[] = [];
   private sawWrite = false;
   private hasFailed = false;
   private eventsAtLastCheck = eventCount;
@@ -37,7 +40,14 @@ export class PackageWatcher {
   watch(roots: string[], scan: PackageScan): void {
     if (this.hasFailed) return;
     this.roots = roots;
-    const wanted = new Set(IS_RECURSIVE ? roots : scan.keys());
+    const folders = [...scan.keys()];
+    this.markerFolders = roots.map((root) =>
+      folders.reduce(
+        (deepest, next) => (next.length > deepest.length && isWithin(next, root) ? next : deepest),
+        root,
+      ),
+    );
+    const wanted = new Set(IS_RECURSIVE ? roots : folders);
     // A folder with another stamp may be a new one in the same place, which the old watch does not see.
     for (const [folder, { stamp }] of this.watches)
       if (!wanted.has(folder) || stamp !== scan.get(folder)?.stamp) this.unwatch(folder);
@@ -53,8 +63,11 @@ export class PackageWatcher {
   /** True only if it is certain that nothing was written in `roots` since the last call. */
   async isUntouched(roots: string[]): Promise<boolean> {
     if (this.watches.size === 0 || roots.join('\0') !== this.roots.join('\0')) return false;
-    if (!(await this.waitForEvents())) this.stop();
-    const isUntouched = !this.hasFailed && !this.sawWrite && eventCount - this.eventsAtLastCheck < MAX_EVENTS;
+    const outcome = await this.waitForEvents();
+    // A write may have replaced a watched folder. With none, events do not work here.
+    if (outcome === 'timed-out' && !this.sawWrite) this.stop();
+    const mayHaveLostEvents = this.hasFailed || eventCount - this.eventsAtLastCheck >= MAX_EVENTS;
+    const isUntouched = outcome === 'arrived' && !this.sawWrite && !mayHaveLostEvents;
     this.sawWrite = false;
     this.eventsAtLastCheck = eventCount;
     return isUntouched;
@@ -69,7 +82,9 @@ export class PackageWatcher {
   private add(folder: string, stamp: number | undefined): void {
     try {
       const options = { persistent: false, recursive: IS_RECURSIVE };
-      const watcher = fs.watch(path.join(this.copy, folder), options, (_, name) => this.note(folder, name));
+      const watcher = fs.watch(path.join(this.copy, folder), options, (event, name) =>
+        this.note(folder, event, name),
+      );
       this.watches.set(folder, { watcher: watcher.on('error', () => this.stop()), stamp });
       watchCount++;
     } catch (error) {
@@ -86,30 +101,39 @@ export class PackageWatcher {
     eventCount++;
   }
 
-  private note(folder: string, name: string | null): void {
+  private note(folder: string, event: fs.WatchEventType, name: string | null): void {
     eventCount++;
-    if (name?.startsWith(MARKER_PREFIX)) return this.awaitedMarkers.get(name)?.();
     const parts = name?.split(path.sep) ?? [];
+    const last = parts.at(-1);
+    if (last?.startsWith(MARKER_PREFIX)) return this.awaitedMarkers.get(last)?.();
+    // Windows reports a marker as a change of its folder too.
+    if (IS_RECURSIVE && event === 'change' && name && this.markerFolders.includes(path.join(folder, name)))
+      return;
     if (!parts.some((part, index) => isPackageCache(parts[index - 1] ?? folder, part))) this.sawWrite = true;
   }
 
   /** Events arrive in order, so once that of a new marker has come, all earlier ones have. */
-  private async waitForEvents(): Promise<boolean> {
+  private async waitForEvents(): Promise<'arrived' | 'timed-out' | 'not-written'> {
     const timer = new AbortController();
     try {
-      const arrivals = this.roots.map((root) => {
+      const arrivals = this.markerFolders.map((folder) => {
         const name = `${MARKER_PREFIX}${markerCount++}`;
-        const marker = path.join(this.copy, root, name);
+        const marker = path.join(this.copy, folder, name);
+        // A test may have put a link to the user's own folder on the way.
+        if (fs.realpathSync.native(path.dirname(marker)) !== path.dirname(marker))
+          throw new Error('It has moved.');
         fs.mkdirSync(marker);
         fs.rmdirSync(marker);
         return new Promise<void>((resolve) => this.awaitedMarkers.set(name, resolve));
       });
-      const arrived = Promise.all(arrivals).then(() => true);
+      const arrived = Promise.all(arrivals).then(() => 'arrived' as const);
       // After a pause of this process, timers fire before the events that were waiting are read.
-      const timedOut = sleep(MARKER_WAIT_MS, undefined, timer).then(() => sleep(10, false, timer));
+      const timedOut = sleep(MARKER_WAIT_MS, undefined, timer).then(() =>
+        sleep(10, 'timed-out' as const, timer),
+      );
       return await Promise.race([arrived, timedOut]);
     } catch {
-      return false;
+      return 'not-written';
     } finally {
       timer.abort();
       this.awaitedMarkers.clear();
