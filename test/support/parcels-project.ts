@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { PYTHON } from './python-interpreter';
 import { createTempFolder, TestRepository, type FileChanges } from './test-repository';
 import { POLL_OPTIONS } from './polling';
 
@@ -50,7 +49,7 @@ export function createParcelsRepository(more: FileChanges = {}): TestRepository 
 }
 
 export function linkPytestEnvironment(repository: TestRepository): TestRepository {
-  fs.symlinkSync(path.dirname(path.dirname(PYTHON)), path.join(repository.root, '.venv'), 'junction');
+  repository.createVirtualEnvironment();
   return repository;
 }
 

@@ -68,11 +68,7 @@ def _find_reference(module: str, name: str) -> Any:
 
 def _is_project_module(module: Any) -> bool:
     file = getattr(module, "__file__", None)
-    return (
-        isinstance(file, str)
-        and run_context.to_relative_path(file, run_context.plan["copy"]) is not None
-        and "-packages" not in file
-    )
+    return isinstance(file, str) and run_context.is_project_code(file)
 
 
 def _serialize_class(cls: type) -> dict[str, Any]:
@@ -89,9 +85,7 @@ def _is_raised_on_purpose(error: BaseException) -> bool:
         return False
     code = innermost.tb_frame.f_code
     is_raise = dis.opname[code.co_code[innermost.tb_lasti]] == "RAISE_VARARGS"
-    return isinstance(error, SystemExit) or (
-        is_raise and run_context.to_relative_path(code.co_filename, run_context.plan["copy"]) is not None
-    )
+    return isinstance(error, SystemExit) or (is_raise and run_context.is_project_code(code.co_filename))
 
 
 class _CallEvaluator:

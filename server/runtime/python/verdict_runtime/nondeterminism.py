@@ -20,7 +20,7 @@ _SET_FUNCTIONS = {"set", "frozenset", "union", "intersection", "difference"}
 @functools.cache
 def _creates_sets(code: CodeType) -> bool:
     file = code.co_filename
-    if file != "<string>" and run_context.to_relative_path(file, run_context.plan["copy"]) is None:
+    if file != "<string>" and not run_context.is_project_code(file):
         return False
     return bool(_SET_FUNCTIONS & set(code.co_names)) or dis.opmap["BUILD_SET"] in code.co_code[::2]
 

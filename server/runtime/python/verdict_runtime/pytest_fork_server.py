@@ -82,10 +82,7 @@ def _report() -> None:
 def _has_imported_project() -> bool:
     """A plugin may import the project early, and forks would then not see edits to those modules."""
     files = (vars(module).get("__file__") for module in sys.modules.values() if type(module) is type(sys))
-    return any(
-        file and run_context.to_relative_path(file, run_context.plan["copy"]) and "-packages" not in file
-        for file in files
-    )
+    return any(file and run_context.is_project_code(file) for file in files)
 
 
 def _serve() -> None:

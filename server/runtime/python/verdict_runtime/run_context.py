@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -153,6 +154,13 @@ def to_relative_path(path: str, root: str) -> str | None:
     if not os.path.normcase(absolute + os.sep).startswith(os.path.normcase(root + os.sep)):
         return None
     return absolute[len(root) + 1 :].replace(os.sep, "/")
+
+
+def is_project_code(path: str) -> bool:
+    """The isolated copy may also hold the project's environment, with its packages and its standard library."""
+    if to_relative_path(path, plan["copy"]) is None or "-packages" in path:
+        return False
+    return not (to_relative_path(sys.prefix, plan["copy"]) and to_relative_path(path, sys.prefix))
 
 
 def to_project_path(path: object) -> str:

@@ -62,10 +62,8 @@ def serialize_name(target: Any) -> Value:
     module = getattr(target, "__module__", None)
     name = getattr(target, "__qualname__", "<")
     found: Any = sys.modules.get(module or "")
-    file = (
-        run_context.to_relative_path(getattr(found, "__file__", None) or os.sep, run_context.plan["copy"])
-        or ""
-    )
+    path = getattr(found, "__file__", None) or os.sep
+    file = run_context.to_project_path(path) if run_context.is_project_code(path) else ""
     for part in name.split("."):
         found = getattr(found, part, None)
     is_in_test_file = any(

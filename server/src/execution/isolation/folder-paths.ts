@@ -24,11 +24,16 @@ function getFlags(platform: NodeJS.Platform): string {
   return platform === 'win32' ? 'gi' : 'g';
 }
 
-/** Makes each path or file URL in `text` that leads into `folder` relative to it. */
-export function stripFolder(text: string, folder: string, platform = process.platform): string {
+/** Makes each path or file URL in `text` that leads into `folder` relative to it, or start with `replacement`. */
+export function stripFolder(
+  text: string,
+  folder: string,
+  platform = process.platform,
+  replacement = '',
+): string {
   const separator = platform === 'win32' ? WINDOWS_SEPARATOR : '/';
   const prefix = `${toUrlPattern(folder, platform)}/|${toPattern(folder, platform)}${separator}`;
-  return text.replace(new RegExp(prefix, getFlags(platform)), '');
+  return text.replace(new RegExp(prefix, getFlags(platform)), replacement);
 }
 
 /** Makes each path in `text` that leads into `from` lead into `to`, with the separator that it had. */

@@ -127,7 +127,7 @@ export class IsolatedCopy {
 
   /** Makes each path or file URL that points into the copy relative. */
   makePathsRelative(text: string): string {
-    return stripFolder(text, this.folder);
+    return stripFolder(stripFolder(text, this.folder), path.dirname(this.folder), process.platform, '../');
   }
 
   /** On a full disk tests fail and events are lost, which would wrongly be blamed on the change. */

@@ -19,6 +19,7 @@ import { checkFileAccess } from './file-access/check-file-access';
 import type { VerificationState } from './verification-state';
 import { runMutationStep } from './mutants/mutation-step';
 import type { MutationState } from './mutants/mutation-state';
+import { withoutToolSettings } from './mutants/tool-settings';
 import { checkRemovals } from './removals/check-removals';
 import { checkTestScope } from './suite/check-scope';
 import { findTestEdits, explainUnprovenTestChange } from './suite/test-edits';
@@ -194,8 +195,16 @@ async function runDeepChecks(
     state.mutation = mutation;
     hooks?.onStateChanged();
   };
-  const runMutants = (concurrentRun?: ConcurrentRun): Promise<void> =>
-    runMutationStep(coverage.covered, outcomes, context, recordMutation, concurrentRun);
+  const runMutants = async (concurrentRun?: ConcurrentRun): Promise<void> => {
+    const probedRuns = outcomes.flatMap(({ probed }) => probed ?? []);
+    const targets = await withoutToolSettings(coverage.covered, probedRuns, context.change.candidate);
+    const skipped = coverage.covered
+      .filter((statement) => !targets.includes(statement))
+      .map(({ file }) => file.path);
+    if (skipped.length > 0)
+      state.notes.push(`Taken for a tool's settings, and not mutated: ${formatList(skipped)}.`);
+    await runMutationStep(targets, outcomes, context, recordMutation, concurrentRun);
+  };
 
   // The flaky check needs the removals' findings, and the mutants need its result. Without it, the two can overlap.
   if (request.mutate && !request.flakyCheck && context.config.jobs > 1) {

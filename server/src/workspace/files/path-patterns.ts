@@ -115,6 +115,11 @@ export function isToolingCode(file: string): boolean {
   return TOOLING_CODE.test(file);
 }
 
+/** Such as vitest.config.ts. */
+export function isToolConfig(file: string): boolean {
+  return /\.config\.\w+$/.test(file);
+}
+
 /** Whether a runner may collect `file`, by its name or by its folder. The name of its `project` does not count. */
 export function mayContainTests(file: string, project = '.'): boolean {
   if (isAuxiliaryPath(path.relative(project, file)) || isTestSupportFile(file)) return false;

@@ -9,7 +9,6 @@ import type { VerificationContext } from '../verification-context';
 import type { CoveredStatement } from '../coverage/coverage-sites';
 import { type SuiteOutcome, isSteadyGreen } from '../suite/run-suite';
 import { type MutationState, sortMutantsBySourceOrder } from './mutation-state';
-import { withoutToolSettings } from './tool-settings';
 
 /** The mutants of each covered statement. */
 export async function planStatementMutants(
@@ -45,9 +44,7 @@ export async function runMutationStep(
   concurrentRun?: ConcurrentRun,
 ): Promise<void> {
   const { change, config, executor, progress, shard } = context;
-  const probedRuns = outcomes.flatMap(({ probed }) => probed ?? []);
-  const targets = await withoutToolSettings(covered, probedRuns, change.candidate);
-  const all = interleaveByStatement(await planStatementMutants(targets, config.skipCalls));
+  const all = interleaveByStatement(await planStatementMutants(covered, config.skipCalls));
   const limit = outcomes.every(isSteadyGreen) ? config.maxMutants : 0;
   const mutants = all.filter((_, index) => !shard || index % shard.count === shard.index - 1).slice(0, limit);
 

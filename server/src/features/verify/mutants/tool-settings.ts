@@ -1,10 +1,9 @@
 // Leaves the settings of tools, such as vitest.config.ts, out of mutation: tests are not expected to notice a mutant there.
 import type { ProjectTree } from '../../../model/change';
 import type { TestRun } from '../../../model/run';
+import { isToolConfig } from '../../../workspace/files/path-patterns';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import type { CoveredStatement } from '../coverage/coverage-sites';
-
-const SETTINGS_NAME = /\.config\.\w+$/;
 
 /** Imports among settings do not count, unless other code imports those too. */
 async function isImportedByCode(
@@ -14,7 +13,7 @@ async function isImportedByCode(
 ): Promise<boolean> {
   visited.add(file);
   for (const importer of await graph.findImporters([file])) {
-    if (!SETTINGS_NAME.test(importer.file)) return true;
+    if (!isToolConfig(importer.file)) return true;
     if (!visited.has(importer.file) && (await isImportedByCode(importer.file, graph, visited))) return true;
   }
   return false;
@@ -28,7 +27,7 @@ export async function withoutToolSettings(
 ): Promise<CoveredStatement[]> {
   const isReachedByTest = ({ probes }: CoveredStatement): boolean =>
     probes.some(({ id }) => probedRuns.some(({ hits }) => [...(hits.get(id) ?? [])].some(Boolean)));
-  const settings = new Set(covered.map(({ file }) => file.path).filter((path) => SETTINGS_NAME.test(path)));
+  const settings = new Set(covered.map(({ file }) => file.path).filter((path) => isToolConfig(path)));
   if (settings.size === 0) return covered;
   for (const statement of covered) if (isReachedByTest(statement)) settings.delete(statement.file.path);
   const graph = new ImportGraph(tree);
