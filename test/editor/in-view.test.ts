@@ -47,6 +47,8 @@ test(
       JSON.stringify({ folders: [alpha, beta].map(({ root }) => ({ path: root })) }),
     );
     const { page, screen, saveScreenshot, expectBadge } = await openWindow(workspace);
+    // Source Control draws only the rows that fit.
+    await page.setViewportSize({ width: 1400, height: 1400 });
     const expectFirstRow = (text: string) => expect.poll(async () => (await screen.rows())[0]).toBe(text);
     const showAlpha = async () => {
       await page.getByRole('tab', { name: /^shop.js(,|$)/ }).click();
@@ -140,6 +142,7 @@ test(
     await expect.poll(() => screen.editorText()).toMatch(/^\[UNSAFE\].*for the staged changes only/s);
     await expectBadge('Verdict: UNSAFE (staged) in beta');
     await expectFirstRow('beta, UNSAFE, staged');
+    await screen.row(/^fee\.js/).waitFor();
     await saveScreenshot('repositories');
     await page.keyboard.press('ControlOrMeta+;');
     await page.keyboard.press('n');

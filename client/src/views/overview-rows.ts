@@ -159,6 +159,10 @@ function createFixRows(status: RepositoryStatus): OverviewRow[] {
     ...(problem
       ? [{ ...createActionRow(problem.fix.title, 'wrench', 'verdict.fixObstacle'), tooltip: problem.text }]
       : []),
+    // This also keeps a node expanded: VS Code collapses one that had no rows when it was first shown.
+    ...(status.state === 'idle'
+      ? [createActionRow('Verify Working Tree', 'play', 'verdict.verifyWorkingTree')]
+      : []),
     ...(status.state === 'error'
       ? [
           createActionRow('Check the Set-up', 'pulse', 'verdict.doctor'),
