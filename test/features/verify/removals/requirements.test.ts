@@ -93,6 +93,43 @@ describe('Python', () => {
       `${BASE}class A(Base):\n  def «ok|is_ok»(self): return False\n`,
       ['unprovable'],
     ],
+    [
+      'a rename that leaves an override behind',
+      'class B:\n  def «ok|is_ok»(self): return 1\nclass A(B):\n  def ok(self): return 2\n',
+      ['unprovable'],
+    ],
+    [
+      'a rename of a method with its override',
+      'class B:\n  def «ok|is_ok»(self): return 1\nclass A(B):\n  def «ok|is_ok»(self): return 2\n',
+      [],
+    ],
+    [
+      'a mixin that overrides',
+      `${BASE}class M:\n  def ok(self): return False\nclass A(«M, |»Base): pass`,
+      ['base a.py:5'],
+    ],
+    [
+      'a mixin that is still needed',
+      'class M:\n  def ok(self): return False\nclass A«(M)|»:\n  def f(self): self.ok()',
+      ['candidate a.py:4'],
+    ],
+    [
+      'a base class that is renamed',
+      'class «M|N»:\n  def ok(self): return False\nclass A(«M|N»):\n  def f(self): self.ok()',
+      [],
+    ],
+    [
+      'a dead class beside a new one',
+      '«class A:\n  def __init__(self): pass\n  def size(self): pass\n|»def f(x): x.size()\n«|class B:\n  def __init__(self): pass\n»',
+      [],
+    ],
+    [
+      'the last import of a module that registers',
+      { 'a.py': '«import hooks\n|»x = 1', 'hooks.py': '@on("a")\ndef f(): pass\non("b", lambda: 1)\n' },
+      ['base hooks.py:2 hooks.py:3'],
+    ],
+    ['an unused import', { 'a.py': '«import b\n|»x = 1', 'b.py': 'def f(): pass\n' }, []],
+    ['a table that gives way to a class', 'x = «type("A", (), {"f": lambda: 1})()|A()»', []],
     ['a special method', 'class A:\n  x = 1\n«  def __eq__(self, o): return True\n|»', ['base a.py:3']],
     [
       'a setter',
@@ -241,7 +278,7 @@ describe('Python', () => {
     ['an entry with a new key', 'def f(): pass\nT = {«"a"|"b"»: f}', []],
     ['an entry that moves', 'def f(): pass\nT = [1«, f|»]\nU = [2«|, f»]', []],
     ['entries of data', 'LIMIT = 1\ndef f(g):\n  return [1«, "a", LIMIT, g|»]', []],
-    ['a callback that gives way to other code', 'x = «list(map(lambda a: a, b))|list(b)»', []],
+    ['a callback that gives way to other code', 'x = «list(map(lambda a: a, b))|sorted(b)»', []],
 
     ['a decorator that registers', 'def register(c): return c\n«@register\n|»class A: pass', ['unprovable']],
     [
@@ -429,6 +466,11 @@ describe('TypeScript', () => {
         'b.js': "const a = require('./a');\nexports.g = (k) => a[k]();",
       },
       ['base a.js:3'],
+    ],
+    [
+      'the last import of a module that registers',
+      { 'a.ts': "«import './routes';\n|»f();", 'routes.ts': "app.get('/',\n  () => 1);" },
+      ['base a.ts:1', 'base routes.ts:2'],
     ],
     ['a dead export', '«function f() {}\n|»module.exports = { a: 1«, f|» };', []],
 

@@ -17,6 +17,7 @@ import type { SuiteOutcome } from '../suite/run-suite';
 import type { Removal, RemovalContext, RemovalRequirement } from './removal-proof';
 import { findRemovedDecorators } from './removed-decorators';
 import { findRemovedEntries } from './removed-entries';
+import { findRemovedEffectImports } from './removed-imports';
 import { findRemovedMembers } from './removed-members';
 import { findRemovedStatements } from './removed-statements';
 import { SourceIndex } from './source-index';
@@ -56,6 +57,7 @@ export async function findRemovals(sources: AnalyzedFile[], change: Change): Pro
       findRemovedMembers,
       findRemovedDecorators,
       findRemovedStatements,
+      findRemovedEffectImports,
     ]) {
       removals.push(...(await find(file, context)));
     }

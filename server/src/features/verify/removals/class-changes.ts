@@ -11,6 +11,8 @@ export interface LostMember {
   after: LocatedClass;
   /** Set if the name is still there, but a method became a property or a property became a method. */
   replacement?: ClassMember;
+  /** Set if the member is that of a former base class. */
+  inheritedFrom?: LocatedClass;
 }
 
 const hasMember = ({ members }: LocatedClass, name: string): boolean =>
@@ -29,14 +31,41 @@ async function listNewClasses({ sources, base, candidate }: RemovalContext): Pro
   return added;
 }
 
-/** A class that was renamed keeps at least half of its members. */
+/** A class that was renamed keeps half of its members' names, or else is the one new class and has as many members. */
 async function findMovedClass(old: LocatedClass, context: RemovalContext): Promise<LocatedClass | undefined> {
   const added = await listNewClasses(context);
-  const countShared = (other: LocatedClass): number =>
-    old.members.filter(({ name }) => hasMember(other, name)).length;
+  const names = [...new Set(old.members.filter(({ isSpecial }) => !isSpecial).map(({ name }) => name))];
+  const countShared = (other: LocatedClass): number => names.filter((name) => hasMember(other, name)).length;
   const [closest] = added.toSorted((a, b) => countShared(b) - countShared(a));
-  const isRenamed = closest && (added.length === 1 || countShared(closest) * 2 >= old.members.length);
+  const isRenamed =
+    closest &&
+    (countShared(closest) * 2 >= Math.max(names.length, 1) ||
+      (added.length === 1 && closest.members.length === old.members.length));
   return added.find(({ name }) => name === old.name) ?? (isRenamed ? closest : undefined);
+}
+
+/** The members that the class had from a base class of the project which it no longer has. */
+async function findLostInheritedMembers(
+  before: LocatedClass,
+  after: LocatedClass,
+  context: RemovalContext,
+): Promise<LostMember[]> {
+  const { base, candidate } = context;
+  const kept = new Set(after.bases.map(String));
+  if (before.bases.every((name) => kept.has(String(name)))) return [];
+  const current = (await candidate.findLineage(after)).classes;
+  const seen = new Set([...before.members, ...after.members].map(({ name }) => name));
+  const lost: LostMember[] = [];
+  for (const ancestor of (await base.findLineage(before)).classes.slice(1)) {
+    const moved = await findMovedClass(ancestor, context);
+    const isKept = current.some((other) => other === moved || other.name === ancestor.name);
+    for (const member of ancestor.members) {
+      if (!isKept && !seen.has(member.name) && !member.isPrivate)
+        lost.push({ member, before, after, inheritedFrom: ancestor });
+      seen.add(member.name);
+    }
+  }
+  return lost;
 }
 
 function findLostMember(
@@ -68,7 +97,9 @@ export async function findLostMembers(file: AnalyzedFile, context: RemovalContex
   for (const before of await context.base.readClasses(file.basePath)) {
     const index = unmatched.findIndex(({ qualifiedName }) => qualifiedName === before.qualifiedName);
     const after = index >= 0 ? unmatched.splice(index, 1)[0] : await findMovedClass(before, context);
-    if (!after) continue;
+    // A protocol has no objects of its own.
+    if (!after || before.isStructural) continue;
+    lost.push(...(await findLostInheritedMembers(before, after, context)));
     const seen = new Set<string>();
     for (const member of before.members) {
       const found = seen.has(member.name) ? undefined : findLostMember(member, before, after);

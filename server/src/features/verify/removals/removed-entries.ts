@@ -2,6 +2,7 @@
 // test must have called the entry's code on the base.
 import { getLanguage, querySyntax } from '../../../languages/registry';
 import type { TableValue } from '../../../languages/shared/removals/removal-support';
+import { tokenizeStatement } from '../../../languages/shared/syntax/syntax-tokens';
 import { containsSpan } from '../../../model/positions';
 import { flattenStatements, listOwnSpans, type Statement } from '../../../model/statement';
 import type { AnalyzedFile } from '../analyze-files';
@@ -55,13 +56,12 @@ async function isPlainExport(
 }
 
 /** The values that an edit takes out of a statement, with nothing in their place. */
-function findDroppedValues(before: TableValue[], after: TableValue[]): TableValue[] {
+function findDroppedValues(before: TableValue[], after: TableValue[], gainsCode: boolean): TableValue[] {
   const added = subtractValues(after, before, toFullKey);
   const dropped = subtractValues(subtractValues(before, after, toFullKey), added, toPathKey);
   // If the table itself gave way to other code, that code is in its place.
   return dropped.filter(
-    ({ table }) =>
-      added.length === 0 || after.some(({ path }) => table.every((key, index) => key === path[index])),
+    ({ table }) => !gainsCode || after.some(({ path }) => table.every((key, index) => key === path[index])),
   );
 }
 
@@ -125,6 +125,18 @@ async function findCallSites(
     : listInnerFunctionSites(definition);
 }
 
+/** For each entry of the statement that holds code, the probes of which one shows that the code was called. */
+export async function listEntryCallSites(
+  file: string,
+  statement: Statement,
+  index: SourceIndex,
+): Promise<ProbeSite[][]> {
+  const sites: ProbeSite[][] = [];
+  for (const value of await readValues(file, statement, index))
+    sites.push(await findCallSites(file, statement, value, index));
+  return sites.filter(({ length }) => length > 0);
+}
+
 export async function findRemovedEntries(context: RemovalContext): Promise<Removal[]> {
   const { sources, base, candidate } = context;
   const dropped = new Map<TableValue, { file: AnalyzedFile; statement: Statement }>();
@@ -139,7 +151,10 @@ export async function findRemovedEntries(context: RemovalContext): Promise<Remov
       const oldValues = await readValues(file.basePath, before, base);
       if (!oldValues.some(({ code }) => code)) continue;
       const newValues = after ? await readValues(file.path, after, candidate) : [];
-      for (const value of findDroppedValues(oldValues, newValues).filter(({ code }) => code)) {
+      const oldTokens = new Set(tokenizeStatement(before));
+      const gainsCode =
+        after !== undefined && tokenizeStatement(after).some((token) => !oldTokens.has(token));
+      for (const value of findDroppedValues(oldValues, newValues, gainsCode).filter(({ code }) => code)) {
         if (await isPlainExport(value, before, file, context)) continue;
         dropped.set(value, { file, statement: before });
       }

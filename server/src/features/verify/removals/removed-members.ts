@@ -74,7 +74,8 @@ class MemberRemovalCheck {
   }
 
   async listRemovals(): Promise<Removal[]> {
-    const { member, replacement } = this.lost;
+    const { member, replacement, inheritedFrom } = this.lost;
+    if (inheritedFrom) return this.checkInheritedMember(inheritedFrom);
     if (replacement)
       return [await this.requireUsesRun(`is now a ${replacement.kind === 'method' ? 'method' : 'property'}`)];
     const statement = await findStatement(this.file.basePath, member.span, this.context.base);
@@ -87,6 +88,21 @@ class MemberRemovalCheck {
       ...(statement && member.kind === 'field' ? await this.checkField(statement) : []),
       ...(isInherited ? [] : [await this.requireUsesRun('was removed')]),
     ];
+  }
+
+  /** A member of a former base class that hid another one must have been used. Any other must not be needed. */
+  private async checkInheritedMember(ancestor: LocatedClass): Promise<Removal[]> {
+    const { file, name } = this;
+    const { member, before } = this.lost;
+    const statement = await findStatement(ancestor.file, member.span, this.context.base);
+    const placement = member.probes?.read ?? statement?.placement;
+    const mayOverride = this.provider ?? member.isSpecial ?? false;
+    const removals = this.provider ? [] : [await this.requireUsesRun('is no longer inherited')];
+    if (!placement || !(mayOverride || (this.lineage.hasUnknownBase && member.kind === 'method')))
+      return removals;
+    const message = `\`${before.name}\` no longer inherits \`${ancestor.name}.${name}\`, and no test used that before the change. Review that by hand, or first commit a test that uses it.`;
+    const requirement = { offset: before.span.start, sites: [{ file: ancestor.file, placement }], message };
+    return [{ file, version: 'base', requirements: [requirement] }, ...removals];
   }
 
   /** A method that calls `super().name` shows that a base class has the name. */
@@ -145,8 +161,9 @@ class MemberRemovalCheck {
   private async checkMethod(definition: Statement): Promise<Removal[]> {
     const { file, name, provider, usage, lost } = this;
     if (await this.wasMovedToProvider(definition)) return [];
-    if (provider && !lost.member.isPrivate && (await this.wasRenamed(definition))) {
-      const message = `\`${name}\` was renamed, so it no longer overrides \`${provider.name}.${name}\`. Review that by hand.`;
+    const related = lost.member.isPrivate ? undefined : (provider ?? (await this.findDefiningSubclass()));
+    if (related && (await this.wasRenamed(definition))) {
+      const message = `\`${name}\` was renamed here, but not in \`${related.name}\`, so the one no longer overrides the other. Rename both, or review that by hand.`;
       return [createUnprovableRemoval(file, definition.span.start, message)];
     }
     const statements = flattenStatements([definition]);
@@ -177,7 +194,7 @@ class MemberRemovalCheck {
 
   private async requireUsesRun(event: string): Promise<Removal> {
     const { file, name, usage, context } = this;
-    const offset = this.lost.member.span.start;
+    const offset = (this.lost.inheritedFrom ? this.lost.before : this.lost.member).span.start;
     const isUnique = usage.definers.length === 0 && !usage.isDefinedElsewhere;
     const mayBeInherited = this.lineage.hasUnknownBase;
     const requirements: RemovalRequirement[] = [];
@@ -187,7 +204,7 @@ class MemberRemovalCheck {
       // A use that cannot fail proves nothing by running, unless something else may have the member.
       const isCertain =
         use.isSilent &&
-        (isUnique || (use.isOnClass && !mayBeInherited && !(await this.isDefinedBySubclass())));
+        (isUnique || (use.isOnClass && !mayBeInherited && !(await this.findDefiningSubclass())));
       requirements.push({
         offset,
         sites: isCertain ? [] : await findUseSite(use, context.candidate),
@@ -208,11 +225,12 @@ class MemberRemovalCheck {
     return { file, version: 'candidate', requirements };
   }
 
-  private async isDefinedBySubclass(): Promise<boolean> {
+  private async findDefiningSubclass(): Promise<LocatedClass | undefined> {
     for (const definer of this.usage.definers) {
-      if ((await this.context.candidate.findLineage(definer)).classes.includes(this.lost.after)) return true;
+      if ((await this.context.candidate.findLineage(definer)).classes.includes(this.lost.after))
+        return definer;
     }
-    return false;
+    return undefined;
   }
 }
 

@@ -38,8 +38,12 @@ const TABLE_SYNTAX: TableSyntax = {
   },
   splitItemAssignment: (node) => {
     const key = node.type === 'assignment_expression' ? getField(node, 'left') : undefined;
-    const isItem = key?.type === 'subscript_expression' || key?.type === 'member_expression';
-    return isItem ? { key, value: getField(node, 'right') } : undefined;
+    const value = getField(node, 'right');
+    // `cart.owner = new Owner()` sets a field, while `handlers.refund = refund` adds an entry.
+    const isItem =
+      key?.type === 'subscript_expression' ||
+      (key?.type === 'member_expression' && value !== undefined && !getField(value, 'arguments'));
+    return isItem ? { key, value } : undefined;
   },
   describeCode,
 };
