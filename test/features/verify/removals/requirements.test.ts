@@ -277,6 +277,16 @@ describe('Python', () => {
     ['an entry with new code', 'T = {"a": «lambda: 1|None»}', []],
     ['an entry with a new key', 'def f(): pass\nT = {«"a"|"b"»: f}', []],
     ['an entry that moves', 'def f(): pass\nT = [1«, f|»]\nU = [2«|, f»]', []],
+    [
+      'what a factory returns',
+      'def make():\n  def run(): pass\n  return run\nT = [1«, make()|»]',
+      ['base a.py:2'],
+    ],
+    [
+      'the result of a function with a lambda inside',
+      'def g():\n  xs.sort(key=lambda x: x)\n  return 1\nT = [1«, g()|»]',
+      [],
+    ],
     ['entries of data', 'LIMIT = 1\ndef f(g):\n  return [1«, "a", LIMIT, g|»]', []],
     ['a callback that gives way to other code', 'x = «list(map(lambda a: a, b))|sorted(b)»', []],
 

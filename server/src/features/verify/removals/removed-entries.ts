@@ -87,6 +87,20 @@ function listInnerFunctionSites({ file, statement }: Definition): ProbeSite[] {
   });
 }
 
+/** Whether a `return` of the definition holds a function, or names one that is defined inside it. */
+function returnsFunction({ children }: Statement): boolean {
+  const statements = flattenStatements(children);
+  const innerNames = statements.flatMap(({ binding }) =>
+    binding?.kind === 'definition' ? binding.names : [],
+  );
+  return statements.some(
+    (statement) =>
+      statement.category === 'return_statement' &&
+      (statement.branches.some(({ name }) => name === FUNCTION_BODY) ||
+        tokenizeStatement(statement).some((token) => innerNames.includes(token))),
+  );
+}
+
 /** Gives no site for a value that holds no code of the project. */
 async function findCallSites(
   file: string,
@@ -120,9 +134,9 @@ async function findCallSites(
     target.category.startsWith('function') || target.branches.some(({ name }) => name === FUNCTION_BODY);
   if (code.kind === 'reference') return isFunction ? [{ file, placement: code.called }] : [];
   // `handler.bind(this)` holds the function itself, and `requireRole('admin')` holds the function that it returns.
-  return rest.length > 0 && isFunction && target.placement
-    ? [{ file: definition.file, placement: target.placement }]
-    : listInnerFunctionSites(definition);
+  if (rest.length > 0)
+    return isFunction && target.placement ? [{ file: definition.file, placement: target.placement }] : [];
+  return returnsFunction(target) ? listInnerFunctionSites(definition) : [];
 }
 
 /** For each entry of the statement that holds code, the probes of which one shows that the code was called. */
