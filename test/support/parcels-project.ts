@@ -45,10 +45,10 @@ export function createParcelsRepository(more: FileChanges = {}): TestRepository 
     'tests/test_parcels.py': BASE_TESTS,
   };
   const change = { 'parcels.py': CHANGED_SOURCE, 'tests/test_parcels.py': CHANGED_TESTS, ...more };
-  return linkPytestEnvironment(new TestRepository(base, change, 'parcels'));
+  return addPytestEnvironment(new TestRepository(base, change, 'parcels'));
 }
 
-export function linkPytestEnvironment(repository: TestRepository): TestRepository {
+export function addPytestEnvironment(repository: TestRepository): TestRepository {
   repository.createVirtualEnvironment();
   return repository;
 }

@@ -13,7 +13,7 @@ import {
 import { createTempFolder, type FileChanges, lines, TestRepository } from '../../support/test-repository';
 import { POLL_OPTIONS } from '../../support/polling';
 import { TestEditor } from './test-editor';
-import { linkPytestEnvironment } from '../../support/parcels-project';
+import { addPytestEnvironment } from '../../support/parcels-project';
 
 /** Makes the suite slow enough that the affected tests are run before it. */
 const SLOW_MS = 1000;
@@ -72,7 +72,7 @@ test.for(PROJECTS)('%s gives provisional findings', async ([runner, source, test
   const pauseFile = path.join(createTempFolder(), 'pauseFile');
   const project = new TestRepository(files(JSON.stringify(pauseFile)), { [source]: SAFE_EDIT });
   const client = await TestEditor.start(
-    (runner === 'pytest' ? linkPytestEnvironment(project) : project.withNodeModules()).root,
+    (runner === 'pytest' ? addPytestEnvironment(project) : project.withNodeModules()).root,
   );
   const messages = (file: string) =>
     client.getDiagnostics(file).map(({ code, message }) => `${code} ${message}`);

@@ -157,7 +157,7 @@ def to_relative_path(path: str, root: str) -> str | None:
 
 
 def is_project_code(path: str) -> bool:
-    """The isolated copy may also hold the project's environment, with its packages and its standard library."""
+    """The isolated copy may also hold an environment, with its packages and its standard library."""
     if to_relative_path(path, plan["copy"]) is None or "-packages" in path:
         return False
     return not (to_relative_path(sys.prefix, plan["copy"]) and to_relative_path(path, sys.prefix))
