@@ -102,7 +102,26 @@ describe('with the features of vitest', () => {
   });
   const each = (rows: string) =>
     exact('total', `it.each(${rows})('%i, %i: %i', (a, b, n) => { expect(total(a, b)).toBe(n); });`);
+  const objects = (title: string, ...rows: string[]) =>
+    exact(
+      'total',
+      `const rows = [${rows.join()}];`,
+      `for (const t of rows) it(\`${title} \${t.a}\`, () => { expect(total(t.a, 3)).toBe(t.n); });`,
+    );
+  const OBJECTS = objects('times', '{ a: 2, n: 6 }', '{ a: 3, n: 9 }');
   check(project, [
+    [
+      'a table with a new title and new rows',
+      OBJECTS,
+      { ...BROKEN, ...objects('plus', '{ a: 0, n: 3 }', '{ a: 3, n: 6 }', '{ a: 2, n: 5 }') },
+      MOVED,
+    ],
+    [
+      'a table with a new title and a dropped row',
+      OBJECTS,
+      { ...BROKEN, ...objects('plus', '{ a: 3, n: 6 }') },
+      WEAKENED,
+    ],
     [
       'an added mock',
       {},

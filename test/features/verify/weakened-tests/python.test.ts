@@ -342,6 +342,19 @@ describe('removed and renamed code', () => {
       WEAKENED,
     ],
     [
+      'a removed keyword that is now ignored',
+      {
+        'shop.py': SHOP_PY + lines('def fee(amount, rate=1, **more):', '    return amount * rate'),
+        ...exact('def test_exact():', '    assert shop.fee(1, rate=2) == 2'),
+      },
+      {
+        'shop.py': SHOP_PY + lines('def fee(amount, **more):', '    rate = 1', '    return amount * rate'),
+        [FILE]: null,
+        'tests/test_fee.py': lines('import shop', 'def test_fee(): shop.fee(1)'),
+      },
+      REMOVED,
+    ],
+    [
       'a removed route',
       {
         'shop.py': SHOP_PY + ROUTES + ROUTE,

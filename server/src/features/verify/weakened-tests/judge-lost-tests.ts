@@ -1,4 +1,5 @@
 // Decides for each lost test whether its code is gone, its expectation moved with the behaviour, or it was weakened.
+import { groupBy } from '../../../model/group-by';
 import { testKey } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { listTestFiles, testLabel } from '../../../model/test';
@@ -105,20 +106,25 @@ export async function judgeLostTests(
   if (files.length > 0) progress('Running the new versions of those tests on the old code');
   const onOldCode = files.length > 0 ? await newTests.run(outcome, runsAll ? 'all' : files) : [];
 
-  const unclaimed = new Set(onOldCode.filter(({ failure }) => failure));
+  const failures = groupBy(
+    onOldCode.filter(({ failure }) => failure),
+    testKey,
+  );
+  const claimed = new Set<CrossedResult>();
   const findFailure = async ({ lost, versions }: OpenTest): Promise<CrossedResult | undefined> => {
     for (const key of versions.results.map(testKey)) {
-      for (const result of unclaimed) {
-        if (testKey(result) === key && (await isOwnFailure(result, lost, newTests))) return result;
+      for (const result of failures.get(key) ?? []) {
+        const isFree = versions.isShared || !claimed.has(result);
+        if (isFree && (await isOwnFailure(result, lost, newTests))) return result;
       }
     }
     return undefined;
   };
-  // Sharing comes first, since a claim takes the failure away. Then those with the fewest choices choose.
+  // The tests that were matched by their calls claim first, and then those with the fewest choices.
   const rank = ({ versions }: OpenTest): number => (versions.isShared ? 0 : versions.results.length);
   for (const test of open.toSorted((a, b) => rank(a) - rank(b))) {
     const failure = await findFailure(test);
-    if (failure && !test.versions.isShared) unclaimed.delete(failure);
+    if (failure) claimed.add(failure);
     if (failure) judgements.moved.push(testLabel(test.lost));
     else judgements.weakened.push(describeWeakened(test.lost, oldTests, outcome));
   }

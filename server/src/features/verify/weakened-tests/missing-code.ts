@@ -190,7 +190,7 @@ export class MissingCode {
 
   /**
    * The functions that accept one of these arguments only in the first version. Unless the call crashed, a keyword
-   * that the body still mentions may be read from an object of options.
+   * may still be read from an object of options.
    */
   listFunctionsLackingParameter(
     { keywords, positionalCount }: CallArguments,
@@ -202,8 +202,10 @@ export class MissingCode {
       if (!before || !versions) return [];
       const isKept = (keyword: string): boolean =>
         versions.some(
-          ({ parameters, body }) =>
-            !parameters || parameters.names.includes(keyword) || (!hasCrashed && body.includes(keyword)),
+          ({ parameters }) =>
+            !parameters ||
+            parameters.names.includes(keyword) ||
+            (!hasCrashed && parameters.optionKeys.includes(keyword)),
         );
       const byKeyword = keywords.some((keyword) => before.names.includes(keyword) && !isKept(keyword));
       const byPosition =

@@ -13,6 +13,8 @@ import type { LocatedTest } from './test-code-index';
 export interface Successor extends LocatedTest {
   /** The rows of its table that make one of the old test's calls. Undefined if any row may stand in. */
   rows?: number[];
+  /** If not, it only has the old test's title or body. */
+  makesSameCalls?: boolean;
 }
 
 export interface NewVersions {
@@ -73,12 +75,16 @@ export class NewVersionFinder {
     const row = located && findRowIndex(lost, located, baseResults);
     const isGone = ownResults.length === 0 || (sameName.length === 0 && row !== undefined);
     const successors = located ? await this.findSuccessors(located, row) : [];
-    const sameCalls = successors
-      .filter(({ test }) => (test === own?.test ? row !== undefined : isGone))
-      .flatMap((successor) => this.listResults(successor));
+    const eligible = successors.filter(({ test }) => (test === own?.test ? row !== undefined : isGone));
+    const sameCalls = eligible.filter(({ makesSameCalls }) => makesSameCalls);
+    const successorResults = (sameCalls.length > 0 ? sameCalls : eligible).flatMap((successor) =>
+      this.listResults(successor),
+    );
     return {
-      results: [...new Set([...sameCalls, ...editedRows])].filter(({ outcome }) => outcome === 'passed'),
-      isShared: row !== undefined && ownResults.length === 0,
+      results: [...new Set([...successorResults, ...editedRows])].filter(
+        ({ outcome }) => outcome === 'passed',
+      ),
+      isShared: row !== undefined && ownResults.length === 0 && sameCalls.length > 0,
     };
   }
 
@@ -103,6 +109,7 @@ export class NewVersionFinder {
       return keys.length > 0 && keys.every((key) => otherKeys.has(key));
     };
 
+    const newPath = this.oldTests.findOtherPath(old.file.path);
     const successors: Successor[] = [];
     for (const { located, before } of await this.listChangedTests()) {
       const { name, normalizedSyntax, table } = located.test;
@@ -114,14 +121,15 @@ export class NewVersionFinder {
         getTestTitle(name) === getTestTitle(old.test.name) &&
         calls.every(({ callee }) => callees.has(callee));
       const hasSameBody =
-        normalizedSyntax === old.test.normalizedSyntax && (!table || table.rows.length === rows.length);
+        normalizedSyntax === old.test.normalizedSyntax &&
+        (located.file.path === newPath || !table || table.rows.length === rows.length);
       if (makesAll(newRows)) {
         const repeats = (others: TestCall[]): boolean =>
           others.length > 0 && others.every((call) => keys.includes(toKey(call)));
         const whole = newRows.flatMap((others, index) =>
           makesAll([others]) || repeats(others) ? index : [],
         );
-        successors.push({ ...located, rows: whole });
+        successors.push({ ...located, rows: whole, makesSameCalls: true });
       } else if (!before && (hasSameTitle || hasSameBody)) {
         successors.push({
           ...located,

@@ -57,8 +57,16 @@ function readPath(node: Node | undefined): string[] {
   return node && owner.length > 0 ? [...owner, getMemberName(node)?.text ?? ''] : [];
 }
 
-function readArguments(call: Node): CallArguments {
-  const values = getArgumentNodes(call);
+/** The arguments with which `node` is called, at once or through `functools.partial`. */
+function findArguments(node: Node): Node[] | undefined {
+  if (node.parent && isCallee(node)) return getArgumentNodes(node.parent);
+  const call = node.parent?.parent;
+  if (call?.type !== 'call' || readPath(getField(call, 'function')).at(-1) !== 'partial') return undefined;
+  const [first, ...rest] = getArgumentNodes(call);
+  return first?.id === node.id ? rest : undefined;
+}
+
+function readArguments(values: Node[]): CallArguments {
   const named = values.flatMap((value) =>
     value.type === 'object' ? getNamedChildren(value) : value.type === 'keyword_argument' ? [value] : [],
   );
@@ -72,12 +80,13 @@ function readArguments(call: Node): CallArguments {
 }
 
 function describeUse(node: Node): Pick<CodeReference, 'chain' | 'isStatement' | 'call'> {
+  const values = findArguments(node);
   let chain = node;
   while (chain.parent && (isField(chain, 'object') || isCallee(chain))) chain = chain.parent;
   return {
     chain: getNodeSpan(chain),
     isStatement: chain.parent?.type === 'expression_statement',
-    call: node.parent && isCallee(node) ? readArguments(node.parent) : undefined,
+    call: values && readArguments(values),
   };
 }
 

@@ -4,6 +4,14 @@ import { getArgumentNodes, getNameChain, getStringContent } from '../syntax/call
 import { findNamedFunctionNodes, toNamedFunction } from '../syntax/named-functions';
 import { findDescendants, getAncestors, getField, getNamedChildren } from '../syntax/nodes';
 
+export interface SourceParameters {
+  /** Those that a caller can name. */
+  names: string[];
+  positionalCount: number;
+  /** The keys that the body may read from an object of options. */
+  optionKeys: string[];
+}
+
 export interface SourceDefinition {
   name: string;
   /** The class, object or function that holds it. Empty at the top of a module. */
@@ -11,7 +19,7 @@ export interface SourceDefinition {
   /** The names and literals of its body, separated by spaces. Empty for a field. */
   body: string;
   /** Only a function has them. A constructor is listed under the name of its class too. */
-  parameters?: { names: string[]; positionalCount: number };
+  parameters?: SourceParameters;
 }
 
 /** A handler that is registered under a string, such as a URL path or a command's name. */
@@ -45,7 +53,7 @@ function listParameterNames(parameter: Node): string[] {
   return inner ? listParameterNames(inner) : [parameter.text];
 }
 
-function readParameters(node: Node): SourceDefinition['parameters'] {
+function readParameters(node: Node): SourceParameters {
   const single = getField(node, 'parameter');
   const all = (single ? [single] : getNamedChildren(getField(node, 'parameters'))).filter(
     ({ text }) => !RECEIVER_NAME.test(text) && text !== '/' && !text.startsWith('**'),
@@ -57,7 +65,16 @@ function readParameters(node: Node): SourceDefinition['parameters'] {
   const named = takesKeywords
     ? all
     : all.flatMap((parameter) => findDescendants(parameter, ['object_pattern']));
-  return { names: named.flatMap(listParameterNames), positionalCount };
+  const keys = findDescendants(getField(node, 'body') ?? node, [
+    'string',
+    'property_identifier',
+    'shorthand_property_identifier_pattern',
+  ]);
+  return {
+    names: named.flatMap(listParameterNames),
+    positionalCount,
+    optionKeys: keys.map((key) => getStringContent(key) ?? key.text),
+  };
 }
 
 function readFunction(node: Node): SourceDefinition[] {
@@ -94,6 +111,7 @@ function readClass(node: Node, functions: SourceDefinition[]): SourceDefinition[
   const parameters = constructor?.parameters ?? {
     names: node.type === 'class_definition' ? declared : [],
     positionalCount: Infinity,
+    optionKeys: [],
   };
   return [
     { name, owner: '', body: listTokens(getField(node, 'body')).join(' '), parameters },

@@ -2,9 +2,16 @@
 import type { Node } from 'web-tree-sitter';
 import { containsSpan, type Span } from '../../../model/positions';
 import { getArgumentNodes, getNameChain, getStringContent } from '../syntax/call-parts';
-import { findDescendants, getAncestors, getField, getNodeSpan } from '../syntax/nodes';
+import { findDescendants, getAncestors, getField, getNodeSpan, unwrapParentheses } from '../syntax/nodes';
 import type { DeclaredTest } from './declared-test';
-import { combineTables, findOnlyValue, isForEachLoop, readLoopTable, type TableRow } from './test-table';
+import {
+  combineTables,
+  findOnlyValue,
+  isForEachLoop,
+  readLoopTable,
+  readProperty,
+  type TableRow,
+} from './test-table';
 
 export interface TestCall {
   /** The last name of the callee, so that `calc.add` and `add` are the same. */
@@ -16,6 +23,7 @@ export interface TestCall {
 }
 
 const ASSERTION_CALLEE = /^(expect|assert)|^pytest\.|^(self|t)\.(assert|subTest$)/;
+const TYPE_ASSERTION = /^(as|satisfies|non_null)_expression$/;
 const MAX_INLINING_DEPTH = 4;
 
 /** The calls other than assertions, each with the names in its callee. */
@@ -39,6 +47,15 @@ const findNode = (root: Node, { start, end }: Span): Node => root.namedDescendan
 
 function renderValue(node: Node, row: TableRow, test: Node, depth = 0): string {
   if (node.isExtra || node.type === ',') return '';
+  const inner = unwrapParentheses(node);
+  const typed = TYPE_ASSERTION.test(inner.type) && inner.firstNamedChild;
+  if (typed) return renderValue(typed, row, test, depth);
+  const rowObject =
+    node.type === 'member_expression' ? row.get(getField(node, 'object')?.text ?? '') : undefined;
+  const property =
+    rowObject &&
+    readProperty(findNode(node.tree.rootNode, rowObject), getField(node, 'property')?.text ?? '');
+  if (property && depth < MAX_INLINING_DEPTH) return renderValue(property, row, test, depth + 1);
   const content = getStringContent(node);
   if (content !== undefined && !content.includes('{')) return JSON.stringify(content);
   if (node.childCount > 0 && content === undefined) {

@@ -2,7 +2,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../../model/positions';
 import { getArgumentNodes, getStringContent } from '../syntax/call-parts';
-import { findDescendants, getField, getNamedChildren, getNodeSpan } from '../syntax/nodes';
+import { findDescendants, getAncestors, getField, getNamedChildren, getNodeSpan } from '../syntax/nodes';
 
 /** The expression that each variable stands for. */
 export type TableRow = Map<string, Span>;
@@ -68,11 +68,28 @@ function bindPattern(pattern: Node, value: Node): TableRow {
   );
 }
 
+/** The value of the variable in the nearest scope that assigns it. */
+function findVariableValue(variable: Node): Node | undefined {
+  const scopes = getAncestors(variable).filter(({ type, parent }) => !parent || type.endsWith('block'));
+  for (const scope of scopes) {
+    const value = findOnlyValue(variable.text, scope);
+    if (value) return value;
+  }
+  return undefined;
+}
+
+/** The value that an object literal gives to `key`. */
+export function readProperty(object: Node, key: string): Node | undefined {
+  const hasKey = (pair: Node): boolean =>
+    (getStringContent(getField(pair, 'key')) ?? getField(pair, 'key')?.text) === key;
+  return getField(getNamedChildren(unwrap(object)).find(hasKey), 'value');
+}
+
 /** Reads a list that is written in place, or that a variable of the file holds. */
 export function readTable(list: Node | undefined, bindRow: (row: Node) => TableRow): TestTable | undefined {
   const written = unwrap(list);
   const isNamed = written?.type === 'identifier';
-  const literal = isNamed ? unwrap(findOnlyValue(written.text, written.tree.rootNode)) : written;
+  const literal = isNamed ? unwrap(findVariableValue(written)) : written;
   if (!literal || !LIST_TYPE.test(literal.type)) return undefined;
   const items = getNamedChildren(literal);
   if (items.some(({ type }) => type === 'list_splat' || type === 'spread_element')) return undefined;
