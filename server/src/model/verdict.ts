@@ -69,6 +69,7 @@ function describeUncovered({
   suiteFaults,
 }: VerdictInput): string | false {
   if (filterFindings(findings, 'uncovered-statement').every((finding) => finding.exclusion)) return false;
+  if (covered === total) return 'No test runs the code that evaluates a changed annotation.';
   const share = `only ${covered} of ${pluralize(total, 'changed statement')} ${total === 1 ? 'was' : 'were'} exercised`;
   return suiteFaults.length === 0 ? `Tests pass, but ${share}.` : `In the passing tests, ${share}.`;
 }

@@ -178,3 +178,13 @@ test('a helper among the tests is source if source reaches it through another', 
     'uncovered-statement tests/names.py:1',
   ]);
 });
+
+test('a test is a test under any name, and cannot be weakened unnoticed', async () => {
+  const base = {
+    'pytest.ini': '[pytest]\npython_files = check_*.py\n',
+    'shop.py': SHOP_PY,
+    'check_shop.py': lines('import shop', 'def test_total():', '    assert shop.total(2, 3) == 6'),
+  };
+  const repository = new TestRepository(base, { 'shop.py': BREAKING_EDIT, 'check_shop.py': ['== 6', '> 0'] });
+  expect((await repository.verify()).report.reasonCode).toBe('tests-weakened');
+});

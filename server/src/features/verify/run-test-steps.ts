@@ -1,6 +1,7 @@
 // The steps of a verification that run tests, cheapest first: the suite with its coverage and scope, weakened tests,
 // the witness, removals, flaky tests and mutants. A later step can only lower the verdict.
 import { findRunner } from '../../execution/runners/registry';
+import type { ClassifiedFile } from '../../model/change';
 import type { TestResult } from '../../model/runtime/run-protocol';
 import { type FailedTest, type Finding, filterFindings } from '../../model/results/finding';
 import type { CheckResult } from '../../model/results/report';
@@ -21,6 +22,7 @@ import { runMutationStep } from './mutants/mutation-step';
 import type { MutationState } from './mutants/mutation-state';
 import { withoutToolSettings } from './mutants/tool-settings';
 import { checkRemovals } from './removals/check-removals';
+import { findTestsNamedLikeSource } from './suite/collected-sources';
 import { checkTestScope } from './suite/check-scope';
 import { findTestEdits, explainUnprovenTestChange } from './suite/test-edits';
 import { findFlakyTests, runSuite, type SuiteOutcome } from './suite/run-suite';
@@ -40,7 +42,11 @@ export async function runTestSteps(pipeline: PipelineRun, context: VerificationC
     return;
   }
 
-  const { files, analyzedFiles } = state;
+  const collectedAsTests = await findTestsNamedLikeSource(state.sources, outcomes, context.change);
+  const reclassify = <File extends ClassifiedFile>(file: File): File =>
+    collectedAsTests.has(file.path) ? { ...file, kind: 'test' } : file;
+  const files = state.files.map(reclassify);
+  const analyzedFiles = state.analyzedFiles.map(reclassify);
   const testedChange: TestedChange = {
     files,
     analyzedFiles,
