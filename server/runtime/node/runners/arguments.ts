@@ -1,8 +1,8 @@
 // Reads and rewrites the command line of a runner's own process.
 import { NESTED_VARIABLE } from '../run-context';
 
-/** What may follow a flag as its value: both runners read `--watch false`, and vitest reads `--update none`. */
-const FLAG_VALUE = /^(true|false|new|all|none)$/;
+/** What may follow a flag as its value: as in `--watch false`, `--update none` and `--bail 1`. */
+const FLAG_VALUE = /^(true|false|new|all|none|\d+)$/;
 
 /** `--tags-filter=x` and `--no-tagsFilter.y` are both `tagsFilter`. */
 function optionName(word: string): string {

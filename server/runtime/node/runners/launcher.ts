@@ -4,7 +4,6 @@ import type { RunnerName } from '../../../src/model/test';
 import type { MainScript } from '../main-script';
 import type { HitRecorder } from '../probes/hit-recorder';
 import type { RunContext } from '../run-context';
-import { hasOption } from './arguments';
 
 export interface Launcher {
   runner: RunnerName;
@@ -22,7 +21,8 @@ export function listFileFilters({ plan }: RunContext): string[] {
   return plan.only?.map((file) => path.basename(file).replace(/.*[^\w.-]/, '')) ?? [];
 }
 
-/** A warm runner stops at a failure by itself. */
-export function listBailOptions({ plan }: RunContext): string[] {
-  return plan.bail && !plan.warm && !hasOption(process.argv, ['bail']) ? ['--bail=1'] : [];
+/** Where only the tests count, Verdict decides whether to stop at a failure. A warm runner stops by itself. */
+export function chooseBailOptions({ plan }: RunContext): { remove: string[]; add: string[] } {
+  if (!plan.testsOnly || plan.warm) return { remove: [], add: [] };
+  return { remove: ['bail', '-b'], add: [`--bail=${plan.bail ? 1 : 0}`] };
 }

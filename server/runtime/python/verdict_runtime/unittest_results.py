@@ -36,7 +36,8 @@ def watch() -> None:
             )
         _report_plan(list(_list_cases(test)))
         os.environ[WATCHED_VARIABLE] = "1"
-        self.failfast = self.failfast or run_context.plan["bail"]
+        if run_context.plan["testsOnly"]:
+            self.failfast = run_context.plan["bail"]
         make_result = self._makeResult
         started: set[str] = set()
         vars(self)["_makeResult"] = lambda: _ResultReporter(make_result(), started).result

@@ -1,6 +1,6 @@
 // Rewrites jest's command line, so that it runs once and loads our reporter.
 import { replaceArguments } from '../arguments';
-import { findRuntimeFile, type Launcher, listBailOptions, listFileFilters } from '../launcher';
+import { findRuntimeFile, type Launcher, chooseBailOptions, listFileFilters } from '../launcher';
 import { prependReporter } from './internals';
 
 export const jestLauncher: Launcher = {
@@ -12,9 +12,10 @@ export const jestLauncher: Launcher = {
     const reporter = findRuntimeFile('jest.cjs');
     // The project's reporters can fail its command, so they run whenever the whole command is judged.
     if (!testsOnly && !unobserved) prependReporter(reporter);
+    const bail = chooseBailOptions(run);
     replaceArguments({
       // These would wait for edits, or accept whatever a snapshot now says.
-      remove: ['watch', 'watchAll', 'updateSnapshot', '-u', 'ci'],
+      remove: ['watch', 'watchAll', 'updateSnapshot', '-u', 'ci', ...bail.remove],
       placeholder: '--ci',
       add: [
         '--ci',
@@ -25,7 +26,7 @@ export const jestLauncher: Launcher = {
         ...(testsOnly ? ['--coverage=false'] : []),
         ...(warm?.live ? [] : listFileFilters(run)),
         ...(testsOnly ? ['--reporters=default', `--reporters=${reporter}`] : []),
-        ...listBailOptions(run),
+        ...bail.add,
       ],
     });
   },

@@ -68,7 +68,7 @@ function listen(runner: MochaRunner, run: RunContext, hits: HitRecorder): void {
   };
   const suites = flattenSuites(runner.suite);
   for (const suite of suites) {
-    if (run.plan.bail) suite.bail(true);
+    if (run.plan.testsOnly) suite.bail(run.plan.bail);
     if (run.plan.pick) suite.tests = suite.tests.filter((test) => run.isSelected(identify(test)));
     for (const { file } of [suite, ...suite.tests])
       if (file) run.emit({ event: 'collected', file: run.projectPath(file) });

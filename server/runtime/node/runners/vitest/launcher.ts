@@ -1,7 +1,7 @@
 // Rewrites vitest's command line, so that it runs once and loads our reporter.
 import { pathToFileURL } from 'node:url';
 import { replaceArguments } from '../arguments';
-import { findRuntimeFile, type Launcher, listBailOptions, listFileFilters } from '../launcher';
+import { findRuntimeFile, type Launcher, chooseBailOptions, listFileFilters } from '../launcher';
 
 /** Vite refuses to load a file from outside the project, but leaves a `data:` URL to Node. */
 function createReporterUrl(): string {
@@ -19,15 +19,16 @@ export const vitestLauncher: Launcher = {
   launch(run) {
     if (process.argv[2] === 'watch' || process.argv[2] === 'dev') process.argv[2] = 'run';
     const filters = listFileFilters(run);
+    const bail = chooseBailOptions(run);
     replaceArguments({
       // These would wait for edits, or accept whatever a snapshot now says.
-      remove: ['watch', '-w', 'update', '-u', 'run'],
+      remove: ['watch', '-w', 'update', '-u', 'run', ...bail.remove],
       add: [
         '--run',
         // One warm worker serves all the files.
         ...(run.plan.warm ? filters.slice(0, 1) : filters),
         ...(run.plan.unobserved ? [] : ['--reporter=default', `--reporter=${createReporterUrl()}`]),
-        ...listBailOptions(run),
+        ...bail.add,
       ],
     });
   },

@@ -49,8 +49,3 @@ export function measureSimilarity(a: string, b: string): number {
   }
   return (2 * shared) / (first.length + second.length || 1);
 }
-
-/** A rough form of normalized syntax that needs no syntax tree: only the code's names and literals. */
-export function normalizeToWords(code: string): string {
-  return code.match(/-?[\w$]+/g)?.join(' ') ?? '';
-}
