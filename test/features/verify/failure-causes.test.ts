@@ -104,3 +104,25 @@ test('an invalid file that is named like a test is at fault only if it is collec
   expect((await new TestRepository(ignoring, change).verify()).report.verdict).toBe('SAFE');
   expect((await new TestRepository(PYTHON_SHOP, change).verify()).report.reasonCode).toBe('syntax');
 });
+
+test('the copy knows the remotes of the repository, and cannot push to them', async () => {
+  const change = createPythonTest(
+    'assert os.popen("git remote").read() == "origin\\n"',
+    'assert os.system("git push origin main") != 0',
+  );
+  const repository = new TestRepository(PYTHON_SHOP, change);
+  repository.git('init', '-q', '--bare', '../origin.git');
+  repository.git('remote', 'add', 'origin', path.join(repository.home, 'origin.git'));
+  expect((await repository.verify()).report.verdict).toBe('SAFE');
+});
+
+test("a bundler's alias or virtual style sheet is no broken import", async () => {
+  const base = {
+    ...NODE_SHOP,
+    'vite.config.js': "export default { resolve: { alias: { money: './shop.js' } } };",
+  };
+  const { report } = await new TestRepository(base, {
+    'main.js': "import 'money';\nimport 'uno.css';\n",
+  }).verify();
+  expect(report.reasonCode).toBe('uncovered');
+});

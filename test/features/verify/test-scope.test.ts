@@ -170,3 +170,22 @@ test.each(['tests/test_local.py', 'conftest.py'])('%s proves nothing if git igno
     reason: expect.stringContaining(`git ignores ${file}`),
   });
 });
+
+test('an uncollected file counts even if its tests have other names, or come from shared code', async () => {
+  const ownNames = {
+    ...PYTHON_SHOP,
+    'pytest.ini': '[pytest]\npython_functions = test_* it_*\npython_files = test_*.py should_*.py\n',
+    'should_work.py': 'def it_works():\n    assert 1\n',
+  };
+  await expectNarrowed(
+    new TestRepository(ownNames, { 'shop.py': SAFE_EDIT }),
+    'pytest tests/test_shop.py',
+    'should_work.py',
+  );
+  const shared = { ...NODE_SHOP, 'more.test.js': "require('./shared').declareTests();\n" };
+  await expectNarrowed(
+    new TestRepository(shared, { 'shop.js': SAFE_EDIT }),
+    'node --test shop.test.js',
+    'more.test.js',
+  );
+});

@@ -28,6 +28,7 @@ test.each([
   ['src/openapi.spec.js', 'src/a.js', "import './openapi.spec.js';", 'source'],
   ['src/__fixtures__/seed.js', 'src/a.js', "new Worker('./__fixtures__/seed.js');", 'source'],
   ['eslint.config.js', 'package.json', '{ "exports": { "./lint": "./eslint.config.js" } }', 'source'],
+  ['shop/docs/conf.py', 'shop/__init__.py', '', 'source'],
   ['.ci/release.py', 'tests/test_a.py', 'run([python, ".ci/release.py"])', 'source'],
   ['README.md', 'app/a.py', '"""See README.md"""\n# "README.md"\nfail("see README.md")', 'neutral'],
   ['README.md', 'setup.py', 'open("README.md")', 'neutral'],

@@ -143,7 +143,12 @@ class _CollectionReporter:
         self._found_nodes: dict[str, Any] = {}
         self._opened_collectors: set[str] = set()
         run_context.emit("session", runner="pytest", selection=self._selection)
-        default_globs = ("test_*.py", "*_test.py", "*.py")
+        # Where tests have names of the project's own, Verdict cannot find them by parsing a file.
+        has_own_names = [*config.getini("python_functions"), *config.getini("python_classes")] != [
+            "test",
+            "Test",
+        ]
+        default_globs = ("*.py",) if has_own_names else ("test_*.py", "*_test.py", "*.py")
         run_context.emit(
             "test-patterns",
             globs=[glob for glob in config.getini("python_files") if glob not in default_globs],

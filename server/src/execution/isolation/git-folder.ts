@@ -6,6 +6,16 @@ import type { Git } from '../../workspace/git/git';
 /** The contents of a `.git` folder, by file. */
 export type GitFolderFiles = Map<string, string | Buffer>;
 
+const COPIED_SETTINGS = String.raw`^(user\.(name|email)|core\.(autocrlf|filemode|ignorecase)|remote\..*\.(url|fetch)|branch\..*\.(remote|merge))$`;
+
+/** `line` is as `git config --get-regexp` prints it. The copy knows its remotes, but cannot push to them. */
+function formatSetting(line: string): string {
+  const [, section, name, key, value] = /^(\w+)(?:\.(\S+))?\.(\w+) (.*)/.exec(line) ?? [];
+  if (!section || !key) return '';
+  const header = name === undefined ? section : `${section} ${JSON.stringify(name)}`;
+  return `[${header}]\n${key} = ${JSON.stringify(value)}${key === 'url' ? '\npushurl = /no-push-from-an-isolated-copy' : ''}`;
+}
+
 /** The HEAD file cannot be copied: in a reftable repository it is a stub that names an invalid branch. */
 async function readHead(git: Git): Promise<string> {
   const branch = await git.readText(['symbolic-ref', '--quiet', 'HEAD']);
@@ -19,26 +29,13 @@ export async function readGitFolder(git: Git): Promise<GitFolderFiles> {
   const [paths = '', refs = '', settings = '', head] = await Promise.all([
     git.readText(['rev-parse', ...pathQueries, '--show-object-format', '--shared-index-path']),
     git.readText(['for-each-ref', '--format=%(objectname) %(refname)']),
-    git.readText([
-      'config',
-      '--local',
-      '--get-regexp',
-      '^(user\\.(name|email)|core\\.(autocrlf|filemode|ignorecase))$',
-    ]),
+    git.readText(['config', '--local', '--get-regexp', COPIED_SETTINGS]),
     readHead(git),
   ]);
   const [objects = '', index, shallow, exclude, format, sharedIndex] = paths.split('\n');
   const config = [
     format === 'sha256' ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256' : '',
-    ...settings
-      .split('\n')
-      .map((line) =>
-        line.replace(
-          /^(\w+)\.(\w+) (.*)/,
-          (_, section: string, key: string, value: string) =>
-            `[${section}]\n${key} = ${JSON.stringify(value)}`,
-        ),
-      ),
+    ...settings.split('\n').map(formatSetting),
   ];
   const files: GitFolderFiles = new Map([
     ['config', `${config.join('\n')}\n`],

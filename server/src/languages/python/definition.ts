@@ -31,12 +31,12 @@ export const pythonDefinition: LanguageDefinition = {
   toolFiles: [
     /(^|\/)(py\.typed|\.flake8|\.?pylintrc|\.?mypy\.ini|\.?ruff\.toml|pyrightconfig\.json)$/,
     /(^|\/)\.isort(rc|ignore)?(\.\w+)?$/,
-    /(^|\/)docs?\/(source\/)?(conf\.py|requirements\.(txt|in))$/,
   ],
   testFiles: {
     name: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
     support: /(^|\/)conftest\.py$|\.ambr$/,
     code: /\bTestCase\b|\b(pytest|unittest|doctest)\b|^\s*(async )?def test|^\s*assert\b/m,
+    generatesTests: /^class (Test\w*|\w+Tests?)\(|^test\w* *=/m,
     inspectsInterpreter: /\b(meta_path|path_hooks|sitecustomize)\b|\bsubprocess\b[^]*\bsys\.modules\b/,
     folderSetupFile: 'conftest.py',
     doctests: {

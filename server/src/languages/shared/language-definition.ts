@@ -33,7 +33,7 @@ export interface LanguageDefinition {
   importsAssets?: boolean;
   /** Files that only declare types. */
   typeStubs: RegExp;
-  /** The settings of linters and documentation tools, which no test runs. Case is ignored. */
+  /** The settings of linters and type checkers, which no test runs. Case is ignored. */
   toolFiles: RegExp[];
   /** Matches code that may start a program, which may be in another language. */
   startsProcess: RegExp;
@@ -52,6 +52,8 @@ export interface TestFileConventions {
   support: RegExp;
   /** Matches text that tests something. */
   code: RegExp;
+  /** Matches code that may get tests from elsewhere, as a class does that inherits them. */
+  generatesTests: RegExp;
   /** Matches a test that looks at what Verdict's runtime changes in a process. */
   inspectsInterpreter: RegExp;
   /** The name of a file that the runner loads for all tests in its folder and below, without an import. */

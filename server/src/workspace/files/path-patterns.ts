@@ -24,6 +24,8 @@ const MEDIA_FILE = /\.(png|jpe?g|gif|svg|webp|avif|ico|pdf|mp4|webm|drawio|excal
 const MACHINE_READ_TEXT_FILE =
   /(^|\/)([\w.-]*(requirements|constraints)[\w.-]*|CMakeLists|runtime|version|robots)\.txt$|(^|\/)requirements\//i;
 const DOCS_FOLDER = /(^|\/)(docs?|documentation)\//i;
+const DOCS_TOOL_FILE =
+  /(^|\/)docs?\/(source\/)?(Makefile|make\.bat|conf\.py|requirements\.(txt|in)|(_static|_templates|\.vitepress|\.vuepress)\/.*)$/i;
 const CHANGELOG_FRAGMENT =
   /(^|\/)(\.changeset|\.?changes|(change(log|s)|news)\.d|changelogs?|news|releasenotes)\/.*\.(md|rst|txt|ya?ml|(bug)?fix|feature|doc|misc|removal)$/i;
 const SOURCE_FOLDER = /(^|\/)(src|lib)(\/|$)/;
@@ -42,7 +44,6 @@ const TOOL_FILES = [
   /(^|\/)(Jenkinsfile|verdict\.json|\.(editorconfig|git(ignore|attributes|keep|-blame-ignore-revs)|mailmap|all-contributorsrc)|[\w.-]+\.code-workspace)$/,
   /(^|\/)\.(markdownlint|yamllint)(rc|ignore)?(\.\w+)?$/,
   /(^|\/)\.(cursor|windsurf|cline)(rules|ignore)$/,
-  /(^|\/)docs?\/(source\/)?(Makefile|make\.bat|(_static|_templates|\.vitepress|\.vuepress)\/.*)$/,
   // What editors and file managers leave behind.
   /(^|\/)(\.[^/]+\.sw[a-p]|[^/]+~|#[^/]+#|\.#[^/]+|\._[^/]+|Thumbs\.db|desktop\.ini)$/,
   ...LANGUAGE_DEFINITIONS.flatMap(({ toolFiles, typeStubs }) => [...toolFiles, typeStubs]),
@@ -142,10 +143,13 @@ export function isProseOrMedia(file: string): boolean {
   return PROSE_FILE.test(file) || MEDIA_FILE.test(file);
 }
 
-/** If `file` is a document in a folder of docs or of change fragments, returns the folder that holds that one. */
+/** If `file` belongs in a folder of docs or of change fragments, returns the folder that holds that one. */
 export function findDocsParent(file: string): string | undefined {
   const isDocument = isProseOrMedia(file) || (/\.txt$/i.test(file) && !MACHINE_READ_TEXT_FILE.test(file));
-  const match = CHANGELOG_FRAGMENT.exec(file) ?? (isDocument ? DOCS_FOLDER.exec(file) : null);
+  const match =
+    CHANGELOG_FRAGMENT.exec(file) ??
+    DOCS_TOOL_FILE.exec(file) ??
+    (isDocument ? DOCS_FOLDER.exec(file) : null);
   return match ? file.slice(0, match.index) || '.' : undefined;
 }
 

@@ -5,7 +5,13 @@ import { detectLanguage } from '../../../languages/detect-language';
 import type { TestRun } from '../../../model/run';
 import { createGlobMatcher } from '../../../workspace/settings/globs';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
-import { hasTestName, isAuxiliaryPath, mayContainTests } from '../../../workspace/files/path-patterns';
+import {
+  hasPlainTestName,
+  hasTestName,
+  isAuxiliaryPath,
+  looksLikeTest,
+  mayContainTests,
+} from '../../../workspace/files/path-patterns';
 import { containsTests, findSourceNamedLikeTests } from '../../../workspace/files/test-file-detection';
 import type { SuiteOutcome } from './run-suite';
 import { TOOLCHAINS } from '../../../execution/runners/registry';
@@ -18,7 +24,7 @@ import { findLanguage } from '../../../languages/registry';
 async function findUncollectedTestFiles(
   testFiles: string[],
   collected: Set<string>,
-  mayBeScript: (file: string) => boolean,
+  mayHoldUndeclaredTests: (file: string) => boolean,
   tree: ProjectTree,
 ): Promise<string[]> {
   const builtFiles = [...collected].filter((file) => !tree.isListed(file));
@@ -28,7 +34,8 @@ async function findUncollectedTestFiles(
   const missed: string[] = [];
   for (const file of testFiles) {
     const wasCollected = collected.has(file) || origins.has(file);
-    if (!wasCollected && (mayBeScript(file) || (await containsTests(file, tree)))) missed.push(file);
+    if (!wasCollected && (mayHoldUndeclaredTests(file) || (await containsTests(file, tree))))
+      missed.push(file);
   }
 
   const runnableByImport = missed.filter((file) => findLanguage(file)?.testConventions.importRunsTests);
@@ -38,7 +45,7 @@ async function findUncollectedTestFiles(
     importers.some(
       (importer) => importer.target === file && (collected.has(importer.file) || !hasTestName(file)),
     );
-  const sources = await findSourceNamedLikeTests(missed, tree);
+  const sources = await findSourceNamedLikeTests(missed.filter(looksLikeTest), tree);
   return missed.filter((file) => !sources.has(file) && !runsThroughImport(file));
 }
 
@@ -51,12 +58,13 @@ function listRunnerTestFiles({ suite, run }: SuiteOutcome, tree: ProjectTree): s
   );
 }
 
+function listLoadedFiles({ fileAccesses }: TestRun): string[] {
+  return fileAccesses.flatMap(({ file, place, how }) => (place === 'copy' && how === 'loaded' ? file : []));
+}
+
 /** A runner that is observed says what it collected. Under any other command, a test file must at least be loaded. */
 function listFilesRun({ run }: SuiteOutcome): string[] {
-  if (run.runners.size > 0) return [...run.collected];
-  return run.fileAccesses.flatMap(({ file, place, how }) =>
-    place === 'copy' && how === 'loaded' ? file : [],
-  );
+  return run.runners.size > 0 ? [...run.collected] : listLoadedFiles(run);
 }
 
 /** Those of `testFiles`, and of the files that the runners' settings call tests, that did not run. */
@@ -72,14 +80,21 @@ export function findMissedTestFiles(
     )?.run;
   // A command that runs its tests elsewhere, as in a container, shows nothing either way.
   const isOutOfSight = (file: string): boolean => findUnobservedRun(file)?.started.size === 0;
-  // Without a known runner, a test may be a plain script that declares nothing.
-  const mayBeScript = (file: string): boolean =>
-    findUnobservedRun(file) !== undefined && hasTestName(file) && Boolean(tree.readText(file)?.trim());
-  const expected = new Set([
-    ...testFiles.filter((file) => !isOutOfSight(file)),
-    ...outcomes.flatMap((outcome) => listRunnerTestFiles(outcome, tree)),
-  ]);
-  return findUncollectedTestFiles([...expected], new Set(outcomes.flatMap(listFilesRun)), mayBeScript, tree);
+  const runnerTestFiles = new Set(outcomes.flatMap((outcome) => listRunnerTestFiles(outcome, tree)));
+  const loaded = new Set(outcomes.flatMap(({ run }) => listLoadedFiles(run)));
+  // A test may be a plain script, have a name that the runner's settings choose, or be made by shared code.
+  const mayHoldUndeclaredTests = (file: string): boolean => {
+    const text = loaded.has(file) ? '' : (tree.readText(file) ?? '').trim();
+    if (runnerTestFiles.has(file) || (findUnobservedRun(file) && hasTestName(file))) return text !== '';
+    return hasPlainTestName(file) && (findLanguage(file)?.testFiles.generatesTests.test(text) ?? false);
+  };
+  const expected = new Set([...testFiles.filter((file) => !isOutOfSight(file)), ...runnerTestFiles]);
+  return findUncollectedTestFiles(
+    [...expected],
+    new Set(outcomes.flatMap(listFilesRun)),
+    mayHoldUndeclaredTests,
+    tree,
+  );
 }
 
 /** The files that are named as tests, did not run, and are not missed only because of the folder that they are in. */

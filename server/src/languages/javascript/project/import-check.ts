@@ -31,6 +31,8 @@ const CONFIG_FILE_NAME =
 const PLATFORM_FILE = /\.(ios|android|native|web)\.\w+$/;
 /** Route types that a framework generates, and webpack's inline loaders. */
 const GENERATED_SPECIFIER = /(^|\/)[$+]types|!/;
+/** Such as `uno.css`, which a bundler's plugin provides. */
+const VIRTUAL_STYLE_SHEET = /^[^/]+\.css$/;
 
 export function findUnresolvedImports(
   imports: ImportToCheck[],
@@ -77,7 +79,8 @@ function findImportProblem(
   const isAlias = resolvePathAlias(specifier, importer, project).some(
     (location) => !location.endsWith(`/${specifier}`) && location !== specifier,
   );
-  if (!name || isAlias || HOST_PROVIDED_MODULES.has(name)) return undefined;
+  if (!name || isAlias || VIRTUAL_STYLE_SHEET.test(specifier) || HOST_PROVIDED_MODULES.has(name))
+    return undefined;
   return {
     kind: 'external',
     name: specifier,
@@ -113,7 +116,7 @@ function isPackageAvailable(
   const folders = listParentFolders(importer);
   const [firstSegment = name] = name.split('/');
   const mention = new RegExp(
-    `['"^]${name.replaceAll('.', '\\.')}['"/$]|['"^]${firstSegment}(/[*(]|['"])|^\\s*${firstSegment}\\s*:`,
+    `['"^]${name.replaceAll('.', '\\.')}['"/$]|['"^]${firstSegment}(/[*(]|['"])|(^|[{,])\\s*${firstSegment}\\s*:`,
     'm',
   );
   return project.paths.some((file) => {
