@@ -9,7 +9,7 @@ import {
   PYTHON_SHOP,
   SHOP_JS,
 } from '../../support/shop-projects';
-import { lines, TestRepository } from '../../support/test-repository';
+import { createTempFolder, lines, TestRepository } from '../../support/test-repository';
 
 async function expectCause(repository: TestRepository, words: string) {
   const { report } = await repository.verify();
@@ -125,4 +125,34 @@ test("a bundler's alias or virtual style sheet is no broken import", async () =>
     'main.js': "import 'money';\nimport 'uno.css';\n",
   }).verify();
   expect(report.reasonCode).toBe('uncovered');
+});
+
+test('a package above the repository, or a file in .git, is missing through no fault of the change', async () => {
+  const above = new TestRepository(NODE_SHOP, { 'shop.js': `require('house');\n${SHOP_JS}` });
+  above.env.VERDICT_CACHE_DIR = createTempFolder();
+  await expectCause(above.write({ '../node_modules/house/index.js': '' }), 'lacks node_modules/house');
+  const hook = new TestRepository(PYTHON_SHOP, createPythonTest('open(".git/hooks/pre-push")'));
+  await expectCause(hook.write({ '.git/hooks/pre-push': '' }), 'lacks .git/hooks/pre-push');
+});
+
+test('an import of what exists only at run time is not broken', async () => {
+  const base = {
+    ...PYTHON_SHOP,
+    'old/__init__.py': '',
+    'old/sums.py': 'A = 1\n',
+    'tests/test_old.py': 'import old.sums\n',
+  };
+  const repository = new TestRepository(base, {
+    'old/sums.py': null,
+    'old/__init__.py': 'import sys, shop\nsys.modules["old.sums"] = shop\n',
+    ...createPythonTest(
+      'pathlib.Path("old/made.py").touch()',
+      'import importlib; importlib.invalidate_caches()',
+      'import old.made',
+    ),
+  });
+  expect((await repository.verify()).report.gates).toMatchObject({
+    imports: { passed: true },
+    tests: { passed: true },
+  });
 });

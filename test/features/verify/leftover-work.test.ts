@@ -234,3 +234,41 @@ describe('JavaScript', () => {
     expect([await verifyWith(true), await verifyWith(false)]).toEqual([['coverage-unknown'], ['covered']]);
   });
 });
+
+test.each([
+  [
+    'jobs.py',
+    lines('def left():', '    return 1', 'def kept():', '    return 1'),
+    {
+      'test_jobs.py': lines(
+        'import atexit, jobs, pytest',
+        'def test_a(): atexit.register(jobs.kept)',
+        '@pytest.mark.xfail',
+        'def test_b():',
+        '    atexit.register(jobs.left)',
+        '    assert 0',
+      ),
+    },
+  ],
+  [
+    'jobs.js',
+    lines('exports.left = () => {', '  return 1; };', 'exports.kept = () => {', '  return 1; };'),
+    {
+      'package.json': '{ "scripts": { "test": "node --test" } }',
+      'jobs.test.js': lines(
+        "const test = require('node:test'), jobs = require('./jobs');",
+        "test('a', () => { jobs.kept(); });",
+        "test('b', { todo: true }, () => { process.on('exit', jobs.left); throw 1; });",
+      ),
+    },
+  ],
+])('an exit handler that an expected failure registers proves nothing in %s', async (file, source, tests) => {
+  const repository = new TestRepository(
+    { ...tests, [file]: source },
+    { [file]: source.replaceAll('1', '2') },
+  );
+  expect(await repository.verifyAndSummarize()).toEqual([
+    'UNPROVEN uncovered',
+    `uncovered-statement ${file}:2`,
+  ]);
+});

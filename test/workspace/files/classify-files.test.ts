@@ -29,6 +29,8 @@ test.each([
   ['src/__fixtures__/seed.js', 'src/a.js', "new Worker('./__fixtures__/seed.js');", 'source'],
   ['eslint.config.js', 'package.json', '{ "exports": { "./lint": "./eslint.config.js" } }', 'source'],
   ['shop/docs/conf.py', 'shop/__init__.py', '', 'source'],
+  ['src/__mocks__/pay.js', 'src/a.js', 'import(`./__mocks__/${kind}.js`);', 'source'],
+  ['app/tests/fake.py', 'app/settings.py', 'BACKEND = "app.tests.fake.Backend"', 'source'],
   ['.ci/release.py', 'tests/test_a.py', 'run([python, ".ci/release.py"])', 'source'],
   ['README.md', 'app/a.py', '"""See README.md"""\n# "README.md"\nfail("see README.md")', 'neutral'],
   ['README.md', 'setup.py', 'open("README.md")', 'neutral'],

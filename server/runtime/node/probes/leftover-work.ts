@@ -10,6 +10,7 @@ import type { HitOwner } from '../../../src/model/runtime/run-protocol';
 
 // Taken now, before a test can fake it.
 const { queueMicrotask } = globalThis;
+const emitter: NodeJS.EventEmitter = process;
 
 /** Worker threads inherit this key of the environment data. */
 const THREAD_OWNER = 'verdict:owner';
@@ -29,6 +30,8 @@ interface IdRange {
   test: WatchedTest;
   start: number;
   end: number;
+  /** The process's listeners for its end, as the test began. */
+  exitListeners: unknown[];
 }
 
 /** What a callback shares with all the work that it goes on to start. */
@@ -40,6 +43,10 @@ interface Origin {
 }
 
 const nextAsyncId = (): number => new AsyncResource('verdict', { requireManualDestroy: true }).asyncId();
+
+const EXIT_EVENTS = ['beforeExit', 'exit'] as const;
+
+const listExitListeners = (): unknown[] => EXIT_EVENTS.flatMap((event) => emitter.listeners(event));
 
 const isTimeout = (resource: object): boolean => '_onTimeout' in resource;
 
@@ -80,7 +87,10 @@ class LeftoverWork {
   /** For each step of the runner, with `test` if the step is the start of a test. It ends the test before. */
   noteRunnerStep(test?: WatchedTest): void {
     if (!this.isEnabled) return;
-    if (this.running) this.awaitingOutcome.push({ ...this.running, end: nextAsyncId() });
+    if (this.running) {
+      this.awaitingOutcome.push({ ...this.running, end: nextAsyncId() });
+      this.watchExitListeners(this.running);
+    }
     if (this.running?.test.mayFail) setEnvironmentData(THREAD_OWNER, undefined);
     this.running = undefined;
     this.collectOutcomes();
@@ -90,7 +100,7 @@ class LeftoverWork {
   }
 
   private begin(test: WatchedTest): void {
-    const range = { test, start: Infinity, end: Infinity };
+    const range = { test, start: Infinity, end: Infinity, exitListeners: listExitListeners() };
     this.running = range;
     if (test.mayFail) {
       this.hook();
@@ -102,6 +112,16 @@ class LeftoverWork {
     // The promises with which the runner is about to wait for the test are not the test's.
     if (test.startsAtOnce) open();
     else queueMicrotask(open);
+  }
+
+  /** If a test that did not pass added a listener for the end of the process, all that runs then counts as its work. */
+  private watchExitListeners({ test, exitListeners }: IdRange): void {
+    if (listExitListeners().every((listener) => exitListeners.includes(listener))) return;
+    for (const event of EXIT_EVENTS) {
+      emitter.prependListener(event, () => {
+        if (test.mayFail || !test.hasPassed()) this.owner = test.identify();
+      });
+    }
   }
 
   private collectOutcomes(): void {

@@ -6,6 +6,7 @@ it, but while it does a job from a pool or a queue, it belongs to the test that 
 
 from __future__ import annotations
 
+import atexit
 import threading
 from collections import deque
 from contextlib import suppress
@@ -79,6 +80,7 @@ def watch() -> None:
     _is_watching = True
     run_context.hits.find_leftover_owner = _find_leftover_owner
     _watch_threads()
+    _watch_exit_handlers()
     when_imported("queue", lambda queue: _watch_queue(queue.Queue, "put", "get"))
     when_imported("asyncio.queues", lambda queues: _watch_queue(queues.Queue, "put_nowait", "get_nowait"))
     when_imported("asyncio.base_events", _watch_event_loops)
@@ -124,6 +126,21 @@ def _wrap(cls: Any, name: str, wrapper: Callable[..., Any]) -> None:
         return wrapper(original, *args, **kwargs)
 
     setattr(cls, name, method)
+
+
+def _watch_exit_handlers() -> None:
+    """`atexit.unregister` needs the handler itself, so markers are registered around it instead of a wrapper."""
+    register = atexit.register
+
+    @wraps(register)
+    def register_with_origin(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        # Handlers run in reverse order.
+        register(_job_origin.set, None)
+        result = register(function, *args, **kwargs)
+        register(_job_origin.set, _find_starter())
+        return result
+
+    atexit.register = register_with_origin  # type: ignore[assignment]
 
 
 def _call_as(origin: _Origin, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -41,6 +41,17 @@ function isNamedBy(file: string, code: string, literals: string[]): boolean {
   return isInsideFolder(code, folder) && (matching.some(hasName) || literals.some(startsName));
 }
 
+/** A loader may be given code by its folder and name, with no extension: `app.testing.backend:Fake`, `./mocks/${kind}`. */
+function isModuleNamedBy(file: string, literals: string[]): boolean {
+  if (!detectLanguage(file)) return false;
+  const module = file.replace(/\.\w+$/, '');
+  return literals
+    .map((literal) =>
+      literal.includes('/') ? literal : literal.replace(/:\w+$|\.[A-Z]\w*$/, '').replaceAll('.', '/'),
+    )
+    .some((literal) => /\w\/./.test(literal) && !literal.startsWith('/') && matchesEnd(literal, module));
+}
+
 /** Finds where a string in one of `users`, which are code, names one of `files`. */
 export async function findNamingCode(
   files: string[],
@@ -48,9 +59,12 @@ export async function findNamingCode(
   project: ProjectFiles,
 ): Promise<{ user: string; file: string }[]> {
   if (files.length === 0) return [];
-  // Nearly all code has strings that end in the extensions of code.
-  const endings = files.map((file) => (detectLanguage(file) ? path.basename(file) : getEnding(file)));
-  const mention = new RegExp(`(${[...new Set(endings)].map(escapeRegExp).join('|')})['"\`]`);
+  // Nearly all code has strings that end in the extensions of code, so for code a name or a folder must show.
+  const toMention = (file: string): string =>
+    detectLanguage(file)
+      ? `${escapeRegExp(path.basename(file))}|${escapeRegExp(path.basename(path.dirname(file)))}[./][^\\s'"\`]*`
+      : escapeRegExp(getEnding(file));
+  const mention = new RegExp(`(${[...new Set(files.map(toMention))].join('|')})['"\`]`);
   const found = [];
   for (const user of users) {
     const text = project.readText(user) ?? '';
@@ -58,7 +72,9 @@ export async function findNamingCode(
     const literals = await withSyntaxTree(user, text, listPathLiterals);
     found.push(
       ...files
-        .filter((file) => file !== user && isNamedBy(file, user, literals))
+        .filter(
+          (file) => file !== user && (isNamedBy(file, user, literals) || isModuleNamedBy(file, literals)),
+        )
         .map((file) => ({ user, file })),
     );
   }

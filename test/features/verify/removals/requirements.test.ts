@@ -89,6 +89,11 @@ describe('Python', () => {
       ['base a.py:3'],
     ],
     [
+      'the later of two definitions',
+      'def f(): return 1\ndef g(): f()\n«def f(): return 2\n|»',
+      ['base a.py:3'],
+    ],
+    [
       'an override that is renamed',
       `${BASE}class A(Base):\n  def «ok|is_ok»(self): return False\n`,
       ['unprovable'],

@@ -1,5 +1,6 @@
 // Finds the removed statements that must have run on the base: those with nothing in their place, and those of a
 // definition that may have been called although no code names it.
+import { containsSpan } from '../../../model/positions';
 import { flattenStatements, type Statement } from '../../../model/statement';
 import type { AnalyzedFile } from '../analyze-files';
 import { type Removal, type RemovalContext, requireStatementsRan, wasMoved } from './removal-proof';
@@ -34,6 +35,23 @@ export async function listComputedPrefixes(
   return prefixes;
 }
 
+/** Without such a definition, its name falls back to what was defined or imported before it, and no use breaks. */
+function replacesEarlierBinding(definition: Statement, statements: Statement[]): boolean {
+  const names = definition.binding?.names ?? [];
+  const owner = flattenStatements(statements).findLast(
+    (statement) =>
+      statement !== definition && statement.binding && containsSpan(statement.span, definition.span),
+  );
+  const listBindings = (block: Statement[]): Statement[] =>
+    block.flatMap((statement) => (statement.binding ? statement : listBindings(statement.children)));
+  return listBindings(owner?.children ?? statements).some(
+    ({ binding, span, exclusionLine }) =>
+      span.start < definition.span.start &&
+      exclusionLine === undefined &&
+      binding?.names.some((name) => names.includes(name)),
+  );
+}
+
 async function findImplicitlyUsedDefinitions(
   file: AnalyzedFile,
   context: RemovalContext,
@@ -46,6 +64,10 @@ async function findImplicitlyUsedDefinitions(
     ({ binding }) => binding?.kind === 'definition' && binding.exports.length > 0,
   );
   const prefixes = hasExports ? await listComputedPrefixes(file, context) : [];
+  const isStillBound = ({ binding }: Statement): boolean =>
+    flattenStatements(file.candidate.outline.statements).some((other) =>
+      other.binding?.names.some((name) => binding?.names.includes(name)),
+    );
   const used: Statement[] = [];
   for (const definition of definitions) {
     const { kind, exports = [], isUsedImplicitly } = definition.binding ?? {};
@@ -54,6 +76,7 @@ async function findImplicitlyUsedDefinitions(
     if (
       isUsedImplicitly ||
       isLookedUp ||
+      (isStillBound(definition) && replacesEarlierBinding(definition, file.base.outline.statements)) ||
       (await isRegisteredByBaseClass(file.basePath, definition, context))
     ) {
       used.push(definition);

@@ -15,7 +15,12 @@ import { isInsideFolder, isToolOutput } from '../../../model/project-files';
 import type { Finding } from '../../../model/results/finding';
 import { existsInParentFolder } from '../../../workspace/files/disk-paths';
 import { isMadeByEachClone } from '../../../workspace/files/ignored-files';
-import { isAuxiliaryPath, isFixture, looksLikeTest } from '../../../workspace/files/path-patterns';
+import {
+  hasTestName,
+  isAuxiliaryPath,
+  isFixture,
+  looksLikeTest,
+} from '../../../workspace/files/path-patterns';
 import type { Git } from '../../../workspace/git/git';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import type { AnalyzedFile, UnmeasuredFile } from '../analyze-files';
@@ -62,7 +67,9 @@ async function findImportsOfRemovedFiles({ base, candidate, files }: Change): Pr
   return importers.map(({ file, entry, target }) => ({ file, entry, removedTarget: target }));
 }
 
-function mustResolve({ file, entry }: ImportToCheck): boolean {
+function mustResolve({ file, entry, removedTarget }: ImportToCheck): boolean {
+  // A test may first make what it imports, and if it does not, it fails.
+  if (entry.when === 'lazy' && hasTestName(file) && !removedTarget) return false;
   return (entry.when === 'eager' || entry.when === 'lazy') && !isFixture(file);
 }
 

@@ -1,11 +1,11 @@
 // Finds causes other than the change for a test that newly fails. UNSAFE needs the change to be at fault.
 import { findToolchain } from '../../../execution/runners/registry';
 import { detectLanguage, findLanguageDefinition } from '../../../languages/detect-language';
-import type { ProjectFiles } from '../../../model/project-files';
+import { listParentFolders, type ProjectFiles } from '../../../model/project-files';
 import { testKey, type TestRun } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { formatList } from '../../../model/strings';
-import { existsBesideRoot } from '../../../workspace/files/disk-paths';
+import { existsBesideRoot, existsInParentFolder } from '../../../workspace/files/disk-paths';
 import { describeUnmetVersion } from '../../../workspace/files/required-version';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import { describeOriginalFiles, findDifferingOriginals } from '../file-access/original-files';
@@ -17,6 +17,9 @@ type CauseFinder = (test: TestResult, run: TestRun, context: VerificationContext
 /** What jest, node:test and syrupy print, and what our runtime adds under vitest. */
 const MISSING_SNAPSHOT =
   /New snapshot was not written|Cannot read snapshot file|Snapshot '.*' (not found in|does not exist)|No snapshot is stored/;
+const UNCOPIED_PATH = /(?<![\w/])\.(git|tox|nox)\/[\w./-]+/g;
+const UNRESOLVED_PACKAGE =
+  /(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?((?:@[\w.-]+\/)?\w[\w.-]*)/g;
 const PATH_OUT_OF_PROJECT = /(?<![\w./])(\.\.[\\/]+)+[\w.@-][\w.@/\\-]*/g;
 
 const findMissingSnapshot: CauseFinder = ({ failure }) =>
@@ -43,6 +46,22 @@ const findFileBesideProject: CauseFinder = (test, run, { change }) => {
   const files = [...observed, ...mentioned, ...imported];
   return files.length > 0
     ? `in the isolated copy, which lacks ${formatList(files)} from outside the repository. Move that into the repository, or name it by an absolute path.`
+    : undefined;
+};
+
+/** The copy has a `.git` of its own, and leaves out what tools make again and what lies above the repository. */
+const findFileLeftOutOfCopy: CauseFinder = ({ file, failure }, _run, { change: { candidate } }) => {
+  const output = failure?.output ?? '';
+  const isInstalledInProject = (folder: string): boolean =>
+    listParentFolders(file).some((parent) => candidate.exists(`${parent}/${folder}/package.json`));
+  const files = [
+    ...(output.match(UNCOPIED_PATH) ?? []).filter((mention) => candidate.exists(mention)),
+    ...[...output.matchAll(UNRESOLVED_PACKAGE)]
+      .map(([, name = '']) => `node_modules/${name}`)
+      .filter((folder) => existsInParentFolder(candidate.root, '.', folder) && !isInstalledInProject(folder)),
+  ];
+  return files.length > 0
+    ? `in the isolated copy, which lacks ${formatList(files)}. Run that test without Verdict, or move what it needs into the project.`
     : undefined;
 };
 
@@ -84,6 +103,7 @@ const findRuntimeInspection: CauseFinder = ({ file }, _run, { change }) => {
 const CAUSE_FINDERS = [
   findMissingSnapshot,
   findFileBesideProject,
+  findFileLeftOutOfCopy,
   findOriginalFile,
   findWithheldVariable,
   findOldInterpreter,

@@ -1,6 +1,7 @@
 // Finds the Python imports that cannot resolve. An import that the files leave in doubt counts as resolved.
 import path from 'node:path/posix';
 import { listParentFolders, type ProjectFiles } from '../../../model/project-files';
+import { escapeRegExp } from '../../../model/strings';
 import type {
   ImportCheckContext,
   ImportProblem,
@@ -135,7 +136,7 @@ class PythonImportChecker {
     const isInPlainModule =
       parent !== specifier &&
       listModuleLocations(parent, file, project).some((location) => this.isModule(location));
-    if (isInPlainModule) return undefined;
+    if (isInPlainModule || this.mayBeAlias(specifier, locations)) return undefined;
 
     const paths = locations.map((location) => `${location}.py`);
     const [topPackage] = specifier.split('.');
@@ -145,6 +146,15 @@ class PythonImportChecker {
       topFile !== undefined && !NAMESPACE_PACKAGE_DECLARATION.test(project.readText(topFile) ?? '');
     if (!isInProject && this.mayBeOnSysPath(topPackage)) return undefined;
     return { kind: 'external', name: specifier, paths, package: topPackage, isInProject };
+  }
+
+  /** A package can keep an old module's name alive by putting another module into sys.modules. */
+  private mayBeAlias(specifier: string, locations: string[]): boolean {
+    const alias = new RegExp(`['".]${escapeRegExp(specifier.split('.').at(-1) ?? '')}['"]`);
+    return locations.some((location) => {
+      const text = this.project.readText(path.join(location, '../__init__.py')) ?? '';
+      return text.includes('sys.modules') && alias.test(text);
+    });
   }
 
   private isModule(location: string): boolean {
