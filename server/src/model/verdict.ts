@@ -10,6 +10,8 @@ import { pluralize, formatList } from './strings';
 export interface SuiteProblem {
   code: 'tests-failed' | 'no-runner' | 'timeout' | 'baseline-red' | 'coverage-unknown';
   text: string;
+  /** For `coverage-unknown`: tests failed, for a cause other than the change. */
+  isRed?: true;
   /** Set when the cause is in the set-up. */
   fix?: SetupFix;
 }

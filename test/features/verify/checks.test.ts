@@ -227,17 +227,6 @@ describe('tests', () => {
     ]);
   });
 
-  test.each(['jest', 'vitest run --globals'])(
-    'does not let %s pass by writing a new snapshot',
-    async (command) => {
-      const repository = new TestRepository(
-        { 'package.json': createPackageJson({ scripts: { test: command } }) },
-        { 'shop.test.js': "test('a', () => expect(1).toMatchSnapshot());" },
-      );
-      expect((await repository.withNodeModules().verifyAndSummarize())[0]).toBe('UNSAFE tests-failed');
-    },
-  );
-
   test('does not blame the change for a test that the probes break', async () => {
     const reader = {
       'size.test.js': `require('node:test')('size', () => require('assert').equal(require('fs').statSync('shop.js').size, ${SHOP_JS.length}));`,

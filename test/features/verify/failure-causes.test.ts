@@ -14,6 +14,7 @@ import { createTempFolder, lines, TestRepository } from '../../support/test-repo
 async function expectCause(repository: TestRepository, words: string) {
   const { report } = await repository.verify();
   expect([report.verdict, report.reason]).toEqual(['UNPROVEN', expect.stringContaining(words)]);
+  expect(report.gates.tests.passed).toBe(false);
 }
 
 test.each(['jest', 'vitest run --globals'])(
@@ -155,4 +156,22 @@ test('an import of what exists only at run time is not broken', async () => {
     imports: { passed: true },
     tests: { passed: true },
   });
+});
+
+test('a failure on a stale build is not at fault, and one on a fresh build is', async () => {
+  const createTest = (name: string) =>
+    `require('node:test')('${name}', () => require('assert').equal(require('./dist/shop').${name}(2, 3), 6));`;
+  const base = {
+    'package.json': '{}',
+    'src/shop.js': SHOP_JS,
+    'dist/shop.js': SHOP_JS,
+    'a.test.js': createTest('total'),
+  };
+  const repository = new TestRepository(base, {
+    'src/shop.js': `${SHOP_JS}exports.sum = (a, b) => a + b;\n`,
+    'b.test.js': createTest('sum'),
+  });
+  await expectCause(repository, 'loads dist/shop.js');
+  const testCommand = `node -e "require('fs').copyFileSync('src/shop.js', 'dist/shop.js')" && node --test`;
+  expect((await repository.verify({ testCommand })).report.verdict).toBe('UNSAFE');
 });

@@ -122,7 +122,7 @@ function buildTestsCheckResult({ suiteProblems, findings }: VerificationState, s
     .slice(0, MAX_FAILURES_SHOWN)
     .map(({ test, output }) => `${testLabel(test)}\n${output}`);
   // A runner that could not be observed has not failed.
-  const problems = suiteProblems.filter(({ code }) => code !== 'coverage-unknown');
+  const problems = suiteProblems.filter(({ code, isRed }) => isRed || code !== 'coverage-unknown');
   const blockingReason = [...problems.map(({ text }) => text), ...outputs].join('\n\n') || undefined;
   return {
     passed: problems.length === 0,

@@ -95,7 +95,7 @@ async function checkDecorator(
   const isWrapper =
     definition?.rest.length === 0 && measureFunctionDepth([definition.statement]) >= wrapperDepth;
   if (!isWrapper) {
-    const message = `${subject}. It may register or change what it decorates, and no test shows that. Review that by hand.`;
+    const message = `${subject}. It may register or change what it decorates, which Verdict cannot measure. Review that by hand.`;
     return createUnprovableRemoval(file, offset, message);
   }
   const { lines } = await base.readOutline(definition.file);

@@ -17,6 +17,7 @@ import { isTextProbe } from '../../../execution/text-probes';
 import {
   attributeFailures,
   createHangProblem,
+  createStaleBuildProblem,
   listTestOrCommandFailures,
   createTimeoutProblem,
   wasStopped,
@@ -85,6 +86,10 @@ class SuiteChecker {
     const first = await this.runCandidate(`Running ${describeSuite(this.suite)}`, inMemoryProbes, true);
     const diagnosis = await this.diagnoseRun(first, inMemoryProbes);
     const outcome = { suite: this.suite, failed: [], flaky: [], ...diagnosis };
+    const staleBuild =
+      outcome.problem?.code === 'tests-failed' && (await this.findStaleBuild(outcome.run, probes));
+    if (staleBuild)
+      return { ...outcome, failed: [], problem: createStaleBuildProblem(this.suite, staleBuild) };
     const problem = await checkRunnerObserved(this.suite, outcome.run, outcome.problem, this.context);
     if (problem) return { ...outcome, probed: undefined, problem };
     const measured =
@@ -120,6 +125,22 @@ class SuiteChecker {
     const { problem, failed } = attributeFailures(suite, repeated, second, await this.runBase(), context);
     const probed = problem.code === 'baseline-red' ? first : undefined;
     return { run: second, probed, problem, failed, flaky: withoutTests(secondFailures, repeated) };
+  }
+
+  /** A build of a changed file that the failing run loaded, and that the command does not make anew. */
+  private async findStaleBuild({ fileAccesses }: TestRun, probes: Probe[]): Promise<string | undefined> {
+    const loaded = new Set(fileAccesses.filter(({ how }) => how === 'loaded').map(({ file }) => file));
+    // Of the files that git ignores, only builds have probes. A build step overwrites them.
+    const inBuilds = probes.filter(
+      ({ file }) => loaded.has(file) && !this.context.change.candidate.isListed(file),
+    );
+    if (inBuilds.length === 0) return undefined;
+    const { hits } = await this.runCandidate(
+      'Checking whether the tests loaded a stale build',
+      inBuilds,
+      false,
+    );
+    return inBuilds.find(({ id }) => hits.has(id))?.file;
   }
 
   private async diagnoseTimeout(first: TestRun, probes: Probe[]): Promise<RunDiagnosis> {

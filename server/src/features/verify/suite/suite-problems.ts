@@ -78,6 +78,11 @@ export function createUnobservedRunnerProblem({ launched }: TestRun, symptom: st
   return { code: 'coverage-unknown', text: `Verdict could not observe ${runners}: ${symptom}. ${remedy}` };
 }
 
+export function createStaleBuildProblem(suite: Suite, builtFile: string): SuiteProblem {
+  const text = `${describeSuite(suite)} fails, but it loads ${builtFile}, a build that it does not make anew from the changed files. Give a command that builds first, with --test-cmd or \`testCommand\` in verdict.json.`;
+  return { code: 'coverage-unknown', text, isRed: true, fix: SET_TEST_COMMAND_FIX };
+}
+
 export function createHangProblem(
   suite: Suite,
   baseRun: TestRun,
@@ -105,7 +110,7 @@ export function attributeFailures(
       ([cause, tests]) =>
         `${formatTestLabels(tests)} ${tests.length === 1 ? 'fails' : 'fail'} ${cause ?? ''}`,
     );
-    return { problem: { code: 'coverage-unknown', text: reasons.join(' ') }, failed };
+    return { problem: { code: 'coverage-unknown', text: reasons.join(' '), isRed: true }, failed };
   }
   if (wasStopped(baseRun)) return { problem: createTimeoutProblem(suite, context), failed };
   return {
