@@ -6,6 +6,7 @@ import type { CodeReference } from '../../../languages/shared/analysis/code-refe
 import { getPlaceholder, rewriteImport } from '../../../languages/shared/analysis/rewrite-imports';
 import type { ImportedName } from '../../../languages/shared/imports/imported-name';
 import { containsSpan, type Span } from '../../../model/positions';
+import { followMovedCode } from './follow-moved-code';
 import type { MissingCode } from './missing-code';
 import type { ParsedTestFile } from './test-code-index';
 
@@ -18,7 +19,7 @@ export interface TestFileAdaptation {
   edits: TextEdit[];
   /** The references to a module or to a module's name that has no replacement. */
   missing: Set<CodeReference>;
-  /** The references that now go to a definition with another name. */
+  /** The references that now go to a definition or route with another name or place. */
   renamed: Set<CodeReference>;
 }
 
@@ -65,14 +66,23 @@ export async function adaptTestFile(
   const isOnEditedLine = ({ span }: CodeReference): boolean =>
     !otherLines.has(file.lines.getLine(file.lines.toPosition(span.start).line).trim());
 
+  const moved = other ? await adaptMovedReferences(file, other, code, replacedImports, adaptation) : [];
+
   for (const reference of file.references) {
-    const { name, kind, path, span } = reference;
+    const { name, kind, path, span, chain } = reference;
     const rename = code.renames.get(name);
+    adaptRoutes(file, reference, code, adaptation);
+    if (moved.some((replaced) => containsSpan(replaced, span))) {
+      adaptation.renamed.add(reference);
+      continue;
+    }
     if (replacedImports.has(path[0]) && (kind === 'variable' || !rename)) {
       if (rename) adaptation.renamed.add(reference);
       continue;
     }
-    const isMissing = await code.lacksModuleName(reference, file.path, file.importedNames);
+    const isMissing =
+      !moved.some(({ start }) => start === chain.start) &&
+      (await code.lacksModuleName(reference, file.path, file.importedNames));
     // Other objects may have a member of that name, so it is renamed only where the change edits the test.
     const isRenamedMember =
       kind !== 'variable' && code.listOwnersLacking(name).length > 0 && isOnEditedLine(reference);
@@ -87,6 +97,55 @@ export async function adaptTestFile(
     }
   }
   return adaptation;
+}
+
+function adaptRoutes(
+  { lines }: ParsedTestFile,
+  reference: CodeReference,
+  { routeRenames }: MissingCode,
+  { edits, renamed }: TestFileAdaptation,
+): void {
+  for (const route of reference.call?.strings ?? []) {
+    const text = routeRenames.get(route);
+    const start = lines.text.indexOf(route, reference.span.end);
+    if (text === undefined || start < 0 || start >= reference.chain.end) continue;
+    edits.push({ span: { start, end: start + route.length }, text });
+    renamed.add(reference);
+  }
+}
+
+/** Adds the edits for the names that another module now has, and returns the spans that they replace. */
+async function adaptMovedReferences(
+  file: ParsedTestFile,
+  other: ParsedTestFile,
+  code: MissingCode,
+  replacedImports: Set<string | undefined>,
+  { edits }: TestFileAdaptation,
+): Promise<Span[]> {
+  const replaced: Span[] = [];
+  const addedImports = new Set<string>();
+  for (const reference of file.references.toSorted((a, b) => a.path.length - b.path.length)) {
+    const [variable] = reference.path;
+    if (replacedImports.has(variable) || replaced.some(({ start }) => start === reference.chain.start))
+      continue;
+    if (!(await code.lacksModuleName(reference, file.path, file.importedNames))) continue;
+    const moved = await followMovedCode(reference, file, other, code);
+    if (!moved) continue;
+    if (moved.importText && !addedImports.has(moved.importText)) {
+      const statement = file.imports.findLast(
+        ({ names, span }) =>
+          span.end <= reference.span.start && names.some(({ local }) => local === variable || local === '*'),
+      );
+      if (!statement) continue;
+      const rewritten = edits.find(({ span }) => span === statement.span);
+      if (rewritten) rewritten.text = `${moved.importText} ${rewritten.text}`;
+      else edits.push({ span: statement.span, text: `${moved.importText} ${statement.text}` });
+      addedImports.add(moved.importText);
+    }
+    edits.push(moved.edit);
+    replaced.push(moved.edit.span);
+  }
+  return replaced;
 }
 
 /** Adds the edits of the import statements, and returns the local names that got a replacement. */

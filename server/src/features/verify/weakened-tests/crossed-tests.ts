@@ -18,6 +18,7 @@ import type { SuiteOutcome } from '../suite/run-suite';
 import { wasStopped } from '../suite/suite-problems';
 import type { VerificationContext } from '../verification-context';
 import { adaptTestFile, applyTextEdits, type TestFileAdaptation, type TextEdit } from './adapt-test-file';
+import { addEditReplacements } from './edit-replacements';
 import { MissingCode, type PathPair } from './missing-code';
 import type { ParsedTestFile, TestCodeIndex } from './test-code-index';
 
@@ -75,7 +76,22 @@ export class CrossedTests {
 
   /** What the tests' own version of the source has, and the version that they run on lacks. */
   findMissingCode(): Promise<MissingCode> {
-    return (this.missingCode ??= MissingCode.find(this.from.tree, this.to.tree, this.sources));
+    return (this.missingCode ??= this.readMissingCode());
+  }
+
+  private async readMissingCode(): Promise<MissingCode> {
+    const code = await MissingCode.find(this.from.tree, this.to.tree, this.sources);
+    const reverse = await MissingCode.find(this.to.tree, this.from.tree, this.reverse().sources);
+    const readFiles = async (side: 'from' | 'to'): Promise<ParsedTestFile[]> => {
+      const files: ParsedTestFile[] = [];
+      for (const paths of this.testFiles) {
+        const file = await this[side].read(paths[side]);
+        if (file) files.push(file);
+      }
+      return files;
+    };
+    await addEditReplacements(await readFiles('from'), await readFiles('to'), code, reverse);
+    return code;
   }
 
   findOtherPath(file: string): string {

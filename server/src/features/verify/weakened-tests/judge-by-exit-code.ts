@@ -9,10 +9,11 @@ import { describeSuite, type VerificationContext } from '../verification-context
 import { replaceWithPlaceholder } from './adapt-test-file';
 import type { CrossedTests } from './crossed-tests';
 import type { TestJudgements } from './judge-lost-tests';
+import { keepsAllChecks } from './kept-checks';
 import type { PathPair } from './missing-code';
 import { NewVersionFinder } from './new-versions';
 import type { LocatedTest } from './test-code-index';
-import { usesRemovedCode } from './uses-removed-code';
+import { isExcusedByRemoval, usesMissingNames } from './uses-removed-code';
 
 /** Each needs up to two runs of the whole command. */
 const MAX_JUDGED_FILES_AND_TESTS = 16;
@@ -63,9 +64,9 @@ export async function judgeByExitCode(
   const [before, after] = [await listChangedTests(oldTests), await listChangedTests(newTests)];
   const withRemovedCode: LocatedTest[] = [];
   for (const located of before) {
-    const hasNewVersion = (await finder.findOwnVersion(located)) !== undefined;
-    const query = { ...located.test, file: located.file, otherRows: [], hasNewVersion };
-    if (await usesRemovedCode(query, oldTests)) withRemovedCode.push(located);
+    const versions = await finder.findVersions(located);
+    if (await isExcusedByRemoval(located, versions, { otherRows: [] }, oldTests))
+      withRemovedCode.push(located);
   }
   judgements.withRemovedCode = withRemovedCode.map(toLabel);
 
@@ -105,7 +106,13 @@ export async function judgeByExitCode(
         continue;
       const ownVersion = await finder.findOwnVersion(located);
       const versions = ownVersion ? [ownVersion] : await finder.findSuccessors(located);
-      const hasMoved = versions.length > 0 && (await failsOnOldCode(versions)) && !(await failsOnOldCode([]));
+      // An exit code does not tell a failed check from a name that the old code lacks.
+      const mayHaveMoved = keepsAllChecks(located, versions) || !(await usesMissingNames(located, oldTests));
+      const hasMoved =
+        versions.length > 0 &&
+        mayHaveMoved &&
+        (await failsOnOldCode(versions)) &&
+        !(await failsOnOldCode([]));
       judgements[hasMoved ? 'moved' : 'weakened'].push(toLabel(located));
     }
   }

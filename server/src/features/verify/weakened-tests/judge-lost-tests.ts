@@ -8,9 +8,16 @@ import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
 import type { CrossedResult, CrossedTests } from './crossed-tests';
 import type { LostTest, LostTests } from './find-lost-tests';
+import { keepsAllChecks } from './kept-checks';
 import { findRowIndex, type NewVersions, NewVersionFinder } from './new-versions';
 import type { LocatedTest } from './test-code-index';
-import { isDoctestOfRemovedCode, isRowOfRemovedCode, usesRemovedCode } from './uses-removed-code';
+import {
+  isDoctestOfRemovedCode,
+  isExcusedByRemoval,
+  isRowOfRemovedCode,
+  usesMissingNames,
+  usesRemovedCode,
+} from './uses-removed-code';
 
 /** Labels of the base's tests. */
 export interface TestJudgements {
@@ -22,23 +29,25 @@ export interface TestJudgements {
 interface OpenTest {
   lost: LostTest;
   versions: NewVersions;
+  located?: LocatedTest;
+  /** The tests in which it lives on. */
+  declarations: LocatedTest[];
 }
 
 async function needsRemovedCode(
-  { lost, versions }: OpenTest,
-  located: LocatedTest | undefined,
+  { lost, versions, located, declarations }: OpenTest,
   baseResults: TestResult[],
   oldTests: CrossedTests,
 ): Promise<boolean> {
   const query = { failure: lost.failure, hasNewVersion: versions.results.length > 0 };
   if (located) {
-    const { file, test } = located;
+    const { test } = located;
     const row = findRowIndex(lost, located, baseResults);
     const ownValues = new Set(row === undefined ? [] : test.table?.rows[row]?.values());
     const values = row === undefined ? [] : (test.table?.rows.flatMap((other) => [...other.values()]) ?? []);
     const otherRows = values.filter((value) => !ownValues.has(value));
     return (
-      (await usesRemovedCode({ ...query, ...test, file, otherRows }, oldTests)) ||
+      (await isExcusedByRemoval(located, declarations, { ...query, otherRows }, oldTests)) ||
       isRowOfRemovedCode(lost, located, oldTests)
     );
   }
@@ -68,6 +77,22 @@ async function isOwnFailure(result: CrossedResult, lost: LostTest, newTests: Cro
   });
 }
 
+/** A test that follows a rename fails on the old code for want of the new name, however little it still checks. */
+async function failsOnlyForNewNames(
+  result: CrossedResult,
+  { located, declarations }: OpenTest,
+  oldTests: CrossedTests,
+  newTests: CrossedTests,
+): Promise<boolean> {
+  const version = await newTests.from.locate(result);
+  if (!located || !version || keepsAllChecks(located, declarations.length > 0 ? declarations : [version]))
+    return false;
+  if (!(await usesMissingNames(located, oldTests))) return false;
+  const { failure } = result;
+  const query = { ...version.test, file: version.file, otherRows: [], failure, hasNewVersion: true };
+  return failure?.by !== 'assertion' || usesRemovedCode(query, newTests);
+}
+
 function describeWeakened(lost: LostTest, oldTests: CrossedTests, { run }: SuiteOutcome): string {
   const id = { file: oldTests.findOtherPath(lost.file), name: lost.name };
   const own = run.results.filter(({ file, name }) => file === id.file && (name === id.name || !name));
@@ -77,7 +102,7 @@ function describeWeakened(lost: LostTest, oldTests: CrossedTests, { run }: Suite
     : has('expected-failure')
       ? 'expected to fail'
       : has('passed')
-        ? 'still passes'
+        ? 'edited'
         : 'no longer run';
   return `${testLabel(lost)} (${how})`;
 }
@@ -94,9 +119,9 @@ export async function judgeLostTests(
   const open: OpenTest[] = [];
   for (const lost of lostTests) {
     const located = await oldTests.from.locate(lost);
-    const test = { lost, versions: await finder.find(lost, located, baseResults) };
-    if (await needsRemovedCode(test, located, baseResults, oldTests))
-      judgements.withRemovedCode.push(testLabel(lost));
+    const declarations = located ? await finder.findVersions(located) : [];
+    const test = { lost, located, declarations, versions: await finder.find(lost, located, baseResults) };
+    if (await needsRemovedCode(test, baseResults, oldTests)) judgements.withRemovedCode.push(testLabel(lost));
     else open.push(test);
   }
 
@@ -111,11 +136,13 @@ export async function judgeLostTests(
     testKey,
   );
   const claimed = new Set<CrossedResult>();
-  const findFailure = async ({ lost, versions }: OpenTest): Promise<CrossedResult | undefined> => {
+  const findFailure = async (test: OpenTest): Promise<CrossedResult | undefined> => {
+    const { lost, versions } = test;
     for (const key of versions.results.map(testKey)) {
       for (const result of failures.get(key) ?? []) {
         const isFree = versions.isShared || !claimed.has(result);
-        if (isFree && (await isOwnFailure(result, lost, newTests))) return result;
+        if (!isFree || !(await isOwnFailure(result, lost, newTests))) continue;
+        if (!(await failsOnlyForNewNames(result, test, oldTests, newTests))) return result;
       }
     }
     return undefined;

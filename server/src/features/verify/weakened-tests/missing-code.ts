@@ -27,8 +27,8 @@ export interface PathPair {
 
 export interface Rename {
   name: string;
-  /** The body is unchanged. If not, the new definition may as well be another one. */
-  isExact: boolean;
+  /** The body is unchanged, or a test makes the same use of both. If not, it may as well be another definition. */
+  isCertain: boolean;
 }
 
 interface SourceContents {
@@ -38,6 +38,7 @@ interface SourceContents {
 
 const MIN_RENAME_SIMILARITY = 0.7;
 const ROUTE_PARAMETER = /<[^>]*>|\{[^}]*\}|:\w+/;
+const ROUTE_LOOKUP = /^(reverse(_lazy)?|resolve_url|url_(path_)?for)$/;
 
 async function readSources(files: string[], tree: ProjectTree): Promise<SourceContents> {
   const contents: SourceContents = { definitions: [], routes: [] };
@@ -69,7 +70,7 @@ function findRenames(removed: SourceDefinition[], added: SourceDefinition[]): Ma
       .map((other) => ({ other, similarity: measureSimilarity(body, other.body) }))
       .sort((a, b) => b.similarity - a.similarity);
     if (best && best.other.name !== name && best.similarity >= MIN_RENAME_SIMILARITY) {
-      renames.set(name, { name: best.other.name, isExact: best.other.body === body });
+      renames.set(name, { name: best.other.name, isCertain: best.other.body === body });
     }
   }
   return renames;
@@ -84,6 +85,8 @@ function matchesRoute(text: string, key: string): boolean {
 
 export class MissingCode {
   readonly renames: Map<string, Rename>;
+  /** The strings that replace those of routes that are gone. */
+  readonly routeRenames = new Map<string, string>();
   /** The definitions that no changed file has any longer. */
   readonly definitions: SourceDefinition[];
   readonly fromExports: ExportIndex;
@@ -164,13 +167,16 @@ export class MissingCode {
     const isSame = (candidate: ImportedName): boolean =>
       candidate.name === name &&
       (name !== undefined ||
-        candidate.local === imported.local ||
+        candidate.local === (this.renames.get(imported.local ?? '')?.name ?? imported.local) ||
         this.toExports.resolveModule(candidate.specifier, importer) === renamedModule);
     for (const { specifier } of [imported, ...(other?.importedNames.filter(isSame) ?? [])]) {
       if (await this.toExports.hasPath(specifier, name ? [name] : [], importer))
         return { ...imported, specifier, name };
     }
-    return undefined;
+    // The import may give another name under the old alias.
+    const aliased = other?.importedNames.find(({ local }) => local === imported.local);
+    if (!name || !aliased?.name) return undefined;
+    return (await this.toExports.hasPath(aliased.specifier, [aliased.name], importer)) ? aliased : undefined;
   }
 
   /** The classes and objects that lack a member of this name. */
@@ -215,10 +221,19 @@ export class MissingCode {
     });
   }
 
+  /** Whether the text matches a route that the second version lacks, even if it matches another one there. */
+  lacksRouteKey(text: string): boolean {
+    return this.from.routes.some(
+      ({ key }) => matchesRoute(text, key) && !this.to.routes.some((other) => other.key === key),
+    );
+  }
+
   lacksRoute(callee: string, { strings }: CallArguments): boolean {
     return strings.some((text) => {
       const [before = [], after = []] = [this.from, this.to].map(({ routes }) =>
-        routes.filter(({ key }) => matchesRoute(text, key)).map(({ method }) => method),
+        routes
+          .filter(({ key, isName }) => matchesRoute(text, key) && (!isName || ROUTE_LOOKUP.test(callee)))
+          .map(({ method }) => method),
       );
       return after.length === 0 ? before.length > 0 : before.includes(callee) && !after.includes(callee);
     });

@@ -95,13 +95,31 @@ export class NewVersionFinder {
     return newFile && newTest && { file: newFile, test: newTest };
   }
 
+  /** The tests in which `old` lives on, whether or not they pass or keep its rows. */
+  async findVersions(old: LocatedTest): Promise<LocatedTest[]> {
+    const own = await this.findOwnVersion(old);
+    if (own) return [own];
+    const successors = await this.findSuccessors(old);
+    if (successors.length > 0) return successors;
+    const { renames } = await this.oldTests.findMissingCode();
+    const title = getTestTitle(old.test.name);
+    const titles = [title, ...[...renames].map(([from, { name }]) => title.replaceAll(from, name))];
+    return (await this.listChangedTests())
+      .filter(({ located, before }) => !before && titles.includes(getTestTitle(located.test.name)))
+      .map(({ located }) => located);
+  }
+
   /** The added and edited tests that make the calls of `old`, or of its row, and did not make them before. */
   async findSuccessors(old: LocatedTest, row?: number): Promise<Successor[]> {
-    const { renames } = await this.oldTests.findMissingCode();
+    const { renames, routeRenames } = await this.oldTests.findMissingCode();
     const rows = await this.listCalls(old, 'from');
     const calls = (row === undefined ? rows.flat() : (rows[row] ?? [])).map((call) => ({
       ...call,
       callee: renames.get(call.callee)?.name ?? call.callee,
+      arguments: call.arguments.replace(
+        /"([^"]*)"/g,
+        (_, text: string) => `"${routeRenames.get(text) ?? text}"`,
+      ),
     }));
     const keys = calls.map(toKey);
     const makesAll = (others: TestCall[][]): boolean => {

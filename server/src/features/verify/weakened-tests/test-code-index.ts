@@ -24,7 +24,10 @@ import { getModuleName, looksLikeTest } from '../../../workspace/files/path-patt
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import { findDeclarations } from '../suite/parameterized-tests';
 
-export interface ParsedTestFile extends Pick<TestCodeAnalysis, 'definitions' | 'importedNames' | 'mocks'> {
+export interface ParsedTestFile extends Pick<
+  TestCodeAnalysis,
+  'definitions' | 'importedNames' | 'mocks' | 'signals'
+> {
   path: string;
   lines: LineIndex;
   tests: DeclaredTest[];
@@ -59,7 +62,7 @@ export class TestCodeIndex {
     const text = detectLanguage(path) && this.tree.readText(path);
     if (text === undefined) return undefined;
     return querySyntax(path, text, (language, root) => {
-      const { definitions, importedNames, mocks } = language.analyzeTestCode(root);
+      const { definitions, importedNames, mocks, signals } = language.analyzeTestCode(root);
       const tests = language.findTests(root);
       const testSpans = tests.map(({ span }) => span);
       return {
@@ -69,6 +72,7 @@ export class TestCodeIndex {
         definitions,
         importedNames,
         mocks,
+        signals,
         references: findCodeReferences(root),
         imports: findImportStatementNames(language, root),
         memberWrites: findMemberWrites(root),

@@ -9,6 +9,7 @@ import { getModuleName } from '../../../workspace/files/path-patterns';
 import { readRowValues } from '../suite/parameterized-tests';
 import { type CrossedTests, readDocstrings } from './crossed-tests';
 import type { LostTest } from './find-lost-tests';
+import { keepsAllChecks, onlyDropsUses } from './kept-checks';
 import type { MissingCode } from './missing-code';
 import type { LocatedTest, ParsedTestFile, ReachedReference } from './test-code-index';
 
@@ -57,7 +58,7 @@ function lacksArgument({ name, call }: CodeReference, code: MissingCode, facts: 
   return lacksParameter || code.lacksRoute(name, call);
 }
 
-export async function usesRemovedCode(query: RemovedCodeQuery, oldTests: CrossedTests): Promise<boolean> {
+async function listRemovedUses(query: RemovedCodeQuery, oldTests: CrossedTests): Promise<ReachedReference[]> {
   const { file, statements, otherRows, failure, hasNewVersion } = query;
   const code = await oldTests.findMissingCode();
   const reached = await oldTests.from.listReachedReferences(file, query.span);
@@ -78,7 +79,8 @@ export async function usesRemovedCode(query: RemovedCodeQuery, oldTests: Crossed
     if (index < 0 && failure && !hasCrashed) return false;
 
     const { missing, renamed } = await oldTests.adapt(owner.path);
-    if (renamed.has(reference)) return !hasNewVersion && code.renames.get(reference.name)?.isExact === false;
+    if (renamed.has(reference))
+      return !hasNewVersion && code.renames.get(reference.name)?.isCertain === false;
     const facts = {
       names,
       hasFailedAssertion: failure?.by === 'assertion',
@@ -89,8 +91,37 @@ export async function usesRemovedCode(query: RemovedCodeQuery, oldTests: Crossed
       missing.has(reference) || lacksArgument(reference, code, facts) || lacksMember(reference, code, facts)
     );
   };
-  for (const reference of reached) if (await isRemoved(reference)) return true;
-  return false;
+  const uses: ReachedReference[] = [];
+  for (const reference of reached) if (await isRemoved(reference)) uses.push(reference);
+  return uses;
+}
+
+export const usesRemovedCode = async (query: RemovedCodeQuery, oldTests: CrossedTests): Promise<boolean> =>
+  (await listRemovedUses(query, oldTests)).length > 0;
+
+/** Whether the test uses anything that the other version of the source lacks, or has under another name. */
+export async function usesMissingNames({ file, test }: LocatedTest, tests: CrossedTests): Promise<boolean> {
+  for (const { file: owner, reference, origin } of await tests.from.listReachedReferences(file, test.span)) {
+    if (origin && (await tests.adapt(owner.path)).renamed.has(reference)) return true;
+  }
+  return usesRemovedCode({ ...test, file, otherRows: [], hasNewVersion: true }, tests);
+}
+
+/** A test that lives on in `versions` is excused only if its edit drops nothing but the uses of the removed code. */
+export async function isExcusedByRemoval(
+  located: LocatedTest,
+  versions: LocatedTest[],
+  { failure, otherRows }: Pick<RemovedCodeQuery, 'failure' | 'otherRows'>,
+  oldTests: CrossedTests,
+): Promise<boolean> {
+  const { file, test } = located;
+  const query = { ...test, file, otherRows, hasNewVersion: versions.length > 0 };
+  const uses = await listRemovedUses({ ...query, failure }, oldTests);
+  if (uses.length === 0 || versions.length === 0) return uses.length > 0;
+  if (keepsAllChecks(located, versions)) return true;
+  // The uses after the failure may be dropped too.
+  const all = [...uses, ...(await listRemovedUses(query, oldTests))].flatMap(({ origin }) => origin ?? []);
+  return onlyDropsUses(located, versions, all, (await oldTests.findMissingCode()).renames);
 }
 
 /** Whether a row that is no longer generated was the row of a definition that is gone, as in a table of all classes. */

@@ -27,6 +27,8 @@ export interface SourceRoute {
   /** The function that registers it: `get`, `route`, `command`. */
   method: string;
   key: string;
+  /** The key is the name by which the route's path is looked up. */
+  isName?: boolean;
 }
 
 const CLASS_TYPES = [
@@ -137,7 +139,16 @@ function readRoute(call: Node): SourceRoute[] {
   }
   const hasHandler =
     rest.some(({ type }) => /function|lambda/.test(type)) || (key?.includes('/') && rest.length > 0);
-  return key && hasHandler ? [{ method, key }] : [];
+  const routes: SourceRoute[] = key && hasHandler ? [{ method, key }] : [];
+  const name = getStringContent(
+    getField(
+      rest.find((value) => getName(value) === 'name'),
+      'value',
+    ),
+  );
+  return name && key !== undefined && rest.length > 1
+    ? [...routes, { method, key: name, isName: true }]
+    : routes;
 }
 
 export function findSourceRoutes(root: Node): SourceRoute[] {
