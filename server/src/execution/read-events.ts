@@ -40,7 +40,7 @@ export function createObservations(): Observations {
     unknownOptions: new Set(),
     projectFilters: new Set(),
     selection: new Set(),
-    testPatterns: new Set(),
+    testPatterns: new Map(),
     collected: new Set(),
     planned: [],
     leftOut: [],
@@ -113,7 +113,7 @@ function recordEvent(
       break;
     }
     case 'test-patterns':
-      for (const glob of event.globs) observed.testPatterns.add(glob);
+      for (const glob of event.globs) observed.testPatterns.set(glob, event.containing ?? '');
       break;
     case 'collected':
       observed.collected.add(event.file);

@@ -56,8 +56,8 @@ export interface Observations {
   projectFilters: Set<string>;
   /** The arguments and settings that chose tests. */
   selection: Set<string>;
-  /** The project's own names for test files, where it has set any. */
-  testPatterns: Set<string>;
+  /** The project's own globs for test files, each with the text that such a file must contain. */
+  testPatterns: Map<string, string>;
   collected: Set<string>;
   planned: TestId[];
   leftOut: LeftOutTest[];

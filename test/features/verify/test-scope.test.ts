@@ -189,3 +189,17 @@ test('an uncollected file counts even if its tests have other names, or come fro
     'more.test.js',
   );
 });
+
+test('a filter that leaves out the tests inside a source file narrows the suite', async () => {
+  const repository = new TestRepository(
+    {
+      'package.json': '{ "type": "module" }',
+      'vitest.config.js': "export default { test: { globals: true, includeSource: ['src/*.js'] } };",
+      'src/shop.js':
+        "export const total = (price, count) => price * count;\nif (import.meta.vitest) test('a', () => {});",
+      'test/shop.test.js': "import { total } from '../src/shop.js';\ntest('b', () => { total(1, 1); });",
+    },
+    { 'src/shop.js': SAFE_EDIT },
+  );
+  await expectNarrowed(repository.withNodeModules(), 'vitest run test/', 'src/shop.js');
+});

@@ -35,6 +35,7 @@ test.each([
   ['a setting', { 'app/main.py': 'INSTALLED_APPS = ["shop.apps.Config"]' }],
   ['a command', { 'app/main.py': 'subprocess.run("python -m shop")' }],
   ['a requirement in another spelling', { 'app/requirements-dev.txt': 'Acme_Shop>=1' }],
+  ['a folder of requirements', { 'app/requirements/base.in': 'acme-shop\n' }],
   ['an editable install', { 'app/requirements.txt': '-e ../libs/core\n' }],
 ])('a Python dependent is found by %s', async (_, files) => {
   expect(await findDependents({ ...PYTHON_CORE, ...files })).toEqual(['app']);

@@ -86,7 +86,7 @@ class _FileRecorder:
         if location is None:
             return
         how = "loaded" if event == "exec" else "read"
-        reader = self._find_reader(sys._getframe(1), skips_imports=how == "read")
+        reader = self._find_reader(sys._getframe(1), skips_imports=how == "read" and path.endswith(".py"))
         owner = run_context.get_owner_environment().get(run_context.TEST_VARIABLE)
         key = (location, how, reader, owner)
         if key not in self._reported:

@@ -168,7 +168,7 @@ export type RunEvent =
     }
   | { event: 'project-filter'; options: string }
   | ({ event: 'totals'; runner: RunnerName } & RunnerTotals)
-  | { event: 'test-patterns'; globs: string[] }
+  | { event: 'test-patterns'; globs: string[]; containing?: string }
   | { event: 'collected'; file: string }
   | { event: 'planned'; tests: TestId[] }
   | { event: 'left-out'; tests: LeftOutTest[] }

@@ -10,7 +10,8 @@ import { ImportGraph } from '../imports/import-graph';
 import { isAuxiliaryPath, isFixture, looksLikeTest } from './path-patterns';
 import type { SubProject } from './project-layout';
 
-const SETTINGS_FILE = /(?<!lock)\.(jsonc?|toml|cfg|ini)$|^requirements.*\.(txt|in)$|^Pipfile$/;
+const SETTINGS_FILE =
+  /(?<!lock)\.(jsonc?|toml|cfg|ini)$|(requirements|constraints).*\.(txt|in)$|(^|\/)Pipfile$/;
 const NEVER_MATCHES = '$^.';
 
 const joinAlternatives = (words: string[]): string =>
@@ -140,8 +141,8 @@ export class DependentProjectFinder<Project extends SubProject> {
     );
     if (candidates.length === 0) return [];
     this.settingsByFolder ??= groupBy(
-      this.graph.project.paths.filter((file) => SETTINGS_FILE.test(path.basename(file))),
-      (file) => path.dirname(file),
+      this.graph.project.paths.filter((file) => SETTINGS_FILE.test(file)),
+      (file) => path.dirname(file.replace(/requirements\/(?=[^/]*$)/, '')),
     );
     const references = new ProjectReferences(target, this.graph);
     const dependents: Project[] = [];

@@ -30,6 +30,8 @@ interface VitestConfig extends FilterSettings {
   runner?: string;
   setupFiles: string[];
   globalSetup?: string[];
+  root: string;
+  includeSource?: string[];
   coverage?: { enabled?: boolean };
 }
 
@@ -63,6 +65,10 @@ export default class VitestReporter {
       selection: describeSelection(words, FILTER_OPTIONS),
       unknownOptions: findUnknownOptions(words, KNOWN_OPTIONS),
     });
+    for (const { root, includeSource = [] } of configs) {
+      const globs = includeSource.map((glob) => `./${run.projectPath(path.resolve(root, glob))}`);
+      if (globs.length > 0) run.emit({ event: 'test-patterns', globs, containing: 'import.meta.vitest' });
+    }
     const options = describeOptions(words, ['project', '-p']);
     if (options && !runsEveryProject(vitest.config, configs.slice(1)))
       run.emit({ event: 'project-filter', options });

@@ -38,7 +38,10 @@ async function findUncollectedTestFiles(
       missed.push(file);
   }
 
-  const runnableByImport = missed.filter((file) => findLanguage(file)?.testConventions.importRunsTests);
+  // Tests inside a source file run only when the runner collects that file.
+  const runnableByImport = missed.filter(
+    (file) => looksLikeTest(file) && findLanguage(file)?.testConventions.importRunsTests,
+  );
   const importers = await new ImportGraph(tree).findImporters(runnableByImport, testFiles);
   // A file without a test's name is a shared helper, and is not missed while any test file imports it.
   const runsThroughImport = (file: string): boolean =>
@@ -51,11 +54,16 @@ async function findUncollectedTestFiles(
 
 /** The files that the runner's own settings call tests, whatever their names. */
 function listRunnerTestFiles({ suite, run }: SuiteOutcome, tree: ProjectTree): string[] {
-  if (run.testPatterns.size === 0) return [];
-  const matches = createGlobMatcher([...run.testPatterns]);
-  return tree.paths.filter(
-    (file) => isInsideFolder(file, suite.folder) && matches(file) && !isAuxiliaryPath(file),
-  );
+  return [...run.testPatterns].flatMap(([glob, containing]) => {
+    const matches = createGlobMatcher([glob]);
+    return tree.paths.filter(
+      (file) =>
+        isInsideFolder(file, suite.folder) &&
+        matches(file) &&
+        !isAuxiliaryPath(file) &&
+        tree.readText(file)?.includes(containing),
+    );
+  });
 }
 
 function listLoadedFiles({ fileAccesses }: TestRun): string[] {
@@ -84,9 +92,13 @@ export function findMissedTestFiles(
   const loaded = new Set(outcomes.flatMap(({ run }) => listLoadedFiles(run)));
   // A test may be a plain script, have a name that the runner's settings choose, or be made by shared code.
   const mayHoldUndeclaredTests = (file: string): boolean => {
-    const text = loaded.has(file) ? '' : (tree.readText(file) ?? '').trim();
+    const text = (tree.readText(file) ?? '').trim();
     if (runnerTestFiles.has(file) || (findUnobservedRun(file) && hasTestName(file))) return text !== '';
-    return hasPlainTestName(file) && (findLanguage(file)?.testFiles.generatesTests.test(text) ?? false);
+    return (
+      hasPlainTestName(file) &&
+      !loaded.has(file) &&
+      (findLanguage(file)?.testFiles.generatesTests.test(text) ?? false)
+    );
   };
   const expected = new Set([...testFiles.filter((file) => !isOutOfSight(file)), ...runnerTestFiles]);
   return findUncollectedTestFiles(
