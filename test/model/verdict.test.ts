@@ -57,7 +57,12 @@ const ROWS: [string, string, Partial<VerdictInput>, string][] = [
   ['UNPROVEN', 'baseline-red', withSuiteProblem('baseline-red'), 'Of baseline-red.'],
   ['UNPROVEN', 'tests-weakened', { weakened: ['one'] }, '1 test that would fail on the new code: one.'],
   ['UNPROVEN', 'narrowed', { noTestRan: true }, 'No test ran at all'],
-  ['UNPROVEN', 'uncovered', withFinding('uncovered-statement'), 'Tests pass, but only'],
+  [
+    'UNPROVEN',
+    'uncovered',
+    { ...withFinding('uncovered-statement'), statements: { total: 2, covered: 1 } },
+    'Tests pass, but only',
+  ],
   [
     'UNPROVEN',
     'branch-untaken',
@@ -106,6 +111,7 @@ test('a reason includes the number of findings or statements', () => {
     ...withFinding('uncovered-statement'),
     statements: { total, covered: 0 },
   });
+  expect(reason(withFinding('uncovered-statement'))).toContain('changed annotation');
   expect(reason(uncovered(1))).toBe('Tests pass, but only 0 of 1 changed statement was exercised.');
   expect(reason(uncovered(2), withSuiteProblem('baseline-red'))).toBe(
     'In the passing tests, only 0 of 2 changed statements were exercised.',

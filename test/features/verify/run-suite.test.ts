@@ -22,7 +22,8 @@ const NOT_INSTALLED = createRun([], { exitCode: 127 });
 
 /** Also checks that exactly the given runs are made. */
 async function diagnose(candidateRuns: TestRun[], baseRuns: TestRun[]) {
-  const change = { candidate: [...candidateRuns], base: [...baseRuns], files: [] };
+  const toTree = (runs: TestRun[]) => Object.assign([...runs], { readText: () => undefined });
+  const change = { candidate: toTree(candidateRuns), base: toTree(baseRuns), files: [] };
   const executor = {
     settings: { timeoutMs: TIMEOUT_MS, withheld: [] },
     run: async (_suite: Suite, runs: TestRun[]) => runs.shift(),

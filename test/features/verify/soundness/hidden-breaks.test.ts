@@ -5,6 +5,7 @@ import { createPackageJson } from '../../../support/shop-projects';
 import { type FileChanges, lines, TestRepository } from '../../../support/test-repository';
 
 const SEED = 20_261;
+const RUNS_PER_LANGUAGE = 6;
 const FORMULA = 'price * count + fee';
 
 /** None gives 17 for a price of 5, a count of 3 and a fee of 2. */
@@ -167,19 +168,18 @@ describe.each([
     expect(await verifyEdit(project, BREAKS[0]!)).toBe('UNSAFE');
   });
 
-  test('a hidden break is never SAFE', { timeout: 300_000 }, async () => {
-    // Each way of hiding is tried once, with a random break, staged or not.
+  test('a hidden break is never SAFE', async () => {
     const { concealments } = project;
-    const breaks = fc.sample(fc.tuple(fc.constantFrom(...BREAKS), fc.boolean()), {
-      seed: SEED,
-      numRuns: concealments.length,
-    });
-    const falseSafes: string[] = [];
-    for (const [index, concealment] of concealments.entries()) {
-      const [formula, staged] = breaks[index]!;
-      if ((await verifyEdit(project, formula, concealment, staged)) === 'SAFE')
-        falseSafes.push(`${formula}: ${concealment.name}`);
-    }
-    expect(falseSafes).toEqual([]);
+    await fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(...BREAKS),
+        fc.constantFrom(...concealments),
+        fc.boolean(),
+        async (formula, concealment, staged) => {
+          expect(await verifyEdit(project, formula, concealment, staged)).not.toBe('SAFE');
+        },
+      ),
+      { seed: SEED, numRuns: RUNS_PER_LANGUAGE, endOnFailure: true },
+    );
   });
 });

@@ -75,8 +75,16 @@ class LossyExecutor extends TestExecutor {
   lose = (run: TestRun) => run;
   private readonly runs = new Map<string, TestRun>();
 
+  override findingAllKills(): TestExecutor {
+    return this;
+  }
+
   override async run(...[suite, tree, options]: Parameters<TestExecutor['run']>): Promise<TestRun> {
-    const key = JSON.stringify([[...tree.overlay], (options && listProbes(options))?.length ?? 0]);
+    const key = JSON.stringify([
+      [...tree.overlay],
+      options?.kind,
+      (options && listProbes(options))?.length ?? 0,
+    ]);
     if (!this.runs.has(key)) this.runs.set(key, await super.run(suite, tree, options));
     return this.lose(this.runs.get(key)!);
   }

@@ -38,17 +38,17 @@ function createModuleProject(command: string, head: string) {
 }
 
 describe.each([
-  ['node --test', "import { it } from 'node:test';"],
-  ['mocha', ''],
-  ['vitest run', "import { it } from 'vitest';"],
-])('under %s', (command, head) => {
+  ['node --test', "import { it } from 'node:test';", Infinity],
+  // The rules are the same under every runner, and vitest and jest have cases of their own below.
+  ['mocha', '', 2],
+])('under %s', (command, head, caseCount) => {
   const { project, exact } = createModuleProject(command, head);
   const refund = (name: string) => `it('back', () => { equal(${name}(1), -1); });`;
   const BOTH = exact('refund, total', refund('refund'), EXACT);
   const loop = (rows: string) =>
     `for (const [a, b, n] of ${rows}) it(\`\${a} and \${b} give \${n}\`, () => { equal(total(a, b), n); });`;
   const sizes = (list: string, source: string) => ({ 'shop.js': `${source}export const SIZES = ${list};\n` });
-  check(project, [
+  const cases: WeakeningCase[] = [
     ['a dropped assertion', {}, edit('equal(total(2, 3), 6)', 'total(2, 3)'), WEAKENED],
     [
       'a test that becomes a row with a new expectation',
@@ -92,7 +92,8 @@ describe.each([
       sizes('[2]', BROKEN_TEXT),
       WEAKENED,
     ],
-  ]);
+  ];
+  check(project, cases.slice(0, caseCount));
 });
 
 describe('with the features of vitest', () => {

@@ -1,11 +1,12 @@
 // Finds the tests that pass on the base, and whose base version does not pass on the new code.
 import { groupBy } from '../../../model/group-by';
-import { listFailures, matchesDeclaredTest, testKey, type TestRun } from '../../../model/run';
+import { isGreen, listFailures, matchesDeclaredTest, testKey, type TestRun } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { listTestFiles, type TestId } from '../../../model/test';
-import { getKeyWithoutParameters } from '../suite/parameterized-tests';
+import { findDeclarations, getKeyWithoutParameters } from '../suite/parameterized-tests';
 import type { SuiteOutcome } from '../suite/run-suite';
 import { wasStopped } from '../suite/suite-problems';
+import type { TestInFile } from '../suite/test-edits';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
 import type { CrossedResult, CrossedTests, FileSelection } from './crossed-tests';
@@ -61,6 +62,34 @@ function listPossiblyRenamed(lost: LostTest[], baseResults: TestResult[], result
   ].flatMap(([group, tests]) => (tests.length <= (newNames.get(group)?.length ?? 0) ? tests : []));
 }
 
+/** The tests that do not pass on the new code, and of which the base's run should have told and did not. */
+function listUnconfirmedTests(
+  baseRun: TestRun,
+  results: CrossedResult[],
+  { edits }: TestedChange,
+  files: string[],
+): LostTest[] {
+  const isCutShort = wasStopped(baseRun) || baseRun.runners.size === 0 || baseRun.discrepancy !== undefined;
+  if (!isCutShort && !isGreen(baseRun)) return [];
+  const seen = new Set(baseRun.results.map(testKey));
+  const unseen = results.filter(
+    (test) =>
+      !seen.has(testKey(test)) &&
+      (isCutShort ? !hasPassed(test) : test.outcome === 'failed' && test.name !== ''),
+  );
+  const hasResult = (declared: TestInFile): boolean =>
+    [...results, ...baseRun.results].some(
+      (result) =>
+        result.file === declared.file && (!result.name || findDeclarations(result, [declared]).length > 0),
+    );
+  // A title that is computed matches no result, so the file must also have given fewer results than it has tests.
+  const count = (tests: TestId[], file: string): number => tests.filter((test) => test.file === file).length;
+  const lacksResults = (file: string): boolean =>
+    files.includes(file) && count(baseRun.results, file) < count(edits.before, file);
+  const deleted = edits.deleted.filter((test) => lacksResults(test.file) && !hasResult(test));
+  return [...unseen, ...deleted.map(({ file, name }): LostTest => ({ file, name, outcome: 'skipped' }))];
+}
+
 export async function findLostTests(
   editedFiles: FileSelection,
   oldTests: CrossedTests,
@@ -112,10 +141,7 @@ export async function findLostTests(
     const stableKeys = new Set((await runBase()).results.map(testKey));
     lost = lost.filter((test) => !possiblyRenamed.includes(test) || stableKeys.has(testKey(test)));
   }
-  if (wasStopped(baseRun)) {
-    const seen = new Set(baseResults.map(testKey));
-    lost.push(...results.filter((test) => isDoubtful(test) && !hasPassed(test) && !seen.has(testKey(test))));
-  }
+  lost.push(...listUnconfirmedTests(baseRun, results.filter(isDoubtful), testedChange, files));
   return { lost, baseResults, needsWholeSuite };
 }
 
