@@ -129,7 +129,7 @@ def _wrap(cls: Any, name: str, wrapper: Callable[..., Any]) -> None:
 
 
 def _watch_exit_handlers() -> None:
-    """`atexit.unregister` needs the handler itself, so markers are registered around it instead of a wrapper."""
+    """`atexit.unregister` needs the handler itself, so it gets markers around it and no wrapper."""
     register = atexit.register
 
     @wraps(register)
