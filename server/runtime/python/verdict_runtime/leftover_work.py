@@ -130,7 +130,7 @@ def _wrap(cls: Any, name: str, wrapper: Callable[..., Any]) -> None:
 
 def _watch_exit_handlers() -> None:
     """`atexit.unregister` needs the handler itself, so it gets markers around it and no wrapper."""
-    register = atexit.register
+    register: Callable[..., Any] = atexit.register
 
     @wraps(register)
     def register_with_origin(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -140,7 +140,7 @@ def _watch_exit_handlers() -> None:
         register(_job_origin.set, _find_starter())
         return result
 
-    atexit.register = register_with_origin  # type: ignore[assignment]
+    atexit.register = register_with_origin
 
 
 def _call_as(origin: _Origin, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

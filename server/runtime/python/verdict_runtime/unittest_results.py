@@ -75,6 +75,10 @@ def _run_case(case: unittest.TestCase, result: Any = None) -> Any:
 
 def _count_problems(case: unittest.TestCase, result: Any) -> int:
     """A skipped subtest does not keep its test from passing."""
+    if not isinstance(getattr(result, "failures", []), list):
+        # In a worker of Django's --parallel, the lists keep nothing, and calls are recorded for the parent.
+        problems = ("addFailure", "addError", "addSkip", "addSubTest")
+        return sum(event[0] in problems for event in getattr(result, "events", ()))
     is_skipped = any(test is case for test, _ in getattr(result, "skipped", [])[-1:])
     return len(getattr(result, "failures", ())) + len(getattr(result, "errors", ())) + is_skipped
 
