@@ -23,6 +23,11 @@ export function listFolderAndParents(folder: string): string[] {
   return [...(folder === '.' ? [] : [folder]), ...listParentFolders(folder)];
 }
 
+/** Unlike `isListed`, this is true of a file in a submodule too, which git lists as one folder. */
+export function belongsToProject(file: string, project: ProjectFiles): boolean {
+  return listFolderAndParents(file).some((entry) => project.isListed(entry));
+}
+
 export function isInsideFolder(file: string, folder: string): boolean {
   return folder === '.' || file.startsWith(`${folder}/`);
 }

@@ -1,7 +1,7 @@
 // Finds git-ignored tests that ran the changed code. The isolated copy has them, since a suite may need any
 // ignored file, but no commit will, so they prove nothing.
 import type { ProjectTree } from '../../../model/change';
-import { listFolderAndParents } from '../../../model/project-files';
+import { belongsToProject } from '../../../model/project-files';
 import type { TestRun } from '../../../model/run';
 import { formatList } from '../../../model/strings';
 import { listHitOwners } from './probe-evidence';
@@ -15,13 +15,11 @@ export function describeGitIgnoredTests(probedRuns: TestRun[], tree: ProjectTree
   const testFiles = new Set(probedRuns.flatMap(listHitOwners).map(({ file }) => file));
   const setupFiles = [...testFiles].flatMap((file) => listFolderSetupFiles(file));
 
-  const tracked = new Set(tree.paths);
-  // git lists a submodule as one folder.
-  const isTracked = (file: string): boolean => listFolderAndParents(file).some((entry) => tracked.has(entry));
   const isDependency = (file: string): boolean =>
     file.split('/').some((part) => DEPENDENCY_FOLDERS.includes(part));
   const ignored = [...new Set([...testFiles, ...setupFiles])].filter(
-    (file) => !isTracked(file) && !isDependency(file) && tree.exists(file) && !isBuildOutput(file, tree),
+    (file) =>
+      !belongsToProject(file, tree) && !isDependency(file) && tree.exists(file) && !isBuildOutput(file, tree),
   );
   if (ignored.length === 0) return [];
   return [

@@ -2,7 +2,7 @@
 // not to see. If the run used any, it is repeated without them.
 import { selectFiles } from '../../../execution/scenario';
 import type { Change } from '../../../model/change';
-import { isToolOutput, listFolderAndParents } from '../../../model/project-files';
+import { belongsToProject, isToolOutput } from '../../../model/project-files';
 import { isGreen, listFailures, type Probe, type TestRun, withoutTests } from '../../../model/run';
 import { formatList } from '../../../model/strings';
 import { isMadeByEachClone } from '../../../workspace/files/ignored-files';
@@ -16,9 +16,7 @@ type Access = TestRun['fileAccesses'][number];
 
 function isUncommitted(file: string, { candidate, hiddenEdits }: Change): boolean {
   if (hiddenEdits?.has(file)) return true;
-  // git lists a submodule as one folder.
-  const isListed = listFolderAndParents(file).some((entry) => candidate.isListed(entry));
-  return !isListed && !isToolOutput(file) && candidate.exists(file);
+  return !belongsToProject(file, candidate) && !isToolOutput(file) && candidate.exists(file);
 }
 
 /** What was opened outside any test may serve every test. Other accesses count if their test has to do with the change. */

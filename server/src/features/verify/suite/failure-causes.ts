@@ -91,7 +91,7 @@ const findOldInterpreter: CauseFinder = ({ file, failure }, run, { change }) => 
   return undefined;
 };
 
-/** A test that passed on the base did so with our runtime loaded, so this can explain only a test that the change adds. */
+/** Tests on the base pass with our runtime loaded, so this applies only to a file that newly inspects the interpreter. */
 const findRuntimeInspection: CauseFinder = ({ file }, _run, { change }) => {
   const pattern = findLanguageDefinition(file)?.testFiles.inspectsInterpreter;
   const inspects = (tree: ProjectFiles): boolean => pattern?.test(tree.readText(file) ?? '') ?? false;
@@ -110,5 +110,10 @@ const CAUSE_FINDERS = [
   findRuntimeInspection,
 ];
 
-export const findOtherCause: CauseFinder = (test, run, context) =>
-  CAUSE_FINDERS.map((find) => find(test, run, context)).find(Boolean);
+export const findOtherCause: CauseFinder = (test, run, context) => {
+  for (const find of CAUSE_FINDERS) {
+    const cause = find(test, run, context);
+    if (cause) return cause;
+  }
+  return undefined;
+};
