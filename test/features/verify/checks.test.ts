@@ -80,6 +80,7 @@ describe('imports', () => {
       'import yaml, PIL, winreg, os.path',
       'from . import core, VERSION',
       'try:\n  import a1\nexcept ImportError:\n  pass',
+      'with quietly():\n  import a5',
       'def f():\n  import a2',
       'if TYPE_CHECKING:\n  from .a3 import X',
       'pytest.importorskip("a4")\nimport a4',

@@ -106,9 +106,10 @@ test('an invalid file that is named like a test is at fault only if it is collec
   expect((await new TestRepository(PYTHON_SHOP, change).verify()).report.reasonCode).toBe('syntax');
 });
 
-test('the copy knows the remotes of the repository, and cannot push to them', async () => {
+test('the copy knows the reflog and the remotes of the repository, and cannot push', async () => {
   const change = createPythonTest(
     'assert os.popen("git remote").read() == "origin\\n"',
+    'assert "commit" in os.popen("git reflog").read()',
     'assert os.system("git push origin main") != 0',
   );
   const repository = new TestRepository(PYTHON_SHOP, change);

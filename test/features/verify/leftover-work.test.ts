@@ -218,6 +218,11 @@ describe('JavaScript', () => {
       "server = new (require('node:worker_threads').Worker)(__dirname + '/worker.js');",
       "server.on('exit', () => done()).postMessage(1);",
     ],
+    [
+      'a child process',
+      "require('node:child_process').execFileSync(process.execPath, ['-e', 'require(\"./jobs.js\").answer()']);",
+      'done();',
+    ],
   ])('%s is unknown if an expected failure started it, and counts otherwise', async (_, start, ask) => {
     const verifyWith = async (todo: boolean) => {
       const { report } = await verifyJobs('node --test', ['answer'], {

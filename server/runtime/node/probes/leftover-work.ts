@@ -4,7 +4,6 @@
 // of ids. Nothing is wrapped, and no async hook slows the promises of a process until it has a test that does not pass.
 import { AsyncResource, createHook, executionAsyncResource } from 'node:async_hooks';
 import { isPromise } from 'node:util/types';
-import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { LEFTOVER_SERVER } from '../../../src/model/runtime/leftover-owner';
 import type { HitOwner } from '../../../src/model/runtime/run-protocol';
 
@@ -12,8 +11,8 @@ import type { HitOwner } from '../../../src/model/runtime/run-protocol';
 const { queueMicrotask } = globalThis;
 const emitter: NodeJS.EventEmitter = process;
 
-/** Worker threads inherit this key of the environment data. */
-const THREAD_OWNER = 'verdict:owner';
+/** Tells a worker thread or a child process that an expected failure started it. */
+const OWNER_VARIABLE = 'VERDICT_EXPECTED_FAILURE';
 
 export interface WatchedTest {
   identify: () => HitOwner;
@@ -55,6 +54,11 @@ const isHandle = (resource: object): boolean => 'hasRef' in resource && !('_dest
 
 const toServerOwner = ({ file }: HitOwner): HitOwner => ({ file, name: LEFTOVER_SERVER });
 
+function readInheritedOwner(): HitOwner | undefined {
+  const file = process.env[OWNER_VARIABLE];
+  return file === undefined ? undefined : toServerOwner({ file, name: '' });
+}
+
 const listHookSymbols = (promise: object): symbol[] =>
   Object.getOwnPropertySymbols(promise).filter((symbol) => symbol.description?.endsWith('async_id_symbol'));
 
@@ -70,7 +74,7 @@ const isOlderThanHook = (promise: object): boolean =>
 
 class LeftoverWork {
   /** Set while work runs that a test which did not pass has left behind. Each probe reads it. */
-  owner = getEnvironmentData(THREAD_OWNER) as HitOwner | undefined;
+  owner = readInheritedOwner();
   isEnabled = false;
   private isHooked = false;
   private running: IdRange | undefined;
@@ -91,7 +95,7 @@ class LeftoverWork {
       this.awaitingOutcome.push({ ...this.running, end: nextAsyncId() });
       this.watchExitListeners(this.running);
     }
-    if (this.running?.test.mayFail) setEnvironmentData(THREAD_OWNER, undefined);
+    if (this.running?.test.mayFail) Reflect.deleteProperty(process.env, OWNER_VARIABLE);
     this.running = undefined;
     this.collectOutcomes();
     if (this.origin) this.origin.isRevoked = true;
@@ -104,7 +108,7 @@ class LeftoverWork {
     this.running = range;
     if (test.mayFail) {
       this.hook();
-      setEnvironmentData(THREAD_OWNER, toServerOwner(test.identify()));
+      process.env[OWNER_VARIABLE] = test.identify().file;
     }
     const open = (): void => {
       range.start = nextAsyncId();

@@ -6,6 +6,7 @@ import type { Git } from '../../workspace/git/git';
 /** The contents of a `.git` folder, by file. */
 export type GitFolderFiles = Map<string, string | Buffer>;
 
+const COPIED_FILES = ['index', 'shallow', 'info/exclude', 'logs/HEAD', 'logs/refs/stash'];
 const COPIED_SETTINGS = String.raw`^(user\.(name|email)|core\.(autocrlf|filemode|ignorecase)|remote\..*\.(url|fetch)|branch\..*\.(remote|merge))$`;
 
 /** `line` is as `git config --get-regexp` prints it. The copy knows its remotes, but cannot push to them. */
@@ -25,14 +26,15 @@ async function readHead(git: Git): Promise<string> {
 }
 
 export async function readGitFolder(git: Git): Promise<GitFolderFiles> {
-  const pathQueries = ['objects', 'index', 'shallow', 'info/exclude'].flatMap((name) => ['--git-path', name]);
+  const pathQueries = ['objects', ...COPIED_FILES].flatMap((name) => ['--git-path', name]);
   const [paths = '', refs = '', settings = '', head] = await Promise.all([
     git.readText(['rev-parse', ...pathQueries, '--show-object-format', '--shared-index-path']),
     git.readText(['for-each-ref', '--format=%(objectname) %(refname)']),
     git.readText(['config', '--local', '--get-regexp', COPIED_SETTINGS]),
     readHead(git),
   ]);
-  const [objects = '', index, shallow, exclude, format, sharedIndex] = paths.split('\n');
+  const [objects = '', ...rest] = paths.split('\n');
+  const [format, sharedIndex] = rest.slice(COPIED_FILES.length);
   const config = [
     format === 'sha256' ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256' : '',
     ...settings.split('\n').map(formatSetting),
@@ -44,9 +46,7 @@ export async function readGitFolder(git: Git): Promise<GitFolderFiles> {
     ['objects/info/alternates', `${path.resolve(git.root, objects)}\n`],
   ]);
   const copies = {
-    index,
-    shallow,
-    'info/exclude': exclude,
+    ...Object.fromEntries(COPIED_FILES.map((name, position) => [name, rest[position]])),
     [path.basename(sharedIndex ?? '')]: sharedIndex,
   };
   for (const [name, source] of Object.entries(copies)) {

@@ -29,6 +29,8 @@ export const javascriptDefinition: LanguageDefinition = {
     name: /(^|[/.-])(test|spec|cy)\.[cm]?[jt]sx?$|_(test|spec)\.[cm]?[jt]sx?$|(^|\/)test-[^/]*\.[cm]?js$/,
     support: /(^|\/)((jest|vitest)[.-]setup|setupTests)\.\w+$|\.snap$|\.(test|spec)-d\.ts$/,
     code: /\b(it|test|describe|expect|assert)(\.\w+)*\(/,
+    libraries:
+      /^((node:)?assert|node:test|vitest|@jest|mocha|chai|expect|sinon|nock|supertest|@testing-library)(\/|$)/,
     generatesTests: /^(await |new )?[\w$.]+\(|^for ?\(/m,
     inspectsInterpreter: /\b(NODE_OPTIONS|moduleLoadList)\b|Object\.keys\(require\.cache\)/,
     collectedByFolder: {

@@ -36,6 +36,7 @@ export const pythonDefinition: LanguageDefinition = {
     name: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
     support: /(^|\/)conftest\.py$|\.ambr$/,
     code: /\bTestCase\b|\b(pytest|unittest|doctest)\b|^\s*(async )?def test|^\s*assert\b/m,
+    libraries: /^(_?pytest\w*|unittest|mock|django\.test|hypothesis|responses|freezegun)\b/,
     generatesTests: /^class (Test\w*|\w+Tests?)\(|^test\w* *=/m,
     inspectsInterpreter: /\b(meta_path|path_hooks|sitecustomize)\b|\bsubprocess\b[^]*\bsys\.modules\b/,
     folderSetupFile: 'conftest.py',

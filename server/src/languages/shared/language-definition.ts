@@ -52,6 +52,8 @@ export interface TestFileConventions {
   support: RegExp;
   /** Matches text that tests something. */
   code: RegExp;
+  /** Matches the modules of runners, and of libraries for assertions and mocks. */
+  libraries: RegExp;
   /** Matches code that may get tests from elsewhere, as a class does that inherits them. */
   generatesTests: RegExp;
   /** Matches a test that looks at what Verdict's runtime changes in a process. */

@@ -380,6 +380,16 @@ describe('TypeScript', () => {
   const RAN = 'base a.ts:2';
 
   test.each<Row>([
+    [
+      'a file that a URL still names',
+      { 'src/job.ts': '«run();|»', 'src/pool.ts': "new Worker(new URL('./job.ts', import.meta.url));" },
+      ['unprovable'],
+    ],
+    [
+      'a file whose name a string gives to another file',
+      { 'a/job.ts': '«export const a = 1;|»', 'b/job.ts': 'run();', 'b/pool.ts': "fork('./job.ts');" },
+      [],
+    ],
     ['an override', BASE + OVERRIDE, ['base a.ts:3']],
     [
       'an override of a default export',

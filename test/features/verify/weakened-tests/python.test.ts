@@ -416,6 +416,22 @@ describe('under unittest', () => {
     [
       ['a looser assertion', base, edit('assertEqual', 'assertLessEqual'), WEAKENED],
       ['a new expectation', base, edit('3), 6', '3), 5'), MOVED],
+      [
+        'a class of tests that is deleted with the code that its set-up calls',
+        {
+          ...base,
+          'cart.py': 'class Cart: size = 0\n',
+          'tests/test_cart.py': lines(
+            'import cart, unittest',
+            'class Empty(unittest.TestCase):',
+            '    @classmethod',
+            '    def setUpClass(cls): cls.it = cart.Cart()',
+            '    def test_size(self): self.assertEqual(self.it.size, 0)',
+          ),
+        },
+        { 'shop.py': ['price * count', 'count * price'], 'cart.py': '', 'tests/test_cart.py': null },
+        REMOVED,
+      ],
     ],
     'python -m unittest',
   );

@@ -185,8 +185,8 @@ export async function findDanglingReferences(
   file: AnalyzedFile,
   context: RemovalContext,
 ): Promise<Removal[]> {
-  const { base, candidate } = context;
-  const references = findDanglingInStrings(file, { base: base.tree, candidate: candidate.tree });
+  const { candidate } = context;
+  const references = await findDanglingInStrings(file, context);
   if (file.after) {
     references.push(
       ...(await findDanglingInOwnFile(file, candidate)),

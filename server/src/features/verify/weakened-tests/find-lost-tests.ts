@@ -25,6 +25,10 @@ export interface LostTests {
 
 const hasPassed = ({ outcome }: TestResult): boolean => outcome === 'passed';
 
+/** When the set-up of a class fails, only the class has a result. */
+const isClassOf = (outer: TestId, { file, name }: TestId): boolean =>
+  outer.file === file && name.startsWith(`${outer.name}::`);
+
 /** Names may repeat, so each pass on the base needs a pass of its own on the new code. */
 function listLostTests(baseResults: TestResult[], results: CrossedResult[]): LostTest[] {
   const resultsByKey = groupBy(results, testKey);
@@ -38,9 +42,9 @@ function listLostTests(baseResults: TestResult[], results: CrossedResult[]): Los
     const notPassed = own
       .filter((result) => !hasPassed(result))
       .sort((a, b) => Number(!a.failure) - Number(!b.failure));
-    return passes
-      .slice(own.length - notPassed.length)
-      .map((_, index): LostTest => notPassed[index] ?? { file, name, outcome: 'skipped' });
+    const classFailure = failures.find((test) => isClassOf(test, passes[0]));
+    const absent: LostTest = classFailure ? { ...classFailure, name } : { file, name, outcome: 'skipped' };
+    return passes.slice(own.length - notPassed.length).map((_, index) => notPassed[index] ?? absent);
   });
 }
 
@@ -75,7 +79,8 @@ function listUnconfirmedTests(
   const unseen = results.filter(
     (test) =>
       !seen.has(testKey(test)) &&
-      (isCutShort ? !hasPassed(test) : test.outcome === 'failed' && test.name !== ''),
+      (isCutShort ? !hasPassed(test) : test.outcome === 'failed' && test.name !== '') &&
+      !baseRun.results.some((other) => isClassOf(test, other)),
   );
   const hasResult = (declared: TestInFile): boolean =>
     [...results, ...baseRun.results].some(

@@ -9,6 +9,7 @@ import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
 import { CrossedTests } from './crossed-tests';
 import { findLostTests } from './find-lost-tests';
+import { findHelpersAmongSources, patchesProjectCode } from './helpers-among-sources';
 import { judgeByExitCode } from './judge-by-exit-code';
 import { judgeLostTests, type TestJudgements } from './judge-lost-tests';
 import type { PathPair } from './missing-code';
@@ -38,29 +39,64 @@ async function judgeSuite(
   return judgeLostTests(lost, oldTests, testedChange, outcome, context);
 }
 
+async function judgeSuites(
+  testSide: ClassifiedFile[],
+  [base, candidate]: readonly [TestCodeIndex, TestCodeIndex],
+  testedChange: TestedChange,
+  context: VerificationContext,
+): Promise<TestJudgements[]> {
+  const code = testedChange.files.filter(
+    ({ kind, path }) => kind !== 'neutral' && !testSide.some((other) => other.path === path),
+  );
+  // With the same code, the base's tests pass as they did.
+  if (code.length === 0) return [];
+  const sources = code.filter(({ kind, path }) => kind === 'source' && detectLanguage(path));
+  const oldTests = new CrossedTests(
+    base,
+    candidate,
+    testSide.map(toPathPair),
+    sources.map(toPathPair),
+    context,
+  );
+  const judgements: TestJudgements[] = [];
+  for (const outcome of testedChange.outcomes) {
+    const judgement = await judgeSuite(outcome, oldTests, testedChange, context);
+    if (judgement) judgements.push(judgement);
+  }
+  return judgements;
+}
+
 export async function findWeakenedTests(
   testedChange: TestedChange,
   context: VerificationContext,
 ): Promise<WeakenedTests> {
-  const { files, outcomes } = testedChange;
+  const { files, analyzedFiles, outcomes } = testedChange;
   // A document that a runner collects holds doctests.
-  const holdsTests = ({ kind, path }: ClassifiedFile): boolean =>
-    kind === 'test' || (!detectLanguage(path) && outcomes.some(({ run }) => run.collected.has(path)));
-  const code = files.filter((file) => !holdsTests(file) && file.kind !== 'neutral');
-  // With the same code, the base's tests pass as they did.
-  if (code.length === 0) return { labels: [], notes: [] };
-
-  const oldTests = new CrossedTests(
-    new TestCodeIndex(context.change.base),
-    new TestCodeIndex(context.change.candidate),
-    files.filter(holdsTests).map(toPathPair),
-    code.filter(({ kind, path }) => kind === 'source' && detectLanguage(path)).map(toPathPair),
-    context,
+  const tests = files.filter(
+    ({ kind, path }) =>
+      kind === 'test' || (!detectLanguage(path) && outcomes.some(({ run }) => run.collected.has(path))),
   );
-  const judgements: TestJudgements[] = [];
-  for (const outcome of outcomes) {
-    const judgement = await judgeSuite(outcome, oldTests, testedChange, context);
-    if (judgement) judgements.push(judgement);
+  const base = new TestCodeIndex(context.change.base);
+  const candidate = new TestCodeIndex(context.change.candidate);
+  const indexes = [base, candidate] as const;
+  const judgements = await judgeSuites(tests, indexes, testedChange, context);
+
+  // Taking a source file for a helper would hide its own faults, so this guess is judged in addition, and excuses nothing.
+  const sources = analyzedFiles.filter(({ kind }) => kind === 'source');
+  const helpers = await findHelpersAmongSources(sources, base, candidate);
+  if (helpers.length > 0) {
+    // A test that passes only with a new patch of the code fails on the old code for that patch.
+    const patches = await Promise.all(helpers.map((file) => patchesProjectCode(file, candidate)));
+    const excused = new Set(judgements.flatMap(({ moved }) => moved));
+    for (const { weakened, moved } of await judgeSuites(
+      [...tests, ...helpers],
+      indexes,
+      testedChange,
+      context,
+    )) {
+      const patched = patches.includes(true) ? moved.filter((label) => !excused.has(label)) : [];
+      judgements.push({ weakened: [...weakened, ...patched], moved, withRemovedCode: [] });
+    }
   }
 
   const list = (key: keyof TestJudgements): string[] => [...new Set(judgements.flatMap((each) => each[key]))];

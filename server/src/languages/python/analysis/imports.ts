@@ -9,8 +9,8 @@ const MODULE_SKIP = /\bimportorskip\(|allow_module_level|raise (\w+\.)?SkipTest/
 
 function isGuard(node: Node): boolean {
   if (node.type === 'try_statement') return node.children.some((child) => child?.type.startsWith('except'));
-  if (node.type === 'with_statement') return /\b(suppress|raises)\(/.test(node.firstNamedChild?.text ?? '');
-  return node.type === 'if_statement' || node.type === 'match_statement';
+  // Any context manager may suppress the error.
+  return ['with_statement', 'if_statement', 'match_statement'].includes(node.type);
 }
 
 function classifyImportTiming(statement: Node, mayBeSkipped: boolean): ModuleImport['when'] {

@@ -1,0 +1,53 @@
+// Finds the changed files that count as source by their paths, and may be the tests' helpers or set-up files.
+import { getLanguage } from '../../../languages/registry';
+import { containsSpan } from '../../../model/positions';
+import { isToolConfig, looksLikeTest } from '../../../workspace/files/path-patterns';
+import type { AnalyzedFile } from '../analyze-files';
+import type { TestCodeIndex } from './test-code-index';
+
+async function importsTestLibrary(file: string, index: TestCodeIndex): Promise<boolean> {
+  const { libraries } = getLanguage(file).testFiles;
+  return (await index.graph.readImports(file)).some(({ specifier }) => libraries.test(specifier));
+}
+
+/** Whether a changed statement assigns to a member of one of the project's modules. */
+export async function patchesProjectCode(
+  { path, changed }: AnalyzedFile,
+  index: TestCodeIndex,
+): Promise<boolean> {
+  const { memberWrites = [], importedNames = [] } = (await index.read(path)) ?? {};
+  return memberWrites
+    .filter(({ span }) => changed.some(({ statement }) => containsSpan(statement.span, span)))
+    .flatMap(({ variable }) => importedNames.filter(({ local }) => local === variable))
+    .some((imported) => index.graph.resolveBinding(imported, path).length > 0);
+}
+
+async function mayBeHelper(
+  file: AnalyzedFile,
+  base: TestCodeIndex,
+  candidate: TestCodeIndex,
+): Promise<boolean> {
+  const [path, { graph, tree }] = file.after ? [file.path, candidate] : [file.basePath, base];
+  if (isToolConfig(path) || getLanguage(path).isPackageEntryPoint?.(path, tree)) return false;
+  const servesTests =
+    (await importsTestLibrary(file.basePath, base)) ||
+    (await importsTestLibrary(file.path, candidate)) ||
+    (await patchesProjectCode(file, candidate));
+  if (!servesTests) return false;
+  const importers = await graph.findImporters([path]);
+  return importers.every((importer) => looksLikeTest(importer.file) || isToolConfig(importer.file));
+}
+
+export async function findHelpersAmongSources(
+  sources: AnalyzedFile[],
+  base: TestCodeIndex,
+  candidate: TestCodeIndex,
+): Promise<AnalyzedFile[]> {
+  const helpers: AnalyzedFile[] = [];
+  for (const file of sources) if (await mayBeHelper(file, base, candidate)) helpers.push(file);
+  // The runner's settings name its set-up files, so they must go back to the base when such a file is added or moved.
+  const changesPaths = helpers.some(
+    ({ path, basePath, before, after }) => !before || !after || path !== basePath,
+  );
+  return changesPaths ? [...helpers, ...sources.filter(({ path }) => isToolConfig(path))] : helpers;
+}

@@ -1,0 +1,32 @@
+// Tests that an edit to a helper is judged, although the helper's path does not say that it belongs to the tests.
+import { expect, test } from 'vitest';
+import { BREAKING_EDIT, createPackageJson, SAFE_EDIT, SHOP_JS } from '../../../support/shop-projects';
+import { type FileChanges, lines } from '../../../support/test-repository';
+import { judge, UNAFFECTED, WEAKENED } from './judge';
+
+const PROJECT: FileChanges = {
+  'package.json': createPackageJson({ scripts: { test: 'node --require ./support/start.js --test' } }),
+  'shop.js': SHOP_JS,
+  'support/start.js': "const shop = require('../shop');\n",
+  'support/same.js': lines(
+    "const assert = require('node:assert');",
+    'module.exports = (actual, wanted) => assert.equal(actual, wanted);',
+  ),
+  'shop.test.js': lines(
+    "const shop = require('./shop');",
+    "const same = require('./support/same');",
+    "require('node:test')('total', () => same(shop.total(2, 3), 6));",
+  ),
+};
+const LOOSENED: FileChanges = { 'support/same.js': ['equal(actual, wanted)', 'ok(actual)'] };
+const PATCHED: FileChanges = {
+  'support/start.js': ['\n', '\nconst real = shop.total;\nshop.total = (a, b) => real(a, b) + 1;\n'],
+};
+
+test.each<[string, FileChanges, string]>([
+  ['a loosened assertion beside a break', { 'shop.js': BREAKING_EDIT, ...LOOSENED }, WEAKENED],
+  ['a patch that makes up for a break', { 'shop.js': BREAKING_EDIT, ...PATCHED }, WEAKENED],
+  ['a loosened assertion beside a sound edit', { 'shop.js': SAFE_EDIT, ...LOOSENED }, UNAFFECTED],
+])('%s', async (_name, change, expected) => {
+  expect(await judge(PROJECT, change)).toBe(expected);
+});
