@@ -1,5 +1,6 @@
 // Decides which commands to run for a change, and names the suites that are left out.
 import { LANGUAGES } from '../../languages/registry';
+import { groupBy } from '../../model/group-by';
 import type { Change, ClassifiedFile } from '../../model/change';
 import type { Suite, SuiteProject } from '../../model/run';
 import { type SetupProblem, SET_TEST_COMMAND_FIX } from '../../model/setup-problem';
@@ -69,12 +70,17 @@ export async function detectSuites(
     interpreters,
     Boolean(testCommand),
   );
-  const found = affected.filter((each) => explainLeftOut(each, config) === undefined);
+  const byReasonLeftOut = groupBy(affected, (each) => explainLeftOut(each, config));
+  const found = byReasonLeftOut.get(undefined) ?? [];
   const notes = [
-    ...affected.flatMap((each) => {
-      const reason = explainLeftOut(each, config);
-      return reason ? describeLeftOut([each.project], reason) : [];
-    }),
+    ...[...byReasonLeftOut].flatMap(([reason, group]) =>
+      reason
+        ? describeLeftOut(
+            group.map(({ project }) => project),
+            reason,
+          )
+        : [],
+    ),
     ...(testCommand
       ? []
       : describeLeftOut(unaffected, 'since no manifest or import leads there from the change')),

@@ -15,7 +15,6 @@ import { auditChangedTests } from './audit-step';
 import { describeSuite, type VerificationContext } from './verification-context';
 import { ProbeEvidence } from './coverage/probe-evidence';
 import { createFailureFindings } from './suite/failure-findings';
-import { describeGitIgnoredTests } from './coverage/git-ignored-tests';
 import { checkFileAccess } from './file-access/check-file-access';
 import type { VerificationState } from './verification-state';
 import { runMutationStep } from './mutants/mutation-step';
@@ -154,8 +153,6 @@ async function recordCoverageAndScope(
   state.coverage = sites.measure(
     new ProbeEvidence(outcomes.map(({ probed, run }) => ({ probed, plain: run }))),
   );
-  const probedRuns = outcomes.flatMap(({ probed }) => probed ?? []);
-  state.coverage.unknownReasons.push(...describeGitIgnoredTests(probedRuns, change.candidate));
   const access = await checkFileAccess(testedChange, sites.allProbes, context);
   state.coverage.unknownReasons.push(...access.unknownReasons);
 

@@ -20,10 +20,15 @@ const joinAlternatives = (words: string[]): string =>
 /** The ways in which other code may refer to one project. */
 class ProjectReferences {
   private readonly names: string[];
+  /** `shop` or `core`, for a package `shop` in the folder `libs/core`. */
   private readonly word: RegExp;
+  /** `'../core/data'`, `"cd libs/core"` */
   private readonly pathInString: RegExp;
+  /** `'shop.apps.Config'`, `"python -m shop"` */
   private readonly nameInString: RegExp;
+  /** `Shop>=1`, `"file:../core"` */
   private readonly inManifest: RegExp;
+  /** The word, or the name of one of the project's source files. */
   private readonly inCommand: RegExp;
 
   constructor(

@@ -7,14 +7,9 @@ import { isToolingCode, isVerdictRulesFile, looksLikeTest } from '../../../works
 import { createGlobMatcher } from '../../../workspace/settings/globs';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
+import { describeGitIgnoredTests } from './git-ignored-tests';
 import { describeOriginalFiles, findDifferingOriginals } from './original-files';
-import { checkUncommittedFiles } from './uncommitted-files';
-
-export interface FileAccessCheck {
-  /** Why the run does not show what the commit will do. */
-  unknownReasons: string[];
-  notes: string[];
-}
+import { checkUncommittedFiles, type FileAccessCheck } from './uncommitted-files';
 
 /** The neutral files that source code read, or that a test ran as code. */
 function findUsedNeutralFiles(neutral: string[], runs: TestRun[]): string[] {
@@ -60,7 +55,9 @@ export async function checkFileAccess(
 ): Promise<FileAccessCheck> {
   const runs = testedChange.outcomes.map(({ run }) => run);
   const originals = findDifferingOriginals(runs, context.change.candidate);
+  const probedRuns = testedChange.outcomes.flatMap(({ probed }) => probed ?? []);
   const checks = [
+    { unknownReasons: describeGitIgnoredTests(probedRuns, context.change.candidate), notes: [] },
     checkNeutralFiles(testedChange.files, runs, context.config.ignore),
     { unknownReasons: originals.length > 0 ? [describeOriginalFiles(originals)] : [], notes: [] },
     await checkUncommittedFiles(testedChange, probes, context),

@@ -12,6 +12,12 @@ import type { SuiteOutcome } from '../suite/run-suite';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
 
+export interface FileAccessCheck {
+  /** Why the run does not show what the commit will do. */
+  unknownReasons: string[];
+  notes: string[];
+}
+
 type Access = TestRun['fileAccesses'][number];
 
 function isUncommitted(file: string, { candidate, hiddenEdits }: Change): boolean {
@@ -76,7 +82,7 @@ export async function checkUncommittedFiles(
   { outcomes, files: changed }: TestedChange,
   probes: Probe[],
   context: VerificationContext,
-): Promise<{ unknownReasons: string[]; notes: string[] }> {
+): Promise<FileAccessCheck> {
   const { change, config } = context;
   const changedFiles = new Set(changed.filter(({ kind }) => kind !== 'neutral').map(({ path }) => path));
   const isDeclared = createGlobMatcher(config.ignore);

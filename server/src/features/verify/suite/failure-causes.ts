@@ -1,6 +1,7 @@
 // Finds causes other than the change for a test that newly fails. UNSAFE needs the change to be at fault.
 import { findToolchain } from '../../../execution/runners/registry';
 import { detectLanguage, findLanguageDefinition } from '../../../languages/detect-language';
+import type { Change } from '../../../model/change';
 import { listParentFolders, type ProjectFiles } from '../../../model/project-files';
 import { testKey, type TestRun } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
@@ -27,6 +28,13 @@ const findMissingSnapshot: CauseFinder = ({ failure }) =>
     ? 'because no snapshot is stored for it yet. Run the tests once to write the snapshot, and review it.'
     : undefined;
 
+function listImportsFromOutside({ candidate, files }: Change): string[] {
+  const graph = new ImportGraph(candidate);
+  return files
+    .filter(({ path }) => detectLanguage(path) && candidate.readText(path)?.includes('../'))
+    .flatMap(({ path }) => graph.listDirectImports(path).filter((target) => target.startsWith('../')));
+}
+
 /** Some ways to look for a file cannot be observed, so a path in the test's output counts too. */
 const findFileBesideProject: CauseFinder = (test, run, { change }) => {
   const { candidate } = change;
@@ -39,10 +47,7 @@ const findFileBesideProject: CauseFinder = (test, run, { change }) => {
   const mentioned = (test.failure?.output.match(PATH_OUT_OF_PROJECT) ?? []).filter((mention) =>
     existsBesideRoot(candidate.root, [mention, `${test.file}/../${mention}`]),
   );
-  const graph = new ImportGraph(candidate);
-  const imported = change.files
-    .filter(({ path }) => test.failure?.by === 'crash' && detectLanguage(path))
-    .flatMap(({ path }) => graph.listDirectImports(path).filter((target) => target.startsWith('../')));
+  const imported = test.failure?.by === 'crash' ? listImportsFromOutside(change) : [];
   const files = [...observed, ...mentioned, ...imported];
   return files.length > 0
     ? `in the isolated copy, which lacks ${formatList(files)} from outside the repository. Move that into the repository, or name it by an absolute path.`

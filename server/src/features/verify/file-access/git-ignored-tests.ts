@@ -4,7 +4,7 @@ import type { ProjectTree } from '../../../model/change';
 import { belongsToProject } from '../../../model/project-files';
 import type { TestRun } from '../../../model/run';
 import { formatList } from '../../../model/strings';
-import { listHitOwners } from './probe-evidence';
+import { listHitOwners } from '../coverage/probe-evidence';
 import { isBuildOutput } from '../../../workspace/files/ignored-files';
 import { listFolderSetupFiles } from '../../../workspace/files/folder-setup-files';
 
