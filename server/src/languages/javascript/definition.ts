@@ -28,6 +28,7 @@ export const javascriptDefinition: LanguageDefinition = {
   testFiles: {
     name: /(^|[/.-])(test|spec|cy)\.[cm]?[jt]sx?$|_(test|spec)\.[cm]?[jt]sx?$|(^|\/)test-[^/]*\.[cm]?js$/,
     support: /(^|\/)((jest|vitest)[.-]setup|setupTests)\.\w+$|\.snap$|\.(test|spec)-d\.ts$/,
+    runnerConfig: /(^|\/)((vite|vitest|jest)\.([\w.-]+\.)?(config|workspace)|\.mocharc)\.\w+$/,
     code: /\b(it|test|describe|expect|assert)(\.\w+)*\(/,
     libraries:
       /^((node:)?assert|node:test|vitest|@jest|mocha|chai|expect|sinon|nock|supertest|@testing-library)(\/|$)/,

@@ -12,7 +12,7 @@ import { guessImportedSource } from './project/guess-import';
 import { findUnresolvedImports } from './project/import-check';
 import { javascriptImportScanner } from './project/import-scan';
 import { isPackageEntryPoint } from './project/package-json';
-import { resolveImport } from './project/resolve-import';
+import { buildRelativeSpecifier, resolveImport } from './project/resolve-import';
 import { javascriptRemovalSupport } from './removals/removal-support';
 import { analyzeTestCode } from './test-audit/test-code';
 import { javascriptTestWriting } from './test-writing/test-writing-support';
@@ -31,6 +31,7 @@ export const javascriptLanguage: Language = {
     scanner: javascriptImportScanner,
     resolveImport,
     guessImportedSource,
+    buildSpecifier: buildRelativeSpecifier,
     findUnresolvedImports,
     wildcardBindsNames: false,
   },

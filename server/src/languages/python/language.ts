@@ -10,7 +10,7 @@ import { findMutations } from './mutation/mutators';
 import { readCoverageExclusions } from './project/coverage-config';
 import { findUnresolvedImports } from './project/import-check';
 import { pythonImportScanner } from './project/import-scan';
-import { resolveImport } from './project/resolve-import';
+import { resolveImport, toPythonModuleName } from './project/resolve-import';
 import { pythonRemovalSupport } from './removals/removal-support';
 import { findSyntaxErrors } from './syntax/syntax-check';
 import { auditConventions } from './test-audit/audit-conventions';
@@ -28,6 +28,7 @@ export const pythonLanguage: Language = {
     findImportedNames,
     scanner: pythonImportScanner,
     resolveImport,
+    buildSpecifier: (file, _importer, _like, project) => toPythonModuleName(file, project),
     findUnresolvedImports,
     wildcardBindsNames: true,
     isSubmoduleName: (name, file) => file.endsWith(`/${name}.py`),

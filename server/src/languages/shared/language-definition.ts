@@ -50,6 +50,8 @@ export interface TestFileConventions {
   name: RegExp;
   /** Matches the paths of set-up files and snapshots. These need not be source files. */
   support: RegExp;
+  /** Matches the paths of a runner's settings that are code. */
+  runnerConfig?: RegExp;
   /** Matches text that tests something. */
   code: RegExp;
   /** Matches the modules of runners, and of libraries for assertions and mocks. */

@@ -121,6 +121,10 @@ export function isToolConfig(file: string): boolean {
   return /\.config\.\w+$/.test(file);
 }
 
+export function isRunnerConfig(file: string): boolean {
+  return findLanguageDefinition(file)?.testFiles.runnerConfig?.test(file) ?? false;
+}
+
 /** Whether a runner may collect `file`, by its name or by its folder. The name of its `project` does not count. */
 export function mayContainTests(file: string, project = '.'): boolean {
   if (isAuxiliaryPath(path.relative(project, file)) || isTestSupportFile(file)) return false;

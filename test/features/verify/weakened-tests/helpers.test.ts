@@ -1,8 +1,8 @@
 // Tests that an edit to a helper is judged, although the helper's path does not say that it belongs to the tests.
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { BREAKING_EDIT, createPackageJson, SAFE_EDIT, SHOP_JS } from '../../../support/shop-projects';
-import { type FileChanges, lines } from '../../../support/test-repository';
-import { judge, UNAFFECTED, WEAKENED } from './judge';
+import { type FileChanges, lines, TestRepository } from '../../../support/test-repository';
+import { judge, judgeRepository, UNAFFECTED, WEAKENED } from './judge';
 
 const PROJECT: FileChanges = {
   'package.json': createPackageJson({ scripts: { test: 'node --require ./support/start.js --test' } }),
@@ -29,4 +29,44 @@ test.each<[string, FileChanges, string]>([
   ['a loosened assertion beside a sound edit', { 'shop.js': SAFE_EDIT, ...LOOSENED }, UNAFFECTED],
 ])('%s', async (_name, change, expected) => {
   expect(await judge(PROJECT, change)).toBe(expected);
+});
+
+describe("vitest's settings", () => {
+  const configure = (settings: object) => ({
+    'vitest.config.js': `export default ${JSON.stringify(settings)};\n`,
+  });
+  const save = (...rows: string[]) => ({
+    'shop.js': lines(...rows, 'export const save = () => (void log(), true);'),
+  });
+  const base = {
+    'package.json': createPackageJson({ type: 'module', scripts: { test: 'vitest run' } }),
+    ...configure({}),
+    ...save('const log = async () => 1;'),
+    'one.js': 'export default 1;\n',
+    'shop.test.js': lines(
+      "import { it } from 'vitest'; import { save } from './shop.js';",
+      "it('saves', () => new Promise((done) => setTimeout(done, 20, save())));",
+    ),
+  };
+
+  test.each<[string, FileChanges, string]>([
+    [
+      'may not hide an error',
+      {
+        ...save("const log = async () => JSON.parse('');"),
+        ...configure({ test: { dangerouslyIgnoreUnhandledErrors: true } }),
+      },
+      WEAKENED,
+    ],
+    [
+      'may gain an alias that the code needs',
+      {
+        ...save("import one from '@one';", 'const log = async () => one;'),
+        ...configure({ resolve: { alias: { '@one': '/one.js' } } }),
+      },
+      UNAFFECTED,
+    ],
+  ])('%s', async (_name, change, expected) => {
+    expect(await judgeRepository(new TestRepository(base, change).withNodeModules())).toBe(expected);
+  });
 });

@@ -92,3 +92,43 @@ describe('under node:test', () => {
     expect(await judge(BASE, change)).toBe(expected);
   });
 });
+
+describe('a test that is gone from its file', () => {
+  const fee = (value: string) => lines('def fee(n):', `    return ${value}`);
+  const base = {
+    ...createPytestProject(fee('n + 1'), 'assert shop'),
+    'tests/test_fee.py': lines('from shop import fee', 'def test_fee(): assert fee(2) == 3'),
+  };
+  const moveFee = (value: string): FileChanges => ({
+    'shop.py': '',
+    'fees.py': fee(value),
+    'tests/test_fee.py': null,
+    'tests/test_shop.py': ['assert shop', 'import fees; assert fees.fee(5)'],
+  });
+
+  test('still runs on the function where it has moved', async () => {
+    expect(await judge(base, moveFee('7 * n'))).toBe(WEAKENED);
+    expect(await judge(base, moveFee('1 + n'))).toBe(UNAFFECTED);
+  });
+
+  test('still runs on a CommonJS module that became an ES module', async () => {
+    const commonJs = {
+      'package.json': createPackageJson({ scripts: { test: 'node --test' } }),
+      'fee.js': 'exports.fee = (n) => n + 1;\n',
+      'fee.test.js': lines(
+        "const { fee } = require('./fee');",
+        "require('node:test').it('fee', () => require('node:assert').equal(fee(2), 3));",
+      ),
+    };
+    const esm = {
+      'fee.js': null,
+      'fee.test.js': null,
+      'fee.mjs': 'export const fee = (n) => 1 + n;\n',
+      'fee.test.mjs': lines(
+        "import { equal } from 'node:assert'; import { it } from 'node:test'; import { fee } from './fee.mjs';",
+        "it('fee', () => equal(fee(2), 3));",
+      ),
+    };
+    expect(await judge(commonJs, esm)).toBe(UNAFFECTED);
+  });
+});

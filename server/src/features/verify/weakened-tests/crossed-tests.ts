@@ -14,6 +14,7 @@ import type { Span } from '../../../model/positions';
 import { isGreen, type TestRun } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { withFileText } from '../../../workspace/files/edit-tree';
+import { isRunnerConfig } from '../../../workspace/files/path-patterns';
 import type { SuiteOutcome } from '../suite/run-suite';
 import { wasStopped } from '../suite/suite-problems';
 import type { VerificationContext } from '../verification-context';
@@ -152,7 +153,8 @@ export class CrossedTests {
     const hosts = [...ownPaths.keys()].filter((file) => this.to.tree.exists(file));
     if (hosts.length === 0) return [];
     let { tree } = this.to;
-    for (const { from, to } of this.testFiles) {
+    // The code may not load without its own settings.
+    for (const { from, to } of this.testFiles.filter((paths) => !isRunnerConfig(paths.to))) {
       const [donor, host] = [await this.from.read(from), await this.to.read(to)];
       const entry = this.from.tree.readEntry(from);
       if (donor && host) tree = withFileText(tree, to, transplantFunctions(host, donor));

@@ -3,6 +3,7 @@ import { getLanguage, querySyntax } from '../../../languages/registry';
 import { memoizeByKey } from '../../../model/memoize';
 import type { ProjectTree } from '../../../model/change';
 import type { Statement } from '../../../model/statement';
+import { getModuleName } from '../../../workspace/files/path-patterns';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import { outlineText } from '../analyze-files';
 
@@ -21,7 +22,10 @@ export class ExportIndex {
   }
 
   resolveModule(specifier: string, importer: string): string | undefined {
-    return this.graph.resolveBinding({ specifier }, importer)[0];
+    const [file] = this.graph.resolveBinding({ specifier }, importer);
+    // Node finds an `.mjs` or `.cjs` file only by its whole name.
+    const lacksExtension = file && /\.[cm]js$/.test(file) && specifier.endsWith(`/${getModuleName(file)}`);
+    return lacksExtension ? undefined : file;
   }
 
   /** Follows `names` from a module through its submodules. Members of the first other name are not followed. */

@@ -1,7 +1,7 @@
-// Finds the changed files that count as source by their paths, and may be the tests' helpers or set-up files.
+// Finds the changed files that count as source by their paths, and may be the tests' helpers, set-up files or settings.
 import { getLanguage } from '../../../languages/registry';
 import { containsSpan } from '../../../model/positions';
-import { isToolConfig, looksLikeTest } from '../../../workspace/files/path-patterns';
+import { isRunnerConfig, isToolConfig, looksLikeTest } from '../../../workspace/files/path-patterns';
 import type { AnalyzedFile } from '../analyze-files';
 import type { TestCodeIndex } from './test-code-index';
 
@@ -28,6 +28,7 @@ async function mayBeHelper(
   candidate: TestCodeIndex,
 ): Promise<boolean> {
   const [path, { graph, tree }] = file.after ? [file.path, candidate] : [file.basePath, base];
+  if (isRunnerConfig(path)) return true;
   if (isToolConfig(path) || getLanguage(path).isPackageEntryPoint?.(path, tree)) return false;
   const servesTests =
     (await importsTestLibrary(file.basePath, base)) ||
@@ -45,9 +46,5 @@ export async function findHelpersAmongSources(
 ): Promise<AnalyzedFile[]> {
   const helpers: AnalyzedFile[] = [];
   for (const file of sources) if (await mayBeHelper(file, base, candidate)) helpers.push(file);
-  // The runner's settings name its set-up files, so they must go back to the base when such a file is added or moved.
-  const changesPaths = helpers.some(
-    ({ path, basePath, before, after }) => !before || !after || path !== basePath,
-  );
-  return changesPaths ? [...helpers, ...sources.filter(({ path }) => isToolConfig(path))] : helpers;
+  return helpers;
 }

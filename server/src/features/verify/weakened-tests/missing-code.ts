@@ -15,7 +15,7 @@ import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import { memoizeByKey } from '../../../model/memoize';
 import { escapeRegExp } from '../../../model/strings';
-import { looksLikeTest } from '../../../workspace/files/path-patterns';
+import { getModuleName, looksLikeTest } from '../../../workspace/files/path-patterns';
 import { ExportIndex } from './export-index';
 import type { ParsedTestFile } from './test-code-index';
 
@@ -94,7 +94,7 @@ export class MissingCode {
   private readonly toDefinitionsByKey: Map<string, SourceDefinition[]>;
 
   private constructor(
-    fromTree: ProjectTree,
+    private readonly fromTree: ProjectTree,
     private readonly toTree: ProjectTree,
     private readonly sources: PathPair[],
     private readonly from: SourceContents,
@@ -169,7 +169,14 @@ export class MissingCode {
       (name !== undefined ||
         candidate.local === (this.renames.get(imported.local ?? '')?.name ?? imported.local) ||
         this.toExports.resolveModule(candidate.specifier, importer) === renamedModule);
-    for (const { specifier } of [imported, ...(other?.importedNames.filter(isSame) ?? [])]) {
+    const { imports } = getLanguage(importer);
+    const specifiers = [
+      ...[imported, ...(other?.importedNames.filter(isSame) ?? [])].map(({ specifier }) => specifier),
+      ...(await this.findNewModules(module, name)).map((file) =>
+        imports.buildSpecifier(file, importer, imported.specifier, this.toTree),
+      ),
+    ];
+    for (const specifier of specifiers) {
       if (await this.toExports.hasPath(specifier, name ? [name] : [], importer))
         return { ...imported, specifier, name };
     }
@@ -177,6 +184,23 @@ export class MissingCode {
     const aliased = other?.importedNames.find(({ local }) => local === imported.local);
     if (!name || !aliased?.name) return undefined;
     return (await this.toExports.hasPath(aliased.specifier, [aliased.name], importer)) ? aliased : undefined;
+  }
+
+  /** The files to which `module`, or its `name`, may have moved. */
+  private async findNewModules(module: string | undefined, name: string | undefined): Promise<string[]> {
+    const found: string[] = [];
+    for (const { from, to } of this.sources) {
+      if (!module || to === module || detectLanguage(to) !== detectLanguage(module)) continue;
+      const isRenamed =
+        from === module || (!this.fromTree.exists(to) && getModuleName(to) === getModuleName(module));
+      const gainsName =
+        name !== undefined &&
+        name !== 'default' &&
+        !(await this.fromExports.hasName(from, name)) &&
+        (await this.toExports.hasName(to, name));
+      if (isRenamed || gainsName) found.push(to);
+    }
+    return found;
   }
 
   /** The classes and objects that lack a member of this name. */

@@ -2,6 +2,7 @@
 import path from 'node:path/posix';
 import type { ProjectFiles } from '../../../model/project-files';
 import type { ImportRequest } from '../../shared/imports/module-import';
+import { isTypeScript } from '../definition';
 import { resolvePathAlias } from './path-aliases';
 
 const EXTENSIONS = [
@@ -21,6 +22,14 @@ const EXTENSIONS = [
 ];
 
 export const isRelativeSpecifier = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
+
+/** `like` shows whether imports have extensions, and whether those are TypeScript's own. */
+export function buildRelativeSpecifier(file: string, importer: string, like: string): string {
+  const relative = path.relative(path.dirname(`/${importer}`), `/${file}`).replace(/^(?!\.\.\/)/, './');
+  if (!/\.[cm]?[jt]sx?$/.test(like) && !/\.[cm][jt]s$/.test(file))
+    return relative.replace(/(\/index)?\.[jt]sx?$/, '');
+  return isTypeScript(like) ? relative : relative.replace(/\.([cm]?)tsx?$/, '.$1js');
+}
 
 /** Lists the paths that an import names, before extensions and index files are tried. */
 export function listModuleLocations(specifier: string, importer: string, project: ProjectFiles): string[] {

@@ -2,6 +2,7 @@
 // import.
 import path from 'node:path/posix';
 import { isTypeScript } from '../definition';
+import { buildRelativeSpecifier } from '../project/resolve-import';
 import type { TestDraft } from '../../shared/test-writing/test-draft';
 
 const SCRIPT_EXTENSION = /\.[cm]?[jt]sx?$/;
@@ -47,16 +48,12 @@ export function isFolderKnownToImport(draft: TestDraft): boolean {
 /** Builds the relative path to the source, with the kind of extension that the project writes. */
 export function buildSpecifier(draft: TestDraft, source: string, isEsm: boolean): string {
   const { file, exampleTest, project, runner } = draft;
-  const relative = path.relative(path.dirname(`/${file}`), `/${source}`).replace(/^(?!\.\.\/)/, './');
   const existingSpecifiers = [exampleTest?.text, project.readText(source)]
     .map((text) => findRelativeSpecifiers(text ?? ''))
     .find((all) => all.length > 0);
   const needsExtension = isEsm && !isTypeScript(file) && (runner === 'mocha' || runner === 'node:test');
   const withExtension = existingSpecifiers?.find((specifier) => SCRIPT_EXTENSION.test(specifier));
-  if (!withExtension && !needsExtension && !/\.[cm][jt]s$/.test(source)) {
-    return relative.replace(SCRIPT_EXTENSION, '').replace(/\/index$/, '');
-  }
-  return isTypeScript(withExtension ?? '') ? relative : relative.replace(/\.([cm]?)tsx?$/, '.$1js');
+  return buildRelativeSpecifier(source, file, withExtension ?? (needsExtension ? '.js' : ''));
 }
 
 function toModulePath(file: string): string {

@@ -18,6 +18,8 @@ export interface ImportSupport {
   resolveImport(request: ImportRequest, importer: string, project: ProjectFiles): string[];
   /** Guesses the source files behind an import that `resolveImport` cannot resolve to source. */
   guessImportedSource?(specifier: string, importer: string, project: ProjectFiles): string[];
+  /** Builds a specifier with which `importer` loads `file`, in the style of the specifier `like`. */
+  buildSpecifier(file: string, importer: string, like: string, project: ProjectFiles): string;
   /** Finds the imports that are certain to fail. Each one makes the verdict UNSAFE. */
   findUnresolvedImports(
     imports: ImportToCheck[],
