@@ -2,19 +2,13 @@
 import path from 'node:path/posix';
 import { parse } from 'smol-toml';
 import { type ProjectFiles, listParentFolders } from '../../../model/project-files';
+import { parseIni } from './ini';
 
 const EXCLUSION_KEYS = ['exclude_lines', 'exclude_also'];
 
 function parseIniExclusions(text: string, section: string): string[] {
-  const body = text.split(/^(?=\[)/m).find((part) => part.startsWith(`[${section}]`)) ?? '';
-  const values = EXCLUSION_KEYS.map(
-    (key) =>
-      new RegExp(`^${key}\\s*[=:](.*(?:\\r?\\n(?:[ \\t#;].*|(?=\\r?\\n)))*)`, 'm').exec(body)?.[1] ?? '',
-  );
-  return values
-    .flatMap((value) => value.split('\n'))
-    .map((line) => line.trim())
-    .filter((line) => /^[^#;]/.test(line));
+  const values = parseIni(text)[section];
+  return EXCLUSION_KEYS.flatMap((key) => values?.[key]?.split('\n') ?? []);
 }
 
 function parseTomlExclusions(text: string): string[] {
