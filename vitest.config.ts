@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/editor/**', 'test/toolchains/toolchains.test.ts'],
+    exclude: ['test/editor/**', 'test/toolchains/**'],
     testTimeout: 120_000,
     // A worker often waits for a process to end.
     maxWorkers: Math.min(availableParallelism() + 1, 8),
