@@ -47,6 +47,8 @@ export function createObservations(): Observations {
     results: [],
     nothingToRun: false,
     hits: new Map(),
+    siteHits: new Map(),
+    frameworkEvents: [],
     calls: [],
     fileAccesses: [],
     unplaced: new Set(),
@@ -78,6 +80,8 @@ export function readObservations(folder: string): Observations {
       const event = JSON.parse(line) as RunEvent;
       if (typeof event === 'number')
         observed.hits.set(event, (observed.hits.get(event) ?? new Set()).add(owner));
+      else if (typeof event === 'string')
+        observed.siteHits.set(event, (observed.siteHits.get(event) ?? new Set()).add(owner));
       else if (event.event === 'owner') owner = event.owner ? intern(event.owner) : undefined;
       else if (event.event === 'call') observed.calls.push({ ...event, test: owner });
       else if (event.event === 'file') observed.fileAccesses.push({ ...event, test: owner });
@@ -88,7 +92,7 @@ export function readObservations(folder: string): Observations {
 }
 
 function recordEvent(
-  event: Exclude<RunEvent, number | { event: 'owner' | 'call' | 'file' }>,
+  event: Exclude<RunEvent, number | string | { event: 'owner' | 'call' | 'file' }>,
   observed: Observations,
 ): void {
   switch (event.event) {
@@ -157,6 +161,12 @@ function recordEvent(
       break;
     case 'refused-write':
       observed.refusedWrites.push({ operation: event.operation, file: event.file });
+      break;
+    case 'template':
+    case 'empty-table':
+    case 'django-setup':
+    case 'makemigrations':
+      observed.frameworkEvents.push(event);
       break;
     case 'unobserved':
       observed.unobserved.set(event.language, event.cause);

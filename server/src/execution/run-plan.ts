@@ -1,5 +1,6 @@
 // Turns a scenario into the plan that the runtime inside the tests reads from plan.json.
 import type { RunPlan } from '../model/runtime/run-protocol';
+import { planHookedFiles } from './runners/python/plan-probes';
 import { TOOLCHAINS } from './runners/registry';
 import type { PlanContext } from './runners/toolchain';
 import { listProbes, type Scenario } from './scenario';
@@ -47,6 +48,7 @@ export function createRunPlan(
     // A linter would object to written probes.
     testsOnly: hasWrittenProbes || (kind !== 'suite' && kind !== 'unobserved'),
     writeGuard: mutant && { temporary: listTemporaryFolders(), allowedWrites: mutant.allowedWrites },
+    hooked: planHookedFiles(context.tree, probes),
     ...planScenario(scenario),
   };
   for (const toolchain of TOOLCHAINS)

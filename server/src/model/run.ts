@@ -1,4 +1,5 @@
 // A suite, and what was observed in one run of it.
+import type { FrameworkEvent } from './runtime/framework-protocol';
 import type {
   FileAccess,
   FileWrite,
@@ -65,6 +66,9 @@ export interface Observations {
   nothingToRun: boolean;
   /** For each probe that was hit, the tests that hit it; `undefined` is outside any test. */
   hits: Map<number, Set<HitOwner | undefined>>;
+  /** The same for the sites of templates and migrations, by `formatSiteHit`. */
+  siteHits: Map<string, Set<HitOwner | undefined>>;
+  frameworkEvents: FrameworkEvent[];
   /** The recorded calls, each with the test that made it. */
   calls: (RecordedCall & { test?: TestId })[];
   /** The files that were loaded or read, each with the test that was running. Only a run of the whole command has them. */

@@ -36,7 +36,17 @@ export interface TextProbePlacement {
   wraps: TextWrap[];
 }
 
-export type ProbePlacement = AstProbePlacement | TextProbePlacement;
+/**
+ * A probe in a template or a migration, which the Python runtime watches through hooks in its framework. The runtime
+ * reports every site of a file that has such a probe, so the sites can be chosen after the run.
+ */
+export interface HookProbePlacement {
+  kind: 'hook';
+  /** A hit of any of them counts. */
+  sites: string[];
+}
+
+export type ProbePlacement = AstProbePlacement | TextProbePlacement | HookProbePlacement;
 
 /** One way through a conditional, which only some runs of its statement take. */
 export interface Branch {

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+from importlib import import_module
 
 from . import child_processes, import_hooks, run_context, stdio
 
@@ -32,11 +33,31 @@ def start(folder: str) -> None:
         from . import probe_loader
 
         probe_loader.install()
+    if not run_context.plan.get("unobserved"):
+        _watch_frameworks()
     import_hooks.when_imported("subprocess", child_processes.watch)
     if not run_context.is_inside_test() and not run_context.plan.get("unobserved"):
         import_hooks.when_imported("pytest", _report_pytest_launch)
         import_hooks.when_imported("_pytest.config", _add_pytest_plugin)
         import_hooks.when_imported("unittest", _watch_unittest)
+
+
+def _watch_frameworks() -> None:
+    def watch(target: str, module: str, function: str) -> None:
+        def call(imported: object) -> None:
+            getattr(import_module(f"{__name__}.{module}"), function)(imported)
+
+        import_hooks.when_imported(target, call)
+
+    watch("django", "django_setup", "watch")
+    hooked = run_context.plan.get("hooked", {})
+    if any(not file.endswith(".py") for file in hooked):
+        watch("django.template.base", "django_templates", "watch")
+        watch("jinja2", "jinja_templates", "watch")
+    if any(file.endswith(".py") for file in hooked) or run_context.is_live():
+        watch("django.db.migrations.migration", "migration_runs", "watch_django_migrations")
+        watch("django.db.backends.utils", "migration_runs", "watch_django_queries")
+        watch("alembic.runtime.migration", "migration_runs", "watch_alembic")
 
 
 def _report_pytest_launch(pytest: object) -> None:

@@ -28,6 +28,9 @@ _WRITE_ONLY_FLAGS = os.O_WRONLY | os.O_TRUNC
 _NOT_PROJECT_FOLDERS = frozenset(("__pycache__", ".git", "node_modules", "site-packages", "dist-packages"))
 _RUNTIME_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
+# The files of the copy that this process has read.
+read_files: set[str] = set()
+
 
 def watch() -> None:
     recorder = _FileRecorder()
@@ -92,6 +95,8 @@ class _FileRecorder:
         if key not in self._reported:
             self._reported.add(key)
             file, place = location
+            if place == "copy":
+                read_files.add(file)
             run_context.emit_with_owner(
                 "file", file=file, place=place, how=how, **({"reader": reader} if reader else {})
             )

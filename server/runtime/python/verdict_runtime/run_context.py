@@ -34,7 +34,7 @@ class _EventLog:
         # The test that hits are attributed to.
         self.owner: dict[str, object] | None = None
         self._runner_pid: int | None = None
-        self._buffered_hits: list[int] = []
+        self._buffered_hits: list[int | str] = []
 
     def write(self, text: str) -> None:
         name = f"{self.folder}/{self._file_prefix}-{self._getpid()}.events"
@@ -47,7 +47,7 @@ class _EventLog:
         finally:
             self._close(descriptor)
 
-    def record_hit(self, probe: int) -> None:
+    def record_hit(self, probe: int | str) -> None:
         # Only the runner may buffer hits: any other process may be killed before it writes them.
         if self._runner_pid == self._getpid():
             self._buffered_hits.append(probe)
@@ -61,7 +61,7 @@ class _EventLog:
         self.owner = owner
         self._runner_pid = self._getpid() if owner else None
 
-    def write_hits(self, probes: list[int], owner: dict[str, object] | None) -> None:
+    def write_hits(self, probes: list[int | str], owner: dict[str, object] | None) -> None:
         self.write("\n".join([self.encode({"event": "owner", "owner": owner}), *map(str, probes)]))
 
 
@@ -77,7 +77,7 @@ class _Hits(dict):  # type: ignore[type-arg]  # A subscripted base needs Python 
         self.find_leftover_owner: Callable[[], dict[str, object] | None] = lambda: None
         self._leftover_hits: set[tuple[object, ...]] = set()
 
-    def __missing__(self, probe: int) -> None:
+    def __missing__(self, probe: int | str) -> None:
         owner = self.find_leftover_owner()
         if owner is None:
             self[probe] = None
@@ -89,6 +89,11 @@ class _Hits(dict):  # type: ignore[type-arg]  # A subscripted base needs Python 
 
 
 hits = _Hits()
+
+
+def format_site_hit(file: str, site: str) -> str:
+    """The key in `hits` for a site of a template or a migration. Like a probe's id, it is a line of JSON."""
+    return _log.encode(f"{file}#{site}")
 
 
 def load(folder: str) -> None:

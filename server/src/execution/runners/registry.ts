@@ -1,5 +1,6 @@
 // Lists the toolchains, and looks up a runner's spec by its name.
 import { detectLanguage } from '../../languages/detect-language';
+import type { Probe } from '../../model/run';
 import type { LanguageId, RunnerName } from '../../model/test';
 import { javascriptToolchain } from './javascript/toolchain';
 import { pythonToolchain } from './python/toolchain';
@@ -24,6 +25,14 @@ export function getToolchain(language: LanguageId): Toolchain {
 export function findToolchain(file: string): Toolchain | undefined {
   const language = detectLanguage(file);
   return language && getToolchain(language);
+}
+
+/** The toolchain whose runtime watches templates and migrations. */
+export const HOOK_TOOLCHAIN = pythonToolchain;
+
+/** The toolchain whose runtime reports the probe. */
+export function findProbeToolchain({ file, placement }: Probe): Toolchain | undefined {
+  return placement.kind === 'hook' ? HOOK_TOOLCHAIN : findToolchain(file);
 }
 
 /** `name` is undefined for a command that starts no known runner. */

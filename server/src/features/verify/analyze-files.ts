@@ -76,7 +76,7 @@ export async function outlineText(
   };
 }
 
-function findUnparsedLines({ lines, outline }: OutlinedText, hunks: LineHunk[]): number[] {
+export function findUnparsedLines({ lines, outline }: OutlinedText, hunks: LineHunk[]): number[] {
   const ranges = outline.unparsedSpans.map((span) => lines.toRange(span));
   const isUnparsed = (line: number): boolean =>
     ranges.some(({ start, end }) => start.line <= line && line <= end.line);

@@ -71,6 +71,7 @@ function describeMissingTest(finding: Finding): string | undefined {
   const place = `${finding.file}:${finding.range.start.line}`;
   switch (finding.code) {
     case 'uncovered-statement':
+      if (finding.hint) return finding.hint;
       if (!finding.exclusion) return `add a test exercising ${place}`;
       return `review ${place} by hand: ${finding.exclusion === 'added' ? 'this change excludes it' : 'it is excluded'} from coverage`;
     case 'untaken-branch':

@@ -13,10 +13,13 @@ import { ConcurrentRun } from '../mutation/concurrent-run';
 import { finishVerification } from './verification-result';
 import { auditChangedTests } from './audit-step';
 import { describeSuite, type VerificationContext } from './verification-context';
-import { ProbeEvidence } from './coverage/probe-evidence';
 import { createFailureFindings } from './suite/failure-findings';
 import { checkFileAccess } from './file-access/check-file-access';
 import type { VerificationState } from './verification-state';
+import { checkModelsHaveMigrations } from './migrations/check-models';
+import { measureWithMigrations } from './migrations/migration-coverage';
+import { recordTemplates } from './templates/find-templates';
+import { addTemplateCoverage } from './templates/template-coverage';
 import { runMutationStep } from './mutants/mutation-step';
 import type { MutationState } from './mutants/mutation-state';
 import { withoutToolSettings } from './mutants/tool-settings';
@@ -36,6 +39,7 @@ const UNOBSERVED_TESTS_MESSAGE =
 export async function runTestSteps(pipeline: PipelineRun, context: VerificationContext): Promise<void> {
   const { state, witness, hooks } = pipeline;
   const outcomes = await runTestsCheck(pipeline, context);
+  recordTemplates(state, outcomes, context.change);
   if (outcomes.length === 0 || outcomes.some(({ probed }) => !probed)) {
     await hooks?.afterFullSuite(outcomes);
     return;
@@ -62,6 +66,7 @@ export async function runTestSteps(pipeline: PipelineRun, context: VerificationC
     state.weakenedTests = labels;
     state.notes.push(...notes);
   }
+  await checkModelsHaveMigrations(state, testedChange, context);
   state.witness = await witness?.run(testedChange, context);
   if (state.witness) hooks?.onStateChanged();
   await runDeepChecks(pipeline, outcomes, context);
@@ -150,9 +155,9 @@ async function recordCoverageAndScope(
   const isObserved = runs.every((run) => run.runners.size > 0 || run.nothingToRun);
   state.noTestRan =
     isObserved && runs.every(isGreen) && results.every(({ outcome }) => outcome === 'skipped');
-  state.coverage = sites.measure(
-    new ProbeEvidence(outcomes.map(({ probed, run }) => ({ probed, plain: run }))),
-  );
+  const measuredRuns = outcomes.map(({ probed, run }) => ({ probed, plain: run }));
+  state.coverage = measureWithMigrations(state.sources, sites, measuredRuns);
+  addTemplateCoverage(state, measuredRuns, change.candidate);
   const access = await checkFileAccess(testedChange, sites.allProbes, context);
   state.coverage.unknownReasons.push(...access.unknownReasons);
 
@@ -191,7 +196,7 @@ async function runDeepChecks(
   outcomes: SuiteOutcome[],
   context: VerificationContext,
 ): Promise<void> {
-  const { sources, coverage, checks } = state;
+  const { sourcesAndTemplates: sources, coverage, checks } = state;
   const runRemovalCheck = async (concurrentRun?: ConcurrentRun): Promise<Finding[]> =>
     checks.tests.passed ? checkRemovals(sources, coverage.covered, outcomes, context, concurrentRun) : [];
   const recordMutation = (mutation: MutationState): void => {

@@ -17,6 +17,8 @@ import type { MutationState } from './mutants/mutation-state';
 export class VerificationState {
   readonly checks: Report['gates'] = { syntax: CHECK_NOT_RUN, imports: CHECK_NOT_RUN, tests: CHECK_NOT_RUN };
   readonly sources: AnalyzedFile[];
+  /** The changed templates, which only the run can tell from other files. They are not among `sources`. */
+  templates: AnalyzedFile[] = [];
   findings: Finding[] = [];
   notes: string[] = [];
   suites: SuiteSummary[] = [];
@@ -33,14 +35,26 @@ export class VerificationState {
 
   constructor(
     private readonly change: Change,
-    readonly files: ClassifiedFile[],
+    public files: ClassifiedFile[],
     readonly analyzedFiles: AnalyzedFile[],
-    readonly unmeasured: UnmeasuredFile[],
+    public unmeasured: UnmeasuredFile[],
     /** Undefined unless mutants were requested. */
     private readonly flags: ActiveFlags | undefined,
     public audit: TestAudit,
   ) {
     this.sources = analyzedFiles.filter(({ kind }) => kind === 'source');
+  }
+
+  /** Makes these files source, whatever kind their names suggested. */
+  setTemplates(templates: AnalyzedFile[]): void {
+    const paths = new Set(templates.map(({ path }) => path));
+    this.templates = templates;
+    this.files = this.files.map((file) => (paths.has(file.path) ? { ...file, kind: 'source' } : file));
+    this.unmeasured = this.unmeasured.filter(({ file }) => !paths.has(file));
+  }
+
+  get sourcesAndTemplates(): AnalyzedFile[] {
+    return [...this.sources, ...this.templates];
   }
 
   get changesOnlyNeutralFiles(): boolean {
@@ -53,7 +67,8 @@ export class VerificationState {
 
   /** `pending` says what is still to come, and keeps the verdict from being SAFE. */
   snapshot(pending?: string): VerificationSnapshot {
-    const { change, files, analyzedFiles, coverage, flags } = this;
+    const { change, files, coverage, flags } = this;
+    const analyzedFiles = [...this.analyzedFiles, ...this.templates];
     return {
       facts: {
         anyChange: files.length > 0,
@@ -61,7 +76,10 @@ export class VerificationState {
         suiteFaults: this.suiteProblems,
         weakened: this.weakenedTests,
         noTestRan: this.noTestRan,
-        statements: { total: countRequiredStatements(this.sources), covered: coverage.covered.length },
+        statements: {
+          total: countRequiredStatements(this.sourcesAndTemplates),
+          covered: coverage.covered.length,
+        },
         unmeasured: [...this.describeUnmeasuredFiles(), ...coverage.unknownReasons],
         nothingToAttest: this.explainNothingToProve(),
         scope: this.scope,
@@ -96,10 +114,11 @@ export class VerificationState {
     if (this.changesOnlyNeutralFiles) {
       return 'Only files that no test could run have changed, so no test was run.';
     }
+    const sources = this.sourcesAndTemplates;
     const hasNothingToCover =
-      this.sources.length > 0 &&
-      countRequiredStatements(this.sources) === 0 &&
-      this.sources.every(({ unparsedLines }) => unparsedLines.length === 0);
+      sources.length > 0 &&
+      countRequiredStatements(sources) === 0 &&
+      sources.every(({ unparsedLines }) => unparsedLines.length === 0);
     return hasNothingToCover
       ? 'Source changed only by removals, moves, comments, formatting, types or excluded statements, so no test can cover it.'
       : this.unprovenTestChangeReason;

@@ -16,6 +16,8 @@ import { finishVerification } from './verification-result';
 import { auditChangedTests } from './audit-step';
 import { CoverageSites } from './coverage/coverage-sites';
 import { analyzeChangedFiles } from './analyze-files';
+import { watchMigrations } from './migrations/migration-coverage';
+import { watchTemplates } from './templates/find-templates';
 import { readActiveFlags } from './mutants/apply-flags';
 import { findAddedImports, findGitIgnoredImports } from './static-checks/check-imports';
 import { VerificationState } from './verification-state';
@@ -63,6 +65,8 @@ async function runPipelineSteps(
   const audit = await auditChangedTests(change, files, analyzed);
   const state = new VerificationState(change, files, analyzed, unmeasured, flags, audit);
   const sites = new CoverageSites(state.sources, change.candidate);
+  watchTemplates(files, change.candidate, sites.probes);
+  watchMigrations(state.sources, sites.probes);
   state.coverage = sites.measure(undefined);
   if (config.pendingEditNote) state.notes.push(config.pendingEditNote);
   const witness = request.witness ? await WitnessStep.plan(change, state, sites, findInterpreter) : undefined;

@@ -20,6 +20,8 @@ export interface UncoveredStatement extends FindingBase {
   code: 'uncovered-statement';
   /** Set when the project excludes the statement from coverage. The finding then does not affect the verdict. */
   exclusion?: 'existing' | 'added';
+  /** The entry in `missingTests`, if the usual one does not fit. Findings with the same hint share one entry. */
+  hint?: string;
 }
 
 export interface UntakenBranch extends FindingBase {

@@ -2,6 +2,7 @@
 // event files come back. The Python runtime reads and writes the same keys.
 import type { AstProbePlacement } from '../statement';
 import type { RunnerName, LanguageId, TestId } from '../test';
+import type { FrameworkEvent } from './framework-protocol';
 import type { ValueArgument, Value } from './value';
 
 /** Lines start at 1, and columns count UTF-8 bytes, as in Python's `ast`. */
@@ -61,6 +62,8 @@ export interface RunPlan {
   modules?: Record<string, string>;
   /** Each with the SHA-1 of the bytes for which its probes were planned. */
   probes?: Record<string, { sha1: string; probes: PythonProbe[] }>;
+  /** The files that may be templates or migrations, each with the SHA-1 of its text, with `\n` for line breaks. */
+  hooked?: Record<string, string>;
   /** JavaScript files that are left as they are on disk, and that vitest and jest compile with probes. */
   inMemory?: Record<string, { plain: string; probed: string }>;
   /** The only test files whose results matter, if not all do. A runner may leave the others out. */
@@ -154,9 +157,14 @@ export interface RecordedCall {
   args: ValueArgument[];
 }
 
-/** A line of an events file. A bare number is a hit of that probe, by the last owner named in the same file. */
+/**
+ * A line of an events file. A bare number is a hit of that probe, and a string a hit of that site, by the last owner
+ * named in the same file.
+ */
 export type RunEvent =
   | number
+  | string
+  | FrameworkEvent
   | { event: 'owner'; owner?: HitOwner | null }
   | { event: 'started'; language: LanguageId; version: string }
   | { event: 'launched'; runner: RunnerName; label: string }

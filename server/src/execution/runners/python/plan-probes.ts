@@ -14,7 +14,7 @@ function toAstPosition(lines: LineIndex, offset: number): [line: number, column:
 }
 
 function toPythonProbe({ id, placement }: Probe, lines: LineIndex): PythonProbe | [] {
-  if (placement.kind === 'text') return [];
+  if (placement.kind === 'text' || placement.kind === 'hook') return [];
   const { kind, span, replacement } = placement;
   const isExpression = EXPRESSION_PROBE_KINDS.some((other) => other === kind);
   return {
@@ -27,8 +27,17 @@ function toPythonProbe({ id, placement }: Probe, lines: LineIndex): PythonProbe 
   };
 }
 
+export function planHookedFiles(tree: ProjectTree, probes: Probe[]): RunPlan['hooked'] {
+  const files = new Set(probes.filter(({ placement }) => placement.kind === 'hook').map(({ file }) => file));
+  const hashText = (file: string): string =>
+    createHash('sha1')
+      .update((tree.readText(file) ?? '').replaceAll('\r\n', '\n'))
+      .digest('hex');
+  return Object.fromEntries([...files].map((file) => [file, hashText(file)]));
+}
+
 export function planProbes(tree: ProjectTree, probes: Probe[]): RunPlan['probes'] {
-  const nodeProbes = probes.filter(({ placement }) => placement.kind !== 'text');
+  const nodeProbes = probes.filter(({ placement }) => placement.kind !== 'text' && placement.kind !== 'hook');
   const entries = [...groupBy(nodeProbes, ({ file }) => file)].map(([file, fileProbes]) => {
     const lines = new LineIndex(tree.readText(file) ?? '');
     const entry = tree.readEntry(file);

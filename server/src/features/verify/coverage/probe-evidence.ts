@@ -1,5 +1,6 @@
 // Reads runs with probes, and says for each probe whether a passing test reached it, none did, or that is unknown.
-import { findToolchain } from '../../../execution/runners/registry';
+import { findProbeToolchain } from '../../../execution/runners/registry';
+import { formatSiteHit } from '../../../model/runtime/framework-protocol';
 import { LEFTOVER_SERVER } from '../../../model/runtime/leftover-owner';
 import type { HitOwner, TestResult } from '../../../model/runtime/run-protocol';
 import { groupBy } from '../../../model/group-by';
@@ -36,6 +37,11 @@ export function listHitOwners({ hits }: TestRun): HitOwner[] {
   return [...hits.values()].flatMap((owners) => [...owners]).filter((owner) => owner !== undefined);
 }
 
+function listProbeOwners(run: TestRun, { id, file, placement }: Probe): (HitOwner | undefined)[] {
+  if (placement.kind !== 'hook') return [...(run.hits.get(id) ?? [])];
+  return placement.sites.flatMap((site) => [...(run.siteHits.get(formatSiteHit(file, site)) ?? [])]);
+}
+
 class RunCoverage {
   private readonly results: Map<string, TestResult[]>;
   /** Cached so that a test is one object in memory, however many statements it runs. */
@@ -49,7 +55,7 @@ class RunCoverage {
   listCoveringTests(probe: Probe): (TestId | undefined)[] {
     // Without an observed runner, a hit in a red run may belong to the test that failed.
     if (this.run.runners.size === 0 && !isGreen(this.run)) return [];
-    return [...(this.run.hits.get(probe.id) ?? [])].flatMap((owner) => {
+    return listProbeOwners(this.run, probe).flatMap((owner) => {
       if (!owner?.name) return [undefined];
       const tests = this.passingTestsByOwner.get(owner) ?? this.findPassingTests(owner);
       this.passingTestsByOwner.set(owner, tests);
@@ -95,7 +101,7 @@ export class ProbeEvidence {
 
   /** Whether any process reached the probe, in a passing test or not. */
   wasHit(probe: Probe): boolean {
-    return this.runCoverages.some(({ run }) => run.hits.has(probe.id));
+    return this.runCoverages.some(({ run }) => listProbeOwners(run, probe).length > 0);
   }
 
   findOtherLoadedCopy(file: string): string | undefined {
@@ -112,14 +118,14 @@ export class ProbeEvidence {
   }
 
   private findUnknownReason(probe: Probe): string | undefined {
-    const toolchain = findToolchain(probe.file);
+    const toolchain = findProbeToolchain(probe);
     const runs = this.runCoverages.map(({ run }) => run);
     if (!toolchain || runs.some((run) => run.unplaced.has(probe.id))) {
       return 'a probe could not be placed there';
     }
     if (this.unreliableRunReason) return this.unreliableRunReason;
     const server = runs
-      .flatMap((run) => [...(run.hits.get(probe.id) ?? [])])
+      .flatMap((run) => listProbeOwners(run, probe))
       .find((owner) => owner?.name === LEFTOVER_SERVER);
     if (server) {
       return `it ran only in a server or worker that a test in ${server.file} started, and that test did not pass; start it in a fixture`;

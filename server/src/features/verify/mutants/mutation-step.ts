@@ -1,4 +1,5 @@
 // Generates mutants in the changed statements that tests ran, and tests them.
+import { detectLanguage } from '../../../languages/detect-language';
 import type { Mutant, TestedMutant } from '../../../model/mutant';
 import type { ConcurrentRun } from '../../mutation/concurrent-run';
 import { interleaveByStatement, generateMutants } from '../../mutation/generate-mutants';
@@ -17,6 +18,8 @@ export async function planStatementMutants(
 ): Promise<LocatedMutant[][]> {
   const groups: LocatedMutant[][] = [];
   for (const file of new Set(covered.map((target) => target.file))) {
+    // Templates are not mutated.
+    if (!detectLanguage(file.path)) continue;
     const targets = covered.filter((target) => target.file === file);
     const { lines, outline } = file.candidate;
     const mutantsByTarget = await generateMutants(

@@ -2,6 +2,7 @@
 // still refers to it by name.
 import { findRunner } from '../../../execution/runners/registry';
 import { selectFiles } from '../../../execution/scenario';
+import { detectLanguage } from '../../../languages/detect-language';
 import { mapBaseLineToCandidate } from '../../../languages/shared/analysis/line-diff';
 import type { Change, ProjectTree } from '../../../model/change';
 import type { Finding } from '../../../model/results/finding';
@@ -20,6 +21,7 @@ import { findRemovedEntries } from './removed-entries';
 import { findRemovedEffectImports } from './removed-imports';
 import { findRemovedMembers } from './removed-members';
 import { findRemovedStatements } from './removed-statements';
+import { findTemplateRemovals } from './removed-template-parts';
 import { SourceIndex } from './source-index';
 
 interface SuiteEvidence {
@@ -40,7 +42,8 @@ function createRemovalFinding(file: AnalyzedFile, { offset, message }: RemovalRe
 }
 
 /** Lists what the change removes, each with what tests must show. No test is run. */
-export async function findRemovals(sources: AnalyzedFile[], change: Change): Promise<Removal[]> {
+export async function findRemovals(files: AnalyzedFile[], change: Change): Promise<Removal[]> {
+  const sources = files.filter(({ path }) => detectLanguage(path));
   const existing = sources.filter(({ before }) => before);
   const context: RemovalContext = {
     sources,
@@ -63,6 +66,9 @@ export async function findRemovals(sources: AnalyzedFile[], change: Change): Pro
     }
   }
   removals.push(...(await findRemovedEntries(context)));
+  for (const template of files.filter((file) => !sources.includes(file))) {
+    removals.push(...findTemplateRemovals(template, change.candidate));
+  }
   return removals.filter(({ requirements }) => requirements.length > 0);
 }
 

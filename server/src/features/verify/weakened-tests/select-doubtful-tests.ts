@@ -41,7 +41,10 @@ function hasUnprobedChange(file: AnalyzedFile): boolean {
 }
 
 /** Whether the change may have taken effect while the tests were loaded and collected. */
-function mayAffectCollection({ files, analyzedFiles }: TestedChange, { probed }: SuiteOutcome): boolean {
+export function mayAffectCollection(
+  { files, analyzedFiles }: TestedChange,
+  { probed }: SuiteOutcome,
+): boolean {
   if (!probed || probed.unplaced.size > 0 || probed.unobserved.size > 0) return true;
   if ([...probed.hits.values()].some((owners) => [...owners].some((owner) => !owner?.name))) return true;
   return files
