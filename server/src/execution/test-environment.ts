@@ -2,32 +2,21 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import type { Suite } from '../model/run';
 import type { IsolatedCopy } from './isolation/isolated-copy';
 import type { Environment } from './process/run-program';
+import { createTaskRunnerVariables, TASK_RUNNER_VARIABLE } from './runners/javascript/task-runners';
 import { TOOLCHAINS } from './runners/registry';
+
+export { listCredentialVariables } from './credentials';
 
 /** These would lead a test back to the user's tree, or to the program that started Verdict. */
 const DROPPED_VARIABLES = [
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|QUARANTINE_PATH)$/,
   /^(OLDPWD|VERDICT_(TEST|NESTED))$/,
+  TASK_RUNNER_VARIABLE,
   ...TOOLCHAINS.map(({ droppedVariables }) => droppedVariables),
 ];
-
-const CREDENTIAL_NAME =
-  /(^|_)(TOKEN|SECRETS?|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|AUTH|(API|ACCESS|PRIVATE)?KEY|PAT|DSN|COOKIE)(_|$)|(TOKEN|SECRET|PASSWORD)$/i;
-const URL_WITH_PASSWORD = /^\w[\w+]*:\/\/[^/\s]*:[^/\s]+@/;
-
-/** The variables that are withheld from a patch, which someone else may have written. */
-export function listCredentialVariables(passEnv: string[]): string[] {
-  const isPassed = picomatch(passEnv);
-  const isCredential = (name: string, value = ''): boolean =>
-    value !== '' && (CREDENTIAL_NAME.test(name) || URL_WITH_PASSWORD.test(value));
-  return Object.keys(process.env)
-    .filter((name) => isCredential(name, process.env[name]) && !isPassed(name))
-    .sort();
-}
 
 /** The folders in which a mutant may write. Python's multiprocessing keeps its files in /dev/shm. */
 export function listTemporaryFolders(): string[] {
@@ -67,6 +56,7 @@ export function createTestEnvironment(
   }
   return {
     ...variables,
+    ...createTaskRunnerVariables(copy.createScratchFolder('tasks')),
     PATH: searchPath.join(path.delimiter),
     PWD: path.join(copy.folder, suite.folder),
     VERDICT_RUN: runFolder,

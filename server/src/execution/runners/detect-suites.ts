@@ -11,6 +11,7 @@ import { createGlobMatcher } from '../../workspace/settings/globs';
 import { type AffectedProject, findAffectedSuites } from './affected-suites';
 import type { InterpreterFinder } from './python/interpreter';
 import { getToolchain } from './registry';
+import type { DetectedCommand, DetectedSuite } from './runner-spec';
 
 export interface SuiteDetection {
   suites: Suite[];
@@ -41,10 +42,17 @@ function describeLeftOut(projects: SuiteProject[], reason: string): string[] {
 const isExample = ({ relation, project }: AffectedProject): boolean =>
   relation !== 'own' && isAuxiliaryPath(`${project.folder}/`);
 
-/** Why the suite of a project that the change does not touch itself is not to run. */
-function explainLeftOut(found: AffectedProject, config: ProjectConfig): string | undefined {
+/** Why the suite of an affected project is not to run. */
+function explainLeftOut(
+  found: AffectedProject,
+  all: AffectedProject[],
+  config: ProjectConfig,
+): string | undefined {
   const { relation, detected, testFiles } = found;
-  if (relation === 'own') return undefined;
+  // An end-to-end suite runs only where it is the change's own, and there is no other.
+  const yieldsToOthers =
+    detected?.isEndToEnd && all.some((other) => other.detected && !other.detected.isEndToEnd);
+  if (relation === 'own' && (!yieldsToOthers || config.testCommand)) return undefined;
   if (config.testCommand)
     return relation === 'other-language' ? 'unless the configured command runs them' : undefined;
   if (testFiles.length > 0 && testFiles.every(createGlobMatcher(config.notInSuite)))
@@ -52,6 +60,37 @@ function explainLeftOut(found: AffectedProject, config: ProjectConfig): string |
   if (detected?.isEndToEnd) return 'being end-to-end suites';
   const cannotStart = (detected?.problem ?? detected?.suspectedProblem) !== undefined;
   return cannotStart && isExample(found) ? 'being examples whose runner is not installed' : undefined;
+}
+
+/** One command, with the projects whose tests it runs. */
+interface PlannedCommand {
+  folder: string;
+  detected: DetectedCommand;
+  members: AffectedProject[];
+}
+
+/** The packages of a workspace run together as soon as one needs its task runner, so that each is built once. */
+function planCommands(found: AffectedProject[]): PlannedCommand[] {
+  const runnable = found.flatMap(({ detected, ...rest }) =>
+    detected && !detected.problem ? { ...rest, detected } : [],
+  );
+  const byWorkspace = groupBy(
+    runnable,
+    (each) => (isExample(each) ? undefined : each.detected.shared?.folder) ?? each,
+  );
+  return [...byWorkspace.values()].flatMap((members): PlannedCommand[] => {
+    const needed = members.find(({ detected }) => detected.shared?.isNeeded)?.detected;
+    if (!needed?.shared)
+      return members.map((each) => ({
+        folder: each.project.folder,
+        detected: each.detected,
+        members: [each],
+      }));
+    const { shared } = needed;
+    const names = members.flatMap(({ detected }) => detected.shared?.member ?? []);
+    const command = shared.formatCommand(names.length === members.length ? names : undefined);
+    return [{ folder: shared.folder, detected: { ...needed, command, note: shared.note }, members }];
+  });
 }
 
 export async function detectSuites(
@@ -70,7 +109,7 @@ export async function detectSuites(
     interpreters,
     Boolean(testCommand),
   );
-  const byReasonLeftOut = groupBy(affected, (each) => explainLeftOut(each, config));
+  const byReasonLeftOut = groupBy(affected, (each) => explainLeftOut(each, affected, config));
   const found = byReasonLeftOut.get(undefined) ?? [];
   const notes = [
     ...[...byReasonLeftOut].flatMap(([reason, group]) =>
@@ -100,21 +139,24 @@ export async function detectSuites(
     return { suites: [suite], problems: [], testFiles, notes };
   }
 
-  const suites: Suite[] = [];
+  const suites: DetectedSuite[] = [];
   const problems = found.flatMap(({ detected }) => detected?.problem ?? []);
-  for (const each of found) {
-    const { project, detected } = each;
-    if (!detected || detected.problem) continue;
+  for (const { folder, detected, members } of planCommands(found)) {
+    const own = members.map(({ project }) => project);
     // A suite in another language gets an interpreter too, since its tests may start the changed Python code.
-    const python = await findPython((pythonProjects.includes(project) ? project : pythonProjects[0])?.folder);
-    const { command, suspectedProblem } = detected;
+    const python = await findPython(
+      (own.find((project) => pythonProjects.includes(project)) ?? pythonProjects[0])?.folder,
+    );
+    const { command, suspectedProblem, omissions, note } = detected;
+    if (note && !notes.includes(note)) notes.push(note);
     suites.push({
-      folder: project.folder,
+      folder,
       command,
-      projects: [project],
+      projects: own,
       python,
       suspectedProblem,
-      isOptional: isExample(each),
+      omissions,
+      isOptional: members.every(isExample),
     });
   }
   if (found.length === 0) problems.push(describeMissingRunner([]));

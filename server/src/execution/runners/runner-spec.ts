@@ -1,5 +1,6 @@
 // Everything that differs between test runners. Other code asks a spec, and never compares a runner's name.
 import type { ProjectFiles } from '../../model/project-files';
+import type { Suite } from '../../model/run';
 import type { SetupProblem } from '../../model/setup-problem';
 import type { RunnerName } from '../../model/test';
 import type { Interpreter } from './python/interpreter';
@@ -8,13 +9,46 @@ import type { Interpreter } from './python/interpreter';
 export interface ProjectFolder {
   folder: string;
   project: ProjectFiles;
+  /** The project without the change. */
+  base: ProjectFiles;
+  /** The nearest project in this language above any file of the repository. */
+  findProjectFolder: (file: string) => string;
+  /** Its files in this language. */
+  files: string[];
   /** The files in it that a runner may collect. */
   testFiles: string[];
   python: Interpreter | undefined;
 }
 
+/** A part of the project's own way to test that a command leaves out. */
+export interface Omission {
+  /** A clause for the report. */
+  text: string;
+  /** It probably holds tests whose absence no run would show. Otherwise the scope is only unknown. */
+  narrows: boolean;
+}
+
+export interface DetectedSuite extends Suite {
+  omissions?: Omission[];
+}
+
+/** A command at the root of a workspace that tests several of its packages at once. */
+export interface SharedCommand {
+  folder: string;
+  /** This package's name in the command. Undefined for the root, which stands for all packages. */
+  member: string | undefined;
+  /** The package's own command would lack something, such as a build. */
+  isNeeded: boolean;
+  formatCommand(members: string[] | undefined): string;
+  note: string;
+}
+
 export interface DetectedCommand {
+  shared?: SharedCommand;
   command: string;
+  /** Says where the command came from. */
+  note?: string;
+  omissions?: Omission[];
   /** Undefined for a script that starts no known runner. */
   runner: RunnerName | undefined;
   /** It drives a browser against an application that must be running. */

@@ -94,6 +94,9 @@ export class SuiteFinder {
     const candidate = {
       folder,
       project: hadTests ? change.base : change.candidate,
+      base: change.base,
+      findProjectFolder: (file: string) => layout.findProjectFolder(file),
+      files: present,
       testFiles: filterTestFiles(hadTests ? deleted : present, folder),
       python: toolchain.usesInterpreter ? await this.interpreters.findInterpreter(folder) : undefined,
     };

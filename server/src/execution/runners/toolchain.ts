@@ -53,7 +53,7 @@ export interface Toolchain {
   usesInterpreter: boolean;
   runners: RunnerSpec[];
   /** Chooses among `runners`, or a script of the project. */
-  detectSuite(folder: ProjectFolder): DetectedCommand | undefined;
+  detectSuite(folder: ProjectFolder): Promise<DetectedCommand | undefined>;
   /** The dotted name by which an entry point or a setting refers to `file`. */
   toModuleName?(file: string, project: ProjectFiles): string;
   builds?: BuildSupport;

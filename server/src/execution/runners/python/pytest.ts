@@ -29,11 +29,12 @@ function configuresPytest({ folder, project }: ProjectFolder): boolean {
 }
 
 /** unittest would silently leave out a plain test function. */
+export function hasPytestStyleTests({ testFiles, project }: ProjectFolder): boolean {
+  return testFiles.some((file) => PYTEST_STYLE.test(project.readText(file) ?? ''));
+}
+
 export function needsPytest(folder: ProjectFolder): boolean {
-  return (
-    configuresPytest(folder) ||
-    folder.testFiles.some((file) => PYTEST_STYLE.test(folder.project.readText(file) ?? ''))
-  );
+  return configuresPytest(folder) || hasPytestStyleTests(folder);
 }
 
 /** No install is offered outside a virtual environment, where the likelier cause is the wrong Python. */

@@ -7,12 +7,8 @@ import { SET_PYTHON_FIX, type SetupProblem } from '../../../model/setup-problem'
 import { findPythonImportRoot, toPythonModuleName } from '../../../languages/python/project/resolve-import';
 import type { Activation, ActivationContext, PlanContext, Toolchain } from '../toolchain';
 import { activatePython } from './activation';
+import { detectPythonSuite, PYTHON_RUNNERS } from './detect';
 import { planProbes } from './plan-probes';
-import { pytest } from './pytest';
-import { unittest } from './unittest';
-
-/** unittest comes first: it declines any project that shows a sign of pytest. */
-const RUNNERS = [unittest, pytest];
 
 const NO_PYTHON: SetupProblem = {
   text: 'No Python was found. Install it, or name it with --python or `python` in verdict.json.',
@@ -78,9 +74,9 @@ export const pythonToolchain: Toolchain = {
   language: 'python',
   programName: 'Python',
   usesInterpreter: true,
-  runners: RUNNERS,
-  detectSuite(folder) {
-    const detected = RUNNERS.map((runner) => runner.detect(folder)).find(Boolean);
+  runners: PYTHON_RUNNERS,
+  async detectSuite(folder) {
+    const detected = await detectPythonSuite(folder);
     return detected && !folder.python ? { ...detected, problem: NO_PYTHON } : detected;
   },
   toModuleName: toPythonModuleName,

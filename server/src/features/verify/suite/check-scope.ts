@@ -12,9 +12,11 @@ import { pluralize, formatList } from '../../../model/strings';
 import { createGlobMatcher } from '../../../workspace/settings/globs';
 import { mayContainTests } from '../../../workspace/files/path-patterns';
 import { findCommandFilters } from '../../../execution/runners/command-filters';
+import type { DetectedSuite } from '../../../execution/runners/runner-spec';
 import { type VerificationContext, describeSuite } from '../verification-context';
 import type { SuiteOutcome } from './run-suite';
 import { findMissedTestFiles, listExcusedTestFiles } from './missed-test-files';
+import { findOtherSuiteFiles } from './other-suite-files';
 import { findLanguage } from '../../../languages/registry';
 import { listFolderSetupFiles } from '../../../workspace/files/folder-setup-files';
 
@@ -150,7 +152,10 @@ export async function checkTestScope(
   const leftOut = uniqueTests(runs.flatMap((run) => run.leftOut)).filter(
     (test) => !keysWithResult.has(testKey(test)),
   );
-  const missedFiles = await findMissedTestFiles(outcomes, testFiles, candidate);
+  const uncollected = await findMissedTestFiles(outcomes, testFiles, candidate);
+  const collected = runs.flatMap((run) => [...run.collected]);
+  const otherSuites = await findOtherSuiteFiles(uncollected, collected, context.change);
+  const missedFiles = uncollected.filter((file) => !otherSuites.owned.has(file));
   const absentTests = absentFiles.filter((file) => mayContainTests(file));
   const isDeclared = createNotInSuiteMatcher(notInSuite);
   // Where no runner was observed, filters can only be read from the command.
@@ -164,7 +169,12 @@ export async function checkTestScope(
   // Several filters may add up to all projects, and `notInSuite` may declare the files of those left out.
   const isProjectLeftOut = projectFilters.length === 1 && declaredFiles.length === 0;
 
+  const suites: DetectedSuite[] = outcomes.map(({ suite }) => suite);
+  const omissions = suites.flatMap((suite) => suite.omissions ?? []);
+
   const signals = [
+    ...omissions.filter(({ narrows }) => narrows).map(({ text }) => text),
+    ...otherSuites.signals,
     ...(isProjectLeftOut ? projectFilters : []),
     ...(await describeLeftOutTests(undeclaredTests, runs.flatMap(listSkippedTests), candidate)),
     ...describeUncollectedFiles(
@@ -182,7 +192,7 @@ export async function checkTestScope(
   );
   let scope: TestScope['scope'] = 'narrowed';
   if (signals.length === 0) {
-    unknownReasons.push(...projectFilters);
+    unknownReasons.push(...projectFilters, ...omissions.map(({ text }) => text));
     for (const { unknownOptions } of runs.filter((run) => run.unknownOptions.size > 0)) {
       unknownReasons.push(`${describeUnknownOptions(unknownOptions)}, which may leave out tests`);
     }
@@ -195,6 +205,7 @@ export async function checkTestScope(
     scope: { scope, source, signals: [...signals, ...unknownReasons] },
     notes: [
       ...describeDeclaredOmissions(declaredTests.length, declaredFiles, notInSuite),
+      ...otherSuites.notes,
       ...describeExcusedFiles(listExcusedTestFiles(outcomes, candidate)),
     ],
   };

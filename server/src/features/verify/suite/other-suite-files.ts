@@ -1,0 +1,75 @@
+// Sorts out the test files that another runner or configuration owns. They are named as not run, and do not narrow the
+// suite unless the change itself moves tests there.
+import { OtherSuiteFinder } from '../../../execution/runners/javascript/other-suites';
+import { detectLanguage } from '../../../languages/detect-language';
+import { querySyntax } from '../../../languages/registry';
+import type { Change, ProjectTree } from '../../../model/change';
+import { groupBy } from '../../../model/group-by';
+import { formatList } from '../../../model/strings';
+import { mayContainTests } from '../../../workspace/files/path-patterns';
+import { getTestTitle } from './parameterized-tests';
+
+export interface OtherSuiteFiles {
+  /** Those of the missed files that another suite owns. */
+  owned: Set<string>;
+  /** Each says which tests the change moves out of the suite. */
+  signals: string[];
+  notes: string[];
+}
+
+/** A test is recognised in another file by its title or by its body. */
+async function listTestMarks(file: string, tree: ProjectTree): Promise<string[][]> {
+  const text = detectLanguage(file) && tree.readText(file);
+  const tests = text ? await querySyntax(file, text, (language, root) => language.findTests(root)) : [];
+  return tests.map(({ name, normalizedSyntax }) => [getTestTitle(name), normalizedSyntax]);
+}
+
+/** The marks of the tests that `files` have in `tree` and lack in `other`. */
+async function listOwnMarks(files: string[], tree: ProjectTree, other: ProjectTree): Promise<string[]> {
+  const marks: string[] = [];
+  for (const file of files) {
+    const kept = new Set((await listTestMarks(file, other)).flat());
+    marks.push(
+      ...(await listTestMarks(file, tree)).filter((test) => !test.some((mark) => kept.has(mark))).flat(),
+    );
+  }
+  return marks;
+}
+
+export async function findOtherSuiteFiles(
+  missed: string[],
+  collected: string[],
+  change: Change,
+): Promise<OtherSuiteFiles> {
+  const { base, candidate, files } = change;
+  const [before, after] = [new OtherSuiteFinder(base, collected), new OtherSuiteFinder(candidate, collected)];
+  const changed = files
+    .map(({ path }) => path)
+    .filter((file) => mayContainTests(file) && !collected.includes(file));
+  const owners = new Map<string, string>();
+  for (const file of new Set([...changed, ...missed])) {
+    const owner = await after.findOwner(file);
+    if (owner) owners.set(file, owner);
+  }
+  if (owners.size === 0) return { owned: new Set(), signals: [], notes: [] };
+
+  const editedInSuite: string[] = [];
+  for (const { basePath } of files.filter((file) => file.before && mayContainTests(file.basePath)))
+    if (!(await before.findOwner(basePath))) editedInSuite.push(basePath);
+  const removed = new Set(await listOwnMarks(editedInSuite, base, candidate));
+  const signals: string[] = [];
+  for (const [file, owner] of owners) {
+    const basePath = files.find(({ path }) => path === file)?.basePath ?? file;
+    const wasInSuite = base.isListed(basePath) && !(await before.findOwner(basePath));
+    const added = changed.includes(file) ? await listOwnMarks([file], candidate, base) : [];
+    if (wasInSuite || added.some((mark) => removed.has(mark)))
+      signals.push(`the change moves tests to ${file}, which only ${owner} runs`);
+  }
+
+  const notes = [...groupBy(owners.keys(), (file) => owners.get(file))].map(([owner, group]) => {
+    const edited = group.filter((file) => changed.includes(file));
+    const aboutEdits = edited.length > 0 ? ` So the change to ${formatList(edited, 10)} was not run.` : '';
+    return `Not run, being another suite (${owner ?? ''}): ${formatList(group)}.${aboutEdits}`;
+  });
+  return { owned: new Set(owners.keys()), signals, notes };
+}
