@@ -1,6 +1,7 @@
 // Gives the editor a provisional result before the full suite runs, from the tests known to reach the change.
 // Afterwards it passes on each later result, and prepares the warm suites for the next save.
 import { detectLanguage } from '../../languages/detect-language';
+import { hasTemplateName } from '../../languages/templates/template-names';
 import type { TestResult } from '../../model/runtime/run-protocol';
 import { isInsideFolder } from '../../model/project-files';
 import { errorMessage } from '../../model/errors';
@@ -13,7 +14,7 @@ import type { ExecutorSettings } from '../../execution/test-executor';
 import type { ProjectVersion } from '../../execution/sessions/selection-runner';
 import type { ProjectSnapshot } from '../../execution/isolation/isolated-copy';
 import type { VerificationSnapshot } from '../verify/verification-snapshot';
-import { ProbeEvidence } from '../verify/coverage/probe-evidence';
+import { measureWithMigrations } from '../verify/migrations/migration-coverage';
 import { createFailureFindings } from '../verify/suite/failure-findings';
 import { planStatementMutants } from '../verify/mutants/mutation-step';
 import type { VerifyHooks, PipelineRun } from '../verify/pipeline-run';
@@ -199,7 +200,8 @@ export class AffectedTestsFirst implements VerifyHooks {
     if (run.exitCode === undefined || ran.length === 0) return false;
 
     const failures = listFailures(run);
-    const sawNothing = version.probes.length > 0 && run.hits.size === 0 && this.runs.length === 0;
+    const hasCodeProbes = version.probes.some(({ placement }) => placement.kind !== 'hook');
+    const sawNothing = hasCodeProbes && run.hits.size === 0 && this.runs.length === 0;
     const fileFailedToLoad = failures.some(({ name }) => name === '');
     if (sawNothing && !fileFailedToLoad) {
       // These tests reached the file last time, so the session must be running stale code.
@@ -228,9 +230,11 @@ export class AffectedTestsFirst implements VerifyHooks {
     const found = await createFailureFindings('test-failed', failed, this.input.change.candidate);
 
     // The state is changed only for the snapshot, since the full suite's results will replace these.
-    const before = { coverage: state.coverage, suites: state.suites };
-    if (runs.length > 0)
-      state.coverage = sites.measure(new ProbeEvidence(runs.map((probed) => ({ probed, plain: undefined }))));
+    const before = { coverage: state.coverage, suites: state.suites, unmeasured: state.unmeasured };
+    const probedRuns = runs.map((probed) => ({ probed, plain: undefined }));
+    if (runs.length > 0) state.coverage = measureWithMigrations(state.sources, sites, probedRuns);
+    // Templates are measured by the whole suite.
+    state.unmeasured = state.unmeasured.filter(({ file }) => !hasTemplateName(file));
     state.suites = [
       ...new Map(
         this.runs.map(({ warmSuite, run }) => [warmSuite, summarizeSuite(warmSuite.suite, run)]),

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { basename } from 'node:path/posix';
 import { findMergeBase } from '../../workspace/change/from-git';
 import { detectLanguage, LANGUAGE_DEFINITIONS } from '../../languages/detect-language';
+import { hasTemplateName } from '../../languages/templates/template-names';
 import type { ClassifiedFile, FileKind, ProjectTree } from '../../model/change';
 import { InputError } from '../../model/errors';
 import type { EquivalenceFlag } from '../../model/flag';
@@ -42,7 +43,8 @@ function fingerprintFile({ path, basePath, kind, after }: ClassifiedFile): FileF
   const { bytes = '', ...rest } = { bytes: undefined, ...after };
   return {
     path,
-    kind,
+    // Only a run shows that a file is a template, and an edit to one must start that run.
+    kind: kind !== 'neutral' && kind !== 'test' && hasTemplateName(path) ? 'source' : kind,
     affectsVerdict: kind !== 'neutral' || (isVerdictRulesFile(path) && !isInsideFolder(path, FLAGS_FOLDER)),
     isOpaque: after?.kind === 'opaque',
     digest: createHash('sha1')

@@ -1,10 +1,16 @@
 // Builds the outline of a Django or Jinja template. Each tag, expression and line of text is a statement.
-import type { LineIndex, Span } from '../../model/positions';
+import { containsSpan, type LineIndex, type Span } from '../../model/positions';
 import { TEMPLATE_SITES, type TemplateSyntax } from '../../model/runtime/framework-protocol';
 import type { Outline, Statement } from '../../model/statement';
 import { parseTemplate, type TemplateBlock, type TemplateNode } from './parse-template';
 import { isConditionTag, listClauseBranches, listInlineBranches, placeAt } from './template-branches';
-import { splitCode, type TemplateTag, type TemplateText, tokenizeTemplate } from './tokenize-template';
+import {
+  getMatchSpan,
+  splitCode,
+  type TemplateTag,
+  type TemplateText,
+  tokenizeTemplate,
+} from './tokenize-template';
 
 export interface TemplateOutline extends Outline {
   /** The line where the code of each tag and expression starts, to be compared with what the engine read. */
@@ -13,6 +19,8 @@ export interface TemplateOutline extends Outline {
 
 /** Here indentation and the length of a run of spaces are a formatter's work. */
 const MARKUP_FILE = /\.(x?html?|xml|svg)(\.\w+)?$/i;
+/** A conditional comment is code for some mail programs. */
+const MARKUP_COMMENT = /<!--(?![[<])[^]*?-->/g;
 const PREFORMATTED = /<(pre|textarea)\b[^]*?<\/\1>/gi;
 /** The engine reads the body of these as one message. */
 const MESSAGE_TAG = /^(blocktrans|blocktranslate|trans)$/;
@@ -38,6 +46,7 @@ type OutputUse = 'rendered' | 'dropped' | 'unknown';
 
 class TemplateOutlineBuilder {
   readonly unparsedSpans: Span[] = [];
+  private readonly isMarkup: boolean;
   private readonly preformatted: Span[];
 
   constructor(
@@ -45,12 +54,8 @@ class TemplateOutlineBuilder {
     private readonly text: string,
     private readonly syntax: TemplateSyntax,
   ) {
-    this.preformatted = MARKUP_FILE.test(file)
-      ? [...text.matchAll(PREFORMATTED)].map(({ index, 0: all }) => ({
-          start: index,
-          end: index + all.length,
-        }))
-      : [{ start: 0, end: text.length }];
+    this.isMarkup = MARKUP_FILE.test(file);
+    this.preformatted = [...text.matchAll(PREFORMATTED)].map(getMatchSpan);
   }
 
   readNodes(nodes: TemplateNode[], outerUse: OutputUse): Statement[] {
@@ -66,38 +71,43 @@ class TemplateOutlineBuilder {
 
   private readNode(node: TemplateNode, use: OutputUse, siblings: (TemplateNode | undefined)[]): Statement[] {
     if (node.kind === 'nested') return this.readBlock(node, use);
-    if (node.kind === 'block') return [this.readTag(node, use)];
-    if (use === 'dropped') return [];
-    const statements = node.kind === 'text' ? this.readText(node, siblings) : [this.readTag(node, use)];
-    if (use === 'unknown') this.unparsedSpans.push(...statements.map(({ span }) => span));
+    const statements = node.kind === 'text' ? this.readText(node, use, siblings) : [this.readTag(node, use)];
+    if (use === 'unknown' && node.kind !== 'block')
+      this.unparsedSpans.push(...statements.map(({ span }) => span));
     return statements;
   }
 
-  /** Spaces alone count only beside an expression. */
+  /** Spaces at an end of a line's text count only beside a tag, and spaces alone only beside an expression. */
   private readText(
     { span, number }: TemplateText,
+    use: OutputUse,
     [previous, next]: (TemplateNode | undefined)[],
   ): Statement[] {
-    return [...this.text.slice(span.start, span.end).matchAll(/.+/g)].flatMap(({ index, 0: line }) => {
+    const written = this.text.slice(span.start, span.end);
+    const text = this.isMarkup ? written.replace(MARKUP_COMMENT, (all) => all.replace(/./g, ' ')) : written;
+    return [...text.matchAll(/.+/g)].flatMap(({ index, 0: line }) => {
       const start = span.start + index;
       const end = start + line.length;
-      const followsExpression = start === span.start && previous?.kind === 'variable';
-      const precedesExpression = end === span.end && next?.kind === 'variable';
-      const keepsSpaces = this.preformatted.some((each) => each.start <= start && start < each.end);
+      const isBlank = line.trim() === '';
+      const isTag = (sibling: TemplateNode | undefined): boolean =>
+        isBlank ? sibling?.kind === 'variable' : sibling?.kind !== 'text';
+      const keepsSpaces =
+        !this.isMarkup || this.preformatted.some((each) => containsSpan(each, { start, end: start }));
       let content = keepsSpaces ? line : line.replace(/\s+/g, ' ');
-      if (!keepsSpaces && !followsExpression) content = content.trimStart();
-      if (!precedesExpression) content = content.trimEnd();
+      if (!keepsSpaces && !(start === span.start && start > 0 && isTag(previous)))
+        content = content.trimStart();
+      if (!(end === span.end && isTag(next))) content = content.trimEnd();
       if (!content) return [];
-      const head = line.trim()
-        ? { start: start + line.search(/\S/), end: start + line.trimEnd().length }
-        : { start, end };
+      const head = isBlank
+        ? { start, end }
+        : { start: start + line.search(/\S/), end: start + line.trimEnd().length };
       return {
         category: 'template text',
         span: head,
         head,
         normalizedSyntax: `(text ${content} )`,
         children: [],
-        placement: placeAt(after(number)),
+        placement: use === 'dropped' ? placeAt() : placeAt(after(number)),
         branches: [],
       };
     });
@@ -118,8 +128,9 @@ class TemplateOutlineBuilder {
   private listSites(tag: TemplateTag, use: OutputUse): string[] {
     const { name, number } = tag;
     if (DEFINITION_TAG.test(name) || (name === 'block' && use !== 'rendered')) return [after(number)];
-    // Django only compiles what stands outside the blocks, such as `load`.
-    if (use === 'dropped' && this.syntax.engine === 'Django') return [after(0)];
+    if (use === 'dropped' && tag.kind === 'variable') return [];
+    // Jinja runs the tags outside the blocks. Django only compiles them, which is all that `load` needs.
+    if (use === 'dropped' && this.syntax.engine === 'Django') return name === 'load' ? [after(0)] : [];
     if (isConditionTag(tag)) return [before(number), outcome(number, 0, true), outcome(number, 0, false)];
     return [before(number), after(number)];
   }
@@ -148,6 +159,11 @@ class TemplateOutlineBuilder {
     const statement = this.readTag(opening, use);
     return { ...statement, span, head: span, normalizedSyntax: `${statement.normalizedSyntax} ${message}` };
   }
+}
+
+/** Whether a statement stands outside the blocks of a template that extends another, where it has no effect. */
+export function isNeverRendered({ placement }: Statement): boolean {
+  return placement?.kind === 'hook' && placement.sites.length === 0;
 }
 
 export function outlineTemplate(file: string, lines: LineIndex, syntax: TemplateSyntax): TemplateOutline {

@@ -63,7 +63,7 @@ class TokenList {
   }
 }
 
-const getMatchSpan = (match: RegExpExecArray): Span => ({
+export const getMatchSpan = (match: RegExpExecArray): Span => ({
   start: match.index,
   end: match.index + match[0].length,
 });

@@ -3,6 +3,7 @@
 import type { ProjectTree } from '../../../model/change';
 import { MAKEMIGRATIONS_VARIABLE, type MissingMigration } from '../../../model/runtime/framework-protocol';
 import { formatList } from '../../../model/strings';
+import { listHitOwners } from '../coverage/probe-evidence';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
@@ -11,11 +12,15 @@ import { mayAffectCollection } from '../weakened-tests/select-doubtful-tests';
 
 const MODEL_FILE = /(^|\/)(models|migrations)(\/|\.py$)/;
 
-/** Models are built while Django is set up, so code that ran only inside tests cannot have changed them. */
+/** Models and migrations are loaded before the tests or in a fixture. Code that ran only in tests cannot change them. */
 function mayChangeModels(testedChange: TestedChange, outcome: SuiteOutcome): boolean {
   const setups = outcome.run.frameworkEvents.filter((event) => event.event === 'django-setup');
   if (setups.length === 0 || testedChange.files.length === 0) return false;
-  return setups.every(({ isInTest }) => isInTest) || mayAffectCollection(testedChange, outcome);
+  return (
+    setups.every(({ isInTest }) => isInTest) ||
+    mayAffectCollection(testedChange, outcome) ||
+    listHitOwners(outcome.probed ?? outcome.run).some(({ inFixture }) => inFixture)
+  );
 }
 
 async function runMakemigrations(

@@ -6,7 +6,7 @@ import { flattenStatements, type ProbePlacement } from '../../../model/statement
 import { formatList } from '../../../model/strings';
 import type { StatementEvidence } from '../../../model/verification';
 import { type AnalyzedFile, hasNoTestableChange } from '../analyze-files';
-import type { ChangeCoverage, CoverageSites } from '../coverage/coverage-sites';
+import type { ChangeCoverage, CoverageSites, CoveredStatement } from '../coverage/coverage-sites';
 import {
   type ProbedAndPlainRuns,
   ProbeEvidence,
@@ -18,6 +18,9 @@ import { type Migration, readMigration } from './read-migration';
 interface ChangedMigration extends Migration {
   file: AnalyzedFile;
 }
+
+const hasRequiredChange = ({ changed }: AnalyzedFile): boolean =>
+  changed.some(({ statement }) => statement.exclusionLine === undefined);
 
 function listChangedMigrations(sources: AnalyzedFile[]): ChangedMigration[] {
   return sources.flatMap((file) => {
@@ -41,14 +44,22 @@ function excludeReverseFunctions({ base, candidate }: AnalyzedFile): void {
   }
 }
 
-function describeReverseCode({ file, reverseFunctions }: ChangedMigration, finding: Finding): Finding {
+/** All that is excluded in one migration shares one entry in `missingTests`. */
+function describeExcludedCode({ file, reverseFunctions }: ChangedMigration, finding: Finding): Finding {
+  if (
+    finding.file !== file.path ||
+    finding.code !== 'uncovered-statement' ||
+    finding.exclusion !== 'existing'
+  )
+    return finding;
   const offset = file.candidate.lines.toOffset(finding.range.start);
   const isReverse = reverseFunctions.some(({ span }) => span.start <= offset && offset < span.end);
-  if (finding.file !== file.path || finding.code !== 'uncovered-statement' || !isReverse) return finding;
   return {
     ...finding,
-    message: 'This only undoes the migration, so no test has to run it. Review it by hand.',
-    hint: `review by hand how ${file.path} is undone: that is excluded from coverage`,
+    message: isReverse
+      ? 'This only undoes the migration, so no test has to run it. Review it by hand.'
+      : finding.message,
+    hint: `review by hand what is excluded from coverage in the migration ${file.path}`,
   };
 }
 
@@ -116,15 +127,24 @@ export function measureWithMigrations(
   const coverage = sites.measure(evidence);
   for (const migration of migrations) {
     const { file, reading } = migration;
-    const isRequired = file.changed.some(({ statement }) => statement.exclusionLine === undefined);
+    coverage.findings = coverage.findings.map((finding) => describeExcludedCode(migration, finding));
     if (reading.status !== 'covered') {
-      if (isRequired) reportNotRun(coverage, migration, reading);
+      if (hasRequiredChange(file)) reportNotRun(coverage, migration, reading);
       continue;
     }
-    coverage.findings = coverage.findings.map((finding) => describeReverseCode(migration, finding));
     const tables = listEmptyTables(file);
-    if (tables.length > 0 && (isRequired || file.changed.length === 0))
+    const removesCode = file.removed.flat().some(({ exclusionLine }) => exclusionLine === undefined);
+    if (tables.length > 0 && (hasRequiredChange(file) || removesCode))
       reportEmptyTables(coverage, migration, tables);
   }
   return coverage;
+}
+
+/** Such a migration already has its one finding, which also stands for what was removed from it. */
+export function isUnprovenMigration(file: AnalyzedFile, covered: CoveredStatement[]): boolean {
+  return (
+    hasRequiredChange(file) &&
+    !covered.some((each) => each.file.path === file.path) &&
+    readMigration(file.candidate.outline.statements) !== undefined
+  );
 }

@@ -69,13 +69,7 @@ export function readMigration(statements: Statement[]): Migration | undefined {
   const importsDjango = statements.some(
     (each) => each.binding?.kind === 'import' && tokenizeStatement(each).includes('django'),
   );
-  if (entry?.category !== 'class_definition' || !importsDjango) return undefined;
-  if (
-    !tokenizeStatement(entry)
-      .slice(3)
-      .some((word) => word.endsWith('Migration'))
-  )
-    return undefined;
+  if (!entry || !importsDjango || !find('operations', entry.children)) return undefined;
   const placement: ProbePlacement = { kind: 'hook', sites: [MIGRATION_SITES.applied] };
   return { entry, placement, reverseFunctions: findReverseFunctions(statements, []) };
 }

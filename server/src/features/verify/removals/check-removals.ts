@@ -14,6 +14,7 @@ import type { CoveredStatement } from '../coverage/coverage-sites';
 import { findDanglingReferences } from './dangling-references';
 import { ProbeEvidence, ProbeRegistry, type ProbedAndPlainRuns } from '../coverage/probe-evidence';
 import type { AnalyzedFile } from '../analyze-files';
+import { isUnprovenMigration } from '../migrations/migration-coverage';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { Removal, RemovalContext, RemovalRequirement } from './removal-proof';
 import { findRemovedDecorators } from './removed-decorators';
@@ -165,6 +166,7 @@ export async function checkRemovals(
   const measurable: Removal[] = [];
   const reached = new Set(covered.map(({ statement }) => statement.placement));
   for (const removal of await findRemovals(sources, context.change)) {
+    if (isUnprovenMigration(removal.file, covered)) continue;
     const requirements = removal.requirements.filter(
       ({ sites }) => !sites.some(({ placement }) => reached.has(placement)),
     );

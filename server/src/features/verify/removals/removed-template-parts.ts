@@ -1,5 +1,6 @@
 // Finds what a change removes from a template. It must have been rendered on the base, and a template that is gone
 // must no longer be named.
+import { isNeverRendered } from '../../../languages/templates/outline-template';
 import { findTemplateFolder } from '../../../languages/templates/template-names';
 import type { ProjectTree } from '../../../model/change';
 import { escapeRegExp } from '../../../model/strings';
@@ -27,10 +28,13 @@ export function findTemplateRemovals(file: AnalyzedFile, candidate: ProjectTree)
   return file.removed.map((statements) => ({
     file,
     version: 'base',
-    requirements: statements.filter(isMeasurable).map(({ head, placement }) => ({
-      offset: head.start,
-      sites: [{ file: basePath, placement }],
-      message: `${quoteBaseCode(file, head)} was removed here, and no test rendered it before the change. Review that by hand, or first commit a test that renders it.`,
-    })),
+    requirements: statements
+      .filter(isMeasurable)
+      .filter((statement) => !isNeverRendered(statement))
+      .map(({ head, placement }) => ({
+        offset: head.start,
+        sites: [{ file: basePath, placement }],
+        message: `${quoteBaseCode(file, head)} was removed here, and no test rendered it before the change. Review that by hand, or first commit a test that renders it.`,
+      })),
   }));
 }

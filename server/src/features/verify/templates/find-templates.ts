@@ -16,6 +16,8 @@ import type { ProbeRegistry } from '../coverage/probe-evidence';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { VerificationState } from '../verification-state';
 
+const NOT_RENDERED_CAUSE = 'no test rendered it with Django or Jinja';
+
 function listPossibleTemplates(files: ClassifiedFile[], tree: ProjectTree): ClassifiedFile[] {
   const possible = files.filter(
     ({ kind, path: file }) => kind !== 'test' && kind !== 'neutral' && !detectLanguage(file),
@@ -103,10 +105,12 @@ export function recordTemplates(state: VerificationState, outcomes: SuiteOutcome
         : findNeighbourSyntax(file.path, versions.join(''), events));
     if (syntax) return analyzeTemplate(file, ...versions, syntax);
     const unmeasured = state.unmeasured.find((each) => each.file === file.path);
-    if (unmeasured && hasTemplateName(file.path) && outcomes.some(({ probed }) => probed)) {
-      unmeasured.cause ??= 'no test rendered it with Django or Jinja';
-    }
+    if (unmeasured && hasTemplateName(file.path)) unmeasured.cause ??= NOT_RENDERED_CAUSE;
     return [];
   });
   state.setTemplates(templates);
+  // A suite that did not run to its end shows nothing about a template, and has a reason of its own.
+  if (outcomes.some(({ probed, problem }) => problem && !probed)) {
+    state.unmeasured = state.unmeasured.filter(({ cause }) => cause !== NOT_RENDERED_CAUSE);
+  }
 }

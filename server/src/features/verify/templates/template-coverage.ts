@@ -1,6 +1,6 @@
 // Measures the changed statements of templates, and words their findings for a template's author.
 import { isDeepStrictEqual } from 'node:util';
-import { outlineTemplate } from '../../../languages/templates/outline-template';
+import { isNeverRendered, outlineTemplate } from '../../../languages/templates/outline-template';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import { filterFindings, type Finding } from '../../../model/results/finding';
@@ -44,22 +44,36 @@ class TemplateEvidence extends ProbeEvidence {
     if (cause) return { status: 'unknown', cause };
     const wanted = probe.placement.kind === 'hook' ? probe.placement.sites : [];
     const events = this.eventsByFile.get(probe.file);
-    return !events || events.some(({ sites }) => wanted.some((site) => sites?.includes(site)))
+    return !events ||
+      wanted.length === 0 ||
+      events.some(({ sites }) => wanted.some((site) => sites?.includes(site)))
       ? super.read(probe)
       : { status: 'unknown', cause: 'the tag around it reads its content in a way of its own' };
   }
 }
 
 /** A line often holds several statements, and gets one finding for all that were not rendered. */
-function mergeFindingsByLine(findings: Finding[]): Finding[] {
+function mergeFindingsByLine(findings: Finding[], templates: AnalyzedFile[]): Finding[] {
+  const neverRendered = new Set(
+    templates.flatMap(({ path, changed, candidate }) =>
+      changed
+        .filter(({ statement }) => isNeverRendered(statement))
+        .map(({ statement }) => `${path}:${candidate.lines.toPosition(statement.head.start).line}`),
+    ),
+  );
   const uncovered = filterFindings(findings, 'uncovered-statement');
   const byLine = groupBy(uncovered, ({ file, range }) => `${file}:${range.start.line}`);
   return [
     ...[...byLine].map(([place, [first, ...others]]) => ({
       ...first,
       range: { start: first.range.start, end: (others.at(-1) ?? first).range.end },
-      message: 'No test renders this line.',
-      hint: `add a test that renders ${place}`,
+      ...(neverRendered.has(place)
+        ? {
+            message:
+              'This line is never rendered: the template extends another, and it is outside the blocks.',
+            hint: `move ${place} into a block, or remove it`,
+          }
+        : { message: 'No test renders this line.', hint: `add a test that renders ${place}` }),
     })),
     ...filterFindings(findings, 'untaken-branch').map((finding) => ({
       ...finding,
@@ -87,14 +101,17 @@ export function addTemplateCoverage(
   );
   coverage.files.push(...measured.files);
   coverage.covered.push(...measured.covered);
-  coverage.findings.push(...mergeFindingsByLine(measured.findings));
+  coverage.findings.push(...mergeFindingsByLine(measured.findings, templates));
   coverage.unknownReasons.push(...measured.unknownReasons);
 
   // A removal or a move has no statement to measure, and can still leave a template that does not compile.
   const excused: string[] = [];
   for (const file of templates.filter(({ after, changed }) => after && changed.length === 0)) {
     const isLoaded = eventsByFile.has(file.path);
-    const cause = isLoaded || hasNoTestableChange(file) ? causeByFile.get(file.path) : 'no test renders it';
+    const cause =
+      isLoaded || (file.before && hasNoTestableChange(file))
+        ? causeByFile.get(file.path)
+        : 'no test renders it';
     if (cause) coverage.unknownReasons.push(`${file.path} could not be measured: ${cause}.`);
     else if (!isLoaded) excused.push(file.path);
   }
