@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { tryStat } from '../../../server/src/workspace/files/disk-paths';
 import type { SetupFix } from '../../../server/src/model/setup-problem';
+import { addToConfig } from './add-to-config';
 import { chooseCodeColumn } from '../views/editor-columns';
 import { buildPathVariable } from '../server/path-variable';
 import type { VerificationLauncher } from '../server/verification-launcher';
@@ -20,7 +21,11 @@ export async function applySetupFix(
     case 'edit': {
       const file = vscode.Uri.file(path.resolve(root, fix.file));
       if (!tryStat(file.fsPath)) await vscode.workspace.fs.writeFile(file, Buffer.from(fix.template));
-      await vscode.window.showTextDocument(file, { viewColumn: chooseCodeColumn(), preview: false });
+      const { document } = await vscode.window.showTextDocument(file, {
+        viewColumn: chooseCodeColumn(),
+        preview: false,
+      });
+      if (fix.addition) await addToConfig(document, fix.addition);
       return;
     }
     case 'run':

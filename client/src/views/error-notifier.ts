@@ -44,7 +44,8 @@ export class ErrorNotifier implements vscode.Disposable {
   private showStatusProblem(status: RepositoryStatus): void {
     const problem = getSetupProblem(status);
     const key = getProblemKey(status);
-    if (!key) return;
+    // Which files to ignore is a choice, which the Verdict view offers. Nothing is wrong with the set-up.
+    if (!key || (problem?.fix.kind === 'edit' && problem.fix.addition?.key === 'ignore')) return;
     if (!problem) {
       this.showError(key);
     } else if (this.markShownIfNew(key)) {

@@ -17,6 +17,8 @@ const LOOKUPS = ['access', 'exists', 'stat', 'readdir'];
 const MAX_FRAMES = 40;
 
 const NOT_PROJECT_PATH = /[\\/](node_modules|\.git|\.yarn)([\\/]|$)/;
+/** A resolver reads the package.json of packages that are never loaded. */
+const PACKAGE_FILE = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!(?:.*\/)?package\.json$|.*\.d\.[cm]?ts$)/;
 const FS_FRAME = /^node:(internal\/)?fs|[\\/]graceful-fs[\\/]/;
 const LOADER_FRAME =
   /^node:internal\/modules\/|[\\/]node_modules[\\/]((rolldown-)?vite|jest-runtime|@jest[\\/]transform)[\\/]/;
@@ -78,6 +80,7 @@ class FileRecorder {
       const location =
         file && !NOT_PROJECT_PATH.test(file.slice(this.findPrefixLength(file))) && this.locate(file, isRead);
       if (location) this.report(location);
+      else if (file && isRead && this.run.plan.recordsPackages) this.reportPackage(file);
     } catch {
       return;
     } finally {
@@ -102,6 +105,15 @@ class FileRecorder {
     }
     const inOriginal = isRead ? toRelativePath(file, root) : undefined;
     return inOriginal === undefined ? undefined : { file: inOriginal, place: 'original' };
+  }
+
+  /** Only the first file that a test loads of a package is worth a look at the call stack. */
+  private reportPackage(file: string): void {
+    const name = PACKAGE_FILE.exec(file.replaceAll(path.sep, '/'))?.[1];
+    const key = JSON.stringify([name, this.hits.findCurrentOwner()]);
+    if (!name || this.reported.has(key)) return;
+    this.reported.add(key);
+    this.report({ file: name, place: 'package' });
   }
 
   private report(location: Pick<FileAccess, 'file' | 'place'>): void {

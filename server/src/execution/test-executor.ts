@@ -4,7 +4,9 @@ import path from 'node:path';
 import type { ProjectTree } from '../model/change';
 import type { Suite, TestRun } from '../model/run';
 import { takeLastLines } from '../model/strings';
+import type { TestId } from '../model/test';
 import { findDiscrepancy } from './discrepancy';
+import { withExpectedFailures } from './expected-failures';
 import { IsolatedCopy } from './isolation/isolated-copy';
 import { type CommandExit, runCommand } from './process/run-command';
 import type { Environment } from './process/run-program';
@@ -24,6 +26,10 @@ export interface ExecutorSettings {
   log: (text: string) => void;
   /** A mutant's run goes on after a failure, to find every test that kills it. */
   findsAllKills?: boolean;
+  /** These fail without the change too. Their failures are reported as expected. */
+  expectedFailures?: TestId[];
+  /** The run also reports which installed packages it loads. */
+  recordsPackages?: boolean;
 }
 
 /** How the command's process is run, whatever the scenario. */
@@ -72,6 +78,12 @@ export class TestExecutor {
     return new TestExecutor(this.copy, { ...this.settings, findsAllKills: true });
   }
 
+  /** A mutant's run must then go on after a failure, which may be one of these. */
+  expectingFailures(expectedFailures: TestId[]): TestExecutor {
+    if (expectedFailures.length === 0) return this;
+    return new TestExecutor(this.copy, { ...this.settings, expectedFailures, findsAllKills: true });
+  }
+
   /** The path of a file in the cache that outlives this verification. */
   cachePath(name: string): string {
     return this.copy.cachePath(name);
@@ -107,6 +119,7 @@ export class TestExecutor {
 
     const context = { suite, tree, copyFolder: copy.folder, sourceFiles: settings.sourceFiles };
     const plan = createRunPlan(scenario, context, settings.findsAllKills ?? false);
+    plan.recordsPackages = settings.recordsPackages;
     if (isInMemory) plan.inMemory = listInMemoryFiles(tree, probed.tree);
     fs.writeFileSync(path.join(runFolder, 'plan.json'), JSON.stringify(plan));
 
@@ -120,12 +133,13 @@ export class TestExecutor {
       for (const toolchain of TOOLCHAINS) toolchain.dropUnreliableHits?.(observations, tree);
       // A session never retries, so there a pass and a failure under one name are two tests.
       const mayHaveRetried = exit.exitCode === 0 && scenario.kind !== 'session';
-      return {
+      const run = {
         ...observations,
         ...exit,
         results: mayHaveRetried ? mergeRetries(results) : results,
         discrepancy: findDiscrepancy(observations, exit.exitCode),
       };
+      return withExpectedFailures(run, settings.expectedFailures ?? []);
     };
     const loggedLines = scenario.kind === 'mutant' ? LOGGED_LINES_OF_MUTANT : LOGGED_LINES;
     const start: PreparedRun['start'] = (options) =>

@@ -42,6 +42,8 @@ export interface Language extends LanguageDefinition {
   isPackageEntryPoint?(file: string, project: ProjectFiles): boolean;
   /** Reads the patterns for lines that the project's coverage settings exclude. */
   readCoverageExclusions?(file: string, project: ProjectFiles): RegExp[];
+  /** Whether the project's coverage settings leave out the whole file. */
+  isOmittedFromCoverage?(file: string, project: ProjectFiles): boolean;
   /** Prettier can format the language, so a project that depends on Prettier may check what Verdict writes. */
   supportsPrettier?: boolean;
 

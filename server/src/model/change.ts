@@ -1,4 +1,5 @@
 // Describes a change as two versions of a project, the base and the candidate, and the files that differ.
+import type { ManifestDiff } from './manifest-diff';
 import type { ProjectFiles } from './project-files';
 
 /**
@@ -39,12 +40,18 @@ export interface Change {
   absentFiles?: string[];
 }
 
-/** A `neutral` file cannot affect the tests. An `unmeasured` file can, but its coverage cannot be measured. */
-export type FileKind = 'source' | 'test' | 'neutral' | 'unmeasured';
+/** A `neutral` file needs no test. An `unmeasured` file may, but what the tests do with it cannot be measured. */
+export type FileKind = 'source' | 'test' | 'data' | 'manifest' | 'neutral' | 'unmeasured';
 
 export interface ClassifiedFile extends ChangedFile {
   kind: FileKind;
+  /** For a neutral file that may matter although no test can check it: what it was taken for. */
+  notChecked?: string;
+  /** What the change does to a manifest. It is neutral if that is nothing that matters. */
+  manifest?: ManifestDiff;
 }
+
+export const isCodeKind = (kind: FileKind): boolean => kind === 'source' || kind === 'test';
 
 const MB = 1024 * 1024;
 

@@ -14,6 +14,10 @@ export interface Mutation {
   condition?: string;
   /** The edit changes one of several independent literals in a list or a mapping. */
   isEntry?: boolean;
+  /** For an edit that leaves out an argument: its name, or else its position. */
+  argument?: { callee: string; key: string | number };
+  /** The offset of the expression around it, if one test would kill all the mutants in there. */
+  group?: number;
 }
 
 export interface MutantKill {

@@ -1,5 +1,11 @@
 // Defines problems in a project's set-up that prevent a verdict, and the fixes that Verdict offers for them.
 
+/** Entries for one of the lists in verdict.json. */
+export interface SettingAddition {
+  key: 'ignore' | 'notInSuite' | 'knownFailures';
+  values: string[];
+}
+
 /** A fix runs a shell command, opens one of the editor's settings, or opens a file of the project. */
 export type SetupFix = { title: string } & (
   | {
@@ -11,7 +17,12 @@ export type SetupFix = { title: string } & (
       folder: string;
     }
   | { kind: 'setting'; setting: string }
-  | { kind: 'edit'; file: string; /** The initial text, if the file does not exist. */ template: string }
+  | {
+      kind: 'edit';
+      file: string;
+      /** The initial text, if the file does not exist. */ template: string;
+      addition?: SettingAddition;
+    }
 );
 
 /** A problem whose cause is the set-up and not the change. */
@@ -21,11 +32,37 @@ export interface SetupProblem {
   fix: SetupFix;
 }
 
+/** Why a part of the change was not measured, with the fix if there is one. */
+export type UnknownReason = Pick<SetupProblem, 'text'> & Partial<SetupProblem>;
+
 export const createSettingFix = (name: string, title: string): SetupFix => ({
   kind: 'setting',
   setting: name,
   title,
 });
+
+const ADDITION_TITLES: Record<SettingAddition['key'], string> = {
+  ignore: 'Ignore in verdict.json',
+  notInSuite: 'Declare Them in verdict.json',
+  knownFailures: 'Declare as Known Failures',
+};
+
+export function createAdditionFix(key: SettingAddition['key'], values: string[]): SetupFix {
+  const template = `${JSON.stringify({ [key]: values }, undefined, 2)}\n`;
+  return {
+    kind: 'edit',
+    title: ADDITION_TITLES[key],
+    file: 'verdict.json',
+    template,
+    addition: { key, values },
+  };
+}
+
+/** A glob for this file alone. A path may hold the characters of a glob, as `app/[id]/page.tsx` does. */
+export const toGlob = (file: string): string =>
+  (file.includes('/') ? '' : '/') + file.replace(/[[\]{}()!]/g, '\\$&');
+
+export const createIgnoreFix = (files: string[]): SetupFix => createAdditionFix('ignore', files.map(toGlob));
 
 export const SET_TEST_COMMAND_FIX = createSettingFix('verdict.testCommand', 'Set the Test Command');
 export const SET_PYTHON_FIX = createSettingFix('verdict.python', 'Choose Python');

@@ -24,6 +24,7 @@ export interface VerdictInput {
   weakened: string[];
   noTestRan: boolean;
   statements: { total: number; covered: number };
+  notCheckedCount: number;
   /** Why parts of the change were not measured. */
   unmeasured: string[];
   /** Why a passing run would prove nothing about this change. */
@@ -160,15 +161,19 @@ export function getReasonRank(code: ReasonCode): number {
 }
 
 function describeExercisedCode(statementCount: number): string {
-  if (statementCount === 0) return 'the changed tests';
+  if (statementCount === 0) return 'with the change';
   return statementCount === 1 ? 'the changed statement' : `all ${statementCount} changed statements`;
 }
 
-function describeSafe({ statements, scope }: VerdictInput): string {
+function describeSafe({ statements, scope, notCheckedCount }: VerdictInput): string {
   const outcome = `ran ${describeExercisedCode(statements.total)} and stayed green.`;
-  return scope.scope === 'full'
-    ? `The whole suite ${outcome}`
-    : `The test command ${outcome} Whether that is the whole suite could not be seen.`;
+  const result =
+    scope.scope === 'full'
+      ? `The whole suite ${outcome}`
+      : `The test command ${outcome} Whether that is the whole suite could not be seen.`;
+  return notCheckedCount > 0
+    ? `${result} ${pluralize(notCheckedCount, 'file was', 'files were')} not checked.`
+    : result;
 }
 
 export function decideVerdict(facts: VerdictInput): VerdictDecision {

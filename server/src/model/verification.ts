@@ -3,7 +3,7 @@ import type { TestAudit } from './results/test-audit';
 import type { ProjectTree } from './change';
 import type { Finding } from './results/finding';
 import type { TestedMutant } from './mutant';
-import type { SetupProblem } from './setup-problem';
+import type { SettingAddition, SetupProblem } from './setup-problem';
 import type { ReasonCode, Report } from './results/report';
 import type { RunnerName, LanguageId, TestId } from './test';
 import type { Range } from './positions';
@@ -36,6 +36,8 @@ export interface ConfigOverrides {
   /** Seconds for one run of a suite. */
   timeout?: number;
   jobs?: number;
+  /** Added to those of verdict.json. */
+  knownFailures?: string[];
 }
 
 export interface VerifyRequest {
@@ -122,6 +124,8 @@ export interface VerificationResult {
   suites: SuiteSummary[];
   /** Only neutral files and inert lines changed, or nothing did. */
   inert: boolean;
+  /** What verdict.json could declare to settle an UNPROVEN verdict. */
+  settingAdditions: SettingAddition[];
 }
 
 /** A result together with the project that it is about. A result merged from shards has no project. */

@@ -4,7 +4,13 @@ import { LineIndex } from '../model/positions';
 import type { VerificationResult } from '../model/verification';
 import { toSingleLine, indentLines, takeLastLines } from '../model/strings';
 import { MARKDOWN } from './markup';
-import { listReportNotes, buildSummaryRows } from './summary';
+import {
+  listReportNotes,
+  buildSummaryRows,
+  formatNotCheckedRows,
+  formatSettingRows,
+  SETTINGS_TITLE,
+} from './summary';
 import { sortBySeverity, FINDING_TITLES } from './finding-titles';
 import { appendOmittedCount, joinBlocks } from './text-sections';
 import { formatWitnessSummary } from './witness-text';
@@ -85,6 +91,11 @@ export function renderMarkdown(result: VerificationResult): string {
       ...formatFindings('information'),
     ]),
     renderListSection('Left out of the run', scope === 'narrowed' ? signals.map(escapeProse) : []),
+    renderListSection(
+      SETTINGS_TITLE,
+      formatSettingRows(result).map((row) => code(row)),
+    ),
+    renderListSection('Not checked', formatNotCheckedRows(report).map(escapeProse)),
     renderListSection('Notes', listReportNotes(report).map(escapeProse)),
     renderListSection(
       'Summary',

@@ -48,6 +48,18 @@ export function buildSummaryRows(result: VerificationResult): SummaryRow[] {
   return rows.filter(([, value]) => value !== '');
 }
 
+export function formatNotCheckedRows({ notChecked = [] }: Report): string[] {
+  return notChecked.map(({ file, why }) => `${file}  ${why}`);
+}
+
+export function formatSettingRows({ settingAdditions }: VerificationResult): string[] {
+  return settingAdditions
+    .filter(({ values }) => values.length > 0)
+    .map(({ key, values }) => `"${key}": [${values.map((value) => JSON.stringify(value)).join(', ')}]`);
+}
+
+export const SETTINGS_TITLE = 'If that is intended, add to verdict.json and commit it';
+
 /** The report's notes, preceded by the reasons why the scope is unknown, if it is. */
 export function listReportNotes({ testScope, notes }: Report): string[] {
   return [...(testScope.scope === 'unknown' ? testScope.signals : []), ...notes];

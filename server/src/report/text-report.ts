@@ -13,7 +13,13 @@ import type { VerificationResult } from '../model/verification';
 import { indentLines } from '../model/strings';
 import { formatAuditRows } from './test-audit-text';
 import { formatEquivalentRows, formatSurvivorRows } from './mutant-rows';
-import { listReportNotes, buildSummaryRows } from './summary';
+import {
+  listReportNotes,
+  buildSummaryRows,
+  formatNotCheckedRows,
+  formatSettingRows,
+  SETTINGS_TITLE,
+} from './summary';
 import { joinBlocks, renderSection } from './text-sections';
 import { formatWitnessRows } from './witness-text';
 
@@ -78,6 +84,8 @@ export function renderTextReport(result: VerificationResult): string {
     renderSection('Which hunks the tests depend on', witness ? formatWitnessRows(witness) : []),
     renderCappedSection('Advice on the tests', formatAuditRows(audit)),
     renderCappedSection('Left out of the run', scope === 'narrowed' ? signals : []),
+    renderSection(SETTINGS_TITLE, formatSettingRows(result)),
+    renderCappedSection('Not checked', formatNotCheckedRows(report)),
     renderCappedSection('Notes', listReportNotes(report)),
     renderCappedSection('Summary', summaryRows),
   ];

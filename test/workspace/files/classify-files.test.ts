@@ -8,23 +8,24 @@ import { createTempFolder } from '../../support/test-repository';
 const toEntry = (text: string) => ({ kind: 'file', bytes: Buffer.from(text), executable: false }) as const;
 
 /** The kind of a new `file`, in a project whose only other file is `codeFile`. */
-async function classify(file: string, codeFile: string, code: string) {
+async function classify(file: string, codeFile: string, code: string, requireProof: string[] = []) {
   const tree = createDiskTree(createTempFolder()).withEdits([[codeFile, toEntry(code)]]);
   const change = buildChange(tree, [{ path: file, before: undefined, after: toEntry('x = 1\n') }]);
-  return (await classifyChangedFiles(change, []))[0]?.kind;
+  const [classified] = await classifyChangedFiles(change, { ignore: [], requireProof });
+  return classified?.notChecked ? 'not checked' : classified?.kind;
 }
 
 test.each([
-  ['config/news/feeds.yaml', 'app/a.py', 'open("config/news/feeds.yaml")', 'unmeasured'],
-  ['README.md', 'app/a.py', 'open(ROOT / "README.md")', 'unmeasured'],
-  ['prompt_en.md', 'app/a.py', 'open(f"prompt_{lang}.md")', 'unmeasured'],
-  ['prompt_en.md', 'app/a.py', 'open("prompt_" + lang + ".md")', 'unmeasured'],
-  ['docs/help.md', 'src/a.ts', 'read(`../docs/${topic}.md`)', 'unmeasured'],
-  ['docs/help.md', 'app/a.py', 'Path("docs").glob("*.md")', 'unmeasured'],
-  ['docs/a/help.md', 'app/a.py', 'glob("docs/**/*.md")', 'unmeasured'],
-  ['docs/help.md', 'src/a.ts', "import help from '../docs/help.md?raw'; show(help);", 'unmeasured'],
-  ['tests/rates.json', 'app/a.py', 'open("tests/rates.json")', 'unmeasured'],
-  ['words.txt', 'app/a.py', '', 'unmeasured'],
+  ['config/news/feeds.yaml', 'app/a.py', 'open("config/news/feeds.yaml")', 'data'],
+  ['README.md', 'app/a.py', 'open(ROOT / "README.md")', 'data'],
+  ['prompt_en.md', 'app/a.py', 'open(f"prompt_{lang}.md")', 'data'],
+  ['prompt_en.md', 'app/a.py', 'open("prompt_" + lang + ".md")', 'data'],
+  ['docs/help.md', 'src/a.ts', 'read(`../docs/${topic}.md`)', 'data'],
+  ['docs/help.md', 'app/a.py', 'Path("docs").glob("*.md")', 'data'],
+  ['docs/a/help.md', 'app/a.py', 'glob("docs/**/*.md")', 'data'],
+  ['docs/help.md', 'src/a.ts', "import help from '../docs/help.md?raw'; show(help);", 'data'],
+  ['tests/rates.json', 'app/a.py', 'open("tests/rates.json")', 'data'],
+  ['words.txt', 'app/a.py', '', 'data'],
   ['src/openapi.spec.js', 'src/a.js', "import './openapi.spec.js';", 'source'],
   ['src/__fixtures__/seed.js', 'src/a.js', "new Worker('./__fixtures__/seed.js');", 'source'],
   ['eslint.config.js', 'package.json', '{ "exports": { "./lint": "./eslint.config.js" } }', 'source'],
@@ -38,7 +39,24 @@ test.each([
   ['docs/help.md', 'app/a.py', 'route("/docs")', 'neutral'],
   ['docs/help.md', 'app/a.py', 'name.endswith(".md")', 'neutral'],
   ['tests/rates.json', 'app/a.py', 'open("rates.json")', 'test'],
+  ['src/a.css', 'src/a.js', "import './a.css';", 'not checked'],
+  ['tests/shot.png', 'src/a.js', '', 'test'],
+  ['docs/.vitepress/theme.ts', 'src/a.js', '', 'not checked'],
+  ['docs/views.py', 'docs/__init__.py', '', 'source'],
+  ['docs/demo.js', 'src/a.js', "import '../docs/demo.js';", 'source'],
+  ['app/docs/page.tsx', 'src/a.js', '', 'source'],
+  ['type-tests/a.ts', 'src/a.js', '', 'not checked'],
+  ['type-tests/a.test.ts', 'src/a.js', '', 'test'],
+  ['vite.config.ts', 'src/a.js', '', 'not checked'],
+  ['tailwind.config.js', 'src/a.js', "import '../tailwind.config.js';", 'source'],
+  ['.github/scripts/label.js', 'src/a.js', '', 'not checked'],
+  ['schema.sql', 'src/a.js', '', 'unmeasured'],
   ['app/.a.py.swp', 'app/a.py', '', 'neutral'],
 ])('%s, beside %s with `%s`, is %s', async (file, codeFile, code, kind) => {
   expect(await classify(file, codeFile, code)).toBe(kind);
+});
+
+test('`requireProof` takes files out of those that are not checked', async () => {
+  expect(await classify('docs/demo.js', 'a.js', '', ['docs'])).toBe('source');
+  expect(await classify('docs/a.css', 'a.js', '', ['docs'])).toBe('unmeasured');
 });

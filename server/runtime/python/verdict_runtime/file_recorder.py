@@ -60,6 +60,11 @@ def _to_relative_path(path: str, folder: str) -> str | None:
     return path[len(folder) + 1 :].replace(os.sep, "/") if is_inside else None
 
 
+def _locate_package(path: str) -> tuple[str, str] | None:
+    _, separator, module = path.rpartition("-packages" + os.sep)
+    return (module.split(os.sep)[0].partition(".")[0], "package") if separator else None
+
+
 class _FileRecorder:
     def __init__(self) -> None:
         self._copy: str = run_context.plan["copy"]
@@ -86,6 +91,8 @@ class _FileRecorder:
             return
         path = _normpath(name if _isabs(name) else _join(_getcwd(), name))
         location = self._locate(path, is_read=not event.startswith("os."))
+        if location is None and event == "exec" and run_context.plan.get("recordsPackages"):
+            location = _locate_package(path)
         if location is None:
             return
         how = "loaded" if event == "exec" else "read"

@@ -10,6 +10,7 @@ import { readConfig } from '../../workspace/settings/config';
 import { readFlags, removeFlag } from '../../workspace/store/flag-store';
 import { sortByNameSimilarity } from '../../model/name-similarity';
 import { locateTarget, resolveTarget, type CommandTarget } from '../function-analysis/resolve-target';
+import { generateValueMutants } from '../verify/data/data-mutants';
 import { flagMutant, type StoredFlag, toStoredFlag } from './flag-mutant';
 
 const MAX_SUGGESTED_IDS = 5;
@@ -28,7 +29,9 @@ async function listFileMutants({
     location.folder,
   );
   const targets = flattenStatements(statements).map((statement) => ({ statement, tests: [], untaken: [] }));
-  return (await generateMutants({ path: file, lines, statements, targets }, skipCalls)).flat();
+  return (
+    await generateMutants({ path: file, lines, statements, targets, dropsArgument: () => true }, skipCalls)
+  ).flat();
 }
 
 function formatSimilarIds<T extends EquivalenceFlag>(
@@ -45,7 +48,18 @@ function formatSimilarIds<T extends EquivalenceFlag>(
   );
 }
 
-function findMutantById(id: string, target: CommandTarget, fileMutants: Mutant[]): Mutant {
+type FlagTarget = Pick<CommandTarget, 'tree' | 'name' | 'label' | 'file' | 'definitions' | 'functions'>;
+
+async function readTargetMutants({ target, cwd, signal }: FlagRequest): Promise<[FlagTarget, Mutant[]]> {
+  const { tree, file } = await locateTarget(target, cwd, signal);
+  const valueMutants = generateValueMutants(file, tree.readText(file) ?? '');
+  if (valueMutants.length > 0)
+    return [{ tree, file, label: file, name: undefined, definitions: [], functions: [] }, valueMutants];
+  const resolved = await resolveTarget(target, cwd, signal);
+  return [resolved, await listFileMutants(resolved)];
+}
+
+function findMutantById(id: string, target: FlagTarget, fileMutants: Mutant[]): Mutant {
   const { name, label, file, definitions, functions } = target;
   const targetMutants = fileMutants.filter(
     ({ span }) => !name || definitions.some((definition) => containsSpan(definition.span, span)),
@@ -76,13 +90,9 @@ export interface FlagRequest {
 }
 
 /** Writes nothing if any id is unknown or any stored flag cannot be read. */
-export async function addFlags(
-  { ids, cwd, signal, ...request }: FlagRequest,
-  reason: string | undefined,
-): Promise<StoredFlag[]> {
-  const target = await resolveTarget(request.target, cwd, signal);
-  const fileMutants = await listFileMutants(target);
-  const mutants = ids.map((id) => findMutantById(id, target, fileMutants));
+export async function addFlags(request: FlagRequest, reason: string | undefined): Promise<StoredFlag[]> {
+  const [target, fileMutants] = await readTargetMutants(request);
+  const mutants = request.ids.map((id) => findMutantById(id, target, fileMutants));
   // Throws if a stored flag is damaged.
   readFlags(target.tree);
   return mutants.map((mutant) => flagMutant(target.tree.root, mutant, reason));

@@ -69,7 +69,7 @@ export class HunkPatch {
     const isKnown = ({ before, after }: ClassifiedFile): boolean =>
       before?.kind !== 'opaque' && after?.kind !== 'opaque';
     this.hunks = files
-      .filter(({ kind, path }) => kind === 'source' || (kind === 'unmeasured' && !LOCK_FILE.test(path)))
+      .filter(({ kind, path }) => kind !== 'test' && kind !== 'neutral' && !LOCK_FILE.test(path))
       .filter(isKnown)
       .flatMap((file) => splitIntoHunks(file, change));
   }

@@ -4,7 +4,7 @@ import { basename } from 'node:path/posix';
 import { findMergeBase } from '../../workspace/change/from-git';
 import { detectLanguage, LANGUAGE_DEFINITIONS } from '../../languages/detect-language';
 import { hasTemplateName } from '../../languages/templates/template-names';
-import type { ClassifiedFile, FileKind, ProjectTree } from '../../model/change';
+import { type ClassifiedFile, type FileKind, isCodeKind, type ProjectTree } from '../../model/change';
 import { InputError } from '../../model/errors';
 import type { EquivalenceFlag } from '../../model/flag';
 import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
@@ -39,13 +39,16 @@ export interface FingerprintDifference {
   isDataOnly: boolean;
 }
 
-function fingerprintFile({ path, basePath, kind, after }: ClassifiedFile): FileFingerprint {
+function fingerprintFile({ path, basePath, kind, notChecked, after }: ClassifiedFile): FileFingerprint {
   const { bytes = '', ...rest } = { bytes: undefined, ...after };
   return {
     path,
     // Only a run shows that a file is a template, and an edit to one must start that run.
     kind: kind !== 'neutral' && kind !== 'test' && hasTemplateName(path) ? 'source' : kind,
-    affectsVerdict: kind !== 'neutral' || (isVerdictRulesFile(path) && !isInsideFolder(path, FLAGS_FOLDER)),
+    affectsVerdict:
+      kind !== 'neutral' ||
+      notChecked !== undefined ||
+      (isVerdictRulesFile(path) && !isInsideFolder(path, FLAGS_FOLDER)),
     isOpaque: after?.kind === 'opaque',
     digest: createHash('sha1')
       .update(JSON.stringify([basePath, rest]))
@@ -147,6 +150,6 @@ export function compareFingerprints(
   if (!first) {
     return hasSameSettings ? undefined : { reason: 'The settings have changed.', isDataOnly: false };
   }
-  const isDataOnly = hasSameSettings && files.length > 0 && files.every(({ kind }) => kind === 'unmeasured');
+  const isDataOnly = hasSameSettings && files.length > 0 && files.every(({ kind }) => !isCodeKind(kind));
   return { reason: `${first.path} has changed since it was verified.`, isDataOnly };
 }

@@ -2,7 +2,7 @@
 // nothing that goes into one may change.
 import { createHash } from 'node:crypto';
 import { querySyntax } from '../../languages/registry';
-import type { Mutant } from '../../model/mutant';
+import type { Mutant, Mutation } from '../../model/mutant';
 import { listOwnSpans, type Statement } from '../../model/statement';
 import type { TestId } from '../../model/test';
 import { containsSpan, type LineIndex, type Span } from '../../model/positions';
@@ -20,6 +20,8 @@ export interface MutationTargetFile {
   /** All the statements of the file. */
   statements: Statement[];
   targets: MutationTarget[];
+  /** Selects among the mutations that leave out an argument. Without it, there are none. */
+  dropsArgument?: (mutation: Mutation, statement: Statement) => boolean;
 }
 
 /** Gives each statement a key that no edit outside its own definition changes. */
@@ -41,18 +43,17 @@ function assignStatementKeys(
 
 /** Returns one list for each target. */
 export async function generateMutants(
-  { path, lines, statements, targets }: MutationTargetFile,
+  { path, lines, statements, targets, dropsArgument }: MutationTargetFile,
   skipCalls: string[],
 ): Promise<Mutant[][]> {
   const parts = targets
     .flatMap((target) => listOwnSpans(target.statement).map((span) => ({ span, target })))
     .sort((a, b) => a.span.start - b.span.start);
   const spans = parts.map(({ span }) => span);
-  const mutations = await querySyntax(
-    path,
-    lines.text,
-    (language, root) => language.mutation?.findMutations(root, spans, skipCalls) ?? [],
-  );
+  const mutations = await querySyntax(path, lines.text, ({ mutation }, root) => [
+    ...(mutation?.findMutations(root, spans, skipCalls) ?? []),
+    ...((dropsArgument && mutation?.findMutations(root, spans, skipCalls, true)) ?? []),
+  ]);
   const statementKeys = assignStatementKeys(statements, path);
   const groups = new Map<MutationTarget, Mutant[]>(targets.map((target) => [target, []]));
   const counts = new Map<string, number>();
@@ -66,6 +67,7 @@ export async function generateMutants(
       .replace(/\s+/g, '');
     counts.set(key, (counts.get(key) ?? 0) + 1);
     if (target.untaken.some((span) => containsSpan(span, mutation.span))) continue;
+    if (mutation.argument && !dropsArgument?.(mutation, target.statement)) continue;
     const id = createHash('sha1')
       .update(`${key}\0${counts.get(key) ?? 0}`)
       .digest('hex')

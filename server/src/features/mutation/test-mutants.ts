@@ -19,6 +19,8 @@ export interface MutationJob {
   /** Use the plain strategy alone, and nothing from earlier verifications. */
   plain: boolean;
   concurrentRun?: ConcurrentRun;
+  /** For a job that must not replace what is remembered about the ordinary mutants. */
+  cacheName?: string;
   progress: (message: string) => void;
   /** Called again when a later run changes the outcome. */
   onTested: (mutant: TestedMutant) => void;
@@ -62,7 +64,11 @@ async function testInSuite(
 export async function testMutants(job: MutationJob, executor: TestExecutor): Promise<void> {
   const { tree, baselines, mutants, progress, concurrentRun } = job;
   if (mutants.length === 0) return;
-  const cache = new MutantCache(executor.cachePath('mutants'), await executor.fingerprint(tree), baselines);
+  const cache = new MutantCache(
+    executor.cachePath(job.cacheName ?? 'mutants'),
+    await executor.fingerprint(tree),
+    baselines,
+  );
   const prioritizer = new TestPrioritizer(cache.killers);
   const tested = new Map<LocatedMutant, TestedMutant>();
   const inconclusive = new Map<LocatedMutant, MutantOutcome>();

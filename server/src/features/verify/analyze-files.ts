@@ -13,12 +13,15 @@ import {
   type Change,
   type ClassifiedFile,
   formatMegabytes,
+  isCodeKind,
   SIZE_LIMITS,
   type ProjectTree,
 } from '../../model/change';
 import { groupBy } from '../../model/group-by';
-import type { Outline, Statement } from '../../model/statement';
+import { flattenStatements, type Outline, type Statement } from '../../model/statement';
 import { containsSpan, LineIndex, type Span } from '../../model/positions';
+import { formatList } from '../../model/strings';
+import { isExcludedFile } from '../../workspace/files/generated-files';
 
 export interface OutlinedText {
   lines: LineIndex;
@@ -96,6 +99,11 @@ function findChangedAnnotations(base: Outline, candidate: Outline, { changed }: 
   return [...groupBy(added, ({ placement }) => placement).values()].map(([first]) => first);
 }
 
+/** No line holds the marker, so the change cannot be what added it. */
+function excludeAllStatements({ statements, annotations = [] }: Outline): void {
+  for (const statement of [...flattenStatements(statements), ...annotations]) statement.exclusionLine = -1;
+}
+
 async function analyzeFile(
   file: ClassifiedFile,
   change: Change,
@@ -126,6 +134,9 @@ async function analyzeFile(
       change.base,
       focusHunks?.map((hunk) => [hunk.line, hunk.added]),
     );
+    if (file.kind === 'source' && isExcludedFile(file.before ? file.basePath : file.path, change.base)) {
+      for (const { outline } of [base, candidate]) excludeAllStatements(outline);
+    }
     const comparison = compareOutlines(base.outline.statements, candidate.outline.statements);
     const unparsedLines = findUnparsedLines(candidate, hunks);
     const hasChangedSource = file.kind === 'source' && comparison.changed.length > 0;
@@ -152,8 +163,13 @@ export async function analyzeChangedFiles(
   extent: OutlineExtent = 'whole',
 ): Promise<{ analyzed: AnalyzedFile[]; unmeasured: UnmeasuredFile[] }> {
   const analyzed: AnalyzedFile[] = [];
-  const unmeasured: UnmeasuredFile[] = files.filter(isUnmeasured).map(({ path }) => ({ file: path }));
-  for (const file of files.filter(({ kind, path }) => kind !== 'neutral' && detectLanguage(path))) {
+  const unmeasured: UnmeasuredFile[] = [
+    ...files.filter(isUnmeasured).map(({ path }) => ({ file: path })),
+    ...files.flatMap(({ path, manifest }) =>
+      manifest?.unmeasured.length ? { file: path, cause: formatList(manifest.unmeasured) } : [],
+    ),
+  ];
+  for (const file of files.filter(({ kind, path }) => isCodeKind(kind) && detectLanguage(path))) {
     signal.throwIfAborted();
     const result = await analyzeFile(file, change, extent);
     if ('hunks' in result) analyzed.push(result);

@@ -107,6 +107,7 @@ export function buildReport(
     MAX_MISSING_TESTS,
   );
   const flakyTests = filterFindings(facts.findings, 'flaky-test').map(({ test }) => testLabel(test));
+  const notChecked = files.flatMap(({ path, notChecked: why }) => (why ? { file: path, why } : []));
   return {
     reportVersion: 1,
     engineVersion: version,
@@ -129,6 +130,7 @@ export function buildReport(
     },
     witness: witness && toWitnessReport(witness),
     audit: toAuditReport(audit),
+    notChecked: notChecked.length > 0 ? notChecked : undefined,
     notes,
   };
 }

@@ -16,11 +16,12 @@ import { describeSuite, type VerificationContext } from './verification-context'
 import { createFailureFindings } from './suite/failure-findings';
 import { checkFileAccess } from './file-access/check-file-access';
 import type { VerificationState } from './verification-state';
+import { checkDataFiles, type DataCheck } from './data/check-data-files';
 import { checkModelsHaveMigrations } from './migrations/check-models';
 import { measureWithMigrations } from './migrations/migration-coverage';
 import { recordTemplates } from './templates/find-templates';
 import { addTemplateCoverage } from './templates/template-coverage';
-import { runMutationStep } from './mutants/mutation-step';
+import { planStatementMutants, runMutationStep } from './mutants/mutation-step';
 import type { MutationState } from './mutants/mutation-state';
 import { withoutToolSettings } from './mutants/tool-settings';
 import { checkRemovals } from './removals/check-removals';
@@ -33,18 +34,32 @@ import type { TestedChange } from './tested-change';
 import type { PipelineRun } from './pipeline-run';
 
 const MAX_FAILURES_SHOWN = 10;
+const NO_SUITE_MESSAGE =
+  'No suite ran with the change. Give a command with --test-cmd, or `testCommand` in verdict.json.';
 const UNOBSERVED_TESTS_MESSAGE =
   'Only tests changed, and whether they ran could not be seen. Give a command that starts a known runner on this machine.';
 
 export async function runTestSteps(pipeline: PipelineRun, context: VerificationContext): Promise<void> {
-  const { state, witness, hooks } = pipeline;
+  const { state, hooks } = pipeline;
   const outcomes = await runTestsCheck(pipeline, context);
   recordTemplates(state, outcomes, context.change);
-  if (outcomes.length === 0 || outcomes.some(({ probed }) => !probed)) {
-    await hooks?.afterFullSuite(outcomes);
-    return;
+  if (outcomes.length > 0 && outcomes.every(({ probed }) => probed)) {
+    const executor = context.executor.expectingFailures(
+      outcomes.flatMap(({ failingOnBase = [] }) => failingOnBase),
+    );
+    return checkEvidence(pipeline, outcomes, { ...context, executor });
   }
+  if (state.suiteProblems.length === 0 && !state.changesOnlyNeutralFiles)
+    state.unknownReasons.push({ text: NO_SUITE_MESSAGE });
+  await hooks?.afterFullSuite(outcomes);
+}
 
+async function checkEvidence(
+  pipeline: PipelineRun,
+  outcomes: SuiteOutcome[],
+  context: VerificationContext,
+): Promise<void> {
+  const { state, witness, hooks } = pipeline;
   const collectedAsTests = await findTestsNamedLikeSource(state.sources, outcomes, context.change);
   const reclassify = <File extends ClassifiedFile>(file: File): File =>
     collectedAsTests.has(file.path) ? { ...file, kind: 'test' } : file;
@@ -66,10 +81,20 @@ export async function runTestSteps(pipeline: PipelineRun, context: VerificationC
     state.weakenedTests = labels;
     state.notes.push(...notes);
   }
+  if (files.some(({ kind }) => kind === 'manifest')) {
+    const { checkDependencies } = await import('./manifests/check-dependencies');
+    state.unknownReasons.push(...(await checkDependencies(testedChange, context)));
+  }
+  const data = await checkDataFiles(
+    files.filter(({ kind }) => kind === 'data'),
+    outcomes,
+    context,
+  );
+  state.unknownReasons.push(...data.unknownReasons);
   await checkModelsHaveMigrations(state, testedChange, context);
   state.witness = await witness?.run(testedChange, context);
   if (state.witness) hooks?.onStateChanged();
-  await runDeepChecks(pipeline, outcomes, context);
+  await runDeepChecks(pipeline, data, context);
 }
 
 async function runTestsCheck(
@@ -96,6 +121,13 @@ async function runTestsCheck(
   state.notes.push(...detection.notes);
   state.suites = outcomes.map(({ suite, run }) => summarizeSuite(suite, run));
   state.suiteProblems = [...detectionProblems, ...outcomes.flatMap(({ problem }) => problem ?? [])];
+  const known = outcomes.flatMap(({ problem, failingOnBase = [] }) =>
+    problem ? [] : failingOnBase.map(testLabel),
+  );
+  if (known.length > 0)
+    state.notes.push(
+      `Failing without the change too, as \`knownFailures\` declares: ${formatList(known, 20)}.`,
+    );
   for (const { failed, flaky } of outcomes) {
     await recordTestFindings('test-failed', failed, state, context);
     await recordTestFindings('flaky-test', flaky, state, context);
@@ -163,13 +195,14 @@ async function recordCoverageAndScope(
 
   const { scope, notes } = await checkTestScope(outcomes, detection.testFiles, context);
   state.scope = scope;
+  nameReadersOfUnmeasuredFiles(state, runs);
   state.notes.push(...notes, ...access.notes, ...describeProbeInducedFailures(outcomes));
   state.audit = await auditChangedTests(change, files, analyzedFiles, {
     evidence: state.coverage.files,
     ran: results.filter(({ outcome }) => outcome === 'passed'),
   });
 
-  if (!state.changesOnlyTests) return;
+  if (!state.changesOnlyTests || state.changesOnlyNeutralFiles) return;
   state.unprovenTestChangeReason = explainUnprovenTestChange(
     edits,
     files,
@@ -178,6 +211,16 @@ async function recordCoverageAndScope(
     change.candidate,
   );
   if (!isObserved) state.coverage.unknownReasons.push(UNOBSERVED_TESTS_MESSAGE);
+}
+
+function nameReadersOfUnmeasuredFiles({ unmeasured }: VerificationState, runs: TestRun[]): void {
+  for (const entry of unmeasured.filter(({ cause }) => !cause)) {
+    const accesses = runs
+      .flatMap((run) => run.fileAccesses)
+      .filter(({ file, place }) => file === entry.file && place === 'copy');
+    const tests = accesses.flatMap(({ test }) => (test ? testLabel(test) : []));
+    if (tests.length > 0) entry.cause = `read by ${formatList(tests)}`;
+  }
 }
 
 function describeProbeInducedFailures(outcomes: SuiteOutcome[]): string[] {
@@ -193,7 +236,7 @@ function describeProbeInducedFailures(outcomes: SuiteOutcome[]): string[] {
 /** Checks the removed code and, if they were requested, flaky tests and mutants. */
 async function runDeepChecks(
   { state, request, hooks }: PipelineRun,
-  outcomes: SuiteOutcome[],
+  { outcomes, mutants: dataMutants }: DataCheck,
   context: VerificationContext,
 ): Promise<void> {
   const { sourcesAndTemplates: sources, coverage, checks } = state;
@@ -211,7 +254,8 @@ async function runDeepChecks(
       .map(({ file }) => file.path);
     if (skipped.length > 0)
       state.notes.push(`Taken for a tool's settings, and not mutated: ${formatList(skipped)}.`);
-    await runMutationStep(targets, outcomes, context, recordMutation, concurrentRun);
+    const mutants = [...(await planStatementMutants(targets, context.config.skipCalls)), ...dataMutants];
+    await runMutationStep(mutants, outcomes, context, recordMutation, concurrentRun);
   };
 
   // The flaky check needs the removals' findings, and the mutants need its result. Without it, the two can overlap.

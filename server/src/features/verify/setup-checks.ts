@@ -5,7 +5,6 @@ import { InputError } from '../../model/errors';
 import { type DoctorCheck, SET_TEST_COMMAND_FIX } from '../../model/setup-problem';
 import { listFailures, isGreen, type Suite, type TestRun } from '../../model/run';
 import { testLabel } from '../../model/test';
-import { describeNarrowedSuite } from '../../model/verdict';
 import { pluralize, formatList } from '../../model/strings';
 import type { TaskContext, VerifyRequest } from '../../model/verification';
 import { requireGitRepository } from '../../workspace/change/read-change';
@@ -14,7 +13,7 @@ import { InterpreterFinder } from '../../execution/runners/python/interpreter';
 import { detectSuites } from '../../execution/runners/detect-suites';
 import { TestExecutor } from '../../execution/test-executor';
 import { readProjectSnapshot, IsolatedCopy } from '../../execution/isolation/isolated-copy';
-import { createNarrowedSuiteProblem } from './verification-result';
+import { createNarrowedSuiteProblem } from './setup-fixes';
 import { detectStartProblem, createTimeoutProblem, wasStopped } from './suite/suite-problems';
 import { type VerificationContext, describeSuite } from './verification-context';
 import { checkRunnerObserved } from './suite/check-runner-observed';
@@ -59,7 +58,7 @@ function checkSuiteRun(suite: Suite, run: TestRun): DoctorCheck {
 
 function createScopeCheck({ scope, signals }: TestScope): DoctorCheck {
   if (scope === 'narrowed') {
-    return { name: 'scope', passed: false, ...createNarrowedSuiteProblem(describeNarrowedSuite(signals)) };
+    return { name: 'scope', passed: false, ...createNarrowedSuiteProblem(signals, []) };
   }
   return createPassedCheck('scope', scope === 'full' ? 'No test is left out.' : `${signals.join('; ')}.`);
 }

@@ -21,7 +21,7 @@ export async function readVerificationInput(
   const location = await locateProject(request.folder, request.mode.kind !== 'patch', signal);
   const change = await readChange(location, request.mode);
   const config = await readConfig(change, request, location.folder);
-  const files = (await classifyChangedFiles(change, config.ignore)).filter(
+  const files = (await classifyChangedFiles(change, config)).filter(
     (file) => !isOwnReport(file, location.root),
   );
   return { request, location, change, config, files };

@@ -1,8 +1,7 @@
 // Decides the verdict for a snapshot, and builds the result that hosts show.
 import type { Finding } from '../../model/results/finding';
-import type { SetupProblem } from '../../model/setup-problem';
 import { decideVerdict } from '../../model/verdict';
-import type { VerificationResult, VerdictReason, LocalVerification } from '../../model/verification';
+import type { VerificationResult, LocalVerification } from '../../model/verification';
 import { applyFlags } from './mutants/apply-flags';
 import {
   explainIncompleteMutation,
@@ -11,28 +10,8 @@ import {
 } from './mutants/mutant-findings';
 import { buildReport } from './build-report';
 import { createHunkFindings } from './hunk-findings';
+import { findSetupProblem, listSettingAdditions } from './setup-fixes';
 import { finalizeSnapshot, type FinalSnapshot, type VerificationSnapshot } from './verification-snapshot';
-
-const CONFIG_TEMPLATE = `{
-  // Tests that are no part of the suite: globs, or markers such as "marker:slow". It counts once it is committed.
-  "notInSuite": []
-}
-`;
-
-function findSetupProblem(
-  { suiteFaults }: VerificationSnapshot['facts'],
-  reasons: VerdictReason[],
-): SetupProblem | undefined {
-  const { text, fix } = suiteFaults.find((problem) => problem.fix) ?? {};
-  if (text && fix) return { text, fix };
-  const narrowed = reasons.find(({ code }) => code === 'narrowed');
-  return narrowed && createNarrowedSuiteProblem(narrowed.text);
-}
-
-export function createNarrowedSuiteProblem(text: string): SetupProblem {
-  const title = 'Declare Them in verdict.json';
-  return { text, fix: { kind: 'edit', title, file: 'verdict.json', template: CONFIG_TEMPLATE } };
-}
 
 function listProvisionalSurvivors({ previousSurvivors, mutation }: VerificationSnapshot): Finding[] {
   if (!mutation) return [];
@@ -78,6 +57,7 @@ export function buildVerificationResult(
     audit,
     suites,
     inert,
+    settingAdditions: decision.verdict === 'UNPROVEN' ? listSettingAdditions(snapshot) : [],
   };
 }
 
@@ -86,6 +66,6 @@ export function finishVerification(snapshot: VerificationSnapshot): LocalVerific
   const result = buildVerificationResult(finalizeSnapshot(snapshot), {
     provisionalSurvivors: listProvisionalSurvivors(snapshot),
   });
-  const problem = facts.pending ? undefined : findSetupProblem(facts, result.reasons);
+  const problem = facts.pending ? undefined : findSetupProblem(snapshot);
   return { ...result, root: project.root, project, obstacle: problem };
 }

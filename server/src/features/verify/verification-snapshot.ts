@@ -4,16 +4,20 @@ import type { ClassifiedFile, ProjectTree } from '../../model/change';
 import type { EquivalenceFlag } from '../../model/flag';
 import type { TestedMutant } from '../../model/mutant';
 import type { Report } from '../../model/results/report';
+import type { SetupProblem } from '../../model/setup-problem';
 import type { VerdictInput } from '../../model/verdict';
 import type { FileEvidence, SuiteSummary } from '../../model/verification';
 import type { WitnessResult } from '../../model/results/witness-result';
 import { applyFlags, type ActiveFlags, listFlagNotes, addActiveFlag } from './mutants/apply-flags';
+import { withoutAdviceOnCheckedFiles } from './mutants/checked-files';
 import type { MutationState } from './mutants/mutation-state';
 
 export interface VerificationSnapshot {
   /** The findings do not include surviving mutants yet, since a flag may still mark those as equivalent. */
   facts: Omit<VerdictInput, 'mutationGap'>;
-  files: Pick<ClassifiedFile, 'path' | 'kind'>[];
+  files: Pick<ClassifiedFile, 'path' | 'kind' | 'notChecked'>[];
+  /** The reasons besides the suites' problems that have a fix. */
+  fixable: SetupProblem[];
   /** The results of the checks, under the key that they have in the report. */
   gates: Report['gates'];
   suites: SuiteSummary[];
@@ -41,10 +45,11 @@ export interface FinalSnapshot extends Omit<
 }
 
 export function finalizeSnapshot(snapshot: VerificationSnapshot): FinalSnapshot {
-  const { facts, files, gates, suites, evidence, witness, audit, inert, mutation, project } = snapshot;
+  const { facts, files, fixable, gates, suites, evidence, witness, inert, mutation, project } = snapshot;
   const state = mutation && applyFlags(mutation.flags, mutation.state);
   const notes = [...snapshot.notes, ...(state ? listFlagNotes(mutation.flags, state, project) : [])];
-  return { facts, files, gates, suites, notes, evidence, mutation: state, witness, audit, inert };
+  const audit = withoutAdviceOnCheckedFiles(snapshot.audit, state?.tested ?? []);
+  return { facts, files, fixable, gates, suites, notes, evidence, mutation: state, witness, audit, inert };
 }
 
 /** Adds a flag that was written after the run began. */

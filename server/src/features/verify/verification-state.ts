@@ -4,10 +4,13 @@ import type { Change, ClassifiedFile } from '../../model/change';
 import type { Finding } from '../../model/results/finding';
 import type { TestedMutant } from '../../model/mutant';
 import { CHECK_NOT_RUN, type Report, type TestScope } from '../../model/results/report';
+import { createIgnoreFix, type SetupProblem, type UnknownReason } from '../../model/setup-problem';
 import type { VerdictInput } from '../../model/verdict';
 import type { SuiteSummary } from '../../model/verification';
 import type { WitnessResult } from '../../model/results/witness-result';
 import { formatList } from '../../model/strings';
+import { isNotCheckedSettings } from '../../workspace/files/neutral-files';
+import { createNarrowedSuiteProblem } from './setup-fixes';
 import type { VerificationSnapshot } from './verification-snapshot';
 import { type ChangeCoverage, countRequiredStatements } from './coverage/coverage-sites';
 import { type AnalyzedFile, hasNoTestableChange, type UnmeasuredFile } from './analyze-files';
@@ -21,6 +24,10 @@ export class VerificationState {
   templates: AnalyzedFile[] = [];
   findings: Finding[] = [];
   notes: string[] = [];
+  /** Why changed data and dependencies do not count. */
+  unknownReasons: UnknownReason[] = [];
+  /** The tests that `notInSuite` could declare. */
+  leftOutOfSuite: string[] = [];
   suites: SuiteSummary[] = [];
   suiteProblems: VerdictInput['suiteFaults'] = [];
   coverage: ChangeCoverage = { files: [], findings: [], covered: [], unknownReasons: [] };
@@ -61,6 +68,11 @@ export class VerificationState {
     return this.files.every(({ kind }) => kind === 'neutral');
   }
 
+  /** A bundler's settings need no test, and can still break the suite. */
+  get needsTestRun(): boolean {
+    return !this.changesOnlyNeutralFiles || this.files.some(isNotCheckedSettings);
+  }
+
   get changesOnlyTests(): boolean {
     return this.files.every(({ kind }) => kind === 'neutral' || kind === 'test');
   }
@@ -68,6 +80,7 @@ export class VerificationState {
   /** `pending` says what is still to come, and keeps the verdict from being SAFE. */
   snapshot(pending?: string): VerificationSnapshot {
     const { change, files, coverage, flags } = this;
+    const unknownReasons = [...this.describeUnmeasuredFiles(), ...this.unknownReasons];
     const analyzedFiles = [...this.analyzedFiles, ...this.templates];
     return {
       facts: {
@@ -80,12 +93,17 @@ export class VerificationState {
           total: countRequiredStatements(this.sourcesAndTemplates),
           covered: coverage.covered.length,
         },
-        unmeasured: [...this.describeUnmeasuredFiles(), ...coverage.unknownReasons],
+        notCheckedCount: files.filter(({ notChecked }) => notChecked).length,
+        unmeasured: [...unknownReasons.map(({ text }) => text), ...coverage.unknownReasons],
         nothingToAttest: this.explainNothingToProve(),
         scope: this.scope,
         pending,
       },
-      files: files.map(({ path, kind }) => ({ path, kind })),
+      files: files.map(({ path, kind, notChecked }) => ({ path, kind, notChecked })),
+      fixable: [
+        ...this.describeNarrowedScope(),
+        ...unknownReasons.flatMap(({ text, fix }) => (fix ? { text, fix } : [])),
+      ],
       gates: { ...this.checks },
       suites: this.suites,
       notes: [...this.notes],
@@ -101,18 +119,26 @@ export class VerificationState {
     };
   }
 
-  private describeUnmeasuredFiles(): string[] {
+  private describeNarrowedScope(): SetupProblem[] {
+    const { scope, signals } = this.scope;
+    return scope === 'narrowed' ? [createNarrowedSuiteProblem(signals, this.leftOutOfSuite)] : [];
+  }
+
+  private describeUnmeasuredFiles(): UnknownReason[] {
     const names = this.unmeasured.map(({ file, cause }) => (cause ? `${file} (${cause})` : file));
     const remedy = `Review ${names.length === 1 ? 'it' : 'them'} by hand, or list what no test could run in \`ignore\` in verdict.json.`;
+    const text = `What the change does to ${formatList(names, 10)} cannot be measured. ${remedy}`;
+    // Ignoring a manifest or a source file would hide its later changes too.
+    const ignorable = this.files.filter(({ kind }) => kind === 'unmeasured').map(({ path }) => path);
     return names.length > 0
-      ? [`What the change does to ${formatList(names, 10)} cannot be measured. ${remedy}`]
+      ? [{ text, fix: ignorable.length > 0 ? createIgnoreFix(ignorable) : undefined }]
       : [];
   }
 
   private explainNothingToProve(): string | undefined {
     if (this.files.length === 0) return undefined;
     if (this.changesOnlyNeutralFiles) {
-      return 'Only files that no test could run have changed, so no test was run.';
+      return `Only files that no test could check have changed${this.needsTestRun ? '' : ', so no test was run'}.`;
     }
     const sources = this.sourcesAndTemplates;
     const hasNothingToCover =

@@ -3,7 +3,9 @@
 import type { TaskContext, VerifyRequest, LocalVerification } from '../../model/verification';
 import { formatList } from '../../model/strings';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
-import { detectSuites } from '../../execution/runners/detect-suites';
+import type { ClassifiedFile } from '../../model/change';
+import { isNotCheckedSettings } from '../../workspace/files/neutral-files';
+import { detectSuites, type SuiteDetection } from '../../execution/runners/detect-suites';
 import { listCredentialVariables } from '../../execution/test-environment';
 import { TestExecutor } from '../../execution/test-executor';
 import {
@@ -72,23 +74,33 @@ async function runPipelineSteps(
   const witness = request.witness ? await WitnessStep.plan(change, state, sites, findInterpreter) : undefined;
 
   // Check what needs no test run.
-  const pendingProject = state.changesOnlyNeutralFiles
-    ? undefined
-    : startEarly(readProjectSnapshot(location.root, location.git, signal));
+  const pendingProject = state.needsTestRun
+    ? startEarly(readProjectSnapshot(location.root, location.git, signal))
+    : undefined;
   const staticChecks = new StaticChecks(input, state);
   const passesStaticChecks = await staticChecks.run(addedImports, findInterpreter);
 
   // Run the tests, and the checks that build on them.
   if (passesStaticChecks && pendingProject) {
-    const [snapshot, detection] = await Promise.all([
-      pendingProject,
-      detectSuites(change, files, config, interpreters),
-    ]);
+    const [snapshot, detection] = await Promise.all([pendingProject, findSuites(input, interpreters)]);
     await testInIsolatedCopy({ state, sites, detection, request, witness, hooks }, snapshot, input, task);
     staticChecks.settleDeferredFindings();
   }
   state.witness ??= witness?.skippedResult;
   return state.snapshot();
+}
+
+/** The suite of a project whose settings changed runs too, but such a project need not have one. */
+async function findSuites(
+  { change, files, config }: VerificationInput,
+  interpreters: InterpreterFinder,
+): Promise<SuiteDetection> {
+  const withSettings = files.map((file): ClassifiedFile =>
+    isNotCheckedSettings(file) ? { ...file, kind: 'manifest' } : file,
+  );
+  const detection = await detectSuites(change, withSettings, config, interpreters);
+  const mayLackSuiteForSettings = detection.problems.length > 0 && files.some(isNotCheckedSettings);
+  return mayLackSuiteForSettings ? detectSuites(change, files, config, interpreters) : detection;
 }
 
 /** For a slow step that is awaited later, or never. Its error is thrown only where it is awaited. */
@@ -109,7 +121,8 @@ async function testInIsolatedCopy(
   const sourceFiles = files
     .filter(({ kind }) => kind === 'source')
     .flatMap(({ path, basePath }) => [path, basePath]);
-  const settings = { timeoutMs: config.timeout * 1000, withheld, sourceFiles, log };
+  const recordsPackages = files.some(({ kind }) => kind === 'manifest');
+  const settings = { timeoutMs: config.timeout * 1000, withheld, sourceFiles, recordsPackages, log };
 
   await pipeline.hooks?.beforeFullSuite(pipeline, { snapshot, settings });
   await IsolatedCopy.borrow(snapshot, signal, (copy) => {

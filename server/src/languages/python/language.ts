@@ -7,7 +7,7 @@ import { buildOutline } from './analysis/outline';
 import { pythonDefinition } from './definition';
 import { pythonExtractor } from './extraction/extractor';
 import { findMutations } from './mutation/mutators';
-import { readCoverageExclusions } from './project/coverage-config';
+import { isOmittedFromCoverage, readCoverageExclusions } from './project/coverage-config';
 import { findUnresolvedImports } from './project/import-check';
 import { pythonImportScanner } from './project/import-scan';
 import { resolveImport, toPythonModuleName } from './project/resolve-import';
@@ -40,6 +40,7 @@ export const pythonLanguage: Language = {
   auditConventions,
 
   readCoverageExclusions,
+  isOmittedFromCoverage,
 
   mutation: {
     findMutations,

@@ -96,6 +96,8 @@ export interface Report {
   mutation?: { mutants: MutantReport[]; notRun: number };
   witness?: WitnessReport;
   audit: AuditReport;
+  /** The changed files that no test can check, such as styles and tooling. */
+  notChecked?: { file: string; why: string }[];
   /** Remarks for the reader that do not affect the verdict. */
   notes: string[];
   /** Set by `--shard`. Only `verdict merge` of the same version can read `data`. */

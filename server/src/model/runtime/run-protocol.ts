@@ -38,15 +38,15 @@ export interface FileWrite {
   file: string;
 }
 
-/** A file that a process loaded as code, or tried to read. Installed packages are not reported. */
+/** A file that a process loaded as code, or tried to read. */
 export interface FileAccess {
-  /** Relative to the root. */
+  /** Relative to the root. For a `package`, the name under which it is imported. */
   file: string;
   /**
    * `original` is the user's own folder, reached in place of the isolated copy. `beside` is a path that leads out of
-   * the project, and that exists for the user's folder but not for the copy.
+   * the project, and that exists for the user's folder but not for the copy. A `package` is an installed one.
    */
-  place: 'copy' | 'original' | 'beside';
+  place: 'copy' | 'original' | 'beside' | 'package';
   how: 'loaded' | 'read';
   /** The innermost file of the project on the call stack. Without one, a tool such as the runner opened the file. */
   reader?: string;
@@ -74,6 +74,8 @@ export interface RunPlan {
   bail: boolean;
   /** Linters and type checkers exit at once, with success, and no file access is reported. */
   testsOnly: boolean;
+  /** The installed packages that are loaded are reported too. */
+  recordsPackages?: boolean;
   /** Attach nothing to the runner, to find out whether that is what breaks it. */
   unobserved?: boolean;
   /** TypeScript may be compiled file by file, without checking types. */

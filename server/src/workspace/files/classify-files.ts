@@ -1,61 +1,89 @@
-// Classifies each changed file as source, test, neutral or unmeasured. A name only suggests a kind: what source imports
-// or names is source or data, wherever it lies.
+// Gives each changed file its kind. A name only suggests a kind: what source imports or names is source or data,
+// wherever it lies.
 import { detectLanguage } from '../../languages/detect-language';
-import type { Change, ClassifiedFile, FileKind, ProjectTree } from '../../model/change';
+import type { Change, ChangedFile, ClassifiedFile, ProjectTree } from '../../model/change';
 import { ImportGraph } from '../imports/import-graph';
+import type { ProjectConfig } from '../settings/config';
 import { createGlobMatcher } from '../settings/globs';
-import { looksNeutral } from './neutral-files';
-import { isTypeStub, isVerdictRulesFile, looksLikeTest } from './path-patterns';
+import { explainNotChecked, looksNeutral } from './neutral-files';
+import { describeAsset, isBuildScript, isTypeStub, isVerdictRulesFile, looksLikeTest } from './path-patterns';
 import { findFilesUsedBySource, findUses } from './source-usage';
 import { findSourceNamedLikeTests } from './test-file-detection';
 
-/** The result is valid only for `paths`. */
+type Globs = Pick<ProjectConfig, 'ignore' | 'requireProof'>;
+type Classification = Omit<ClassifiedFile, keyof ChangedFile>;
+
+/** The result is valid only for `paths`. It takes manifests for source or for unmeasured, and data for unmeasured. */
 async function createFileClassifier(
   paths: string[],
   tree: ProjectTree,
-  ignore: string[],
-): Promise<(file: string) => FileKind> {
-  const isIgnored = createGlobMatcher(ignore);
+  { ignore, requireProof }: Globs,
+): Promise<(file: string) => Classification> {
+  const [isIgnored, needsProof] = [createGlobMatcher(ignore), createGlobMatcher(requireProof)];
   const undeclared = paths.filter((file) => !isIgnored(file));
-  const neutral = new Set(undeclared.filter((file) => looksNeutral(file, tree)));
+  const isExcused = (file: string): boolean =>
+    looksNeutral(file, tree) && !(needsProof(file) && explainNotChecked(file, tree));
+  const neutral = new Set(undeclared.filter(isExcused));
   const testLike = undeclared.filter((file) => looksLikeTest(file) && !neutral.has(file));
 
-  const maybeUsed = [...neutral].filter((file) => !isTypeStub(file) && !isVerdictRulesFile(file));
+  const maybeUsed = [...neutral].filter(
+    (file) => !isTypeStub(file) && !isVerdictRulesFile(file) && !describeAsset(file),
+  );
   const tests = tree.paths.filter((file) => detectLanguage(file) && looksLikeTest(file));
   // A script that has tests is measured like any source.
   const testedScripts = await findUses(maybeUsed.filter(detectLanguage), tests, new ImportGraph(tree));
   const used = new Set([
-    ...testedScripts.map(({ file }) => file),
+    ...testedScripts.filter(({ user }) => !explainNotChecked(user, tree)).map(({ file }) => file),
     ...(await findFilesUsedBySource(maybeUsed, tree)),
     ...(await findSourceNamedLikeTests(testLike, tree)),
   ]);
 
   return (file) => {
-    if (isIgnored(file) || (neutral.has(file) && !used.has(file))) return 'neutral';
-    if (looksLikeTest(file) && !used.has(file)) return 'test';
-    return detectLanguage(file) ? 'source' : 'unmeasured';
+    if (isIgnored(file)) return { kind: 'neutral' };
+    if (neutral.has(file) && !used.has(file))
+      return { kind: 'neutral', notChecked: explainNotChecked(file, tree) };
+    if (looksLikeTest(file) && !used.has(file)) return { kind: 'test' };
+    return { kind: detectLanguage(file) ? 'source' : 'unmeasured' };
   };
 }
 
-export async function classifyChangedFiles(
-  { base, candidate, files }: Change,
-  ignore: string[],
-): Promise<ClassifiedFile[]> {
+/** Tells manifests and data from the other files that are no code. Their parsers are loaded only if one changed. */
+async function refineKind(file: ClassifiedFile, { base, candidate }: Change): Promise<ClassifiedFile> {
+  const { path, basePath, before, after, kind } = file;
+  const isEdit =
+    after?.kind === 'file' && (!before || (before.kind === 'file' && before.executable === after.executable));
+  if (!isEdit || !(kind === 'unmeasured' || (kind === 'source' && isBuildScript(path)))) return file;
+
+  const { compareManifests, findManifestFormat, isInertDiff } =
+    await import('../../languages/manifests/compare-manifests');
+  const format = findManifestFormat(path, candidate);
+  if (format && path === basePath) {
+    const manifest = await compareManifests(format, path, base, candidate);
+    return { ...file, manifest, kind: isInertDiff(manifest) ? 'neutral' : 'manifest' };
+  }
+  const { findDataFormat } = await import('../../languages/data/data-formats');
+  const text = candidate.readText(path);
+  return !format && text !== undefined && findDataFormat(path, text) ? { ...file, kind: 'data' } : file;
+}
+
+export async function classifyChangedFiles(change: Change, globs: Globs): Promise<ClassifiedFile[]> {
+  const { base, candidate, files } = change;
   const removedPaths = files
     .filter((file) => !file.after || file.path !== file.basePath)
     .map((file) => file.basePath);
   const currentPaths = files.filter((file) => file.after).map((file) => file.path);
-  const classifyInBase = await createFileClassifier(removedPaths, base, ignore);
-  const classifyInCandidate = await createFileClassifier(currentPaths, candidate, ignore);
+  const classifyInBase = await createFileClassifier(removedPaths, base, globs);
+  const classifyInCandidate = await createFileClassifier(currentPaths, candidate, globs);
 
-  return files.flatMap((file): ClassifiedFile[] => {
-    const kind = file.after ? classifyInCandidate(file.path) : classifyInBase(file.path);
-    const oldKind = file.basePath === file.path ? kind : classifyInBase(file.basePath);
-    if (oldKind === kind) return [{ ...file, kind }];
+  const classified = files.flatMap((file): ClassifiedFile[] => {
+    const current = file.after ? classifyInCandidate(file.path) : classifyInBase(file.path);
+    const old = file.basePath === file.path ? current : classifyInBase(file.basePath);
+    if (old.kind === current.kind) return [{ ...file, ...current }];
     // A rename that changes the kind counts as a deletion and an addition.
     return [
-      { ...file, path: file.basePath, after: undefined, kind: oldKind },
-      { ...file, basePath: file.path, before: undefined, kind },
+      { ...file, path: file.basePath, after: undefined, ...old },
+      { ...file, basePath: file.path, before: undefined, ...current },
     ];
   });
+  return Promise.all(classified.map((file) => refineKind(file, change)));
 }

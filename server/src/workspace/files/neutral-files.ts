@@ -1,10 +1,15 @@
 // Tells whether a file's name and place suggest that it cannot affect the tests: documents and settings of tools.
 import path from 'node:path/posix';
 import { LANGUAGE_DEFINITIONS } from '../../languages/detect-language';
+import type { ClassifiedFile } from '../../model/change';
 import { listFolderAndParents, type ProjectFiles } from '../../model/project-files';
 import { createGlobMatcher } from '../settings/globs';
 import {
+  describeAsset,
+  describeTooling,
   findDocsParent,
+  findDocsSiteFolder,
+  isBundlerSettings,
   isFixture,
   isInSourceFolder,
   isInTestFolder,
@@ -13,14 +18,31 @@ import {
 } from './path-patterns';
 import { hasManifest } from './manifests';
 
-/** `ignore` holds the globs that the project's settings declare to be neutral. */
+/** Matches the files that no report mentions by kind. `ignore` holds the globs that the project's settings declare to be neutral. */
 export function createNeutralFileMatcher(project: ProjectFiles, ignore: string[]): (file: string) => boolean {
   const isIgnored = createGlobMatcher(ignore);
-  return (file) => isIgnored(file) || looksNeutral(file, project);
+  return (file) => isIgnored(file) || (looksNeutral(file, project) && !explainNotChecked(file, project));
+}
+
+/** For a file that may matter although no test can check it, says what it looks like. */
+export function explainNotChecked(file: string, project: ProjectFiles): string | undefined {
+  if (isFixture(file)) return undefined;
+  const asset = describeAsset(file);
+  // Among tests it is their input or their snapshot.
+  if (asset) return isInTestFolder(file) ? undefined : asset;
+  const docs = findDocsSiteFolder(file);
+  const isInDocsSite =
+    docs && isProjectRoot(path.dirname(docs), project) && !mayHoldRuntimeData(docs, project);
+  return isInDocsSite ? 'part of the docs site' : describeTooling(file);
+}
+
+export function isNotCheckedSettings({ path: file, notChecked }: ClassifiedFile): boolean {
+  return notChecked !== undefined && isBundlerSettings(file);
 }
 
 /** This is a guess. classify-files.ts checks it against the source, and a verification against the run. */
 export function looksNeutral(file: string, project: ProjectFiles): boolean {
+  if (explainNotChecked(file, project)) return true;
   if (isNoticeOrToolFile(file)) return !isFixture(file);
   const docsParent = findDocsParent(file);
   if (docsParent) return !mayHoldRuntimeData(docsParent, project);

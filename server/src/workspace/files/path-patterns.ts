@@ -30,6 +30,20 @@ const CHANGELOG_FRAGMENT =
   /(^|\/)(\.changeset|\.?changes|(change(log|s)|news)\.d|changelogs?|news|releasenotes)\/.*\.(md|rst|txt|ya?ml|(bug)?fix|feature|doc|misc|removal)$/i;
 const SOURCE_FOLDER = /(^|\/)(src|lib)(\/|$)/;
 
+const ASSET_KINDS: [why: string, pattern: RegExp][] = [
+  ['a style sheet', /\.(css|s[ac]ss|less|styl|pcss)$/i],
+  ['a picture', /\.(png|jpe?g|gif|svg|webp|avif|ico|icns|bmp)$/i],
+  ['a font', /\.(woff2?|[ot]tf|eot)$/i],
+];
+const BUNDLERS =
+  'vite|vitest|jest|webpack|rollup|rolldown|rsbuild|rspack|esbuild|tsup|tsdown|babel|postcss|tailwind|uno|svelte|vue|next|nuxt|astro|craco|metro|playwright|cypress|knip';
+const BUNDLER_SETTINGS = new RegExp(
+  `(^|/)((${BUNDLERS})\\.([\\w-]+\\.)?(config|workspace)(\\.[\\w-]+)+|[jt]sconfig[\\w.-]*\\.json|\\.(babelrc|swcrc|browserslistrc|postcssrc|mocharc(?=\\.c?js))(\\.\\w+)?)$`,
+);
+const TYPE_TEST = /(^|\/)(type[-_]?tests?|test-d|__typetests__|dtslint)\/|\.(test|spec)-d\.tsx?$/;
+const STORY = /\.stories\.\w+$|(^|\/)\.storybook\//;
+const DOCS_SITE_FILE = /\.(py|[cm]?[jt]sx?|vue|svelte|astro|html)$/;
+
 /** Without an extension, only capital letters distinguish a notice from a script. */
 const NOTICE_FILES = [
   /(^|\/)(readme|change(s|log)|licen[sc]e|copying)([-_.]\w+)*\.(md|markdown|rst|txt|adoc)$/i,
@@ -116,6 +130,11 @@ export function isToolingCode(file: string): boolean {
   return TOOLING_CODE.test(file);
 }
 
+/** Such as setup.py. */
+export function isBuildScript(file: string): boolean {
+  return findLanguageDefinition(file)?.buildScript === path.basename(file);
+}
+
 /** Such as vitest.config.ts. */
 export function isToolConfig(file: string): boolean {
   return /\.config\.\w+$/.test(file);
@@ -141,6 +160,35 @@ export function isNoticeOrToolFile(file: string): boolean {
   // Scripts in .github can have tests.
   const isGitHubSetting = GITHUB_FOLDER.test(file) && !findLanguageDefinition(file);
   return isGitHubSetting || TOOL_FILE.test(file) || NOTICE_FILES.some((pattern) => pattern.test(file));
+}
+
+/** For a style sheet, a picture or a font, says which it is. */
+export function describeAsset(file: string): string | undefined {
+  return ASSET_KINDS.find(([, pattern]) => pattern.test(file))?.[0];
+}
+
+/** Unlike other tooling, these settings take part in a run of the tests. */
+export function isBundlerSettings(file: string): boolean {
+  return BUNDLER_SETTINGS.test(file);
+}
+
+/** For a file that serves the project's developers, says how. */
+export function describeTooling(file: string): string | undefined {
+  if (isBundlerSettings(file)) return "a bundler's or a runner's settings";
+  if (LANGUAGE_DEFINITIONS.some(({ toolFiles }) => toolFiles.some((pattern) => pattern.test(file))))
+    return "a linter's settings";
+  if (TYPE_TEST.test(file) && !hasPlainTestName(file)) return 'a type test';
+  if (STORY.test(file)) return 'part of the docs site';
+  if (/(^|\/)\.env\.(example|sample|template)$/.test(file)) return 'an example of local settings';
+  const isScript = findLanguageDefinition(file) !== undefined || file.endsWith('.sh');
+  const isInToolFolder = (TOOL_FILE.test(file) && !isTypeStub(file)) || GITHUB_FOLDER.test(file);
+  return isScript && isInToolFolder ? 'a script of CI, an editor or an agent' : undefined;
+}
+
+/** If `file` is code in a folder of docs, returns that folder. */
+export function findDocsSiteFolder(file: string): string | undefined {
+  const match = DOCS_SITE_FILE.test(file) && !looksLikeTest(file) ? DOCS_FOLDER.exec(file) : null;
+  return match ? file.slice(0, match.index + match[0].length - 1) : undefined;
 }
 
 export function isProseOrMedia(file: string): boolean {

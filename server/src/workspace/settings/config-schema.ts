@@ -23,6 +23,8 @@ export const configSchema = z.partial(
       jobs: integerSchema(1),
       flakyRuns: integerSchema(1),
       ignore: stringListSchema('globs'),
+      requireProof: stringListSchema('globs'),
+      knownFailures: stringListSchema('test ids'),
       notInSuite: stringListSchema('globs and `marker:` names'),
       passEnv: stringListSchema('variable names'),
       mutation: z.partial(

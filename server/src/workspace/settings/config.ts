@@ -24,7 +24,10 @@ export interface ProjectConfig {
   jobs: number;
   flakyRuns: number;
   ignore: string[];
+  requireProof: string[];
   notInSuite: string[];
+  /** The ids of tests, with their paths from the root. */
+  knownFailures: string[];
   passEnv: string[];
   skipCalls: string[];
   maxMutants: number;
@@ -50,13 +53,15 @@ async function readConfigFile(tree: ProjectTree, folder: string): Promise<Stored
   const config = (await import('./config-schema')).parseConfig(file, text);
   if (folder === '.') return config;
 
-  const { python, ignore, notInSuite } = config;
+  const { python, ignore, requireProof, notInSuite, knownFailures } = config;
   const isRelativePath = python !== undefined && /^[^/].*\/|^\./.test(python);
   return {
     ...config,
     python: isRelativePath ? path.join(folder, python) : python,
     ignore: ignore?.map((glob) => rebaseGlob(glob, folder)),
+    requireProof: requireProof?.map((glob) => rebaseGlob(glob, folder)),
     notInSuite: notInSuite?.map((glob) => rebaseGlob(glob, folder)),
+    knownFailures: knownFailures?.map((id) => `${folder}/${id}`),
   };
 }
 
@@ -69,7 +74,7 @@ function describePendingEdit(effective: StoredConfig, edited: StoredConfig): str
 }
 
 /**
- * A change must not be able to loosen its own verification. So `ignore` and `notInSuite` always come from the base,
+ * A change must not be able to loosen its own verification. So the lists of files and tests always come from the base,
  * and for a patch or a branch all of verdict.json does.
  */
 export async function readConfig(
@@ -87,8 +92,9 @@ export async function readConfig(
     throw error;
   });
   const edited = await readConfigFile(candidate, configFolder);
+  const { ignore, requireProof, notInSuite, knownFailures } = committed;
   const stored: StoredConfig = isLocalEdit
-    ? { ...edited, ignore: committed.ignore, notInSuite: committed.notInSuite }
+    ? { ...edited, ignore, requireProof, notInSuite, knownFailures }
     : committed;
 
   return {
@@ -101,7 +107,9 @@ export async function readConfig(
     jobs: overrides.jobs ?? stored.jobs ?? getDefaultJobCount(),
     flakyRuns: stored.flakyRuns ?? 3,
     ignore: stored.ignore ?? [],
+    requireProof: stored.requireProof ?? [],
     notInSuite: stored.notInSuite ?? [],
+    knownFailures: [...(stored.knownFailures ?? []), ...(overrides.knownFailures ?? [])],
     passEnv: stored.passEnv ?? [],
     skipCalls: stored.mutation?.skipCalls ?? [],
     maxMutants: stored.mutation?.maxMutants ?? 300,

@@ -101,7 +101,7 @@ async function expectNeverSafe(base: FileChanges, edits: FileChanges, reasonCode
   const location = await locateProject(root, true, signal);
   const change = await readChange(location, mode);
   const config = await readConfig(change, request, '.');
-  const files = await classifyChangedFiles(change, []);
+  const files = await classifyChangedFiles(change, config);
   const { analyzed, unmeasured } = await analyzeChangedFiles(change, files, signal);
   const detection = await detectSuites(change, files, config, new InterpreterFinder(root, config, signal));
   const audit = await auditChangedTests(change, files, analyzed);

@@ -3,7 +3,12 @@ import { detectLanguage } from '../../../languages/detect-language';
 import type { ClassifiedFile } from '../../../model/change';
 import type { Probe, TestRun } from '../../../model/run';
 import { formatList } from '../../../model/strings';
-import { isToolingCode, isVerdictRulesFile, looksLikeTest } from '../../../workspace/files/path-patterns';
+import {
+  describeAsset,
+  isToolingCode,
+  isVerdictRulesFile,
+  looksLikeTest,
+} from '../../../workspace/files/path-patterns';
 import { createGlobMatcher } from '../../../workspace/settings/globs';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
@@ -28,11 +33,21 @@ function findUsedNeutralFiles(neutral: string[], runs: TestRun[]): string[] {
 
 function checkNeutralFiles(files: ClassifiedFile[], runs: TestRun[], ignore: string[]): FileAccessCheck {
   const isIgnored = createGlobMatcher(ignore);
-  const neutral = files
-    .filter(({ kind, path }) => kind === 'neutral' && !isIgnored(path) && !isVerdictRulesFile(path))
+  const guessed = files.filter(
+    ({ kind, path, manifest }) =>
+      kind === 'neutral' &&
+      !manifest &&
+      !describeAsset(path) &&
+      !isIgnored(path) &&
+      !isVerdictRulesFile(path),
+  );
+  const used = findUsedNeutralFiles(
+    guessed.map(({ path }) => path),
+    runs,
+  );
+  const excused = guessed
+    .filter(({ path, notChecked }) => !notChecked && !used.includes(path))
     .map(({ path }) => path);
-  const used = findUsedNeutralFiles(neutral, runs);
-  const excused = neutral.filter((file) => !used.includes(file));
   const it = used.length === 1 ? 'it' : 'them';
   return {
     unknownReasons:

@@ -1,6 +1,7 @@
 // Turns the outcomes of mutants into findings, notes and the reason why some have no outcome.
 import type { SurvivingMutant } from '../../../model/results/finding';
 import { describeMutantEdit } from '../../../model/flag';
+import { groupBy } from '../../../model/group-by';
 import type { Mutant, TestedMutant } from '../../../model/mutant';
 import { formatList, pluralize } from '../../../model/strings';
 import { type TestId, testLabel } from '../../../model/test';
@@ -21,7 +22,14 @@ export function createSurvivorFinding(mutant: Mutant & { flakyTests?: TestId[] }
 }
 
 export function listSurvivorFindings({ tested }: MutationState): SurvivingMutant[] {
-  return tested.filter(({ status }) => status === 'survived').map(createSurvivorFinding);
+  const survivors = tested.filter(({ status }) => status === 'survived');
+  const groups = groupBy(survivors, ({ id, file, group }) => (group === undefined ? id : `${file}:${group}`));
+  return [...groups.values()].map(([first, ...others]) => {
+    const finding = createSurvivorFinding(first);
+    if (others.length === 0) return finding;
+    const message = `No test checks the classes that this expression gives: they pass with ${describeMutantEdit(first, 80)}, and with ${pluralize(others.length, 'other edit')} of it.`;
+    return { ...finding, message };
+  });
 }
 
 /** Says which file operation of a mutant was refused, and how to fix that. Undefined if none was. */

@@ -8,7 +8,8 @@ import { locateMutant, type LocatedMutant } from '../../mutation/mutant-site';
 import { recordMutantStatistics } from '../../mutation/mutant-statistics';
 import type { VerificationContext } from '../verification-context';
 import type { CoveredStatement } from '../coverage/coverage-sites';
-import { type SuiteOutcome, isSteadyGreen } from '../suite/run-suite';
+import { type SuiteOutcome, canJudgeMutants } from '../suite/run-suite';
+import { createAddedArgumentCheck } from './added-arguments';
 import { type MutationState, sortMutantsBySourceOrder } from './mutation-state';
 
 /** The mutants of each covered statement. */
@@ -23,7 +24,13 @@ export async function planStatementMutants(
     const targets = covered.filter((target) => target.file === file);
     const { lines, outline } = file.candidate;
     const mutantsByTarget = await generateMutants(
-      { path: file.path, lines, statements: outline.statements, targets },
+      {
+        path: file.path,
+        lines,
+        statements: outline.statements,
+        targets,
+        dropsArgument: await createAddedArgumentCheck(file),
+      },
       skipCalls,
     );
     // Adding a row to a table should not require tests for all its other rows.
@@ -38,17 +45,17 @@ export async function planStatementMutants(
   return groups;
 }
 
-/** `onUpdate` is called before the first mutant and after each. */
+/** `groups` holds the mutants of each statement and data file. `onUpdate` is called before the first mutant and after each. */
 export async function runMutationStep(
-  covered: CoveredStatement[],
+  groups: LocatedMutant[][],
   outcomes: SuiteOutcome[],
   context: VerificationContext,
   onUpdate: (state: MutationState) => void,
   concurrentRun?: ConcurrentRun,
 ): Promise<void> {
   const { change, config, executor, progress, shard } = context;
-  const all = interleaveByStatement(await planStatementMutants(covered, config.skipCalls));
-  const limit = outcomes.every(isSteadyGreen) ? config.maxMutants : 0;
+  const all = interleaveByStatement(groups);
+  const limit = outcomes.every(canJudgeMutants) ? config.maxMutants : 0;
   const mutants = all.filter((_, index) => !shard || index % shard.count === shard.index - 1).slice(0, limit);
 
   const tested = new Map<string, TestedMutant>();

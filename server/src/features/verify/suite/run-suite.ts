@@ -1,6 +1,7 @@
 // Runs one suite on the candidate, with probes. A red run is repeated and compared with the base, to find out whether
 // the change, the base, the probes or a flaky test caused it.
 import { createSeedVariables } from '../../../execution/test-environment';
+import { withExpectedFailures } from '../../../execution/expected-failures';
 import { findRunner } from '../../../execution/runners/registry';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import {
@@ -20,6 +21,7 @@ import {
   createStaleBuildProblem,
   listTestOrCommandFailures,
   createTimeoutProblem,
+  findUndeclaredFailures,
   wasStopped,
 } from './suite-problems';
 import { type VerificationContext, describeSuite } from '../verification-context';
@@ -37,6 +39,8 @@ export interface SuiteOutcome {
   /** The failures that the change caused. */
   failed: TestResult[];
   flaky: TestResult[];
+  /** The tests that fail without the change too, if others pass. In `run` and `probed` they are expected failures. */
+  failingOnBase?: TestResult[];
 }
 
 type RunDiagnosis = Omit<SuiteOutcome, 'suite' | 'failed' | 'flaky'> & Partial<SuiteOutcome>;
@@ -47,6 +51,11 @@ type FirstFailuresListener = (failures: TestResult[]) => Promise<void>;
 /** Whether the suite passed without a flaky test. Only then does a failure say anything about a mutant or a hunk. */
 export function isSteadyGreen({ problem, flaky }: SuiteOutcome): boolean {
   return !problem && flaky.length === 0;
+}
+
+/** A test that fails without the change too is left aside, and the others still judge. */
+export function canJudgeMutants(outcome: SuiteOutcome): boolean {
+  return isSteadyGreen(outcome.failingOnBase ? { ...outcome, problem: undefined } : outcome);
 }
 
 const listRetriedTests = (run: TestRun): TestResult[] => run.results.filter((result) => result.retried);
@@ -75,7 +84,7 @@ function areInMemoryProbesComplete(
 class SuiteChecker {
   constructor(
     private readonly suite: Suite,
-    private readonly context: VerificationContext,
+    private context: VerificationContext,
     private readonly onFirstFailures: FirstFailuresListener,
   ) {}
 
@@ -85,6 +94,8 @@ class SuiteChecker {
     const inMemoryProbes = probes.filter((probe) => takesTextProbes || !isTextProbe(probe));
     const first = await this.runCandidate(`Running ${describeSuite(this.suite)}`, inMemoryProbes, true);
     const diagnosis = await this.diagnoseRun(first, inMemoryProbes);
+    const executor = this.context.executor.expectingFailures(diagnosis.failingOnBase ?? []);
+    this.context = { ...this.context, executor };
     const outcome = { suite: this.suite, failed: [], flaky: [], ...diagnosis };
     const staleBuild =
       outcome.problem?.code === 'tests-failed' && (await this.findStaleBuild(outcome.run, probes));
@@ -123,8 +134,18 @@ class SuiteChecker {
     }
 
     const { problem, failed } = attributeFailures(suite, repeated, second, await this.runBase(), context);
-    const probed = problem.code === 'baseline-red' ? first : undefined;
-    return { run: second, probed, problem, failed, flaky: withoutTests(secondFailures, repeated) };
+    const flaky = withoutTests(secondFailures, repeated);
+    if (problem.code !== 'baseline-red') return { run: second, problem, failed, flaky };
+    const canBeLeftAside =
+      repeated.every(({ file }) => file !== '') && second.results.some(({ outcome }) => outcome === 'passed');
+    if (!canBeLeftAside) return { run: second, probed: first, problem, flaky };
+    return {
+      run: withExpectedFailures(second, repeated),
+      probed: withExpectedFailures(first, repeated),
+      problem: findUndeclaredFailures(suite, repeated, second, context),
+      failingOnBase: repeated,
+      flaky: [...flaky, ...withoutTests(firstFailures, repeated)],
+    };
   }
 
   /** A build of a changed file that the failing run loaded, and that the command does not make anew. */

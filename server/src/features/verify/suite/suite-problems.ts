@@ -2,7 +2,7 @@
 import type { Change } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import type { TestResult } from '../../../model/runtime/run-protocol';
-import { SET_TEST_COMMAND_FIX, createSettingFix } from '../../../model/setup-problem';
+import { SET_TEST_COMMAND_FIX, createAdditionFix, createSettingFix } from '../../../model/setup-problem';
 import { listFailures, isGreen, type TestRun, type Suite, testKey, classifyRun } from '../../../model/run';
 import { testLabel } from '../../../model/test';
 import type { SuiteProblem } from '../../../model/verdict';
@@ -129,6 +129,31 @@ function createNewFailureProblem(suite: Suite, failed: TestResult[], run: TestRu
       ? `${pluralize(failed.length, 'test fails', 'tests fail')} with this change: ${formatTestLabels(failed)}.`
       : `${describeSuite(suite)} passes without the change, and ${describeExit(run)} with it.`;
   return { code: 'tests-failed', text };
+}
+
+/** An id in `knownFailures` also stands for the tests inside it, and for its parameter sets. */
+function isKnownFailure(test: TestResult, ids: string[]): boolean {
+  const label = testLabel(test);
+  return ids.some(
+    (id) => label === id || ['::', '[', ' > '].some((separator) => label.startsWith(id + separator)),
+  );
+}
+
+/** `failures` fail without the change too. Undefined if `knownFailures` declares them all. */
+export function findUndeclaredFailures(
+  suite: Suite,
+  failures: TestResult[],
+  run: TestRun,
+  { config }: VerificationContext,
+): SuiteProblem | undefined {
+  const undeclared = failures.filter((test) => !isKnownFailure(test, config.knownFailures));
+  if (undeclared.length === 0) return undefined;
+  const { code, text } = createRedBaselineProblem(suite, undeclared, run);
+  return {
+    code,
+    text: `${text} If it cannot pass on this machine, list what fails in \`knownFailures\`.`,
+    fix: createAdditionFix('knownFailures', undeclared.map(testLabel)),
+  };
 }
 
 function createRedBaselineProblem(suite: Suite, repeated: TestResult[], run: TestRun): SuiteProblem {

@@ -4,6 +4,8 @@
 import { detectLanguage } from '../../../languages/detect-language';
 import type { ClassifiedFile } from '../../../model/change';
 import { formatList } from '../../../model/strings';
+import { isNotCheckedSettings } from '../../../workspace/files/neutral-files';
+import { isRunnerConfig } from '../../../workspace/files/path-patterns';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
@@ -84,12 +86,15 @@ export async function findWeakenedTests(
   // Taking a source file for a helper would hide its own faults, so this guess is judged in addition, and excuses nothing.
   const sources = analyzedFiles.filter(({ kind }) => kind === 'source');
   const helpers = await findHelpersAmongSources(sources, base, candidate);
-  if (helpers.length > 0) {
+  const settings = files.filter(
+    (file) => file.manifest?.changesTests ?? (isNotCheckedSettings(file) && isRunnerConfig(file.path)),
+  );
+  if (helpers.length + settings.length > 0) {
     // A test that passes only with a new patch of the code fails on the old code for that patch.
     const patches = await Promise.all(helpers.map((file) => patchesProjectCode(file, candidate)));
     const excused = new Set(judgements.flatMap(({ moved }) => moved));
     for (const { weakened, moved } of await judgeSuites(
-      [...tests, ...helpers],
+      [...tests, ...helpers, ...settings],
       indexes,
       testedChange,
       context,

@@ -1,7 +1,7 @@
-// Finds the changed files that count as source by their paths, and may be the tests' helpers, set-up files or settings.
+// Finds the changed files that count as source by their paths, and may be the tests' helpers or set-up files.
 import { getLanguage } from '../../../languages/registry';
 import { containsSpan } from '../../../model/positions';
-import { isRunnerConfig, isToolConfig, looksLikeTest } from '../../../workspace/files/path-patterns';
+import { isToolConfig, looksLikeTest } from '../../../workspace/files/path-patterns';
 import type { AnalyzedFile } from '../analyze-files';
 import type { TestCodeIndex } from './test-code-index';
 
@@ -28,7 +28,6 @@ async function mayBeHelper(
   candidate: TestCodeIndex,
 ): Promise<boolean> {
   const [path, { graph, tree }] = file.after ? [file.path, candidate] : [file.basePath, base];
-  if (isRunnerConfig(path)) return true;
   if (isToolConfig(path) || getLanguage(path).isPackageEntryPoint?.(path, tree)) return false;
   const servesTests =
     (await importsTestLibrary(file.basePath, base)) ||

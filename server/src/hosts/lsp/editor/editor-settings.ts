@@ -23,6 +23,7 @@ const settingsSchema = z.object({
   testCommand: z.string().optional(),
   python: z.string().optional(),
   timeout: z.number().positive().optional(),
+  knownFailures: z.array(z.string()).optional(),
   jobs: z.number().int().positive().optional(),
 });
 

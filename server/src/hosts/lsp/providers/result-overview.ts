@@ -99,6 +99,9 @@ export function createOverview(result: EditorResult, options: DisplayOptions): R
     files: files
       .map((file) => ({ file, uri: result.toUri(file), findings: listFileFindings(result, file, options) }))
       .filter((entry) => entry.findings.length > 0),
-    notes: report.notes,
+    notes: [
+      ...(report.notChecked ?? []).map(({ file, why }) => `Not checked: ${file} (${why}).`),
+      ...report.notes,
+    ],
   };
 }

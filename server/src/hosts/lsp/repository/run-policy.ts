@@ -1,4 +1,5 @@
 // Decides, after a check for changes, whether a verification starts and which change it verifies.
+import { isCodeKind } from '../../../model/change';
 import type { ChangeCheckTrigger } from '../change-tracking/change-check-queue';
 import type { FreshnessTracker, RepositoryFingerprint } from '../change-tracking/freshness-tracker';
 import type { VerifyOnSave } from '../protocol';
@@ -37,7 +38,8 @@ export function shouldStartRun(
   // A setting or a merge conflict may have been fixed, even though the change is the same.
   if (trigger === 'quiet-period' && hasError && !latestFreshness) return true;
   if (trigger === 'file-write' || verifyOnSave === 'never') return false;
-  if (!latestFreshness) return change.files.some(({ kind }) => trigger === 'save' || kind !== 'unmeasured');
+  if (!latestFreshness)
+    return change.files.some(({ kind }) => trigger === 'save' || kind === 'neutral' || isCodeKind(kind));
   if (trigger === 'quiet-period') {
     const differences = [latestFreshness.difference, latestFreshness.changeDuringRun];
     return differences.some((difference) => difference && !difference.isDataOnly);

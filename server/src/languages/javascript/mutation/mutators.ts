@@ -10,6 +10,7 @@ import {
 } from '../../shared/mutation/assignment-mutators';
 import { getCalleeName } from '../../shared/syntax/call-kinds';
 import { collectMutations, type MutatorTable, createMutation } from '../../shared/mutation/collect-mutations';
+import { findDroppedArguments } from '../../shared/mutation/dropped-arguments';
 import {
   quoteNode,
   findDescendants,
@@ -37,6 +38,7 @@ import {
   swapArguments,
   mutateKnownCall,
 } from '../../shared/mutation/value-mutators';
+import { groupByClassName } from './class-names';
 import { shouldSkip } from './skipped-code';
 
 const CALL_MUTATION_RULES: CallMutationRules = {
@@ -99,8 +101,14 @@ const MUTATORS: MutatorTable = {
   shouldSkip,
 };
 
-export function findMutations(root: Node, spans: Span[], skipCalls: string[]): Mutation[] {
-  return collectMutations(root, spans, skipCalls, MUTATORS);
+export function findMutations(
+  root: Node,
+  spans: Span[],
+  skipCalls: string[],
+  ofArguments = false,
+): Mutation[] {
+  const find = ofArguments ? findDroppedArguments : collectMutations;
+  return find(root, spans, skipCalls, MUTATORS).map((mutation) => groupByClassName(mutation, root));
 }
 
 function mutateBinaryComparison(node: Node): Mutation[] {

@@ -9,6 +9,7 @@ import {
   replaceAssignedValue,
 } from '../../shared/mutation/assignment-mutators';
 import { collectMutations, type MutatorTable, createMutation } from '../../shared/mutation/collect-mutations';
+import { findDroppedArguments } from '../../shared/mutation/dropped-arguments';
 import {
   getAncestors,
   findDescendants,
@@ -83,8 +84,13 @@ const MUTATORS: MutatorTable = {
   shouldSkip,
 };
 
-export function findMutations(root: Node, spans: Span[], skipCalls: string[]): Mutation[] {
-  return collectMutations(root, spans, skipCalls, MUTATORS);
+export function findMutations(
+  root: Node,
+  spans: Span[],
+  skipCalls: string[],
+  ofArguments = false,
+): Mutation[] {
+  return (ofArguments ? findDroppedArguments : collectMutations)(root, spans, skipCalls, MUTATORS);
 }
 
 function mutateComparisonChain(node: Node): Mutation[] {

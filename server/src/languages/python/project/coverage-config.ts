@@ -1,34 +1,53 @@
-// Reads the patterns for lines that a project's coverage.py settings exclude from coverage.
+// Reads the lines and the files that a project's coverage.py settings exclude from coverage.
 import path from 'node:path/posix';
 import { parse } from 'smol-toml';
 import { type ProjectFiles, listParentFolders } from '../../../model/project-files';
+import { escapeRegExp } from '../../../model/strings';
 import { parseIni } from './ini';
 
-const EXCLUSION_KEYS = ['exclude_lines', 'exclude_also'];
+type ListReader = (text: string, section: string, key: string) => string[];
 
-function parseIniExclusions(text: string, section: string): string[] {
-  const values = parseIni(text)[section];
-  return EXCLUSION_KEYS.flatMap((key) => values?.[key]?.split('\n') ?? []);
-}
+const createIniReader =
+  (prefix: string): ListReader =>
+  (text, section, key) =>
+    parseIni(text)[prefix + section]?.[key]?.split('\n') ?? [];
 
-function parseTomlExclusions(text: string): string[] {
+const readTomlList: ListReader = (text, section, key) => {
   try {
-    const { tool } = parse(text) as { tool?: { coverage?: { report?: Record<string, unknown> } } };
-    return EXCLUSION_KEYS.flatMap((key) => tool?.coverage?.report?.[key]).filter(
-      (pattern) => typeof pattern === 'string',
-    );
+    const { tool } = parse(text) as {
+      tool?: { coverage?: Partial<Record<string, Record<string, unknown>>> };
+    };
+    return [tool?.coverage?.[section]?.[key]].flat().filter((value) => typeof value === 'string');
   } catch {
     return [];
   }
-}
+};
 
 /** The settings files, in the order in which coverage.py tries them. */
-const COVERAGE_CONFIG_FILES: [string, (text: string) => string[]][] = [
-  ['.coveragerc', (text) => parseIniExclusions(text, 'report')],
-  ['setup.cfg', (text) => parseIniExclusions(text, 'coverage:report')],
-  ['tox.ini', (text) => parseIniExclusions(text, 'coverage:report')],
-  ['pyproject.toml', parseTomlExclusions],
+const COVERAGE_CONFIG_FILES: [string, ListReader][] = [
+  ['.coveragerc', createIniReader('')],
+  ['setup.cfg', createIniReader('coverage:')],
+  ['tox.ini', createIniReader('coverage:')],
+  ['pyproject.toml', readTomlList],
 ];
+
+/** The entries of the nearest file that has any, and its folder. */
+function readSettings(
+  settings: [section: string, key: string][],
+  file: string,
+  project: ProjectFiles,
+): [entries: string[], folder: string] {
+  for (const folder of listParentFolders(file)) {
+    for (const [name, readList] of COVERAGE_CONFIG_FILES) {
+      const text = project.readText(path.join(folder, name)) ?? '';
+      const entries = settings.flatMap(([section, key]) =>
+        text.includes(key) ? readList(text, section, key) : [],
+      );
+      if (entries.length > 0) return [entries.filter(Boolean), folder];
+    }
+  }
+  return [[], '.'];
+}
 
 /** A pattern that JavaScript cannot read excludes nothing, which errs towards asking for a test. */
 function compilePythonPattern(pattern: string): RegExp[] {
@@ -46,12 +65,38 @@ function compilePythonPattern(pattern: string): RegExp[] {
 }
 
 export function readCoverageExclusions(file: string, project: ProjectFiles): RegExp[] {
-  for (const folder of listParentFolders(file)) {
-    for (const [name, parseExclusions] of COVERAGE_CONFIG_FILES) {
-      const text = project.readText(path.join(folder, name));
-      const patterns = text?.includes('exclude_') ? parseExclusions(text) : [];
-      if (patterns.length > 0) return patterns.filter(Boolean).flatMap(compilePythonPattern);
-    }
-  }
-  return [];
+  const [patterns] = readSettings(
+    [
+      ['report', 'exclude_lines'],
+      ['report', 'exclude_also'],
+    ],
+    file,
+    project,
+  );
+  return patterns.flatMap(compilePythonPattern);
+}
+
+/** As in coverage.py 7, a `*` stays within one name, except at the start of a pattern and as its last part. */
+function compileOmitPattern(pattern: string): RegExp {
+  const source = pattern
+    .replace(/^\.\//, '')
+    .replace(/^\*+\/?/, (start) => (start.endsWith('/') ? '**/' : '**/*'))
+    .replace(/\/\*$/, '/**')
+    .split(/(\*\*\/?|\*|\?)/)
+    .map((part) => ({ '**/': '(.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' })[part] ?? escapeRegExp(part))
+    .join('');
+  return new RegExp(`^${source}$`);
+}
+
+export function isOmittedFromCoverage(file: string, project: ProjectFiles): boolean {
+  const [entries, folder] = readSettings(
+    [
+      ['run', 'omit'],
+      ['report', 'omit'],
+    ],
+    file,
+    project,
+  );
+  const patterns = entries.flatMap((entry) => entry.split(',')).map((pattern) => pattern.trim());
+  return patterns.some((pattern) => compileOmitPattern(pattern).test(path.relative(folder, file)));
 }
