@@ -1,6 +1,6 @@
-// `npm run bench:replay -- REPOSITORY COUNT [--config FILE] [--reports FOLDER]`: verifies a repository's latest
-// source-changing commits, each against its parent, beside one plain run of its suite. It works in a clone, and
-// borrows the repository's .venv and node_modules.
+// `npm run bench:replay -- REPOSITORY COUNT [--config FILE] [--reports FOLDER] [--against CLI]`: verifies a repository's
+// latest source-changing commits, each against its parent, beside one plain run of its suite, and beside another build of
+// Verdict if one is given. It works in a clone, and borrows the repository's .venv and node_modules.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -13,15 +13,41 @@ import { fail } from './tools.mjs';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { config: { type: 'string' }, reports: { type: 'string' } },
+  options: { config: { type: 'string' }, reports: { type: 'string' }, against: { type: 'string' } },
 });
 const commitCount = Number(positionals[1]);
 if (!positionals[0] || !(commitCount > 0)) {
-  fail('Usage: npm run bench:replay -- REPOSITORY COUNT [--config FILE] [--reports FOLDER]');
+  fail('Usage: npm run bench:replay -- REPOSITORY COUNT [--config FILE] [--reports FOLDER] [--against CLI]');
 }
 const origin = path.resolve(USER_CWD, positionals[0]);
 const scratchFolder = createScratchFolder();
 const clone = createClone(origin);
+
+/** @type {number[]} */
+const ratiosToOtherBuild = [];
+
+/**
+ * Each build has a cache of its own.
+ * @param {string} cli
+ */
+function verifyClone(cli) {
+  const env = {
+    ...process.env,
+    VERDICT_CACHE_DIR: path.join(scratchFolder, cli === CLI ? 'cache' : 'other'),
+  };
+  return runTimed(process.execPath, [cli, 'verify-diff', '--json'], { cwd: clone, env });
+}
+
+/**
+ * The builds take turns to go first, so that neither gains from the disk cache.
+ * @param {string} other
+ */
+function verifyWithBothBuilds(other) {
+  const before = ratiosToOtherBuild.length % 2 === 0 ? verifyClone(other) : undefined;
+  const run = verifyClone(CLI);
+  ratiosToOtherBuild.push(run.seconds / (before ?? verifyClone(other)).seconds);
+  return run;
+}
 
 /**
  * @param {string} title
@@ -30,11 +56,9 @@ const clone = createClone(origin);
 function replay(title) {
   const [commit = ''] = title.split(' ');
   checkOut(clone, commit, flags.config && path.resolve(USER_CWD, flags.config));
-  const env = { ...process.env, VERDICT_CACHE_DIR: path.join(scratchFolder, 'cache') };
-  const { status, stdout, stderr, seconds } = runTimed(process.execPath, [CLI, 'verify-diff', '--json'], {
-    cwd: clone,
-    env,
-  });
+  const { status, stdout, stderr, seconds } = flags.against
+    ? verifyWithBothBuilds(path.resolve(USER_CWD, flags.against))
+    : verifyClone(CLI);
   if (status !== 0 && status !== 1) {
     console.log(`${title}\n  CRASH ${stderr}`);
     return { green: false, ratio: NaN, isSingleRun: false };
@@ -88,6 +112,8 @@ function printSummary(results) {
   console.log(
     `  without a further run for removed code or tests: ${formatMedian(warm.filter(({ isSingleRun }) => isSingleRun))}`,
   );
+  if (flags.against)
+    console.log(`Median time against the other build: ${median(ratiosToOtherBuild).toFixed(3)}x`);
 }
 
 if (flags.reports) fs.mkdirSync(path.resolve(USER_CWD, flags.reports), { recursive: true });
