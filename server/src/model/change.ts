@@ -34,7 +34,7 @@ export interface Change {
   base: ProjectTree;
   candidate: ProjectTree;
   files: ChangedFile[];
-  /** The index's version of each file whose edits git is told not to see, which is what a commit will hold. */
+  /** What a commit will hold of each file whose edits git is told not to see, or that it no longer tracks and ignores. */
   hiddenEdits?: Overlay;
   /** The tracked files that a sparse checkout leaves off the disk. */
   absentFiles?: string[];

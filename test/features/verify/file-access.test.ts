@@ -134,6 +134,18 @@ test('an edit that git is told not to see is missed if the change needs it', asy
   await expectUnknown(repository, 'your edits to rates.py');
 });
 
+test('a module that is taken out of the index and ignored is missed', async () => {
+  const repository = new TestRepository({
+    ...PYTHON_SHOP,
+    'shop.py': `import rates\n${SHOP_PY}`,
+    'rates.py': '',
+  });
+  repository
+    .write({ '.gitignore': 'rates.py\n', 'shop.py': SAFE_EDIT })
+    .git('rm', '-q', '--cached', 'rates.py');
+  await expectUnknown(repository, 'rates.py, which git ignores');
+});
+
 test('a test that loads the working tree proves nothing about a staged change that differs', async () => {
   const repository = new TestRepository(createNodeProject(SHOP_JS, 'shop.total(1, 1);'));
   const load = `require(${JSON.stringify(`${repository.root}/shop.js`)})`;

@@ -63,6 +63,13 @@ test.each([
     { 'tsconfig.base.json': createTsconfig({ '~s/*': ['libs/core/src/*'] }), 'app/a.ts': "import '~s/a';" },
   ],
   [
+    'a subpath import',
+    {
+      'package.json': '{ "imports": { "#s": { "node": "./libs/core/src/a.js" } } }',
+      'app/a.ts': "import '#s';",
+    },
+  ],
+  [
     'an alias for all packages',
     { 'tsconfig.json': createTsconfig({ '#/*': ['libs/*/src'] }), 'app/a.ts': "import '#/core';" },
   ],

@@ -64,7 +64,8 @@ export async function readChangeFromGit(
   root: string,
   source: Exclude<ChangeSource, { kind: 'patch' }>,
 ): Promise<Change> {
-  const { statusByPath, trackedFiles, unmergedFiles, hiddenFiles, absentFiles } = await readGitStatus(git);
+  const { statusByPath, trackedFiles, unmergedFiles, hiddenFiles, absentFiles, droppedFiles } =
+    await readGitStatus(git);
   const isStaged = source.kind === 'staged';
   if (isStaged && unmergedFiles.length > 0) {
     throw new InputError(
@@ -100,7 +101,7 @@ export async function readChangeFromGit(
     };
   });
   const change = buildChange(createDiskTree(root, trackedFiles), versions);
-  const hiddenEdits = hiddenFiles
+  const hiddenEdits = [...hiddenFiles, ...droppedFiles]
     .map((file) => [file, toTreeEntry(statusByPath.get(file)?.index, blobs)] as const)
     .filter(
       ([file, before]) => !isUnchanged({ path: file, before, after: change.candidate.readEntry(file) }),

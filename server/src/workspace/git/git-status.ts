@@ -26,6 +26,8 @@ export interface GitStatus {
   /** The files marked assume-unchanged or skip-worktree that are on disk, and those that are not. */
   hiddenFiles: string[];
   absentFiles: string[];
+  /** The files that were removed from the index, and that are gone or now ignored. */
+  droppedFiles: string[];
 }
 
 /** git reports a mode of zeros for a file that does not exist. */
@@ -92,7 +94,17 @@ export async function readGitStatus(git: Git): Promise<GitStatus> {
       diskMode: file === name ? undefined : GIT_FILE_MODES.submodule,
     });
   }
-  return { statusByPath, trackedFiles: [...trackedFiles], unmergedFiles, hiddenFiles, absentFiles };
+  const droppedFiles = [...statusByPath]
+    .filter(([, { index, diskMode }]) => !index && diskMode !== undefined && !toGitEntry(diskMode))
+    .map(([file]) => file);
+  return {
+    statusByPath,
+    trackedFiles: [...trackedFiles],
+    unmergedFiles,
+    hiddenFiles,
+    absentFiles,
+    droppedFiles,
+  };
 }
 
 /** Updates `statusByPath` so that its base is `commit` and not HEAD. */

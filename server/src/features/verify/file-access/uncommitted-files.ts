@@ -62,12 +62,13 @@ async function isNeededByChange(
   }
   if (isOpenedByChange) return true;
   // A project that already needed these files has a step in its set-up that makes them.
-  const base = await executor.run(suite, change.base.withEdits(edits), selectFiles('all'));
+  const baseEdits = edits.filter(([file, entry]) => entry ?? !change.base.isListed(file));
+  const base = await executor.run(suite, change.base.withEdits(baseEdits), selectFiles('all'));
   return isGreen(base) || withoutTests(failures, listFailures(base)).length > 0;
 }
 
 function describeNeededFiles(files: string[], { hiddenEdits }: Change): string[] {
-  const hidden = files.filter((file) => hiddenEdits?.has(file));
+  const hidden = files.filter((file) => hiddenEdits?.get(file));
   const ignored = files.filter((file) => !hidden.includes(file));
   const reasons = [
     ignored.length > 0 &&
@@ -94,7 +95,7 @@ export async function checkUncommittedFiles(
       (file) => isUncommitted(file, change) && !isDeclared(file),
     );
     const files = uncommitted.filter(
-      (file) => change.hiddenEdits?.has(file) || !isMadeByEachClone(file, change.candidate),
+      (file) => change.hiddenEdits?.get(file) !== undefined || !isMadeByEachClone(file, change.candidate),
     );
     excused.push(...uncommitted.filter((file) => !files.includes(file)));
     if (files.length === 0) continue;

@@ -1,4 +1,5 @@
-// Resolves the path aliases of tsconfig.json and jsconfig.json, in a version of the project that need not be on disk.
+// Resolves the path aliases of tsconfig.json and jsconfig.json, and the `imports` of package.json, in a version of the
+// project that need not be on disk.
 import path from 'node:path/posix';
 import { parse } from 'jsonc-parser';
 import { isInsideFolder, type ProjectFiles, listParentFolders } from '../../../model/project-files';
@@ -8,8 +9,8 @@ interface TsconfigPathOptions {
   compilerOptions?: { baseUrl?: string; paths?: Record<string, string[]> };
 }
 
-const CONFIG_NAMES = ['tsconfig.json', 'tsconfig.app.json', 'jsconfig.json'];
-const CONFIG_FILE = /(^|\/)[jt]sconfig[^/]*\.json$/;
+const CONFIG_NAMES = ['tsconfig.json', 'tsconfig.app.json', 'jsconfig.json', 'package.json'];
+const CONFIG_FILE = /(^|\/)([jt]sconfig[^/]*|package)\.json$/;
 const MAX_EXTENDS_DEPTH = 5;
 
 /** Applies one entry of `paths`. The result is empty if `specifier` does not match `pattern`. */
@@ -22,8 +23,20 @@ function applyPathMapping(specifier: string, pattern: string, targets: string[])
   return [targets].flat().map((target) => target.replace('*', () => wildcardText));
 }
 
+/** The paths among a target of `imports`, under all its conditions. */
+function listTargetPaths(target: unknown): string[] {
+  if (typeof target === 'string') return target.startsWith('./') ? [target] : [];
+  return Object.values(Object(target) as object).flatMap(listTargetPaths);
+}
+
+/** The `imports` of a package.json are given as `paths`. */
 function readTsconfig(file: string, project: ProjectFiles): TsconfigPathOptions | null | undefined {
-  return parse(project.readText(file) ?? '{}') as TsconfigPathOptions | null | undefined;
+  const config = parse(project.readText(file) ?? '{}') as (TsconfigPathOptions & { imports?: object }) | null;
+  if (path.basename(file) !== 'package.json') return config;
+  const entries = Object.entries(config?.imports ?? {}).map(
+    ([name, target]) => [name, listTargetPaths(target)] as const,
+  );
+  return { compilerOptions: { paths: Object.fromEntries(entries) } };
 }
 
 function resolveWithTsconfig(file: string, specifier: string, project: ProjectFiles, depth = 0): string[] {
