@@ -121,10 +121,10 @@ test('the copy knows the reflog and the remotes of the repository, and cannot pu
 test("a bundler's alias or virtual style sheet is no broken import", async () => {
   const base = {
     ...NODE_SHOP,
-    'vite.config.js': "export default { resolve: { alias: { money: './shop.js' } } };",
+    'vite.config.js': "export default { resolve: { alias: { money: './shop.js', './fees': './shop.js' } } };",
   };
   const { report } = await new TestRepository(base, {
-    'main.js': "import 'money';\nimport 'uno.css';\n",
+    'main.js': "import 'money';\nimport 'uno.css';\nimport './fees';\n",
   }).verify();
   expect(report.reasonCode).toBe('uncovered');
 });

@@ -69,6 +69,11 @@ describe('Python', () => {
   test.each<Row>([
     ['an override', BASE + OVERRIDE, ['base a.py:6']],
     [
+      'an entry with its function',
+      'def a(): pass\n«def b(): pass\n|»T = {\n  1: a,\n«  2: b,\n|»}\n',
+      ['base a.py:2'],
+    ],
+    [
       'an override of an imported class',
       { 'b.py': BASE, 'a.py': `from b import Base\n${OVERRIDE}` },
       ['base a.py:4'],

@@ -107,6 +107,7 @@ async function findCallSites(
   statement: Statement,
   { code, span }: TableValue,
   index: SourceIndex,
+  removedDefinitions: Statement[] = [],
 ): Promise<ProbeSite[]> {
   if (!code) return [];
   if (code.kind === 'function') {
@@ -132,6 +133,14 @@ async function findCallSites(
   }
   const isFunction =
     target.category.startsWith('function') || target.branches.some(({ name }) => name === FUNCTION_BODY);
+  // A function that is removed with its entry is proven by any test that called it.
+  if (
+    code.kind === 'reference' &&
+    target.category.startsWith('function') &&
+    isMeasurable(target) &&
+    removedDefinitions.includes(target)
+  )
+    return [{ file: definition.file, placement: target.placement }];
   if (code.kind === 'reference') return isFunction ? [{ file, placement: code.called }] : [];
   // `handler.bind(this)` holds the function itself, and `requireRole('admin')` holds the function that it returns.
   if (rest.length > 0)
@@ -177,9 +186,12 @@ export async function findRemovedEntries(context: RemovalContext): Promise<Remov
   if (dropped.size === 0) return [];
 
   const unmoved = new Set(subtractValues([...dropped.keys()], await listAddedValues(context), toSyntaxKey));
+  const removedDefinitions = sources.flatMap((file) => file.removedDefinitions);
   const removals: Removal[] = [];
   for (const [value, { file, statement }] of dropped) {
-    const sites = unmoved.has(value) ? await findCallSites(file.basePath, statement, value, base) : [];
+    const sites = unmoved.has(value)
+      ? await findCallSites(file.basePath, statement, value, base, removedDefinitions)
+      : [];
     if (sites.length === 0) continue;
     const message = `The entry ${quoteBaseCode(file, value.span)} was removed here, and no test called it before the change. Review that by hand, or first commit a test that calls it.`;
     removals.push({ file, version: 'base', requirements: [{ offset: value.span.start, sites, message }] });

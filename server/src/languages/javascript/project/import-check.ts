@@ -2,6 +2,7 @@
 import { isBuiltin } from 'node:module';
 import path from 'node:path/posix';
 import { listParentFolders, type ProjectFiles } from '../../../model/project-files';
+import { escapeRegExp } from '../../../model/strings';
 import { detectLanguage } from '../../detect-language';
 import type {
   ImportCheckContext,
@@ -55,7 +56,7 @@ export function findUnresolvedImports(
 }
 
 function findImportProblem(
-  { file: importer, entry }: ImportToCheck,
+  { file: importer, entry, removedTarget }: ImportToCheck,
   project: ProjectFiles,
 ): ImportProblem | undefined {
   const { specifier } = entry;
@@ -72,6 +73,7 @@ function findImportProblem(
     const isPlatformFile = (file: string): boolean =>
       locations.some((location) => file.startsWith(`${location}.`) && PLATFORM_FILE.test(file));
     if (GENERATED_SPECIFIER.test(specifier) || project.paths.some(isPlatformFile)) return undefined;
+    if (!removedTarget && mayBeRedirected(specifier, importer, project)) return undefined;
     return createMissingProblem(specifier, locations);
   }
 
@@ -88,6 +90,16 @@ function findImportProblem(
     package: name,
     isInProject: false,
   };
+}
+
+/** A bundler's or a runner's settings may provide a module that is not on disk: they name it, or resolve imports themselves. */
+function mayBeRedirected(specifier: string, importer: string, project: ProjectFiles): boolean {
+  const folders = listParentFolders(importer);
+  const [stem = ''] = path.basename(specifier).split('.');
+  const mention = new RegExp(`\\b(resolveId|onResolve|rootDirs)\\b|/${escapeRegExp(stem)}\\\\*[.'"$]`);
+  return project.paths
+    .filter((file) => folders.includes(path.dirname(file)) && /config\./.test(path.basename(file)))
+    .some((file) => mention.test(project.readText(file) ?? ''));
 }
 
 function createMissingProblem(name: string, locations: string[]): ImportProblem {
