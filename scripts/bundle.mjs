@@ -15,6 +15,7 @@ export const BUNDLE = {
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/compiler': 'server/runtime/node/tools/type-check.ts',
     'runtime/node/formatter': 'server/runtime/node/tools/format-file.ts',
+    'runtime/node/components': 'server/runtime/node/tools/parse-components.ts',
     'runtime/node/jest': 'server/runtime/node/runners/jest/reporter.ts',
     'runtime/node/jest-warm-runner': 'server/runtime/node/runners/jest/warm-runner.ts',
     'runtime/node/vitest-warm-runner': 'server/runtime/node/runners/vitest/warm-runner.ts',

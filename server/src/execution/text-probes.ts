@@ -8,14 +8,16 @@ import { findToolchain } from './runners/registry';
 
 export const isTextProbe = ({ placement }: Probe): boolean => placement.kind === 'text';
 
-/** A file that its probes would break is left as it is, and its probes are `unplaced`. */
+/** A file that its probes would break is left as it is, and its probes are `unplaced`. So is a probe without text. */
 export async function insertTextProbes(
   tree: ProjectTree,
   probes: Probe[],
   runFolder: string,
 ): Promise<{ tree: ProjectTree; unplaced: number[] }> {
   const edits: [string, TreeEntry][] = [];
-  const unplaced: Probe[][] = [];
+  const unplaced = [
+    probes.filter(({ placement }) => placement.kind === 'text' && placement.wraps.length === 0),
+  ];
   for (const [file, fileProbes] of groupBy(probes.filter(isTextProbe), (probe) => probe.file)) {
     const text = await findToolchain(file)?.instrument?.(
       file,

@@ -1,4 +1,4 @@
-// Tells a file's language from its path. This loads only the languages' definitions, and no parser or analysis.
+// Tells a file's language from its path. This loads only the languages' definitions, and no parser.
 import type { LanguageId } from '../model/test';
 import { javascriptDefinition } from './javascript/definition';
 import { pythonDefinition } from './python/definition';
@@ -7,7 +7,10 @@ import type { LanguageDefinition } from './shared/language-definition';
 export const LANGUAGE_DEFINITIONS: readonly LanguageDefinition[] = [pythonDefinition, javascriptDefinition];
 
 export function findLanguageDefinition(file: string): LanguageDefinition | undefined {
-  return LANGUAGE_DEFINITIONS.find(({ grammars }) => grammars.some(({ files }) => files.test(file)));
+  return LANGUAGE_DEFINITIONS.find(
+    ({ grammars, embedding }) =>
+      grammars.some(({ files }) => files.test(file)) || embedding?.files.test(file),
+  );
 }
 
 export function detectLanguage(file: string): LanguageId | undefined {

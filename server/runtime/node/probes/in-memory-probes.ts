@@ -6,7 +6,7 @@ import type { RunContext } from '../run-context';
 
 /** These compilers check no types, so probes can hide no error from them. */
 const PLAIN_COMPILER =
-  /[\\/](babel-jest|@swc[\\/]jest|esbuild-jest|@sucrase[\\/]jest-plugin|react-scripts)[\\/]/;
+  /[\\/](babel-jest|@swc[\\/]jest|esbuild-jest|@sucrase[\\/]jest-plugin|react-scripts|@vue[\\/]vue[23]-jest)[\\/]/;
 
 function substituteProbedText<Text>(run: RunContext, path: unknown, text: Text): Text | string {
   if (typeof path !== 'string' || typeof text !== 'string') return text;

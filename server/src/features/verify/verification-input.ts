@@ -1,4 +1,5 @@
 // Reads what a request is about: the change, its settings, and the kind of each changed file.
+import { parseChangedComponents } from '../../execution/runners/javascript/component-compiler';
 import { locateProject, type ProjectLocation, readChange } from '../../workspace/change/read-change';
 import type { Change, ClassifiedFile } from '../../model/change';
 import type { VerifyRequest } from '../../model/verification';
@@ -12,9 +13,12 @@ export interface VerificationInput {
   change: Change;
   config: ProjectConfig;
   files: ClassifiedFile[];
+  /** Why a changed source file is unmeasured after all, by its path. */
+  unreadable?: Map<string, string>;
 }
 
-export async function readVerificationInput(
+/** Runs nothing of the project's, so only the scripts of a component can be read. */
+export async function readChangeInput(
   request: VerifyRequest,
   signal: AbortSignal,
 ): Promise<VerificationInput> {
@@ -25,4 +29,17 @@ export async function readVerificationInput(
     (file) => !isOwnReport(file, location.root),
   );
   return { request, location, change, config, files };
+}
+
+/** Also has the project's own compilers parse the changed components. */
+export async function readVerificationInput(
+  request: VerifyRequest,
+  signal: AbortSignal,
+): Promise<VerificationInput> {
+  const input = await readChangeInput(request, signal);
+  const unreadable = await parseChangedComponents(input.change, signal);
+  const files = input.files.map((file): ClassifiedFile =>
+    file.kind === 'source' && unreadable.has(file.path) ? { ...file, kind: 'unmeasured' } : file,
+  );
+  return { ...input, files, unreadable };
 }

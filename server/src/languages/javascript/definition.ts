@@ -1,5 +1,8 @@
 // Defines the names, grammars and conventions for files of JavaScript and TypeScript, which count as one language.
+// Vue and Svelte components belong to it.
 import type { LanguageDefinition } from '../shared/language-definition';
+import { COMPONENT_FILE } from './components/blocks';
+import { Component } from './components/component';
 
 export const javascriptDefinition: LanguageDefinition = {
   id: 'javascript',
@@ -9,6 +12,7 @@ export const javascriptDefinition: LanguageDefinition = {
     { name: 'typescript', files: /\.[cm]?ts$/ },
     { name: 'tsx', files: /\.tsx$/ },
   ],
+  embedding: { files: COMPONENT_FILE, read: (file, text) => new Component(file, text) },
   sourceExtension: /\.[cm]?[jt]sx?$/,
   // A string may contain a NUL. `.ts` and `.mts` are also the extensions of video files.
   textDespiteNul: /\.([cm]?js|[jt]sx)$/,

@@ -4,6 +4,7 @@ import { findFocusedTestLine, findTests } from './analysis/declared-tests';
 import { findImportedNames } from './analysis/imported-names';
 import { findImports } from './analysis/imports';
 import { buildOutline } from './analysis/outline';
+import { supportComponents } from './components/component-mutation';
 import { javascriptDefinition } from './definition';
 import { javascriptExtractor } from './extraction/extractor';
 import { placeLoopGuards, placeMutantSwitch } from './mutation/mutant-switches';
@@ -48,7 +49,7 @@ export const javascriptLanguage: Language = {
   isPackageEntryPoint,
   supportsPrettier: true,
 
-  mutation: { findMutations, placeSwitch: placeMutantSwitch, placeLoopGuards },
+  mutation: supportComponents({ findMutations, placeSwitch: placeMutantSwitch, placeLoopGuards }),
   testWriting: javascriptTestWriting,
   extractor: javascriptExtractor,
 };

@@ -1,4 +1,5 @@
 // Describes the part of a language that is plain data: its names, its grammars and its conventions for files.
+import type { Span } from '../../model/positions';
 import type { LanguageId } from '../../model/test';
 
 export interface Grammar {
@@ -7,12 +8,23 @@ export interface Grammar {
   files: RegExp;
 }
 
+/** The code in a file that also holds markup, as a component does. */
+export interface EmbeddedCode {
+  /** A text that has the file's code at its own offsets, and that `grammar` can parse. */
+  view: string;
+  grammar: string;
+  /** The parts of the file that may hold code which the view lacks. */
+  unparsedSpans: Span[];
+}
+
 export interface LanguageDefinition {
   id: LanguageId;
   /** The names by which users know the language and its dialects. */
   displayNames: string[];
   /** A file is in this language if one of these grammars reads it. */
   grammars: Grammar[];
+  /** A file is also in this language if it embeds its code. */
+  embedding?: { files: RegExp; read(file: string, text: string): EmbeddedCode };
 
   /** The usual extensions of source files. A renamed file may change from one of them to another. */
   sourceExtension: RegExp;

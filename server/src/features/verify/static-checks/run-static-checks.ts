@@ -22,7 +22,8 @@ export class StaticChecks {
 
   /** Returns whether the tests are worth running. */
   async run(addedImports: ImportToCheck[], findInterpreter: InterpreterLookup): Promise<boolean> {
-    const { change, config, files, location } = this.input;
+    const { change, config, files, location, unreadable } = this.input;
+    for (const entry of this.state.unmeasured) entry.cause ??= unreadable?.get(entry.file);
     const isIgnored = createGlobMatcher(config.ignore);
     const findSyntaxErrors = async (): Promise<Finding[]> => {
       const result = await checkSyntax(

@@ -2,8 +2,15 @@
 // and the bodies of nested functions.
 import type { Node } from 'web-tree-sitter';
 import { getArgumentNodes } from '../../shared/syntax/call-parts';
-import { getField, getNodeSpan, quoteNode, unwrapParentheses } from '../../shared/syntax/nodes';
+import {
+  getField,
+  getNamedChildren,
+  getNodeSpan,
+  quoteNode,
+  unwrapParentheses,
+} from '../../shared/syntax/nodes';
 import { FUNCTION_TYPES, isFunctionOrClass } from '../syntax/function-nodes';
+import { findProbedValue, findRune, findRuneValue } from '../syntax/macros';
 import { unwrapTypeAssertions, normalizeSyntax } from '../syntax/normalize-syntax';
 import { isUnreachable } from './exhaustiveness';
 import type { BranchWithTarget } from './header-branches';
@@ -86,15 +93,18 @@ function createOperandBranch(
   operand: Node | undefined,
   guardSyntax: string,
 ): BranchWithTarget[] {
-  if (!operand || isUnreachable(operand)) return [];
+  const probed = operand && findProbedValue(operand);
+  if (!operand || !probed || isUnreachable(operand)) return [];
+  const isElement =
+    /^(true|false|right operand)$/.test(name) && /^jsx_.*element$/.test(unwrapParentheses(operand).type);
   return [
     {
-      name,
+      ...(isElement ? { name: 'element', arm: name } : { name }),
       condition,
       span: getNodeSpan(operand),
       conditionalStart: node.startIndex,
       normalizedSyntax: [name, guardSyntax, normalizeSyntax(operand)].join('\0'),
-      placement: probeExpression(unwrapParentheses(operand)),
+      placement: probeExpression(unwrapParentheses(probed)),
       target: operand.startIndex,
     },
   ];
@@ -132,11 +142,35 @@ function findShortCircuitBranches(node: Node): BranchWithTarget[] {
 }
 
 function findDefaultValueBranches(node: Node): BranchWithTarget[] {
-  const target = getField(node, 'left') ?? getField(node, 'pattern');
+  const target = getField(node, 'left') ?? getField(node, 'pattern') ?? getField(node, 'name');
   const value = getField(node, 'right') ?? getField(node, 'value');
   if (!target || !value || isFunctionOrClass(value)) return [];
   const condition = `${quoteNode(target)} is not given`;
   return createOperandBranch(node, 'default value', condition, value, normalizeSyntax(target));
+}
+
+/** In Svelte, `export let size = 1` declares a property with a default value. */
+export function findPropDefaultBranches(statement: Node): BranchWithTarget[] {
+  const declaration = getField(statement, 'declaration');
+  const isProp = /^(let|var)$/.test(declaration?.firstChild?.type ?? '');
+  return isProp ? getNamedChildren(declaration).flatMap(findDefaultValueBranches) : [];
+}
+
+/** Svelte computes the value of `$derived(…)` only when it is read. */
+function findDerivedValueBranches(call: Node): BranchWithTarget[] {
+  const value = findRune(call) === '$derived' ? findRuneValue(call) : undefined;
+  return createOperandBranch(call, 'derived value', 'the derived value is read', value, '');
+}
+
+export function toHandlerBranch(body: BranchWithTarget, event: string): BranchWithTarget {
+  return { ...body, name: 'handler', arm: body.name, event, condition: `\`${event}\` is triggered` };
+}
+
+function findFunctionBranches(node: Node): BranchWithTarget[] {
+  const attribute = node.parent?.type === 'jsx_expression' ? node.parent.parent : undefined;
+  const name = attribute?.type === 'jsx_attribute' ? (attribute.firstChild?.text ?? '') : '';
+  const branches = findFunctionBodyBranches(node);
+  return /^on[A-Z:]/.test(name) ? branches.map((branch) => toHandlerBranch(branch, name)) : branches;
 }
 
 function findFunctionBodyBranches(node: Node): BranchWithTarget[] {
@@ -164,14 +198,15 @@ export function findExpressionBranches(node: Node, type: string): BranchWithTarg
       return findShortCircuitBranches(node);
     case 'member_expression':
     case 'subscript_expression':
-    case 'call_expression':
       return findOptionalChainBranches(node);
+    case 'call_expression':
+      return [...findOptionalChainBranches(node), ...findDerivedValueBranches(node)];
     case 'assignment_pattern':
     case 'object_assignment_pattern':
     case 'required_parameter':
     case 'optional_parameter':
       return findDefaultValueBranches(node);
     default:
-      return FUNCTION_TYPES.has(type) ? findFunctionBodyBranches(node) : [];
+      return FUNCTION_TYPES.has(type) ? findFunctionBranches(node) : [];
   }
 }

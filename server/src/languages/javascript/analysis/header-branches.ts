@@ -19,7 +19,13 @@ import {
 } from './probe-placement';
 
 /** `target` is the offset of the code that the branch leads to. An implicit branch, such as a missing `else`, has none. */
-export type BranchWithTarget = Branch & { target?: number };
+export interface BranchWithTarget extends Branch {
+  target?: number;
+  /** What reports call a branch that is named `handler` or `element`. */
+  arm?: string;
+  /** The attribute that binds a `handler`, such as `onClick`. */
+  event?: string;
+}
 
 interface HeaderBranch {
   name: string;

@@ -8,9 +8,9 @@ import {
   getNamedChildren,
   getNodeSpan,
 } from '../../shared/syntax/nodes';
-import { isTypeScript } from '../definition';
+import { findValueNames } from '../components/component-names';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
-import { hasKeyword, getImportBindings, getLocalName, findNamesUsedAsValues } from '../syntax/bindings';
+import { hasKeyword, getImportBindings, getLocalName } from '../syntax/bindings';
 
 /** `values` are the names that a TypeScript file uses as values; in JavaScript every import counts. */
 function getValueBindings(statement: Node, values: Set<string> | undefined): Node[] {
@@ -89,7 +89,7 @@ export function getStatementSource(statement: Node): Node | undefined {
 }
 
 export function findImports(root: Node, file: string): ModuleImport[] {
-  const values = isTypeScript(file) ? findNamesUsedAsValues(root) : undefined;
+  const values = findValueNames(root, file);
   return findImportingNodes(root, /^(require|import)$/).flatMap((node) => {
     const isCall = node.type === 'call_expression';
     const source = isCall ? getNamedChildren(getField(node, 'arguments'))[0] : getStatementSource(node);

@@ -4,16 +4,12 @@ import type { Outline, ProbePlacement, Statement } from '../../../model/statemen
 import type { Span } from '../../../model/positions';
 import type { OutlineSource } from '../../shared/analysis/outline-source';
 import { getField, isInFocus, getNamedChildren, getNodeSpan } from '../../shared/syntax/nodes';
-import { isTypeScript } from '../definition';
+import { findComponent } from '../components/component';
+import { findValueNames } from '../components/component-names';
+import { readComponentStatements } from '../components/component-outline';
 import { formatSyntaxGroup } from '../../shared/syntax/normalize-syntax';
 import { findUnparsedSpans } from '../../shared/syntax/unparsed-spans';
-import {
-  getStatementBinding,
-  hasKeyword,
-  getMemberBinding,
-  findNamesUsedAsValues,
-  isWildcardExport,
-} from '../syntax/bindings';
+import { getStatementBinding, hasKeyword, getMemberBinding, isWildcardExport } from '../syntax/bindings';
 import { normalizeSyntax } from '../syntax/normalize-syntax';
 import { CoverageExclusions } from './coverage-exclusions';
 import { isUnreachable } from './exhaustiveness';
@@ -34,8 +30,12 @@ import {
 } from './statement-parts';
 
 export function buildOutline(root: Node, source: OutlineSource): Outline {
+  const builder = new JavaScriptOutlineBuilder(root, source);
+  const component = findComponent(root);
   return {
-    statements: new JavaScriptOutlineBuilder(root, source).readBlock(getNamedChildren(root), undefined),
+    statements: component
+      ? readComponentStatements(root, component, builder)
+      : builder.readBlock(getNamedChildren(root), undefined),
     unparsedSpans: findUnparsedSpans(root),
     hasWildcardExports: getNamedChildren(root).some(isWildcardExport),
     serializedSpans: source.focus ? [] : findSerializedFunctions(root, source.lines.text),
@@ -66,7 +66,7 @@ class JavaScriptOutlineBuilder {
   constructor(root: Node, source: OutlineSource) {
     this.focus = source.focus;
     this.exclusions = new CoverageExclusions(root, source.lines);
-    this.valueNames = isTypeScript(source.file) ? findNamesUsedAsValues(root) : undefined;
+    this.valueNames = findValueNames(root, source.file);
   }
 
   readBlock(nodes: (Node | null | undefined)[], outerExclusion: number | undefined): Statement[] {
@@ -162,7 +162,7 @@ class JavaScriptOutlineBuilder {
   }
 
   /** Reads the statement's nested blocks, and searches its own nodes for branches and for function and class bodies. */
-  private buildStatement(parts: StatementParts, outerExclusion: number | undefined): Statement {
+  buildStatement(parts: StatementParts, outerExclusion: number | undefined): Statement {
     const { category, span, normalizedSyntax, placement, definedFunction, blocks = [] } = parts;
     const exclusionLine = outerExclusion ?? this.exclusions.findIgnoreCommentLine(span.start);
     const branches = [...(parts.branches ?? [])];

@@ -9,6 +9,7 @@ import {
   getNamedChildren,
   getNodeSpan,
 } from '../../shared/syntax/nodes';
+import { isReactiveStatement } from '../syntax/macros';
 
 /** Stands for the call that reports a probe. `instrumentSource` fills it in. */
 export const HIT_PLACEHOLDER = '\0hit';
@@ -151,7 +152,10 @@ export function probeImplicitElse(consequence: Node): TextProbePlacement {
 
 /** Reports that the loop's condition ended it. A `break` out of the loop is given a label that jumps past the probe. */
 export function probeLoopEnd(loop: Node): TextProbePlacement {
-  const name = loop.parent?.type === 'labeled_statement' ? getField(loop.parent, 'label')?.text : undefined;
+  const name =
+    loop.parent?.type === 'labeled_statement' && !isReactiveStatement(loop)
+      ? getField(loop.parent, 'label')?.text
+      : undefined;
   const suffix = `_ended${loop.startIndex}`;
   const label = `${name ?? ''}${suffix}`;
   const redirects = findDescendants(loop, ['break_statement']).flatMap((jump) => {
@@ -165,7 +169,12 @@ export function probeLoopEnd(loop: Node): TextProbePlacement {
       : [];
   });
   return createTextPlacement(
-    wrapNode(includeLabels(loop), `${label}:{`, `;${HIT_PLACEHOLDER}}`, WRAP_DEPTH.loopEnd),
+    wrapNode(
+      isReactiveStatement(loop) ? loop : includeLabels(loop),
+      `${label}:{`,
+      `;${HIT_PLACEHOLDER}}`,
+      WRAP_DEPTH.loopEnd,
+    ),
     ...redirects,
   );
 }

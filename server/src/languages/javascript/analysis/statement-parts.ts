@@ -5,6 +5,7 @@ import type { ProbePlacement } from '../../../model/statement';
 import { getField, getNamedChildren, getNodeSpan, unwrapParentheses } from '../../shared/syntax/nodes';
 import { formatSyntaxGroup } from '../../shared/syntax/normalize-syntax';
 import { FUNCTION_TYPES, isFunctionOrClass } from '../syntax/function-nodes';
+import { findProbedValue } from '../syntax/macros';
 import { normalizeSyntax, unwrapTypeAssertions } from '../syntax/normalize-syntax';
 import { type BranchWithTarget, findHeaderBranches } from './header-branches';
 import { getRuntimeImportNodes } from './imports';
@@ -167,7 +168,8 @@ export function splitSimpleStatement(node: Node, valueNames: Set<string> | undef
 function probeClassMember(member: Node, functionBody: Node | undefined): ProbePlacement | undefined {
   if (functionBody) return probeFunctionEntry(functionBody);
   const value = getField(member, 'value');
-  return value && !isFunctionOrClass(value) ? probeExpression(unwrapParentheses(value)) : undefined;
+  const probed = value && !isFunctionOrClass(value) ? findProbedValue(value) : undefined;
+  return probed && probeExpression(unwrapParentheses(probed));
 }
 
 /** A member that has no place for a probe, such as a field without a value, uses the probe of its class. */

@@ -4,7 +4,7 @@ import type { Decorator, RemovalSupport, TableValue } from '../../shared/removal
 import { listTableValues, type TableSyntax } from '../../shared/removals/table-values';
 import { findDescendants, getField, getNamedChildren, getNodeSpan } from '../../shared/syntax/nodes';
 import { probeValueCalled } from '../analysis/probe-placement';
-import { findFreeNames } from '../syntax/bindings';
+import { findFreeNamesWithMarkup } from '../components/component-names';
 import { getDottedName } from '../syntax/dotted-names';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
 import { normalizeSyntax, unwrapTypeAssertions } from '../syntax/normalize-syntax';
@@ -63,7 +63,7 @@ function findDecorators(root: Node): Decorator[] {
 }
 
 export const javascriptRemovalSupport: RemovalSupport = {
-  findFreeNames,
+  findFreeNames: findFreeNamesWithMarkup,
   findClasses,
   findNameUsage,
   findTableValues: (root, spans) => listTableValues(root, spans, TABLE_SYNTAX),

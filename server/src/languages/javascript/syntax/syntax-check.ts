@@ -1,7 +1,7 @@
 // Checks the syntax of JavaScript and TypeScript files with Babel's parser.
 import path from 'node:path/posix';
 import { parse, type ParserPlugin } from '@babel/parser';
-import type { Position } from '../../../model/positions';
+import { LineIndex, type Position } from '../../../model/positions';
 import { listParentFolders } from '../../../model/project-files';
 import type {
   SourceToCheck,
@@ -9,6 +9,9 @@ import type {
   SyntaxProblem,
   SyntaxProblems,
 } from '../../shared/syntax/syntax-checking';
+import { blank, detectFramework, getScriptExtension } from '../components/blocks';
+import { findCompilerAnswer } from '../components/compiler-answers';
+import { Component } from '../components/component';
 import { isTypeScript } from '../definition';
 
 const PROPOSAL_PLUGINS: ParserPlugin[] = [
@@ -30,12 +33,28 @@ function listDialects(file: string, mayUseFlow: boolean): ParserPlugin[][] {
   return mayUseFlow ? [['jsx'], ['jsx', ['flow', { all: true }]]] : [['jsx']];
 }
 
+/** The project's compiler has checked the markup, if it was asked. Each script is checked alone, at its own place. */
+function findComponentSyntaxError(file: string, text: string): SyntaxProblem | undefined {
+  const answer = findCompilerAnswer(file, text);
+  if (answer?.kind === 'invalid') {
+    const [message = ''] = answer.message.split('\n', 1);
+    return { position: new LineIndex(text).toPosition(answer.offset), message };
+  }
+  return new Component(file, text).scripts
+    .map((script) => {
+      const code = blank(text.slice(0, script.start)) + text.slice(script.start, script.end);
+      return findJavaScriptSyntaxError(file + getScriptExtension(script), code);
+    })
+    .find(Boolean);
+}
+
 /** Returns the error in the likeliest dialect, if the text parses in no dialect. */
 export function findJavaScriptSyntaxError(
   file: string,
   text: string,
   mayUseFlow = hasFlowPragma(text),
 ): SyntaxProblem | undefined {
+  if (detectFramework(file)) return findComponentSyntaxError(file, text);
   const pluginSets = listDialects(file, mayUseFlow).flatMap((dialect) =>
     DECORATOR_PLUGINS.map((decorators) => [...dialect, decorators, ...PROPOSAL_PLUGINS]),
   );

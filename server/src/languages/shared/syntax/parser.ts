@@ -2,6 +2,7 @@
 import { Language as TreeSitterLanguage, type Node, Parser, type Tree } from 'web-tree-sitter';
 import { resolveDistPath } from '../../../dist-path';
 import { findLanguageDefinition } from '../../detect-language';
+import { setEmbeddedCode } from './embedded-code';
 
 let parserInitialization: Promise<void> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
@@ -28,9 +29,13 @@ function parseWithCache(text: string, grammar: string, parser: Parser): Tree {
 
 /** Parses `text` and passes the root to `read`. The tree may be freed afterwards, so `read` must return plain data. */
 export async function withSyntaxTree<T>(file: string, text: string, read: (root: Node) => T): Promise<T> {
-  const grammar = findLanguageDefinition(file)?.grammars.find(({ files }) => files.test(file))?.name;
+  const { grammars, embedding } = findLanguageDefinition(file) ?? {};
+  const embedded = embedding?.files.test(file) ? embedding.read(file, text) : undefined;
+  const grammar = embedded?.grammar ?? grammars?.find(({ files }) => files.test(file))?.name;
   if (!grammar) throw new Error(`No grammar reads ${file}`);
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
-  return read(parseWithCache(text, grammar, await parser).rootNode);
+  const tree = parseWithCache(embedded?.view ?? text, grammar, await parser);
+  setEmbeddedCode(tree, embedded);
+  return read(tree.rootNode);
 }
