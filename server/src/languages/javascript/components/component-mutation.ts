@@ -50,9 +50,10 @@ function mutateMarkup({ text, markup }: Component, found: Mutation[]): Mutation[
   });
 }
 
-/** The markup mutants that a `verdict: no mutate` comment on their line, or alone on the line above, leaves out. */
+/** Whether the mutant's line has a `verdict: no mutate` comment, or the line above is one in markup. */
 function isSuppressed({ text }: Component, { span }: Mutation): boolean {
-  const lines = text.slice(0, text.indexOf('\n', span.start) >>> 0).split('\n');
+  const lineEnd = text.indexOf('\n', span.start);
+  const lines = text.slice(0, lineEnd < 0 ? undefined : lineEnd).split('\n');
   return (
     /verdict:\s*no mutate/i.test(lines.at(-1) ?? '') ||
     /^\s*<!--\s*verdict:\s*no mutate/i.test(lines.at(-2) ?? '')
@@ -71,11 +72,8 @@ export function supportComponents(javascript: MutationSupport): MutationSupport 
       const inCode = found
         .filter(({ span }) => isInCode(component, span))
         .map((mutation) => fitQuotes(component, mutation));
-      const inMarkup = mutateMarkup(component, inCode).filter(
-        (mutation) =>
-          spans.some((span) => containsSpan(span, mutation.span)) && !isSuppressed(component, mutation),
-      );
-      return [...inCode, ...inMarkup].sort((a, b) => a.span.start - b.span.start);
+      const inMarkup = mutateMarkup(component, inCode).filter((mutation) => spans.some((span) => containsSpan(span, mutation.span)));
+      return [...inCode, ...inMarkup].filter((mutation) => !isSuppressed(component, mutation)).sort((a, b) => a.span.start - b.span.start);
     },
     placeSwitch(root, mutation) {
       const component = findComponent(root);

@@ -76,9 +76,9 @@ function listViewParts(text: string, scripts: Span[], { nodes, comments }: Marku
       delimiters: ['', /\n\s*$/.test(sliceSpan(text, script)) ? '{}' : ';'],
     })),
     ...code.map((span) => ({ ...span, delimiters: DELIMITERS[span.role] })),
-    // A comment may hold a marker for coverage or mutants.
+    // A comment may hold a marker for coverage. The `;` keeps it from applying to the next code, however far that is.
     ...comments
-      .map(({ start, end }): ViewPart => ({ start: start + 4, end: end - 3, delimiters: ['/*', '*/'] }))
+      .map(({ start, end }): ViewPart => ({ start: start + 4, end: end - 3, delimiters: ['/*', '*/;'] }))
       .filter((comment) => comment.start < comment.end && !sliceSpan(text, comment).includes('*/')),
   ];
 }

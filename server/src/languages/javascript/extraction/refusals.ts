@@ -5,6 +5,7 @@ import { type ExtractionBlock, findInBlock } from '../../shared/extraction/extra
 import { RECURSION_REFUSAL, type ExtractionRefusal } from '../../shared/extraction/signature-analyzer';
 import { getAncestors, findDescendants, getField } from '../../shared/syntax/nodes';
 import { toNamedFunction } from '../../shared/syntax/named-functions';
+import { findComponent } from '../components/component';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
 import { HOISTED_FUNCTION_TYPE } from './flow-visitor';
 import { hasKeyword } from '../syntax/bindings';
@@ -28,6 +29,7 @@ export const isStringStatement = (statement: Node | undefined): boolean =>
   statement?.type === 'expression_statement' && statement.firstNamedChild?.type === 'string';
 
 export function findFunctionRefusal(functionNode: Node): ExtractionRefusal | undefined {
+  if (findComponent(functionNode)) return 'the function is in a component, whose variables its compiler tracks';
   const names = findDescendants(functionNode, ['identifier']);
   if (
     names.some(({ text }) => text === 'eval') ||

@@ -3,7 +3,9 @@
 import type { TestDraft } from '../../shared/test-writing/test-draft';
 import type { FunctionParameter } from '../../shared/test-writing/test-subject';
 import { makeUniqueName } from '../../shared/test-writing/unique-names';
+import { detectFramework } from '../components/blocks';
 import { isTypeScript } from '../definition';
+import { renderComponentUse } from './component-scaffold';
 import type { JavaScriptTestRenderContext } from './pinned-body';
 import type { JavaScriptCodeStyle } from './test-imports';
 
@@ -11,6 +13,11 @@ export function renderScaffoldBody(
   draft: TestDraft,
   { imports, style, assertions }: JavaScriptTestRenderContext,
 ): string[] {
+  const checkResult = `${assertions.equal('result', true)}${style.quote('TODO')})`;
+  const framework = draft.subject.exported === 'default' ? detectFramework(draft.sourceFile) : undefined;
+  if (framework) {
+    return [...renderComponentUse(draft, framework, imports), checkResult].map((line) => line + style.semicolon);
+  }
   const { steps, action } = renderSubjectUse(draft, imports.importSubject(), style);
   const { async, generator } = draft.subject;
   const expectsError = draft.throws !== undefined && !(async && generator);
@@ -22,7 +29,7 @@ export function renderScaffoldBody(
   const checks =
     expectsError && errorCheck
       ? [errorCheck]
-      : [...results, `${assertions.equal('result', true)}${style.quote('TODO')})`];
+      : [...results, checkResult];
   return [...steps, ...checks].map((line) => line + style.semicolon);
 }
 

@@ -1,6 +1,7 @@
 // Names new JavaScript and TypeScript test files so that the runners collect them.
 import path from 'node:path/posix';
 import type { TestFileNaming } from '../../shared/test-writing/test-writing-support';
+import { COMPONENT_FILE } from '../components/blocks';
 
 const TEST_FILE_PATTERN = /[._-](test|spec)\.[cm]?[jt]sx?$/;
 /** Test folders also hold helpers, so a file in one counts only if it defines a test. */
@@ -11,7 +12,7 @@ export const javascriptTestFileNaming: TestFileNaming = {
   isTestFile: (file, project) =>
     TEST_FILE_PATTERN.test(file) ||
     (TEST_FOLDER_PATTERN.test(file) && TEST_DEFINITION_PATTERN.test(project.readText(file) ?? '')),
-  getDefaultPath: (stem, extension) => `test/${stem}.test${extension}`,
+  getDefaultPath: (stem, extension) => `test/${stem}.test${extension.replace(COMPONENT_FILE, '.js')}`,
   getNewFilePath: ({ preferredFolder, prefix, stem, suffix }) =>
     path.join(preferredFolder, prefix + stem + suffix),
   getPinnedFileName: (stem, { prefix, suffix }) => `${prefix}${stem}.pinned${suffix}`,

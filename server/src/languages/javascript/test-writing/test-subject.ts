@@ -1,4 +1,5 @@
 // Finds the exported function, class or value through which a test can reach a place in a JavaScript file.
+import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
 import { containsSpan } from '../../../model/positions';
 import type { FunctionParameter, TestSubject } from '../../shared/test-writing/test-subject';
@@ -11,6 +12,7 @@ import {
   getNodeSpan,
   unwrapParentheses,
 } from '../../shared/syntax/nodes';
+import { findComponent } from '../components/component';
 import { hasKeyword } from '../syntax/bindings';
 
 const FUNCTION_TYPE = /^((generator_)?function(_declaration|_expression)?|arrow_function|method_definition)$/;
@@ -49,7 +51,22 @@ export function findTestSubject(node: Node): TestSubject {
       if (usesName(user.node, name, /identifier$/)) reached.add(user);
     }
   }
-  return { use: 'read', parameters: [], inner };
+  const component = findComponent(node);
+  const imported = component && { name: nameComponent(component.file), exported: 'default' };
+  return { ...imported, use: 'read', parameters: [], inner };
+}
+
+/** `user-card.vue` is imported as `UserCard`. */
+function nameComponent(file: string): string {
+  const words = path.parse(file).name.match(/[a-z][a-z\d]*/gi) ?? ['component'];
+  return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
+}
+
+/** A component's own default export is the component, and what its instance script exports are its properties. */
+function isHiddenInComponent(declaration: Node, exported: string): boolean {
+  const scripts = findComponent(declaration)?.scripts;
+  const script = scripts?.findLast(({ start }) => start <= declaration.startIndex);
+  return script !== undefined && (script.isPerInstance || exported === 'default');
 }
 
 export function findNamedDeclarations(root: Node): NamedDeclaration[] {
@@ -108,7 +125,7 @@ export function findNamedDeclarations(root: Node): NamedDeclaration[] {
 
   return declared.flatMap(({ name, node, value }) => {
     const exported = exports.get(name);
-    const isImportable = exported !== undefined && /^[\p{L}_$][\p{L}\p{N}_$.]*$/u.test(exported);
+    const isImportable = exported !== undefined && /^[\p{L}_$][\p{L}\p{N}_$.]*$/u.test(exported) && !isHiddenInComponent(node, exported);
     return includeMembers(
       { node, name, subject: isImportable ? { name, exported, ...inferSubjectUse(value) } : undefined },
       value,
