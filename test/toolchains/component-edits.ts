@@ -5,15 +5,27 @@ const template = (markup: string) => `<template>\n<main>${markup}</main>\n</temp
 
 export const VUE_EDITS: ComponentEdit[] = [
   ['styles', `${template('a')}<style>p { color: «red|blue» }</style>`, []],
-  ['formatting', template(`«<p id='a' :b="c+1">{{d}}</p>|<p\n  id="a"\n  :b="\n c + 1\n"\n>\n  {{ d }}\n</p>»`), []],
+  [
+    'formatting',
+    template(`«<p id='a' :b="c+1">{{d}}</p>|<p\n  id="a"\n  :b="\n c + 1\n"\n>\n  {{ d }}\n</p>»`),
+    [],
+  ],
   ['a comment', template('<!-- «a|b» --><p>c</p>'), []],
   ['the order of blocks', `«<script>a()</script>\n|»${template('b')}«|<script>a()</script>\n»`, []],
   ['text', template('<p>«a|b»</p>'), ['b']],
   ['a space between expressions', template('{{ a }}«| »{{ b }}'), [' ']],
-  ['a static attribute, not the handler', template('<p class="«a|b»" @click="c" />'), ['<p class="b" @click="c" />']],
+  [
+    'a static attribute, not the handler',
+    template('<p class="«a|b»" @click="c" />'),
+    ['<p class="b" @click="c" />'],
+  ],
   ['a binding', template('<p :a="b «&& c|? c : d»" />'), [':a="b ? c : d" <true, false>']],
   ['a modifier', template('<p @click«|.stop»="a" />'), ['@click.stop="a" <handler>']],
-  ['a handler that moves', template('<a id="a"« @click="c"|» /><a id="b"«| @click="c"» />'), ['@click="c" <handler>', '- @click="c"']],
+  [
+    'a handler that moves',
+    template('<a id="a"« @click="c"|» /><a id="b"«| @click="c"» />'),
+    ['@click="c" <handler>', '- @click="c"'],
+  ],
   ['a statement of a handler', template('<p @click="a(); «b|c»()" />'), ['c()']],
   ['a model', template('<input v-model="«a|b»">'), ['<input v-model="b">']],
   ['a condition', template('<p v-if="«a|b»">c</p>'), ['v-if="b" <element, false>']],
@@ -26,8 +38,16 @@ export const VUE_EDITS: ComponentEdit[] = [
   ['Pug', '<template lang="pug">p «a|b»</template>', ['<template lang="pug">p b</template> <unmeasured>']],
   ['a character reference in code', template('<p :a="b &lt; «1|2»" />'), [':a="b &lt; 2" <unmeasured>']],
   ['a script that becomes setup', '<script«| setup»>\na()\n</script>', ['a()']],
-  ['the type of props', '<script setup lang="ts">\ndefineProps<{ a: «string|boolean» }>()\n</script>', ['defineProps<{ a: boolean }>()']],
-  ['an import that only a tag uses', `<script setup lang="ts">\nimport UserCard from './«a|b».vue'\n</script>${template('<user-card />')}`, ["import UserCard from './b.vue'"]],
+  [
+    'the type of props',
+    '<script setup lang="ts">\ndefineProps<{ a: «string|boolean» }>()\n</script>',
+    ['defineProps<{ a: boolean }>()'],
+  ],
+  [
+    'an import that only a tag uses',
+    `<script setup lang="ts">\nimport UserCard from './«a|b».vue'\n</script>${template('<user-card />')}`,
+    ["import UserCard from './b.vue'"],
+  ],
   ['an import of a type', `<script setup lang="ts">\nimport { A } from './«a|b»'\nlet c: A\n</script>`, []],
 ];
 

@@ -9,9 +9,12 @@ import { type ComponentEdit, SVELTE_EDITS, VUE_EDITS } from './component-edits';
 import { SVELTE_4, SVELTE_5, VUE_2, VUE_3 } from './component-projects';
 import { INSTALLERS } from './installers';
 
-const CURRENT = 'vitest@3 vite@7 jsdom@26 typescript@5 vue@3 @vitejs/plugin-vue@6 @vue/test-utils@2 svelte@5 @sveltejs/vite-plugin-svelte@6';
-const PREVIOUS = 'vitest@2 vite@5 jsdom@25 vue@2.7 @vitejs/plugin-vue2@2 @vue/test-utils@1 vue-template-compiler@2.7 svelte@4 @sveltejs/vite-plugin-svelte@3';
-const JEST = 'jest@29 jest-environment-jsdom@29 babel-jest@29 @babel/core@7 @babel/preset-env@7 @vue/vue3-jest@29 vue@3 @vue/test-utils@2 typescript@5';
+const CURRENT =
+  'vitest@3 vite@7 jsdom@26 typescript@5 vue@3 @vitejs/plugin-vue@6 @vue/test-utils@2 svelte@5 @sveltejs/vite-plugin-svelte@6';
+const PREVIOUS =
+  'vitest@2 vite@5 jsdom@25 vue@2.7 @vitejs/plugin-vue2@2 @vue/test-utils@1 vue-template-compiler@2.7 svelte@4 @sveltejs/vite-plugin-svelte@3';
+const JEST =
+  'jest@29 jest-environment-jsdom@29 babel-jest@29 @babel/core@7 @babel/preset-env@7 @vue/vue3-jest@29 vue@3 @vue/test-utils@2 typescript@5';
 
 const configureVitest = (vuePlugin: string): FileChanges => ({
   'package.json': JSON.stringify({ type: 'module', scripts: { test: 'vitest run' } }),
@@ -31,7 +34,8 @@ const JEST_SETTINGS: FileChanges = {
       transform: { '\\.vue$': '@vue/vue3-jest', '\\.js$': 'babel-jest' },
     },
   }),
-  'babel.config.js': "module.exports = { presets: [['@babel/preset-env', { targets: { node: 'current' } }]] };",
+  'babel.config.js':
+    "module.exports = { presets: [['@babel/preset-env', { targets: { node: 'current' } }]] };",
   'tsconfig.json': JSON.stringify({ compilerOptions: { target: 'es2020' } }),
 };
 
@@ -61,7 +65,11 @@ function describeChanges({ changed, removed, base, candidate, unparsedLines }: A
     ...changed.map(({ statement, branches }) => {
       const { placement, exclusionLine } = statement;
       const isUnmeasured = placement?.kind === 'text' && placement.wraps.length === 0;
-      const details = exclusionLine ? ['excluded'] : isUnmeasured ? ['unmeasured'] : branches.map(({ name }) => name);
+      const details = exclusionLine
+        ? ['excluded']
+        : isUnmeasured
+          ? ['unmeasured']
+          : branches.map(({ name }) => name);
       return quote(candidate.lines.text, statement) + (details.length > 0 ? ` <${details.join(', ')}>` : '');
     }),
     ...removed.flat().map((statement) => `- ${quote(base.lines.text, statement)}`),
@@ -71,14 +79,20 @@ function describeChanges({ changed, removed, base, candidate, unparsedLines }: A
 
 /** Analyzes all the edits as one change. No test is run. */
 async function checkEdits(repository: TestRepository): Promise<void> {
-  const name = (extension: string) => (edit: ComponentEdit) => [`edits/${edit[0]}.${extension}`, edit] as const;
+  const name = (extension: string) => (edit: ComponentEdit) =>
+    [`edits/${edit[0]}.${extension}`, edit] as const;
   const edits = [...VUE_EDITS.map(name('vue')), ...SVELTE_EDITS.map(name('svelte'))];
   const pickSide = (side: string) =>
-    Object.fromEntries(edits.map(([file, [, marked]]) => [file, marked.replace(/«([^|]*)\|([^»]*)»/g, side)]));
+    Object.fromEntries(
+      edits.map(([file, [, marked]]) => [file, marked.replace(/«([^|]*)\|([^»]*)»/g, side)]),
+    );
   repository.write(pickSide('$1')).commit().write(pickSide('$2'));
   const { signal } = new AbortController();
   const request = { folder: repository.root, overrides: {}, mutate: false, flakyCheck: false };
-  const { change, files } = await readVerificationInput({ ...request, mode: { kind: 'working-tree' } }, signal);
+  const { change, files } = await readVerificationInput(
+    { ...request, mode: { kind: 'working-tree' } },
+    signal,
+  );
   const { analyzed } = await analyzeChangedFiles(change, files, signal);
   expect
     .soft(Object.fromEntries(analyzed.map((file) => [file.path, describeChanges(file)])))
@@ -104,24 +118,39 @@ const LEGACY_SVELTE_GAPS = [
 const toAnswer = (...gaps: string[]) => ['UNPROVEN uncovered branch-untaken', ...gaps.sort()];
 
 test('Vue 3 and Svelte 5 under vitest', async () => {
-  const repository = await addComponents(configureVitest('@vitejs/plugin-vue'), CURRENT, { ...VUE_3, ...SVELTE_5 });
-  expect.soft(await listGaps(repository)).toEqual(
-    toAnswer(
-      ...VUE_3_GAPS,
-      ...LEGACY_SVELTE_GAPS,
-      ...['unused', 'n = 0;', '<p>', 'huge', '{:catch}', 'failed'].map((code) => `uncovered-statement ${code}`),
-      ...['5', 'n * 3', 'n > 50', '() => n--', 'n > 100', 'p'].map((code) => `untaken-branch ${code}`),
-    ),
-  );
+  const repository = await addComponents(configureVitest('@vitejs/plugin-vue'), CURRENT, {
+    ...VUE_3,
+    ...SVELTE_5,
+  });
+  expect
+    .soft(await listGaps(repository))
+    .toEqual(
+      toAnswer(
+        ...VUE_3_GAPS,
+        ...LEGACY_SVELTE_GAPS,
+        ...['unused', 'n = 0;', '<p>', 'huge', '{:catch}', 'failed'].map(
+          (code) => `uncovered-statement ${code}`,
+        ),
+        ...['5', 'n * 3', 'n > 50', '() => n--', 'n > 100', 'p'].map((code) => `untaken-branch ${code}`),
+      ),
+    );
   await checkEdits(repository);
 
   repository.write({ 'src/Page.vue': ['n > 9"', 'n >= 10"'] });
   repository.write({ 'src/Page.svelte': ['$derived(n * 2)', '$derived(2 * n)'] });
   repository.write({ 'src/Page.svelte': ['<i>key</i>', '<i>{"key"}</i>'] });
   const { report } = await repository.verify({ mutate: true });
-  expect.soft(report.mutation?.mutants.map(({ original, replacement, status }) => `${original} → ${replacement}: ${status}`).sort()).toEqual([]);
+  expect
+    .soft(
+      report.mutation?.mutants
+        .map(({ original, replacement, status }) => `${original} → ${replacement}: ${status}`)
+        .sort(),
+    )
+    .toEqual(['"key" → "": killed', '* → /: killed', '2 → 3: killed', '>= → <=: killed', '>= → >: survived']);
 
-  repository.commit().write({ 'src/Box.vue': ['</section>', ''], 'src/Card.svelte': ['{title}</h2>', '{title</h2>'] });
+  repository
+    .commit()
+    .write({ 'src/Box.vue': ['</section>', ''], 'src/Card.svelte': ['{title}</h2>', '{title</h2>'] });
   const broken = await repository.verifyAndSummarize();
   expect(broken).toEqual(['UNSAFE syntax', 'syntax src/Box.vue:2', 'syntax src/Card.svelte:4']);
 });
@@ -129,8 +158,13 @@ test('Vue 3 and Svelte 5 under vitest', async () => {
 const outsideCi = test.skipIf(process.env.TOOLCHAINS === 'ci');
 
 outsideCi('Vue 2.7 and Svelte 4 under vitest', async () => {
-  const repository = await addComponents(configureVitest('@vitejs/plugin-vue2'), PREVIOUS, { ...VUE_2, ...SVELTE_4 });
-  expect.soft(await listGaps(repository)).toEqual(toAnswer(...VUE_GAPS, "untaken-branch $emit('saved')", ...LEGACY_SVELTE_GAPS));
+  const repository = await addComponents(configureVitest('@vitejs/plugin-vue2'), PREVIOUS, {
+    ...VUE_2,
+    ...SVELTE_4,
+  });
+  expect
+    .soft(await listGaps(repository))
+    .toEqual(toAnswer(...VUE_GAPS, "untaken-branch $emit('saved')", ...LEGACY_SVELTE_GAPS));
   await checkEdits(repository);
 });
 

@@ -80,7 +80,11 @@ function findExcludedSpans(
       if (tool === 'istanbul') return toSpanList(next);
       // The other tools exclude lines: the comment's own line if it also has code, and otherwise the lines below.
       const line = comment.startPosition.row + 1;
-      const isOnOwnLine = lines.getLine(line).trim().replace(/^<!--(.*)-->$/, '/*$1*/') === comment.text;
+      const isOnOwnLine =
+        lines
+          .getLine(line)
+          .trim()
+          .replace(/^<!--(.*)-->$/, '/*$1*/') === comment.text;
       const first = isOnOwnLine ? line + 1 : line;
       const last = isOnOwnLine ? line + (count ?? 1) : line;
       const start = lines.toOffset({ line: first, column: 0 });

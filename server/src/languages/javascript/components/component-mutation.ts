@@ -63,17 +63,21 @@ function isSuppressed({ text }: Component, { span }: Mutation): boolean {
 export function supportComponents(javascript: MutationSupport): MutationSupport {
   return {
     ...javascript,
-    findMutations(root, spans, skipCalls) {
+    findMutations(root, spans, skipCalls, ofArguments) {
       const found = javascript
-        .findMutations(root, spans, skipCalls)
+        .findMutations(root, spans, skipCalls, ofArguments)
         .filter(({ span }) => !isDeclaration(findNode(root, span)));
       const component = findComponent(root);
       if (!component) return found;
       const inCode = found
         .filter(({ span }) => isInCode(component, span))
         .map((mutation) => fitQuotes(component, mutation));
-      const inMarkup = mutateMarkup(component, inCode).filter((mutation) => spans.some((span) => containsSpan(span, mutation.span)));
-      return [...inCode, ...inMarkup].filter((mutation) => !isSuppressed(component, mutation)).sort((a, b) => a.span.start - b.span.start);
+      const inMarkup = (ofArguments ? [] : mutateMarkup(component, inCode)).filter((mutation) =>
+        spans.some((span) => containsSpan(span, mutation.span)),
+      );
+      return [...inCode, ...inMarkup]
+        .filter((mutation) => !isSuppressed(component, mutation))
+        .sort((a, b) => a.span.start - b.span.start);
     },
     placeSwitch(root, mutation) {
       const component = findComponent(root);

@@ -29,7 +29,8 @@ export const isStringStatement = (statement: Node | undefined): boolean =>
   statement?.type === 'expression_statement' && statement.firstNamedChild?.type === 'string';
 
 export function findFunctionRefusal(functionNode: Node): ExtractionRefusal | undefined {
-  if (findComponent(functionNode)) return 'the function is in a component, whose variables its compiler tracks';
+  if (findComponent(functionNode))
+    return 'the function is in a component, whose variables its compiler tracks';
   const names = findDescendants(functionNode, ['identifier']);
   if (
     names.some(({ text }) => text === 'eval') ||

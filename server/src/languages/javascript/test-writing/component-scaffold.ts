@@ -25,7 +25,10 @@ const FRAMEWORK_LIBRARIES: Record<Framework, RenderingLibrary> = {
   vue: {
     specifier: '@vue/test-utils',
     render: 'mount',
-    renderSteps: (component) => [`const wrapper = mount(${component}, { props: {} })`, 'const result = wrapper.text()'],
+    renderSteps: (component) => [
+      `const wrapper = mount(${component}, { props: {} })`,
+      'const result = wrapper.text()',
+    ],
   },
   svelte: {
     specifier: 'svelte',
@@ -38,7 +41,10 @@ const FRAMEWORK_LIBRARIES: Record<Framework, RenderingLibrary> = {
 };
 
 /** The library of the test beside it, or else Testing Library if the project has it. */
-function chooseLibrary({ exampleTest, sourceFile, project }: TestDraft, framework: Framework): RenderingLibrary {
+function chooseLibrary(
+  { exampleTest, sourceFile, project }: TestDraft,
+  framework: Framework,
+): RenderingLibrary {
   const testingLibrary = createTestingLibrary(framework);
   const own = FRAMEWORK_LIBRARIES[framework];
   const inExample = [testingLibrary, own].find(({ specifier, render }) =>
@@ -50,7 +56,11 @@ function chooseLibrary({ exampleTest, sourceFile, project }: TestDraft, framewor
   return inExample ?? (isDeclared ? testingLibrary : own);
 }
 
-export function renderComponentUse(draft: TestDraft, framework: Framework, imports: JavaScriptTestImports): string[] {
+export function renderComponentUse(
+  draft: TestDraft,
+  framework: Framework,
+  imports: JavaScriptTestImports,
+): string[] {
   const library = chooseLibrary(draft, framework);
   imports.importLibrary(library.render, library.specifier);
   return library.renderSteps(imports.importSubject());

@@ -16,7 +16,9 @@ export function renderScaffoldBody(
   const checkResult = `${assertions.equal('result', true)}${style.quote('TODO')})`;
   const framework = draft.subject.exported === 'default' ? detectFramework(draft.sourceFile) : undefined;
   if (framework) {
-    return [...renderComponentUse(draft, framework, imports), checkResult].map((line) => line + style.semicolon);
+    return [...renderComponentUse(draft, framework, imports), checkResult].map(
+      (line) => line + style.semicolon,
+    );
   }
   const { steps, action } = renderSubjectUse(draft, imports.importSubject(), style);
   const { async, generator } = draft.subject;
@@ -26,10 +28,7 @@ export function renderScaffoldBody(
     async && generator
       ? ['const result = []', `for await (const item of ${action}) result.push(item)`]
       : [`const result = ${async ? 'await ' : ''}${action}`];
-  const checks =
-    expectsError && errorCheck
-      ? [errorCheck]
-      : [...results, checkResult];
+  const checks = expectsError && errorCheck ? [errorCheck] : [...results, checkResult];
   return [...steps, ...checks].map((line) => line + style.semicolon);
 }
 

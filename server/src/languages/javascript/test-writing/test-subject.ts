@@ -125,7 +125,10 @@ export function findNamedDeclarations(root: Node): NamedDeclaration[] {
 
   return declared.flatMap(({ name, node, value }) => {
     const exported = exports.get(name);
-    const isImportable = exported !== undefined && /^[\p{L}_$][\p{L}\p{N}_$.]*$/u.test(exported) && !isHiddenInComponent(node, exported);
+    const isImportable =
+      exported !== undefined &&
+      /^[\p{L}_$][\p{L}\p{N}_$.]*$/u.test(exported) &&
+      !isHiddenInComponent(node, exported);
     return includeMembers(
       { node, name, subject: isImportable ? { name, exported, ...inferSubjectUse(value) } : undefined },
       value,
