@@ -10,6 +10,7 @@ import { withExpectedFailures } from './expected-failures';
 import { IsolatedCopy } from './isolation/isolated-copy';
 import { type CommandExit, runCommand } from './process/run-command';
 import type { Environment } from './process/run-program';
+import { addLinkTargets } from './link-targets';
 import { mergeRetries, readObservations } from './read-events';
 import { createRunPlan } from './run-plan';
 import { TOOLCHAINS } from './runners/registry';
@@ -136,6 +137,7 @@ export class TestExecutor {
       const run = {
         ...observations,
         ...exit,
+        fileAccesses: addLinkTargets(observations.fileAccesses, copy.folder),
         results: mayHaveRetried ? mergeRetries(results) : results,
         discrepancy: findDiscrepancy(observations, exit.exitCode),
       };

@@ -124,6 +124,12 @@ describe('a file that git ignores', () => {
   });
 });
 
+test('a document that source reads through a link is not neutral', async () => {
+  const base = { ...PYTHON_SHOP, 'docs/terms.md': 'a', 'shop.py': `open("legal/text")\n${SHOP_PY}` };
+  const repository = new TestRepository(base).link('legal/text', '../docs/terms.md').commit();
+  await expectUnknown(repository.write({ 'docs/terms.md': 'b', 'shop.py': SAFE_EDIT }), 'used docs/terms.md');
+});
+
 test('an edit that git is told not to see is missed if the change needs it', async () => {
   const repository = new TestRepository({ ...PYTHON_SHOP, 'rates.py': 'A = 0\n' });
   repository.git('update-index', '--assume-unchanged', 'rates.py');

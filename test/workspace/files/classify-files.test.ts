@@ -25,6 +25,7 @@ test.each([
   ['docs/a/help.md', 'app/a.py', 'glob("docs/**/*.md")', 'data'],
   ['docs/help.md', 'src/a.ts', "import help from '../docs/help.md?raw'; show(help);", 'data'],
   ['tests/rates.json', 'app/a.py', 'open("tests/rates.json")', 'data'],
+  ['app/texts/LICENSE.txt', 'app/a.py', '(files("app") / "texts").iterdir()', 'data'],
   ['words.txt', 'app/a.py', '', 'data'],
   ['src/openapi.spec.js', 'src/a.js', "import './openapi.spec.js';", 'source'],
   ['src/__fixtures__/seed.js', 'src/a.js', "new Worker('./__fixtures__/seed.js');", 'source'],

@@ -41,6 +41,16 @@ function isNamedBy(file: string, code: string, literals: string[]): boolean {
   return isInsideFolder(code, folder) && (matching.some(hasName) || literals.some(startsName));
 }
 
+/** Code inside a package may read all of a folder of data beside it, and name only the folder. */
+function isInNamedDataFolder(file: string, code: string, literals: string[], project: ProjectFiles): boolean {
+  const [folder, codeFolder] = [path.dirname(file), path.dirname(code)];
+  return (
+    codeFolder !== '.' &&
+    literals.some((literal) => path.join(codeFolder, trimLeadingFolders(literal), '.') === folder) &&
+    !project.paths.some((other) => isInsideFolder(other, folder) && detectLanguage(other))
+  );
+}
+
 /** A loader may be given code by its folder and name, with no extension: `app.testing.backend:Fake`, `./mocks/${kind}`. */
 function isModuleNamedBy(file: string, literals: string[]): boolean {
   if (!detectLanguage(file)) return false;
@@ -63,7 +73,7 @@ export async function findNamingCode(
   const toMention = (file: string): string =>
     detectLanguage(file)
       ? `${escapeRegExp(path.basename(file))}|${escapeRegExp(path.basename(path.dirname(file)))}[./][^\\s'"\`]*`
-      : escapeRegExp(getEnding(file));
+      : `${escapeRegExp(getEnding(file))}|${escapeRegExp(path.basename(path.dirname(file)))}/?`;
   const mention = new RegExp(`(${[...new Set(files.map(toMention))].join('|')})['"\`]`);
   const found = [];
   for (const user of users) {
@@ -73,7 +83,11 @@ export async function findNamingCode(
     found.push(
       ...files
         .filter(
-          (file) => file !== user && (isNamedBy(file, user, literals) || isModuleNamedBy(file, literals)),
+          (file) =>
+            file !== user &&
+            (isNamedBy(file, user, literals) ||
+              isModuleNamedBy(file, literals) ||
+              isInNamedDataFolder(file, user, literals, project)),
         )
         .map((file) => ({ user, file })),
     );
