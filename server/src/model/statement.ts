@@ -51,6 +51,10 @@ export type ProbePlacement = AstProbePlacement | TextProbePlacement | HookProbeP
 /** One way through a conditional, which only some runs of its statement take. */
 export interface Branch {
   name: string;
+  /** What the JSON report calls a branch that is named `handler` or `element`. */
+  arm?: string;
+  /** The attribute that binds a `handler`, such as `onClick`. */
+  event?: string;
   /** What must hold for the branch to be taken. */
   condition: string;
   span: Span;

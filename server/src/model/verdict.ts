@@ -1,4 +1,5 @@
 // Decides the verdict. A table of rules maps what a verification found to SAFE, UNSAFE or UNPROVEN, with the reasons.
+import { groupBy } from './group-by';
 import { type Finding, filterFindings } from './results/finding';
 import type { SetupFix } from './setup-problem';
 import type { ReasonCode, TestScope, Verdict } from './results/report';
@@ -77,6 +78,20 @@ function describeUncovered({
   return suiteFaults.length === 0 ? `Tests pass, but ${share}.` : `In the passing tests, ${share}.`;
 }
 
+function describeUntakenBranches({ findings }: VerdictInput): string {
+  const bySubject = groupBy(filterFindings(findings, 'untaken-branch'), ({ subject }) => subject ?? 'branch');
+  return [...bySubject]
+    .map(([subject, group]) => {
+      const missed = {
+        branch: `took ${pluralize(group.length, 'branch', 'branches')} of the changed conditionals`,
+        handler: `called ${pluralize(group.length, 'changed event handler')}`,
+        element: `rendered ${pluralize(group.length, 'changed element')}`,
+      }[subject];
+      return `No test ${missed}, at ${formatFindingLocations(group)}.`;
+    })
+    .join(' ');
+}
+
 export function describeNarrowedSuite([signal = '']: string[]): string {
   return `Part of the suite was left out: ${signal}. Run all of it, or declare the rest in \`notInSuite\` in verdict.json.`;
 }
@@ -103,15 +118,7 @@ const VERDICT_RULES: VerdictRule[] = [
     ({ noTestRan }) => noTestRan && 'No test ran at all. Check what the test command selects.',
   ],
   ['UNPROVEN', 'uncovered', describeUncovered],
-  [
-    'UNPROVEN',
-    'branch-untaken',
-    matchFindings(
-      'untaken-branch',
-      (findings) =>
-        `No test took ${pluralize(findings.length, 'branch', 'branches')} of the changed conditionals, at ${formatFindingLocations(findings)}.`,
-    ),
-  ],
+  ['UNPROVEN', 'branch-untaken', describeUntakenBranches],
   [
     'UNPROVEN',
     'removal-unproven',

@@ -33,7 +33,9 @@ const formatLocationPrefix = ({ file, range }: Finding): string =>
 const formatMessageRow = (finding: Finding): string => formatLocationPrefix(finding) + finding.message;
 
 const formatBranchRow = (finding: UntakenBranch): string =>
-  `${formatLocationPrefix(finding)}no test in which ${finding.condition}`;
+  finding.subject
+    ? formatMessageRow(finding)
+    : `${formatLocationPrefix(finding)}no test in which ${finding.condition}`;
 
 function formatFailureRow(finding: FailedTest, index: number): string {
   const row = formatLocationPrefix(finding) + (finding.test.name || testLabel(finding.test));

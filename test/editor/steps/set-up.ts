@@ -16,6 +16,7 @@ import {
   servers,
   show,
   toUri,
+  write,
   type Steps,
 } from './host';
 
@@ -87,7 +88,20 @@ export const SET_UP: Steps = {
     press(buttons[0] ?? '');
     await eventually(() => assert.match(window.activeTextEditor?.document.getText() ?? '', /notInSuite/));
     assert.equal(window.activeTextEditor?.document.uri.path, toUri('verdict.json').path);
+    await takeOnlyPopUp(/applies once you commit/);
     await configure('testCommand', undefined);
+    await expectReport(/^\[SAFE\]/);
+  },
+
+  async 'adds a file that cannot be measured to `ignore`, beside what verdict.json holds'() {
+    write('schema.sql', 'create table parcel;\n');
+    await verify();
+    await expectReport(/"ignore": \["\/schema.sql"\]/);
+    await commands.executeCommand('verdict.fixObstacle');
+    await takeOnlyPopUp(/applies once you commit/);
+    assert.deepEqual(JSON.parse(read('verdict.json')), { notInSuite: [], ignore: ['/schema.sql'] });
+    fs.rmSync(toUri('schema.sql').fsPath);
+    await verify();
     await expectReport(/^\[SAFE\]/);
   },
 

@@ -4,8 +4,12 @@ import { resolveDistPath } from '../../dist-path';
 import { takeLastLines } from '../../model/strings';
 import { canFindProgram } from './windows/cmd';
 
-/** Makes `process.execPath` act as plain Node, even when it is an editor. */
-export const PLAIN_NODE_ENVIRONMENT = { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
+/** Makes `process.execPath` act as plain Node, even when it is an editor. Reading certificates would triple its start-up. */
+export const PLAIN_NODE_ENVIRONMENT = {
+  ELECTRON_RUN_AS_NODE: '1',
+  NODE_OPTIONS: '',
+  NODE_EXTRA_CA_CERTS: '',
+};
 
 export type Environment = Record<string, string | undefined>;
 

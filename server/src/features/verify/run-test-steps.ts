@@ -193,8 +193,9 @@ async function recordCoverageAndScope(
   const access = await checkFileAccess(testedChange, sites.allProbes, context);
   state.coverage.unknownReasons.push(...access.unknownReasons);
 
-  const { scope, notes } = await checkTestScope(outcomes, detection.testFiles, context);
+  const { scope, notes, declarable } = await checkTestScope(outcomes, detection.testFiles, context);
   state.scope = scope;
+  state.leftOutOfSuite = declarable;
   nameReadersOfUnmeasuredFiles(state, runs);
   state.notes.push(...notes, ...access.notes, ...describeProbeInducedFailures(outcomes));
   state.audit = await auditChangedTests(change, files, analyzedFiles, {

@@ -56,9 +56,9 @@ function checkSuiteRun(suite: Suite, run: TestRun): DoctorCheck {
   return createPassedCheck('suite', summary);
 }
 
-function createScopeCheck({ scope, signals }: TestScope): DoctorCheck {
+function createScopeCheck({ scope, signals }: TestScope, declarable: string[]): DoctorCheck {
   if (scope === 'narrowed') {
-    return { name: 'scope', passed: false, ...createNarrowedSuiteProblem(signals, []) };
+    return { name: 'scope', passed: false, ...createNarrowedSuiteProblem(signals, declarable) };
   }
   return createPassedCheck('scope', scope === 'full' ? 'No test is left out.' : `${signals.join('; ')}.`);
 }
@@ -87,8 +87,8 @@ async function checkSuites(
     }
   }
   if (outcomes.length === 0 || outcomes.length < suites.length) return checks;
-  const { scope } = await checkTestScope(outcomes, testFiles, context);
-  return [...checks, createScopeCheck(scope)];
+  const { scope, declarable } = await checkTestScope(outcomes, testFiles, context);
+  return [...checks, createScopeCheck(scope, declarable)];
 }
 
 export async function runDoctor(request: VerifyRequest, task: TaskContext): Promise<DoctorCheck[]> {

@@ -30,6 +30,8 @@ export interface UntakenBranch extends FindingBase {
   line: number;
   /** The branch's short name: `true`, `false`, `loop body`, `loop end`, `right operand`, `function body`… */
   arm: string;
+  /** Set if users do not think of the code as a branch. */
+  subject?: 'handler' | 'element';
   /** What must hold to take the branch, in words and code on one line: "`x >= 10` is false". */
   condition: string;
 }

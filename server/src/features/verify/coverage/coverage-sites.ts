@@ -243,15 +243,21 @@ export function describeUncoveredStatement({ category }: Statement): string {
 export function createUntakenBranchFinding(
   file: string,
   lines: LineIndex,
-  { name, condition, span, conditionalStart }: Branch,
+  { name, arm = name, event = '', condition, span, conditionalStart }: Branch,
 ): UntakenBranch {
-  const message = `No test takes this branch: add one in which ${condition}.`;
+  const subject = name === 'handler' || name === 'element' ? name : undefined;
+  const message = {
+    handler: `This handler is never called: add a test that triggers \`${event}\`.`,
+    element: `This element is never rendered: add a test in which ${condition}.`,
+    branch: `No test takes this branch: add one in which ${condition}.`,
+  }[subject ?? 'branch'];
   return {
     code: 'untaken-branch',
     file,
     range: lines.toRange(span),
     line: lines.toPosition(conditionalStart).line,
-    arm: name,
+    arm,
+    subject,
     condition,
     message,
   };

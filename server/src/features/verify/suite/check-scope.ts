@@ -7,6 +7,7 @@ import { groupBy } from '../../../model/group-by';
 import { FOCUS_CAUSE, type LeftOutTest } from '../../../model/runtime/run-protocol';
 import type { TestScope } from '../../../model/results/report';
 import { isGreen, type TestRun, testKey, uniqueTests } from '../../../model/run';
+import { toGlob } from '../../../model/setup-problem';
 import { type TestId, testLabel, listTestFiles } from '../../../model/test';
 import { pluralize, formatList } from '../../../model/strings';
 import { createGlobMatcher } from '../../../workspace/settings/globs';
@@ -128,6 +129,12 @@ function createNotInSuiteMatcher(notInSuite: string[]): (file: string, markers?:
   return (file, markers = []) => matches(file) || markers.some((marker) => entries.has(`marker:${marker}`));
 }
 
+/** The entries for `notInSuite` that would declare what was left out: files, and the markers that a filter names. */
+function listDeclarableEntries(files: string[], tests: LeftOutTest[]): string[] {
+  const markers = tests.flatMap(({ markers: all, by }) => all.filter((marker) => by.includes(marker)));
+  return [...files.map(toGlob), ...new Set(markers.map((marker) => `marker:${marker}`))];
+}
+
 /** A run in which no runner was observed shows only its exit code. */
 const isObserved = ({ run }: SuiteOutcome): boolean => run.runners.size > 0;
 
@@ -143,7 +150,7 @@ export async function checkTestScope(
   outcomes: SuiteOutcome[],
   testFiles: string[],
   context: VerificationContext,
-): Promise<{ scope: TestScope; notes: string[] }> {
+): Promise<{ scope: TestScope; notes: string[]; declarable: string[] }> {
   const { candidate, absentFiles = [] } = context.change;
   const { notInSuite } = context.config;
   const runs = outcomes.filter(isObserved).map(({ run }) => run);
@@ -202,6 +209,10 @@ export async function checkTestScope(
   const source = commands.length > 0 ? 'command' : 'observed';
   const declaredTests = leftOut.filter(({ file, markers }) => isDeclared(file, markers));
   return {
+    declarable: listDeclarableEntries(
+      missedFiles.filter((file) => !isDeclared(file)),
+      undeclaredTests,
+    ),
     scope: { scope, source, signals: [...signals, ...unknownReasons] },
     notes: [
       ...describeDeclaredOmissions(declaredTests.length, declaredFiles, notInSuite),

@@ -110,6 +110,7 @@ function describeStatementCoverage({ status, tests }: StatementEvidence, markup:
 function explainFinding(finding: Finding, markup: Markup, includeMessage: boolean): string[] {
   switch (finding.code) {
     case 'untaken-branch':
+      if (includeMessage && finding.subject) return [markup.prose(finding.message)];
       return includeMessage
         ? [
             `${markup.strong(`Branch not taken: ${finding.arm}.`)} Add a test in which ${markup.prose(finding.condition)}.`,

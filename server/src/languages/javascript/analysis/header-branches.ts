@@ -21,10 +21,6 @@ import {
 /** `target` is the offset of the code that the branch leads to. An implicit branch, such as a missing `else`, has none. */
 export interface BranchWithTarget extends Branch {
   target?: number;
-  /** What reports call a branch that is named `handler` or `element`. */
-  arm?: string;
-  /** The attribute that binds a `handler`, such as `onClick`. */
-  event?: string;
 }
 
 interface HeaderBranch {
