@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
+import { TestEditor } from '../hosts/lsp/test-editor';
 import { type FileChanges, lines, summarizeVerification, TestRepository } from '../support/test-repository';
 import { addToPath } from './installers';
 import { installRuntime } from './programs';
@@ -45,7 +46,7 @@ async function setUp(base: FileChanges, { python, packages, testCommand, variabl
     const [answer, ...findings] = summarizeVerification(verification);
     return { ...verification.report, answer, findings: findings.sort() };
   };
-  return { check, home: repository.home };
+  return { check, repository, home: repository.home, python: path.join(environment, 'bin/python') };
 }
 
 const DJANGO_EDIT: FileChanges = { 'library/templates/notice.html': ['{{ day }}', '{{ day|default:1 }}'] };
@@ -199,6 +200,17 @@ test.for(ONE_DJANGO)('a model that already lacked its migration, under $name', a
     'SAFE covered',
   );
   expect((await check({ 'library/models.py': ['25', '26'] })).answer).toBe('UNPROVEN coverage-unknown');
+});
+
+test.for(ONE_DJANGO)('the editor marks a template under $name', async (environment) => {
+  const settings = (DJANGO_SITE['settings.py'] as string).replace(/os\.environ.*db"/, '":memory:"');
+  const { repository, python } = await setUp({ ...DJANGO_SITE, 'settings.py': settings }, environment);
+  repository.write(DJANGO_EDIT).write({ [NOTICE]: ['<b>Late</b>', '<b>{{ days }} late</b>'] });
+  const editor = await TestEditor.start(repository.root, { settings: { python, mutation: true } });
+  expect(await editor.verify()).toMatchObject({ verdict: 'UNPROVEN' });
+  expect(editor.getDiagnostics(NOTICE)).toMatchObject([{ message: 'No test renders this line.' }]);
+  expect(editor.getUnderlinedText(NOTICE, 'uncovered-statement')).toEqual(['2: <b>{{ days }} late</b>']);
+  expect(editor.getGutterMarks(NOTICE)).toEqual(['2: uncovered', '6: covered']);
 });
 
 const ALEMBIC_PROJECT: FileChanges = {

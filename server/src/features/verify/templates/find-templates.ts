@@ -19,9 +19,7 @@ import type { VerificationState } from '../verification-state';
 const NOT_RENDERED_CAUSE = 'no test rendered it with Django or Jinja';
 
 function listPossibleTemplates(files: ClassifiedFile[], tree: ProjectTree): ClassifiedFile[] {
-  const possible = files.filter(
-    ({ kind, path: file }) => kind !== 'test' && kind !== 'neutral' && !detectLanguage(file),
-  );
+  const possible = files.filter(({ kind }) => kind === 'data' || kind === 'unmeasured');
   const canRender = (file: string): boolean => detectLanguage(file) === HOOK_TOOLCHAIN.language;
   return possible.length > 0 && tree.paths.some(canRender) ? possible : [];
 }
