@@ -1,4 +1,4 @@
-"""Prints the name, version and top-level modules of each installed package, as JSON. It imports none of them."""
+"""Prints the name, version and top-level modules of each installed package as JSON, without importing any."""
 
 from __future__ import annotations
 
