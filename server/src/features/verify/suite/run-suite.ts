@@ -94,8 +94,10 @@ class SuiteChecker {
     const inMemoryProbes = probes.filter((probe) => takesTextProbes || !isTextProbe(probe));
     const first = await this.runCandidate(`Running ${describeSuite(this.suite)}`, inMemoryProbes, true);
     const diagnosis = await this.diagnoseRun(first, inMemoryProbes);
-    const executor = this.context.executor.expectingFailures(diagnosis.failingOnBase ?? []);
-    this.context = { ...this.context, executor };
+    if (diagnosis.failingOnBase) {
+      const executor = this.context.executor.expectingFailures(diagnosis.failingOnBase);
+      this.context = { ...this.context, executor };
+    }
     const outcome = { suite: this.suite, failed: [], flaky: [], ...diagnosis };
     const staleBuild =
       outcome.problem?.code === 'tests-failed' && (await this.findStaleBuild(outcome.run, probes));

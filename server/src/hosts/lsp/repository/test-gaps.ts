@@ -1,5 +1,6 @@
-// Lists the findings that a new test could resolve, and gives each a key by which a command can name it.
+// Lists the findings in code that a new test could resolve, and gives each a key by which a command can name it.
 import { type TestGap, isTestGap } from '../../../features/function-analysis/test-gap';
+import { detectLanguage } from '../../../languages/detect-language';
 import { type Finding, isExcludedFromCoverage } from '../../../model/results/finding';
 import type { EditorResult } from './editor-result';
 
@@ -14,5 +15,6 @@ export function getFindingKey(finding: Finding): string {
 export function listTestGaps({ verification }: EditorResult): TestGap[] {
   return verification.findings
     .filter(isTestGap)
+    .filter(({ file }) => detectLanguage(file))
     .filter((gap) => gap.code !== 'uncovered-statement' || !isExcludedFromCoverage(gap));
 }
