@@ -7,6 +7,8 @@ export default defineConfig({
     fileParallelism: false,
     // The first test that needs a Node or a Python installs it.
     testTimeout: 600_000,
+    // Deleting a project's packages and their copy takes long.
+    hookTimeout: 120_000,
     reporters: ['verbose'],
   },
 });

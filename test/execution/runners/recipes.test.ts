@@ -57,6 +57,7 @@ describe.skipIf(process.platform === 'win32')('the command', () => {
     ['a second test step', commands('pytest', 'python -m doctest README.rst'), `${PYTEST} && python -m doctest README.rst`],
     ['variables', tox('[base]', 'setenv = A = 1', '[testenv]', 'set_env =', '  {[base]setenv}', '  B = {env:NO_SUCH_NAME:two words}', '  C = {env:A}{/}x', '  COVERAGE_FILE = .coverage.{envname}', '  PYTHONPATH = {env:PYTHONPATH:}{:}{toxinidir}/lib', 'commands = pytest'), `A=1 B='two words' C=1/x PYTHONPATH="$PYTHONPATH":"$PWD"/lib ${PYTEST}`],
     ['factors', tox('[tox]', 'envlist = lint, py{39,312}-dj{42,52}-{postgres,sqlite}', '[testenv]', 'setenv =', '  py39: OLD = 1', '  sqlite,mysql: DB = lite', 'commands =', '  !lint-!postgres: pytest', '  lint: ruff check'), `DB=lite ${PYTEST}`],
+    ['a database in a variable', tox('[tox]', 'envlist = py-{a,b}', '[testenv]', 'setenv =', '  a: DB = postgres://host', 'commands = pytest'), PYTEST],
     ['several environments', tox('[tox]', 'env_list =', '  py3{10-13}', '  doctests', '  docs', '  coverage', '[testenv]', 'commands = pytest', '[testenv:doctests]', 'commands = pytest --doctest-modules shop.py', '[testenv:docs]', 'commands = python docs/make.py', '[testenv:coverage]', 'commands = pytest -v --cov'), `${PYTEST} && ${PYTEST} --doctest-modules shop.py`],
     ['changedir', tox('[testenv]', 'changedir = {toxinidir}/tests', 'setenv = DJANGO_SETTINGS_MODULE=site.settings', 'commands = coverage run {envbindir}/django-admin test {posargs}'), 'cd tests && DJANGO_SETTINGS_MODULE=site.settings PYTHONPATH="$PYTHONPATH":"$PWD"/.. python -m django test --noinput'],
     ['a temporary folder', tox('[testenv]', 'changedir = {envtmpdir}', 'commands = pytest --doctest-modules {envsitepackagesdir}/shop.py'), `${PYTEST} --doctest-modules shop.py`],
@@ -102,6 +103,7 @@ describe.skipIf(process.platform === 'win32')('the command', () => {
     ['runtests.py', { 'runtests.py': 'import django\n' }, 'python runtests.py'],
     ['settings among the tests', { 'tests/settings.py': SETTINGS }, 'DJANGO_SETTINGS_MODULE=tests.settings python -m django test --noinput'],
     ['settings for a pytest-django that is not installed', { 'pytest.ini': '[pytest]\nDJANGO_SETTINGS_MODULE = app.conf\n' }, 'DJANGO_SETTINGS_MODULE=app.conf python -m django test --noinput'],
+    ['settings that are not Django\'s', { 'tests/settings.py': 'SECRET_KEY = 1\n', 'tests/test_app.py': 'import flask\n' }, 'python -m unittest discover'],
     ['tests that configure Django themselves', { 'tests/settings.py': SETTINGS, 'tests/__init__.py': 'settings.configure()\n' }, 'python -m unittest discover'],
   ])('of a Django app without manage.py, with %s', async (_, files, command) => {
     expect((await detect({ ...CASES, ...files }))?.command).toBe(command);
@@ -109,26 +111,27 @@ describe.skipIf(process.platform === 'win32')('the command', () => {
 });
 
 // prettier-ignore
-test.each<[string, Files, [string, boolean][]]>([
-  ['docker', make('test:', '\tdocker compose run web pytest'), [['docker compose run', false]]],
-  ['doctests in docker', make('test:', '\tdocker run shop pytest --doctest-modules'), [['--doctest-modules', true]]],
-  ['a deployment', make('test: deploy', '\tpytest', 'deploy:', '\tscp shop.py host:', '\ttouch /var/deployed'), [['scp', false], ['touch', false]]],
-  ['a condition', make('test:', '\tif true; then pytest --doctest-modules; fi'), [['if true', true]]],
-  ['an argument that nox computes', session('args = []', 'if find():', '    args.append("--doctest-modules")', 'session.run("pytest", *args)'), [['pytest', true]]],
-  ['an unknown script after the tests', { ...commands('pytest', 'python tools/tour.py'), 'tools/tour.py': '' }, [['tour.py', true]]],
-  ['a script that installs', { ...commands('python run_tests.py'), 'run_tests.py': 'call("pip install x")' }, [['run_tests.py', false]]],
-])('a recipe with %s is not run as it stands, and the report says so', async (_, files, expected) => {
+test.each<[string, Files, [string, string][]]>([
+  ['docker', make('test:', '\tdocker compose run web pytest'), [['docker compose run', 'unknown']]],
+  ['doctests in docker', make('test:', '\tdocker run shop pytest --doctest-modules'), [['--doctest-modules', 'narrows']]],
+  ['a deployment', make('test: deploy', '\tpytest', 'deploy:', '\tscp shop.py host:', '\ttouch /var/deployed'), []],
+  ['a condition', make('test:', '\tif true; then pytest --doctest-modules; fi'), [['if true', 'narrows']]],
+  ['an argument that nox computes', session('args = []', 'if find():', '    args.append("--doctest-modules")', 'session.run("pytest", *args)'), [['pytest', 'narrows']]],
+  ['an unknown script after the tests', { ...commands('pytest', 'python tools/tour.py'), 'tools/tour.py': '' }, [['tour.py', 'narrows']]],
+  ['a script that installs', { ...commands('python run_tests.py'), 'run_tests.py': 'call("pip install x")' }, [['run_tests.py', 'unknown']]],
+])('a recipe with %s is not run as it stands, and tests that it may hold are named', async (_, files, expected) => {
   const detected = await detect({ ...SHOP, ...files });
   expect(detected?.command).toBe(PYTEST);
-  expect(detected?.omissions).toEqual(expected.map(([text, narrows]) => ({ text: expect.stringContaining(text), narrows })));
+  expect(detected?.omissions).toEqual(expected.map(([text, effect]) => ({ text: expect.stringContaining(text), effect })));
 });
 
 test('a change that takes doctests out of the recipe narrows the suite', async () => {
   const base = { ...SHOP, ...commands('pytest --doctest-modules') };
   const detected = await detect({ ...SHOP, ...commands('pytest') }, { base });
-  expect(detected?.omissions).toEqual([
-    { text: expect.stringContaining('--doctest-modules'), narrows: true },
-  ]);
+  expect(detected?.omissions).toContainEqual({
+    text: expect.stringContaining('--doctest-modules'),
+    effect: 'narrows',
+  });
 });
 
 test('steps are written for cmd.exe on Windows', () => {

@@ -62,6 +62,19 @@ test("the root's tasks leave out a package of end-to-end tests", async () => {
   expect(detected?.command).toMatch(/^turbo run test --continue .--filter=!e2e.$/);
 });
 
+test("the runners behind nx's executors are started directly", async () => {
+  const project = (executor: string, options = {}) => json({ targets: { test: { executor, options } } });
+  const detected = await detect({
+    ...NX,
+    'libs/a/project.json': project('@nx/jest:jest', { jestConfig: '{projectRoot}/jest.config.ts' }),
+    'libs/b/project.json': project('@nx/vite:test'),
+  });
+  expect(detected?.parts).toEqual([
+    { command: 'jest --config libs/a/jest.config.ts', runner: 'jest' },
+    { command: 'vitest run --root libs/b', runner: 'vitest' },
+  ]);
+});
+
 const PLAYWRIGHT = "import { test } from '@playwright/test';\n";
 
 // prettier-ignore

@@ -93,6 +93,19 @@ function planCommands(found: AffectedProject[]): PlannedCommand[] {
   });
 }
 
+/** A mutant is judged through one runner, so each gets a suite. Those that can be observed come first. */
+function splitCommand(planned: PlannedCommand): PlannedCommand[] {
+  const { detected, members } = planned;
+  if (!detected.parts) return [planned];
+  return detected.parts
+    .toSorted((a, b) => Number(!a.runner) - Number(!b.runner))
+    .map((part, index) => ({
+      ...planned,
+      detected: { ...detected, ...part, omissions: index === 0 ? detected.omissions : [] },
+      members: members.map((each) => ({ ...each, project: { ...each.project, runner: part.runner } })),
+    }));
+}
+
 export async function detectSuites(
   change: Change,
   files: ClassifiedFile[],
@@ -141,12 +154,15 @@ export async function detectSuites(
 
   const suites: DetectedSuite[] = [];
   const problems = found.flatMap(({ detected }) => detected?.problem ?? []);
-  for (const { folder, detected, members } of planCommands(found)) {
+  // A change of tests alone has no mutants, and counts only if each suite is observed.
+  const isSplit = files.some(({ kind }) => kind !== 'test' && kind !== 'neutral');
+  const planned = planCommands(found).flatMap((each) => (isSplit ? splitCommand(each) : each));
+  for (const { folder, detected, members } of planned) {
     const own = members.map(({ project }) => project);
     // A suite in another language gets an interpreter too, since its tests may start the changed Python code.
-    const python = await findPython(
-      (own.find((project) => pythonProjects.includes(project)) ?? pythonProjects[0])?.folder,
-    );
+    const interpreted =
+      own.find(({ language }) => getToolchain(language).usesInterpreter) ?? pythonProjects[0];
+    const python = await findPython(interpreted?.folder);
     const { command, suspectedProblem, omissions, note } = detected;
     if (note && !notes.includes(note)) notes.push(note);
     suites.push({

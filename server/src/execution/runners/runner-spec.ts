@@ -24,8 +24,11 @@ export interface ProjectFolder {
 export interface Omission {
   /** A clause for the report. */
   text: string;
-  /** It probably holds tests whose absence no run would show. Otherwise the scope is only unknown. */
-  narrows: boolean;
+  /**
+   * It `narrows` the suite if it probably holds tests whose absence no run would show, and else makes the scope
+   * `unknown`. One that `may-skip` narrows it only if a test was skipped.
+   */
+  effect: 'narrows' | 'unknown' | 'may-skip';
 }
 
 export interface DetectedSuite extends Suite {
@@ -44,8 +47,10 @@ export interface SharedCommand {
 }
 
 export interface DetectedCommand {
-  shared?: SharedCommand;
   command: string;
+  /** The commands that it is made of, each of which starts one runner or script. */
+  parts?: Pick<DetectedCommand, 'command' | 'runner'>[];
+  shared?: SharedCommand;
   /** Says where the command came from. */
   note?: string;
   omissions?: Omission[];

@@ -22,7 +22,11 @@ function listCalledScripts(step: string, scripts: PackageScripts): string[] {
     : [...step.matchAll(SCRIPT_CALL)].map(([, name = '']) => name);
   return patterns
     .filter(Boolean)
-    .flatMap((pattern) => Object.keys(scripts).filter((name) => picomatch.isMatch(name, pattern)));
+    .flatMap((pattern) =>
+      Object.keys(scripts).filter(
+        (name) => name === pattern || (pattern.includes('*') && picomatch.isMatch(name, pattern)),
+      ),
+    );
 }
 
 /** `step` with the text of every script that it leads to. */

@@ -1,22 +1,37 @@
 // All that differs between turbo and nx: their settings, their command lines, and how their caches are switched off.
 import path from 'node:path/posix';
 import { parse } from 'jsonc-parser';
+import semver from 'semver';
 import type { ProjectFiles } from '../../../model/project-files';
+import type { RunnerName } from '../../../model/test';
 import type { Environment } from '../../process/run-program';
 import { asList, asTable } from '../recipes/recipe';
+import { formatSteps } from '../recipes/shell-steps';
 
 export interface TaskRunner {
   name: string;
   configFiles: string[];
   /** The tasks that its arguments name. */
   readTasks(args: string[]): string[];
-  /** The settings of a package's task, most specific first. */
   readTaskSettings(task: string, member: WorkspaceMember, root: string, project: ProjectFiles): unknown[];
   /** A task can exist without a script, so its prerequisites cannot be worked out from the files. */
   infersTasks: boolean;
-  /** The arguments that run `tasks` to the end in the packages `only`, or else in all but those `excluded`. */
-  formatArguments(tasks: string[], packages: { only?: string[]; excluded: string[] }): string[];
+  /** The arguments that run `tasks`, and go on after a package's tests have failed. */
+  formatArguments(tasks: string[], options: TaskRunOptions): string[];
 }
+
+interface TaskRunOptions {
+  /** The packages to test. Without it, all but those `excluded`. */
+  only?: string[];
+  excluded: string[];
+  /** Of the installed task runner, if it is known. */
+  version: string;
+  /** Some package's tests depend on those of another. */
+  waitsForTests: boolean;
+}
+
+/** From each place that configures a task, most specific first. */
+export type TaskSettings = Partial<Record<string, unknown>>[];
 
 export interface WorkspaceMember {
   folder: string;
@@ -50,10 +65,15 @@ const turbo: TaskRunner = {
       ...readTasks(root).map((tasks) => tasks[`${member.name}#${task}`] ?? tasks[task]),
     ];
   },
-  formatArguments: (tasks, { only, excluded }) => [
+  formatArguments: (tasks, { only, excluded, version, waitsForTests }) => [
     'run',
     ...tasks,
-    '--continue',
+    // A plain `--continue` goes on after a failed build too, and then tests the stale one.
+    semver.satisfies(version, '>=2.5') && !waitsForTests
+      ? '--continue=dependencies-successful'
+      : '--continue',
+    // Version 1 does not take these from variables.
+    ...(semver.satisfies(version, '^1.10') ? ['--env-mode=loose', '--no-daemon'] : []),
     ...(only ?? excluded.map((name) => `!${name}`)).map((filter) => `--filter=${filter}`),
   ],
 };
@@ -83,6 +103,30 @@ const nx: TaskRunner = {
     ...(!only && excluded.length > 0 ? [`--exclude=${excluded.join()}`] : []),
   ],
 };
+
+/**
+ * The executors of nx call jest or vitest as a library, where Verdict cannot observe it. This is the same run as a
+ * command at the workspace's root, for a task with these `settings` of the project in `folder`.
+ */
+export function findExecutorCommand(
+  settings: TaskSettings,
+  folder: string,
+): { command: string; runner: RunnerName } | undefined {
+  const executor = String(settings.find((each) => each.executor)?.executor);
+  const { jestConfig, configFile } = asTable(
+    settings.find(({ options }) => asTable(options).jestConfig ?? asTable(options).configFile)?.options,
+  );
+  const toOption = (file: unknown): string[] =>
+    typeof file === 'string'
+      ? ['--config', file.replace('{projectRoot}', folder).replace('{workspaceRoot}/', '')]
+      : [];
+  const format = (...words: string[]): string => formatSteps([{ words, folder: '.', variables: {} }], '.');
+  if (/^@(nx|nrwl)\/jest:jest$/.test(executor))
+    return { command: format('jest', ...toOption(jestConfig)), runner: 'jest' };
+  if (!/^@(nx|nrwl)\/vite(st)?:test$/.test(executor)) return undefined;
+  const config = toOption(configFile).map((word) => word.replace(`${folder}/`, ''));
+  return { command: format('vitest', 'run', '--root', folder, ...config), runner: 'vitest' };
+}
 
 export const TASK_RUNNERS = [turbo, nx];
 

@@ -2,6 +2,7 @@
 import path from 'node:path/posix';
 import { readPackageJson } from '../../../languages/javascript/project/package-json';
 import { formatList } from '../../../model/strings';
+import { isAuxiliaryPath } from '../../../workspace/files/path-patterns';
 import { formatSteps, readShellSteps } from '../recipes/shell-steps';
 import type { DetectedCommand, ProjectFolder, SharedCommand } from '../runner-spec';
 import { findPackageManager, isProgramInstalled } from './package-manager';
@@ -13,10 +14,11 @@ import {
   splitScript,
   startsRunner,
 } from './scripts';
-import type { TaskRunner } from './task-runners';
+import { findExecutorCommand, type TaskRunner } from './task-runners';
 import {
   findWorkspace,
   isTestTask,
+  readMember,
   type PackageTask,
   type PackageWorkspace,
   type WorkspacePackage,
@@ -68,7 +70,14 @@ class WorkspaceTests {
     const prerequisites = this.listPrerequisites(member);
     const runner = this.findUsableRunner();
     const hasTask = (task: string): boolean => task in member.scripts || this.mayInferTask(member, task);
-    if (runner && member.name && tasks.filter(isTestTask).some(hasTask) && !this.isExcluded(member)) {
+    // Beside observed runners, the files of an unknown one would count as not run.
+    const canShare = runner && member.name && (detected.runner !== undefined || runner.infersTasks);
+    if (
+      canShare &&
+      !this.findExecutorCommand(member) &&
+      tasks.filter(isTestTask).some(hasTask) &&
+      !this.isExcluded(member)
+    ) {
       const isNeeded =
         prerequisites.some(({ member: other, task }) => runner.infersTasks || task in other.scripts) ||
         [...this.rootBuilds, ...(call?.before ?? []), ...(call?.after ?? [])].length > 0 ||
@@ -80,11 +89,12 @@ class WorkspaceTests {
     const builds = [
       ...this.rootBuilds.map((step): Build => [workspace.folder, step]),
       ...prerequisites
-        .filter(
-          (each) =>
-            each.task in each.member.scripts && !isTestTask(each.task) && !isUnwanted(workspace, each),
-        )
-        .map(({ member: { folder }, task }): Build => [folder, `${manager} run ${task}`]),
+        .filter((each) => !isTestTask(each.task) && !isUnwanted(workspace, each))
+        .flatMap(({ member: other, task }): Build[] => {
+          if (task in other.scripts) return [[other.folder, `${manager} run ${task}`]];
+          const isDeclared = runner?.infersTasks && this.mayInferTask(other, task);
+          return isDeclared ? [[workspace.folder, `${runner.name} run ${other.name}:${task}`]] : [];
+        }),
     ];
     if (builds.length === 0) return detected;
     const sources = [...(this.rootBuilds.length > 0 ? ['package.json'] : []), ...this.listConfigFiles()];
@@ -105,10 +115,37 @@ class WorkspaceTests {
       startsRunner(readWithCalledScripts(step, scripts)),
     );
     // The projects of nx need no package.json, and then belong to the root.
+    const parts = hasOwnTests
+      ? []
+      : this.listRootProjects().flatMap((member) => this.findExecutorCommand(member) ?? []);
+    if (parts[0]) {
+      const note = 'The test commands come from the project.json files of nx.';
+      return {
+        command: parts.map(({ command }) => command).join(' && '),
+        runner: parts[0].runner,
+        parts,
+        note,
+      };
+    }
     const isInferred = !detected && runner.infersTasks;
     if (hasOwnTests || !(call || isInferred)) return detected;
     const shared = this.share(runner, undefined, true);
     return { runner: undefined, ...detected, command: shared.formatCommand(undefined), shared };
+  }
+
+  private listRootProjects(): WorkspacePackage[] {
+    const { project, findProjectFolder } = this.projectFolder;
+    return project.paths
+      .filter(
+        (file) => path.basename(file) === 'project.json' && findProjectFolder(file) === this.workspace.folder,
+      )
+      .map((file) => readMember(path.dirname(file), project));
+  }
+
+  private findExecutorCommand(member: WorkspacePackage): ReturnType<typeof findExecutorCommand> {
+    const { workspace } = this;
+    const settings = workspace.readSettings({ member, task: 'test' });
+    return findExecutorCommand(settings, path.relative(workspace.folder, member.folder) || '.');
   }
 
   private listConfigFiles(): string[] {
@@ -156,14 +193,24 @@ class WorkspaceTests {
   private share(runner: TaskRunner, member: string | undefined, isNeeded: boolean): SharedCommand {
     const { workspace, call, tasks, rootBuilds } = this;
     const { folder } = workspace;
+    const { project } = this.projectFolder;
     const formatCommand = (only: string[] | undefined): string => {
       const excluded = workspace.members
-        .filter((each) => each.name && this.isExcluded(each))
+        .filter((each) => each.name && (isAuxiliaryPath(`${each.folder}/`) || this.isExcluded(each)))
         .map(({ name }) => name);
+      const { version = '' } = readPackageJson(path.join(folder, 'node_modules', runner.name), project) as {
+        version?: string;
+      };
+      const waitsForTests = workspace.members.some((each) =>
+        this.listPrerequisites(each).some(({ task }) => isTestTask(task)),
+      );
       const { words = [], variables = {} } =
         readShellSteps([...(call?.before ?? []), runner.name].join(' '), { folder, variables: {} }, {})[0] ??
         {};
-      const args = [...runner.formatArguments(tasks, { only, excluded }), ...(call?.after ?? [])];
+      const args = [
+        ...runner.formatArguments(tasks, { only, excluded, version, waitsForTests }),
+        ...(call?.after ?? []),
+      ];
       return [...rootBuilds, formatSteps([{ words: [...words, ...args], folder, variables }], folder)].join(
         ' && ',
       );

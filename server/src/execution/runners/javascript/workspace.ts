@@ -5,8 +5,14 @@ import { listDependencies, readPackageJson } from '../../../languages/javascript
 import { listFolderAndParents, type ProjectFiles } from '../../../model/project-files';
 import { splitShellWords } from '../../process/shell-words';
 import { asList, asTable } from '../recipes/recipe';
-import { type PackageScripts, readWithCalledScripts, splitScript } from './scripts';
-import { readJson, TASK_RUNNERS, type TaskRunner, type WorkspaceMember } from './task-runners';
+import { type PackageScripts, readWithCalledScripts, splitScript, startsRunner } from './scripts';
+import {
+  readJson,
+  TASK_RUNNERS,
+  type TaskRunner,
+  type TaskSettings,
+  type WorkspaceMember,
+} from './task-runners';
 
 export interface WorkspacePackage extends WorkspaceMember {
   scripts: PackageScripts;
@@ -21,19 +27,18 @@ export interface PackageTask {
 
 /** How the root's `test` script starts the task runner: `BEFORE turbo run TASKS -- AFTER`. */
 export interface TaskRunnerCall {
-  step: string;
   before: string[];
   tasks: string[];
   after: string[];
 }
 
-const SIDE_TASK =
-  /lint|format|prettier|types?\b|typecheck|^check|e2e|playwright|cypress|docs|deploy|publish|release/;
+const BUILD_TASK = /^(build|compile|bundle|codegen|generate)/;
 const PACKAGE_LAUNCHER = /^(npx|npm|pnpm|yarn|bunx?|exec|run)$/;
 
 export class PackageWorkspace {
   readonly scripts: PackageScripts;
   readonly taskRunner: TaskRunner | undefined;
+  private readonly settingsByTask = new Map<string, TaskSettings>();
 
   constructor(
     readonly folder: string,
@@ -55,16 +60,30 @@ export class PackageWorkspace {
       const start = words.indexOf(taskRunner?.name ?? '');
       if (!taskRunner || start < 0) return [];
       const end = words.includes('--', start) ? words.indexOf('--', start) : words.length;
-      const tasks = taskRunner.readTasks(words.slice(start + 1, end)).filter((task) => !SIDE_TASK.test(task));
+      const tasks = taskRunner.readTasks(words.slice(start + 1, end)).filter((task) => this.isWanted(task));
       const before = words.slice(0, start).filter((word) => !PACKAGE_LAUNCHER.test(word));
-      return tasks.some(isTestTask) ? [{ step, before, tasks, after: words.slice(end) }] : [];
+      return tasks.some(isTestTask) ? [{ before, tasks, after: words.slice(end) }] : [];
     });
     const [first] = calls;
     return first && { ...first, tasks: [...new Set(calls.flatMap(({ tasks }) => tasks))] };
   }
 
-  readSettings({ member, task }: PackageTask): ReturnType<typeof asTable>[] {
-    return (this.taskRunner?.readTaskSettings(task, member, this.folder, this.project) ?? []).map(asTable);
+  /** Of the tasks that the root's script names, only tests and builds are run. `test:knip` is neither. */
+  private isWanted(task: string): boolean {
+    if (task === 'test') return true;
+    if (!isTestTask(task)) return BUILD_TASK.test(task);
+    return this.members.some(({ scripts }) =>
+      startsRunner(readWithCalledScripts(scripts[task] ?? '', scripts)),
+    );
+  }
+
+  readSettings({ member, task }: PackageTask): TaskSettings {
+    const key = `${member.folder}#${task}`;
+    const settings =
+      this.settingsByTask.get(key) ??
+      (this.taskRunner?.readTaskSettings(task, member, this.folder, this.project) ?? []).map(asTable);
+    this.settingsByTask.set(key, settings);
+    return settings;
   }
 
   /** The tasks that the task runner runs before `start`, in their order. A task need not have a script. */
@@ -105,7 +124,7 @@ function findTaskRunner(folder: string, project: ProjectFiles): TaskRunner | und
   );
 }
 
-function readMember(folder: string, project: ProjectFiles): WorkspacePackage {
+export function readMember(folder: string, project: ProjectFiles): WorkspacePackage {
   const manifest = readPackageJson(folder, project);
   const names = [
     readJson(path.join(folder, 'project.json'), project).name,

@@ -6,7 +6,8 @@ import { splitShellWords } from '../../process/shell-words';
 import { readMakefile } from '../recipes/makefile';
 import { type RecipeStep, toAbsolutePath, type Variables } from '../recipes/recipe';
 import { formatSteps } from '../recipes/shell-steps';
-import { type ClassifiedStep, findStatedSuite, type StatedSuite } from '../recipes/stated-command';
+import { findStatedSuite, splitByTest, type StatedSuite } from '../recipes/stated-command';
+import type { ClassifiedStep } from '../recipes/step-roles';
 import type { DetectedCommand, ProjectFolder } from '../runner-spec';
 import { findConfiguredSettings, findDjangoTestScript, findDjangoVariables } from './django';
 import { hasPytestStyleTests, needsPytest, pytest } from './pytest';
@@ -103,8 +104,16 @@ export async function detectPythonSuite(projectFolder: ProjectFolder): Promise<D
       ),
       folder,
     );
-  if (steps.length > 0)
-    return { command: format(steps), runner: steps.find(({ runner }) => runner)?.runner, note, omissions };
+  if (steps.length > 0) {
+    const parts = splitByTest(steps).map((part) => ({ command: format(part), runner: part.at(-1)?.runner }));
+    return {
+      command: format(steps),
+      runner: parts.find(({ runner }) => runner)?.runner,
+      parts,
+      note,
+      omissions,
+    };
+  }
 
   const detected =
     (await detectDjangoApp(projectFolder, variables)) ??

@@ -14,6 +14,7 @@ const TEST_SCRIPTS = [
 const PYTEST_SETTINGS_FILES = ['pytest.ini', 'pytest.toml', 'pyproject.toml', 'setup.cfg', 'tox.ini'];
 const CONFIGURED_MODULE = /(?:^\s*DJANGO_SETTINGS_MODULE\s*[=:]\s*|--ds[= ])["']?([\w.]+)/m;
 const SETTINGS_FILE = /(^|\/)(\w*settings\w*|settings\/(test\w*|__init__))\.py$/;
+const DJANGO_SETTING = /^(INSTALLED_APPS|DATABASES|SECRET_KEY)\b|settings\S* import \*/m;
 const SETS_UP_DJANGO = /\bsettings\.configure\(|DJANGO_SETTINGS_MODULE/;
 
 /** The script that sets Django up and runs its tests, relative to the project. */
@@ -38,12 +39,14 @@ export function findDjangoVariables(projectFolder: ProjectFolder): Variables | u
   const own = files.map((file) => path.relative(folder, file)).filter((file) => !isAuxiliaryPath(file));
   const [settings] = own
     .filter((file) => SETTINGS_FILE.test(file) && /test/.test(file))
-    .filter((file) => /^(INSTALLED_APPS|DATABASES|SECRET_KEY)\b/m.test(readText(file)))
+    .filter((file) => DJANGO_SETTING.test(readText(file)))
     .sort((a, b) => a.length - b.length);
   const setsUpDjango = (file: string): boolean =>
     (isInTestFolder(file) || /(^|\/)(conftest|test\w*)\.py$/.test(file)) &&
     SETS_UP_DJANGO.test(readText(file));
-  if (settings === undefined || own.some(setsUpDjango)) return undefined;
+  const importsDjango = (file: string): boolean =>
+    /^\s*(from|import) django\b|^INSTALLED_APPS\b/m.test(readText(file));
+  if (settings === undefined || own.some(setsUpDjango) || !own.some(importsDjango)) return undefined;
 
   // A test project inside `tests`, with no `__init__.py` beside it, is imported from there.
   const [top = '', ...below] = settings.replace(/(\/__init__)?\.py$/, '').split('/');

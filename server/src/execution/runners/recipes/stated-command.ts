@@ -1,15 +1,12 @@
-// Turns a project's recipes into one command. Only steps that are known to be tests, or to prepare them inside the
-// project, are run. So nothing is installed, deployed or deleted, whatever else a recipe holds.
+// Chooses among a project's recipes, and works out which of their steps make up the suite and what is left out.
 import path from 'node:path/posix';
 import { groupBy } from '../../../model/group-by';
 import { isInsideFolder, listFolderAndParents, type ProjectFiles } from '../../../model/project-files';
 import { formatList, toSingleLine } from '../../../model/strings';
-import type { RunnerName } from '../../../model/test';
 import { listCredentialVariables } from '../../credentials';
 import type { Omission, ProjectFolder } from '../runner-spec';
 import { expandSteps } from './expand-steps';
 import {
-  getProgramName,
   type Recipe,
   type RecipeReader,
   type RecipeStep,
@@ -18,15 +15,7 @@ import {
   type Variables,
 } from './recipe';
 import { describeStep } from './shell-steps';
-
-export interface ClassifiedStep extends RecipeStep {
-  /** A step that is `unneeded` runs no test of this language. One that is `unknown` may. Neither is run. */
-  role: 'test' | 'preparation' | 'unneeded' | 'unknown';
-  /** Undefined for a test that is a script, or whose runner is not observed. */
-  runner?: RunnerName;
-  /** The project's file that it runs. */
-  script?: string;
-}
+import { type ClassifiedStep, classifyStep, type StepClassifier } from './step-roles';
 
 /** What one language knows of recipes. */
 export interface RecipeDialect {
@@ -34,8 +23,7 @@ export interface RecipeDialect {
   readers: RecipeReader[];
   /** The project's folder has no settings of its own, as one that only holds manage.py. */
   isPartOfParent: boolean;
-  /** Undefined for a program of another language. May rewrite the step for the environment that is there. */
-  classify(step: RecipeStep, project: ProjectFiles): ClassifiedStep | undefined;
+  classify: StepClassifier;
 }
 
 export interface StatedCommand {
@@ -44,30 +32,19 @@ export interface StatedCommand {
   /** Empty if no test is understood. */
   steps: ClassifiedStep[];
   leftOut: ClassifiedStep[];
+  /** The names of the recipes that test in another way. */
+  otherRecipes: string[];
   omissions: Omission[];
-  /** Those of the first step that may be a test. */
+  /** Those of a step that may be a test, on this machine. */
   variables: Variables;
 }
 
-const toWordPattern = (...lists: string[]): RegExp =>
-  new RegExp(`^(${lists.join(' ').replaceAll(' ', '|')})$`);
-
-export const UNNEEDED_PROGRAM = toWordPattern(
-  'flake8 pyflakes pycodestyle pydocstyle pylint pylama ruff black isort yapf mypy pyright basedpyright pyrefly ty',
-  'bandit safety pip[-_]audit vulture codespell interrogate djlint pre[-_]commit prek check[-_]manifest validate-pyproject',
-  'eslint prettier biome oxlint standard xo jshint stylelint shellcheck yamllint doc8',
-  'sphinx(-\\w+)? mkdocs towncrier coverage(-badge)? codecov coveralls diff-cover genbadge',
-  'pip3? pip-(compile|sync) uv poetry pipenv pdm conda virtualenv venv ensurepip build twine apt(-get)? brew',
-  'echo printf true false exit set unset source \\. test \\[ command which sleep cat tee ls open xdg-open rm find git',
-);
-/** These run tests, but are read for themselves or belong to the suite of the other language. */
-const OTHER_TOOL = toWordPattern('tox nox hatch npm pnpm yarn node vitest jest mocha pytest');
-/** A recipe of this name is for something else than the suite, or needs a service or a browser. */
+/** A recipe of such a name is for something else than the suite. */
 const SIDE_RECIPE =
-  /(^|[-_:. ])(lint\w*|style|format|fmt|flake8?|qa|quality|checks?(?=.)|typ(e|ing)\w*|mypy|docs?|cov(er(age)?)?|report|bench\w*|perf\w*|profil\w+|fuzz|release|publish|build|packag\w+|clean|dev|update\w*|snapshots?|e2e|selenium|playwright|browser|postgres\w*|pg\d*|postgis|mysql|maria\w*|oracle|redis|mongo\w*|docker)($|[-_:. ])/i;
-/** These choose an environment, set up a coverage tool, or belong to make or to Verdict. */
-const DROPPED_VARIABLE =
-  /^(PATH|HOME|SHELL|MAKEFLAGS|VIRTUAL_?ENV\w*|PYTHON(HOME|PYCACHEPREFIX)|(COVERAGE|COV_CORE|PIP|UV|TOX|VERDICT)_\w+)$|\W/;
+  /(^|[-_:. ])(lint\w*|style|format|fmt|flake8?|qa|quality|checks?(?=.)|typ(e|ing)\w*|mypy|pyright|docs?|cov(er(age)?)?|report|bench\w*|perf\w*|profil\w+|fuzz|release|publish|build|packag\w+|clean|dev|update\w*|snapshots?)($|[-_:. ])/i;
+/** In a recipe's name or variables, these show that it needs a server or a browser. */
+const SERVICE =
+  /e2e|selenium|playwright|browser|postg|psycopg|\bpg\d*\b|mysql|maria|oracle|mssql|redis|mongo|memcache|docker/i;
 const DISPLAY_OPTION = /^(-[vqsx]+|-r\w+|--(verbose|quiet|(tb|color|durations|verbosity)=.*))$/;
 const DOCTESTS = /doctest/i;
 const MAX_RECIPES = 4;
@@ -76,24 +53,6 @@ const MAX_RECIPES = 4;
 function readEnvironment(): Variables {
   const hidden = listCredentialVariables([]).map((name) => [name, UNKNOWN] as const);
   return { ...process.env, ...Object.fromEntries(hidden), PYTHONPATH: '', NODE_OPTIONS: '' };
-}
-
-function classifyStep(raw: RecipeStep, dialect: RecipeDialect, project: ProjectFiles): ClassifiedStep {
-  const isKept = ([name, value = '']: [string, string?]): boolean =>
-    !DROPPED_VARIABLE.test(name) && !value.includes(UNKNOWN) && value !== process.env[name];
-  const step = { ...raw, variables: Object.fromEntries(Object.entries(raw.variables).filter(isKept)) };
-  const [program, ...args] = step.words;
-  const name = getProgramName(program);
-  const isInside = (word: string): boolean =>
-    word.startsWith('-') ? /^-[aprRf]+$/.test(word) : resolveRecipePath(step.folder, word) !== undefined;
-  const makesFiles = /^(mkdir|touch|cp)$/.test(name) && args.every(isInside) && process.platform !== 'win32';
-  const isUnneeded = (UNNEEDED_PROGRAM.test(name) && args[0] !== 'run') || OTHER_TOOL.test(name);
-  const classified = dialect.classify(step, project) ?? {
-    ...step,
-    role: makesFiles ? 'preparation' : isUnneeded ? 'unneeded' : 'unknown',
-  };
-  const isKnown = ![classified.folder, ...classified.words].some((word) => word.includes(UNKNOWN));
-  return isKnown || classified.role === 'unneeded' ? classified : { ...step, role: 'unknown' };
 }
 
 type ClassifiedRecipe = Omit<Recipe, 'steps'> & { steps: ClassifiedStep[] };
@@ -111,7 +70,14 @@ function toStepKey({ words, folder, variables }: RecipeStep): string {
 function chooseRecipes(
   recipes: ClassifiedRecipe[],
 ): [chosen: ClassifiedRecipe[], others: ClassifiedRecipe[]] {
-  const isMain = ({ name }: Recipe): boolean => !SIDE_RECIPE.test(name);
+  const needsService = ({ name, steps }: Recipe): boolean =>
+    SERVICE.test([name, ...steps.flatMap(({ variables }) => Object.values(variables))].join());
+  // Variables that every recipe has do not set one apart.
+  const isServiceOptional = recipes.some(
+    (recipe) => recipe.steps.some(isTest) && !SIDE_RECIPE.test(recipe.name) && !needsService(recipe),
+  );
+  const isMain = (recipe: Recipe): boolean =>
+    !SIDE_RECIPE.test(recipe.name) && !(isServiceOptional ? needsService(recipe) : SERVICE.test(recipe.name));
   const withTests = recipes.filter(({ steps }) => steps.some(isTest));
   const seen = new Set<string>();
   const distinct = [...withTests.filter(isMain), ...withTests.filter((each) => !isMain(each))].filter(
@@ -153,21 +119,27 @@ function combineRecipes(recipes: ClassifiedRecipe[]): StatedCommand | undefined 
   const mayBeUnseenTests = (step: ClassifiedStep): boolean =>
     runsDoctests(step) ||
     (steps.length > 0 && step.script !== undefined && all.indexOf(step) > all.findIndex(isTest));
+  const mayBeTests = (step: ClassifiedStep): boolean =>
+    steps.length === 0 || mayBeUnseenTests(step) || /test|spec|check|python/.test(step.words.join());
   const omissions = [
-    ...unknown.map((step) => ({
+    ...unknown.filter(mayBeTests).map((step): Omission => ({
       text: `${quoteStep(step)} in ${file} was not run, and may run tests (see \`testCommand\`)`,
-      narrows: mayBeUnseenTests(step),
+      effect: mayBeUnseenTests(step) ? 'narrows' : 'unknown',
     })),
-    ...others.map((recipe) => ({
-      text: `${recipe.name} in ${file} runs tests in another way, and was not run`,
-      narrows: recipe.steps.some((step) => isTest(step) && runsDoctests(step)),
-    })),
+    ...others
+      .filter((recipe) => recipe.steps.some((step) => isTest(step) && runsDoctests(step)))
+      .map(({ name }): Omission => ({
+        text: `${name} in ${file} runs doctests, and was not run`,
+        effect: 'narrows',
+      })),
   ];
-  const first = steps.find(isTest) ?? unknown.at(-1);
+  const first =
+    steps.find(isTest) ?? unknown.findLast(({ words }) => !/docker|podman|ssh/.test(words.join()));
   return {
     source: `${file} (${formatList(chosen.map(({ name }) => name))})`,
     steps,
     leftOut: all.filter((step) => !steps.includes(step)),
+    otherRecipes: others.map(({ name }) => name),
     omissions,
     variables: first?.variables ?? {},
   };
@@ -202,7 +174,7 @@ async function readStatedCommand(
       const recipes = (await read(context)).map((recipe) => ({
         ...recipe,
         steps: expandSteps(recipe.steps, context)
-          .map((step) => classifyStep(step, dialect, project))
+          .map((step) => classifyStep(step, dialect.classify, project))
           .filter((step) => isOwn(step, parent)),
       }));
       const stated = combineRecipes(recipes);
@@ -213,7 +185,9 @@ async function readStatedCommand(
   const best = understood.find(({ steps }) => steps.some(runsDoctests)) ?? understood[0] ?? found[0];
   if (!best || best.steps.some(runsDoctests)) return best;
   const unreadDoctests = found.filter((other) => other !== best && other.leftOut.some(runsDoctests));
-  const omissions = unreadDoctests.flatMap((other) => other.omissions.filter(({ narrows }) => narrows));
+  const omissions = unreadDoctests.flatMap((other) =>
+    other.omissions.filter(({ effect }) => effect === 'narrows'),
+  );
   return { ...best, omissions: [...best.omissions, ...omissions] };
 }
 
@@ -231,8 +205,17 @@ function findDroppedTests(before: StatedCommand | undefined, after: StatedComman
     )
     .map((step) => ({
       text: `the change takes ${quoteStep(step)} out of ${before?.source ?? ''}`,
-      narrows: true,
+      effect: 'narrows',
     }));
+}
+
+/** The base is run with the candidate's command, so no run would show that a new variable or option skips a test. */
+function findEditedCommand(before: StatedCommand | undefined, after: StatedCommand | undefined): Omission[] {
+  const toKey = (stated?: StatedCommand): string =>
+    JSON.stringify([stated?.steps.map(toStepKey), stated?.variables]);
+  if (toKey(before) === toKey(after)) return [];
+  const text = `the change edits the test command of ${(after ?? before)?.source ?? ''}`;
+  return [{ text, effect: 'may-skip' }];
 }
 
 export interface StatedSuite extends Pick<StatedCommand, 'steps' | 'omissions' | 'variables'> {
@@ -240,15 +223,24 @@ export interface StatedSuite extends Pick<StatedCommand, 'steps' | 'omissions' |
   note?: string;
 }
 
+/** One list for each test, with the steps that prepare it. */
+export function splitByTest(steps: ClassifiedStep[]): ClassifiedStep[][] {
+  return steps.flatMap((step, index) =>
+    isTest(step) ? [[...steps.slice(0, index).filter((other) => !isTest(other)), step]] : [],
+  );
+}
+
 export async function findStatedSuite(folder: ProjectFolder, dialect: RecipeDialect): Promise<StatedSuite> {
   const stated = await readStatedCommand(folder, folder.project, dialect);
-  const dropped = findDroppedTests(await readStatedCommand(folder, folder.base, dialect), stated);
+  const before = await readStatedCommand(folder, folder.base, dialect);
+  const dropped = [...findDroppedTests(before, stated), ...findEditedCommand(before, stated)];
   if (!stated) return { steps: [], variables: {}, omissions: dropped };
-  const { source, steps, leftOut, omissions, variables } = stated;
+  const { source, steps, leftOut, otherRecipes, omissions, variables } = stated;
   const shown = leftOut.filter(({ words }) => !/^(echo|printf|true|exit|set)$/.test(words[0] ?? ''));
   const note =
     steps.length > 0
       ? `The test command comes from ${source}${shown.length > 0 ? `, without ${formatList(shown.map(quoteStep))}` : ''}.`
       : `Verdict cannot run the test command of ${source} as it stands, and chose one itself.`;
-  return { steps, variables, omissions: [...omissions, ...dropped], note };
+  const aboutOthers = otherRecipes.length > 0 ? ` Not run: ${formatList(otherRecipes)}.` : '';
+  return { steps, variables, omissions: [...omissions, ...dropped], note: note + aboutOthers };
 }

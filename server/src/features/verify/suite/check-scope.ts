@@ -13,7 +13,7 @@ import { pluralize, formatList } from '../../../model/strings';
 import { createGlobMatcher } from '../../../workspace/settings/globs';
 import { mayContainTests } from '../../../workspace/files/path-patterns';
 import { findCommandFilters } from '../../../execution/runners/command-filters';
-import type { DetectedSuite } from '../../../execution/runners/runner-spec';
+import type { DetectedSuite, Omission } from '../../../execution/runners/runner-spec';
 import { type VerificationContext, describeSuite } from '../verification-context';
 import type { SuiteOutcome } from './run-suite';
 import { findMissedTestFiles, listExcusedTestFiles } from './missed-test-files';
@@ -93,6 +93,17 @@ function describeUnknownOptionSkips(run: TestRun): string[] {
     : [];
 }
 
+function describePossibleSkipCauses(causes: string[], runs: TestRun[]): string[] {
+  const skipped = runs.flatMap(({ results }) =>
+    results.filter(({ outcome }) => outcome === 'skipped' || outcome === 'expected-failure'),
+  );
+  return skipped.length > 0
+    ? causes.map(
+        (cause) => `${cause}, which may be why ${formatList(skipped.map(testLabel))} did not run to a pass`,
+      )
+    : [];
+}
+
 function describeUnknownOptions(options: Set<string>): string {
   return `Verdict does not know ${formatList([...options].map((option) => `\`${option}\``))}`;
 }
@@ -138,6 +149,14 @@ function listDeclarableEntries(files: string[], tests: LeftOutTest[]): string[] 
 /** A run in which no runner was observed shows only its exit code. */
 const isObserved = ({ run }: SuiteOutcome): boolean => run.runners.size > 0;
 
+/** A step such as `python -m doctest` adds to the observed suite of its project, and so leaves nothing out. */
+function isExtraStep({ suite }: SuiteOutcome, outcomes: SuiteOutcome[]): boolean {
+  const observed = outcomes.filter(isObserved).flatMap((outcome) => outcome.suite.projects);
+  return suite.projects.every(({ folder, language }) =>
+    observed.some((other) => other.folder === folder && other.language === language),
+  );
+}
+
 function describeDeclaredOmissions(testCount: number, files: string[], notInSuite: string[]): string[] {
   const omitted = testCount > 0 ? [pluralize(testCount, 'test'), ...files] : files;
   if (omitted.length === 0) return [];
@@ -167,7 +186,7 @@ export async function checkTestScope(
   const isDeclared = createNotInSuiteMatcher(notInSuite);
   // Where no runner was observed, filters can only be read from the command.
   const commands = outcomes
-    .filter((outcome) => !isObserved(outcome))
+    .filter((outcome) => !isObserved(outcome) && !isExtraStep(outcome, outcomes))
     .map(({ suite }) => ({ suite, filters: findCommandFilters(suite, candidate) }));
 
   const declaredFiles = [...missedFiles, ...absentTests].filter((file) => isDeclared(file));
@@ -177,10 +196,14 @@ export async function checkTestScope(
   const isProjectLeftOut = projectFilters.length === 1 && declaredFiles.length === 0;
 
   const suites: DetectedSuite[] = outcomes.map(({ suite }) => suite);
-  const omissions = suites.flatMap((suite) => suite.omissions ?? []);
+  const listOmissions = (effect: Omission['effect']): string[] =>
+    suites.flatMap(({ omissions = [] }) =>
+      omissions.filter((each) => each.effect === effect).map(({ text }) => text),
+    );
 
   const signals = [
-    ...omissions.filter(({ narrows }) => narrows).map(({ text }) => text),
+    ...listOmissions('narrows'),
+    ...describePossibleSkipCauses(listOmissions('may-skip'), runs),
     ...otherSuites.signals,
     ...(isProjectLeftOut ? projectFilters : []),
     ...(await describeLeftOutTests(undeclaredTests, runs.flatMap(listSkippedTests), candidate)),
@@ -199,7 +222,7 @@ export async function checkTestScope(
   );
   let scope: TestScope['scope'] = 'narrowed';
   if (signals.length === 0) {
-    unknownReasons.push(...projectFilters, ...omissions.map(({ text }) => text));
+    unknownReasons.push(...projectFilters, ...listOmissions('unknown'));
     for (const { unknownOptions } of runs.filter((run) => run.unknownOptions.size > 0)) {
       unknownReasons.push(`${describeUnknownOptions(unknownOptions)}, which may leave out tests`);
     }

@@ -6,8 +6,10 @@ import { querySyntax } from '../../../languages/registry';
 import type { Change, ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import { formatList } from '../../../model/strings';
-import { mayContainTests } from '../../../workspace/files/path-patterns';
+import { looksLikeTest, mayContainTests } from '../../../workspace/files/path-patterns';
+import { ImportGraph } from '../../../workspace/imports/import-graph';
 import { getTestTitle } from './parameterized-tests';
+import type { SuiteOutcome } from './run-suite';
 
 export interface OtherSuiteFiles {
   /** Those of the missed files that another suite owns. */
@@ -45,13 +47,15 @@ export async function findOtherSuiteFiles(
   const [before, after] = [new OtherSuiteFinder(base, collected), new OtherSuiteFinder(candidate, collected)];
   const changed = files
     .map(({ path }) => path)
-    .filter((file) => mayContainTests(file) && !collected.includes(file));
+    .filter((file) => looksLikeTest(file) && !collected.includes(file));
   const owners = new Map<string, string>();
   for (const file of new Set([...changed, ...missed])) {
     const owner = await after.findOwner(file);
     if (owner) owners.set(file, owner);
   }
   if (owners.size === 0) return { owned: new Set(), signals: [], notes: [] };
+
+  const owned = new Set(owners.keys());
 
   const editedInSuite: string[] = [];
   for (const { basePath } of files.filter((file) => file.before && mayContainTests(file.basePath)))
@@ -60,10 +64,20 @@ export async function findOtherSuiteFiles(
   const signals: string[] = [];
   for (const [file, owner] of owners) {
     const basePath = files.find(({ path }) => path === file)?.basePath ?? file;
-    const wasInSuite = base.isListed(basePath) && !(await before.findOwner(basePath));
+    const wasInSuite =
+      (await listTestMarks(basePath, base)).length > 0 && !(await before.findOwner(basePath));
     const added = changed.includes(file) ? await listOwnMarks([file], candidate, base) : [];
     if (wasInSuite || added.some((mark) => removed.has(mark)))
       signals.push(`the change moves tests to ${file}, which only ${owner} runs`);
+  }
+
+  // The helpers that only another suite's tests import are not run either.
+  const graph = new ImportGraph(candidate);
+  const helpers = changed.filter((file) => !owners.has(file));
+  const used = graph.listTransitiveImports(helpers.length > 0 ? collected.filter(detectLanguage) : []);
+  for (const helper of helpers.filter((file) => !used.has(file))) {
+    const owner = [...owners].find(([file]) => graph.listTransitiveImports([file]).has(helper))?.[1];
+    if (owner) owners.set(helper, owner);
   }
 
   const notes = [...groupBy(owners.keys(), (file) => owners.get(file))].map(([owner, group]) => {
@@ -71,5 +85,19 @@ export async function findOtherSuiteFiles(
     const aboutEdits = edited.length > 0 ? ` So the change to ${formatList(edited, 10)} was not run.` : '';
     return `Not run, being another suite (${owner ?? ''}): ${formatList(group)}.${aboutEdits}`;
   });
-  return { owned: new Set(owners.keys()), signals, notes };
+  return { owned, signals, notes };
+}
+
+/** The changed files that belong to another suite both with and without the change, and so cannot weaken this one. */
+export async function findOtherSuiteEdits(outcomes: SuiteOutcome[], change: Change): Promise<Set<string>> {
+  const collected = outcomes.flatMap(({ run }) => [...run.collected]);
+  const [before, after] = [change.base, change.candidate].map(
+    (tree) => new OtherSuiteFinder(tree, collected),
+  );
+  const edits = new Set<string>();
+  for (const file of change.files.filter(({ path }) => looksLikeTest(path) && !collected.includes(path))) {
+    const wasOwned = !file.before || (await before?.findOwner(file.basePath));
+    if (wasOwned && (!file.after || (await after?.findOwner(file.path)))) edits.add(file.path);
+  }
+  return edits;
 }

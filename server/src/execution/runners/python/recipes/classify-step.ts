@@ -4,7 +4,7 @@ import path from 'node:path/posix';
 import type { ProjectFiles } from '../../../../model/project-files';
 import { splitShellWords } from '../../../process/shell-words';
 import { getProgramName, type RecipeStep, resolveRecipePath, UNKNOWN } from '../../recipes/recipe';
-import { type ClassifiedStep, UNNEEDED_PROGRAM } from '../../recipes/stated-command';
+import { type ClassifiedStep, UNNEEDED_PROGRAM } from '../../recipes/step-roles';
 
 /** `python OPTIONS -m MODULE ARGS`, or `python OPTIONS SCRIPT ARGS`. */
 interface PythonCall {
@@ -96,6 +96,12 @@ function cleanPytestArguments(args: string[], missingModules: string[]): string[
   );
 }
 
+/** This test runner for Django only adds a report. */
+function dropXmlRunner(args: string[]): string[] {
+  const at = args.findIndex((word) => /^(--testrunner=)?xmlrunner\./.test(word));
+  return at < 0 ? args : args.filter((word, index) => index !== at && word !== '--testrunner');
+}
+
 function findScript(
   { module, script }: PythonCall,
   folder: string,
@@ -128,7 +134,8 @@ export function classifyPythonStep(
 ): ClassifiedStep | undefined {
   const call = readPythonCall(original.words);
   if (!call) return undefined;
-  const { options, module, args } = call;
+  const { options, module } = call;
+  const args = dropXmlRunner(call.args);
   const script = findScript(call, original.folder, project);
   const variables = cleanVariables(original, missingModules);
   const rewrite = (newArgs: string[]): Omit<ClassifiedStep, 'role'> => ({

@@ -110,7 +110,7 @@ class ToxEnvironment {
     });
     return matching
       .join('\n')
-      .replace(/\\\n/g, ' ')
+      .replace(/\\\n/g, '')
       .replace(/\{\[([^\]]+)\]([\w-]+)\}/g, (_, section: string, key: string) => {
         const { sections } = this.config;
         const referenced = readKey(sections[section], key) ?? readKey(sections.testenv, key);
