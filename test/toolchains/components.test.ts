@@ -1,6 +1,6 @@
 // Verifies Vue and Svelte components with their real compilers and runners.
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { analyzeChangedFiles, type AnalyzedFile } from '../../server/src/features/verify/analyze-files';
 import { readVerificationInput } from '../../server/src/features/verify/verification-input';
 import type { Statement } from '../../server/src/model/statement';
@@ -8,6 +8,9 @@ import { type FileChanges, lines, listNonAuditFindings, TestRepository } from '.
 import { type ComponentEdit, SVELTE_EDITS, VUE_EDITS } from './component-edits';
 import { SVELTE_4, SVELTE_5, VUE_2, VUE_3 } from './component-projects';
 import { INSTALLERS } from './installers';
+
+// Deleting the installed packages takes long.
+vi.setConfig({ hookTimeout: 120_000 });
 
 const CURRENT =
   'vitest@3 vite@7 jsdom@26 typescript@5 vue@3 @vitejs/plugin-vue@6 @vue/test-utils@2 svelte@5 @sveltejs/vite-plugin-svelte@6';
@@ -155,19 +158,19 @@ test('Vue 3 and Svelte 5 under vitest', async () => {
   expect(broken).toEqual(['UNSAFE syntax', 'syntax src/Box.vue:2', 'syntax src/Card.svelte:4']);
 });
 
-const outsideCi = test.skipIf(process.env.TOOLCHAINS === 'ci');
-
-outsideCi('Vue 2.7 and Svelte 4 under vitest', async () => {
-  const repository = await addComponents(configureVitest('@vitejs/plugin-vue2'), PREVIOUS, {
-    ...VUE_2,
-    ...SVELTE_4,
+if (process.env.TOOLCHAINS !== 'ci') {
+  test('Vue 2.7 and Svelte 4 under vitest', async () => {
+    const repository = await addComponents(configureVitest('@vitejs/plugin-vue2'), PREVIOUS, {
+      ...VUE_2,
+      ...SVELTE_4,
+    });
+    expect
+      .soft(await listGaps(repository))
+      .toEqual(toAnswer(...VUE_GAPS, "untaken-branch $emit('saved')", ...LEGACY_SVELTE_GAPS));
+    await checkEdits(repository);
   });
-  expect
-    .soft(await listGaps(repository))
-    .toEqual(toAnswer(...VUE_GAPS, "untaken-branch $emit('saved')", ...LEGACY_SVELTE_GAPS));
-  await checkEdits(repository);
-});
 
-outsideCi('Vue 3 under jest', async () => {
-  expect(await listGaps(await addComponents(JEST_SETTINGS, JEST, VUE_3))).toEqual(toAnswer(...VUE_3_GAPS));
-});
+  test('Vue 3 under jest', async () => {
+    expect(await listGaps(await addComponents(JEST_SETTINGS, JEST, VUE_3))).toEqual(toAnswer(...VUE_3_GAPS));
+  });
+}

@@ -14,7 +14,7 @@ const MAX_OUTPUT = 6000;
 
 /** The start of the error of a query that finds no element or too many: Testing Library's, and Vue Test Utils'. */
 const FAILED_QUERY =
-  /^\s*(TestingLibraryElementError\b|\w*Error: (Unable to (find|get) |Found multiple elements |Cannot call \w+ on an empty \w*Wrapper|\[vue-test-utils\]: find did not return ))/;
+  /^\s*(TestingLibraryElementError\b|\w*Error: (Unable to find (an? (accessible )?element|a label|role=)|Unable to get .* within: |Found multiple elements |Cannot call \w+ on an empty \w*Wrapper|\[vue-test-utils\]: find did not return ))/;
 
 /** Set for a runner's descendants, so that a runner which a test starts is not observed. It holds the user's arguments. */
 export const NESTED_VARIABLE = 'VERDICT_NESTED';

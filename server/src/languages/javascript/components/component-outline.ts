@@ -1,7 +1,7 @@
 // Builds the statements of a component: those of its scripts, and then those of its markup.
 import type { Node } from 'web-tree-sitter';
 import { containsSpan, type Span } from '../../../model/positions';
-import type { Branch, Statement, TextProbePlacement } from '../../../model/statement';
+import type { Branch, Statement, StatementBinding, TextProbePlacement } from '../../../model/statement';
 import { findDescendants, getField, getNamedChildren, getNodeSpan } from '../../shared/syntax/nodes';
 import { formatSyntaxGroup } from '../../shared/syntax/normalize-syntax';
 import { findPropDefaultBranches, toHandlerBranch } from '../analysis/expression-branches';
@@ -171,6 +171,26 @@ class ComponentOutlineBuilder {
   }
 }
 
+/** The compiler adds this export, whether or not the script has one. */
+function createDefaultExport(): Statement {
+  const span = { start: 0, end: 0 };
+  const binding: StatementBinding = {
+    kind: 'variable',
+    names: [],
+    exports: ['default'],
+    isUsedImplicitly: false,
+  };
+  return {
+    category: 'component',
+    span,
+    head: span,
+    normalizedSyntax: 'component',
+    children: [],
+    branches: [],
+    binding,
+  };
+}
+
 export function readComponentStatements(
   root: Node,
   component: Component,
@@ -180,6 +200,7 @@ export function readComponentStatements(
   // The order of the blocks in the file has no effect.
   const scripts = component.scripts.toSorted((a, b) => Number(a.isPerInstance) - Number(b.isPerInstance));
   return [
+    ...(component.text ? [createDefaultExport()] : []),
     ...scripts.flatMap((script) => builder.readScript(script)),
     ...component.markup.nodes.map((node) => builder.readMarkup(node, undefined)),
   ];

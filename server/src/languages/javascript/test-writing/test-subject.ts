@@ -35,7 +35,8 @@ export interface NamedDeclaration {
 /** Returns the exported function or method around `node`, or else the nearest one that uses its declaration. */
 export function findTestSubject(node: Node): TestSubject {
   const declarations = findNamedDeclarations(node.tree.rootNode);
-  const place = { start: node.startIndex, end: node.startIndex + 1 };
+  // The markup of a component has no node but the root.
+  const place = { start: node.startIndex, end: node.parent ? node.startIndex + 1 : Infinity };
   const enclosing = declarations.findLast((declaration) =>
     containsSpan(getNodeSpan(declaration.node), place),
   );
