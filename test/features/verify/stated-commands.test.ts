@@ -1,5 +1,8 @@
 // Verifications of projects that state their own way to test, or that have a second suite.
 import { expect, test } from 'vitest';
+import { findOtherSuiteFiles } from '../../../server/src/features/verify/suite/other-suite-files';
+import { readVerificationInput } from '../../../server/src/features/verify/verification-input';
+import type { VerifyRequest } from '../../../server/src/model/verification';
 import { type FileChanges, lines, TestRepository } from '../../support/test-repository';
 
 test('doctests and variables that only tox names are part of the suite', async () => {
@@ -108,5 +111,30 @@ test("Playwright's tests are another suite, unless the change moves tests there"
   repository.write({ 'src/cart.test.js': null, 'e2e/cart.spec.js': playwrightTest('cart') });
   expect((await repository.verify()).report.testScope.signals).toEqual([
     'the change moves tests to e2e/cart.spec.js, which only Playwright runs',
+  ]);
+});
+
+test('a second configuration is another suite, unless the change leaves its files to it', async () => {
+  const config = (settings: object): string => `module.exports = ${JSON.stringify(settings)};\n`;
+  const files = {
+    'jest.config.js': config({}),
+    'jest.e2e.config.js': config({ testMatch: ['<rootDir>/e2e/*.test.js'] }),
+    'e2e/home.test.js': "test('home', () => {});\n",
+  };
+  const findSignals = async (edits: Record<string, string>): Promise<string[]> => {
+    const repository = new TestRepository(files, edits);
+    const request = {
+      folder: repository.root,
+      mode: { kind: 'working-tree' },
+      overrides: {},
+    } as VerifyRequest;
+    const { change } = await readVerificationInput(request, new AbortController().signal);
+    const { owned, signals } = await findOtherSuiteFiles(['e2e/home.test.js'], ['src/shop.test.js'], change);
+    expect([...owned]).toEqual(['e2e/home.test.js']);
+    return signals;
+  };
+  expect(await findSignals({ 'jest.config.js': config({ verbose: true }) })).toEqual([]);
+  expect(await findSignals({ 'jest.config.js': config({ testPathIgnorePatterns: ['e2e'] }) })).toEqual([
+    'the change moves tests to e2e/home.test.js, which only jest.e2e.config.js runs',
   ]);
 });

@@ -102,17 +102,27 @@ export class OtherSuiteFinder {
 
   /** The name of the other suite that `file` belongs to, as a test or as its support. */
   async findOwner(file: string): Promise<string | undefined> {
-    const text = detectLanguage(file) === 'javascript' ? this.project.readText(file) : undefined;
-    if (text === undefined) return undefined;
+    return (await this.findOtherRunner(file)) ?? this.findSecondConfiguration(file);
+  }
+
+  private async findSecondConfiguration(file: string): Promise<string | undefined> {
+    if (detectLanguage(file) !== 'javascript') return undefined;
     for (const folder of new Set([findPackageFolder(file, this.project), '.'])) {
       const configuration = (await this.listConfigurations(folder)).find(({ matches }) => matches(file));
       if (configuration) return configuration.name;
     }
+    return undefined;
+  }
+
+  /** The suite could never run such a file, whereas it may share one with a second configuration. */
+  async findOtherRunner(file: string): Promise<string | undefined> {
+    const text = detectLanguage(file) === 'javascript' ? this.project.readText(file) : undefined;
+    if (text === undefined) return undefined;
     const imports = await this.graph.readImports(file);
     if (imports.some(({ specifier }) => OWN_RUNNER_MODULE.test(specifier))) return undefined;
     const isCypress =
       /(^|\/)cypress\/|\.cy\.\w+$/.test(file) || /\bcy\.(visit|get|mount|request)\(/.test(text);
-    if (isCypress && /\b(cy|Cypress)\.|\.cy\./.test(file + text) && this.hasCypressAbove(file))
+    if (isCypress && /\b(cy|Cypress)\.|\.cy\./.test(`${file} ${text}`) && this.hasCypressAbove(file))
       return 'Cypress';
     return this.findImportedRunner(file, new Set());
   }

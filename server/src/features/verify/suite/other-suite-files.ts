@@ -1,12 +1,13 @@
 // Sorts out the test files that another runner or configuration owns. They are named as not run, and do not narrow the
 // suite unless the change itself moves tests there.
+import { diffLines } from 'diff';
 import { OtherSuiteFinder } from '../../../execution/runners/javascript/other-suites';
 import { detectLanguage } from '../../../languages/detect-language';
 import { querySyntax } from '../../../languages/registry';
 import type { Change, ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
-import { formatList } from '../../../model/strings';
-import { looksLikeTest, mayContainTests } from '../../../workspace/files/path-patterns';
+import { formatList, toWholeWordPattern } from '../../../model/strings';
+import { isRunnerConfig, looksLikeTest, mayContainTests } from '../../../workspace/files/path-patterns';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import { getTestTitle } from './parameterized-tests';
 import type { SuiteOutcome } from './run-suite';
@@ -38,6 +39,22 @@ async function listOwnMarks(files: string[], tree: ProjectTree, other: ProjectTr
   return marks;
 }
 
+const SELECTING_SETTING = /ignore|exclude|include|testMatch|testRegex|\broot|"test"\s*:/i;
+
+/** Whether the change edits a line of a runner's settings that may have taken `file` out of the suite. */
+function mayDeselect(file: string, { base, candidate, files }: Change): boolean {
+  const names = new RegExp(file.split('/').map(toWholeWordPattern).join('|'));
+  return files
+    .filter(({ path }) => isRunnerConfig(path) || /(^|\/)package\.json$/.test(path))
+    .some(({ path, basePath }) => {
+      const [before, after] = [base.readText(basePath) ?? '', candidate.readText(path) ?? ''];
+      return diffLines(before, after).some(
+        ({ added, removed, value }) =>
+          (added || removed) && (SELECTING_SETTING.test(value) || names.test(value)),
+      );
+    });
+}
+
 export async function findOtherSuiteFiles(
   missed: string[],
   collected: string[],
@@ -64,8 +81,10 @@ export async function findOtherSuiteFiles(
   const signals: string[] = [];
   for (const [file, owner] of owners) {
     const basePath = files.find(({ path }) => path === file)?.basePath ?? file;
-    const wasInSuite =
-      (await listTestMarks(basePath, base)).length > 0 && !(await before.findOwner(basePath));
+    const isOwnedOnBase = mayDeselect(file, change)
+      ? before.findOtherRunner(basePath)
+      : before.findOwner(basePath);
+    const wasInSuite = !(await isOwnedOnBase) && (await listTestMarks(basePath, base)).length > 0;
     const added = changed.includes(file) ? await listOwnMarks([file], candidate, base) : [];
     if (wasInSuite || added.some((mark) => removed.has(mark)))
       signals.push(`the change moves tests to ${file}, which only ${owner} runs`);
@@ -91,13 +110,16 @@ export async function findOtherSuiteFiles(
 /** The changed files that belong to another suite both with and without the change, and so cannot weaken this one. */
 export async function findOtherSuiteEdits(outcomes: SuiteOutcome[], change: Change): Promise<Set<string>> {
   const collected = outcomes.flatMap(({ run }) => [...run.collected]);
-  const [before, after] = [change.base, change.candidate].map(
-    (tree) => new OtherSuiteFinder(tree, collected),
-  );
+  const before = new OtherSuiteFinder(change.base, collected);
+  const after = new OtherSuiteFinder(change.candidate, collected);
   const edits = new Set<string>();
   for (const file of change.files.filter(({ path }) => looksLikeTest(path) && !collected.includes(path))) {
-    const wasOwned = !file.before || (await before?.findOwner(file.basePath));
-    if (wasOwned && (!file.after || (await after?.findOwner(file.path)))) edits.add(file.path);
+    // Only a file that is still in its place, and still not collected, shows that the suite did not share it.
+    const isInPlace = file.after && file.path === file.basePath && !mayDeselect(file.path, change);
+    const wasOwned =
+      !file.before ||
+      (await (isInPlace ? before.findOwner(file.path) : before.findOtherRunner(file.basePath)));
+    if (wasOwned && (!file.after || (await after.findOwner(file.path)))) edits.add(file.path);
   }
   return edits;
 }
