@@ -135,7 +135,7 @@ export function readMember(folder: string, project: ProjectFiles): WorkspacePack
     folder,
     name: names.find((name) => typeof name === 'string') ?? '',
     packageName: manifest.name,
-    scripts: manifest.scripts ?? {},
+    scripts: { ...manifest.scripts },
     dependencies: listDependencies(manifest),
   };
 }
