@@ -8,8 +8,9 @@ import {
   NODE_SHOP,
   PYTHON_SHOP,
   SHOP_JS,
+  SHOP_PY,
 } from '../../support/shop-projects';
-import { createTempFolder, lines, TestRepository } from '../../support/test-repository';
+import { createTempFolder, type FileChanges, lines, TestRepository } from '../../support/test-repository';
 
 async function expectCause(repository: TestRepository, words: string) {
   const { report } = await repository.verify();
@@ -135,6 +136,16 @@ test('a package above the repository, or a file in .git, is missing through no f
   await expectCause(above.write({ '../node_modules/house/index.js': '' }), 'lacks node_modules/house');
   const hook = new TestRepository(PYTHON_SHOP, createPythonTest('open(".git/hooks/pre-push")'));
   await expectCause(hook.write({ '.git/hooks/pre-push': '' }), 'lacks .git/hooks/pre-push');
+});
+
+test('a declared package that is not installed is no fault of the change', async () => {
+  const python = { 'requirements.txt': 'Price-Tools>=2\n', 'shop.py': `import price_tools\n${SHOP_PY}` };
+  await expectCause(new TestRepository(PYTHON_SHOP, python), 'price_tools is declared');
+  const node: FileChanges = {
+    'package.json': ['"scripts"', '"dependencies":{"@price/tools":"2"},"scripts"'],
+    'shop.js': `require('@price/tools/tax');\n${SHOP_JS}`,
+  };
+  await expectCause(new TestRepository(NODE_SHOP, node), '@price/tools is declared');
 });
 
 test('an import of what exists only at run time is not broken', async () => {

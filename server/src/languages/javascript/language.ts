@@ -10,7 +10,7 @@ import { javascriptExtractor } from './extraction/extractor';
 import { placeLoopGuards, placeMutantSwitch } from './mutation/mutant-switches';
 import { findMutations } from './mutation/mutators';
 import { guessImportedSource } from './project/guess-import';
-import { findUnresolvedImports } from './project/import-check';
+import { findUninstalledPackage, findUnresolvedImports } from './project/import-check';
 import { javascriptImportScanner } from './project/import-scan';
 import { isPackageEntryPoint } from './project/package-json';
 import { buildRelativeSpecifier, resolveImport } from './project/resolve-import';
@@ -34,6 +34,7 @@ export const javascriptLanguage: Language = {
     guessImportedSource,
     buildSpecifier: buildRelativeSpecifier,
     findUnresolvedImports,
+    findUninstalledPackage,
     wildcardBindsNames: false,
   },
 

@@ -8,7 +8,7 @@ import { pythonDefinition } from './definition';
 import { pythonExtractor } from './extraction/extractor';
 import { findMutations } from './mutation/mutators';
 import { isOmittedFromCoverage, readCoverageExclusions } from './project/coverage-config';
-import { findUnresolvedImports } from './project/import-check';
+import { findUninstalledPackage, findUnresolvedImports } from './project/import-check';
 import { pythonImportScanner } from './project/import-scan';
 import { resolveImport, toPythonModuleName } from './project/resolve-import';
 import { pythonRemovalSupport } from './removals/removal-support';
@@ -30,6 +30,7 @@ export const pythonLanguage: Language = {
     resolveImport,
     buildSpecifier: (file, _importer, _like, project) => toPythonModuleName(file, project),
     findUnresolvedImports,
+    findUninstalledPackage,
     wildcardBindsNames: true,
     isSubmoduleName: (name, file) => file.endsWith(`/${name}.py`),
   },

@@ -1,6 +1,7 @@
 // Finds causes other than the change for a test that newly fails. UNSAFE needs the change to be at fault.
 import { findToolchain } from '../../../execution/runners/registry';
 import { detectLanguage, findLanguageDefinition } from '../../../languages/detect-language';
+import { findLanguage } from '../../../languages/registry';
 import type { Change } from '../../../model/change';
 import { listParentFolders, type ProjectFiles } from '../../../model/project-files';
 import { testKey, type TestRun } from '../../../model/run';
@@ -70,6 +71,20 @@ const findFileLeftOutOfCopy: CauseFinder = ({ file, failure }, _run, { change: {
     : undefined;
 };
 
+const findUninstalledDependency: CauseFinder = ({ failure }, _run, { change: { candidate, files } }) => {
+  const [name] = files.flatMap(
+    ({ path }) =>
+      findLanguage(path)?.imports.findUninstalledPackage(failure?.output ?? '', path, candidate) ?? [],
+  );
+  // A manifest may also name a package of the project, which the change has removed.
+  const isOwn = files.some(
+    ({ basePath }) => !candidate.exists(basePath) && basePath.split(/[/.]/).includes(name ?? ''),
+  );
+  return name && !isOwn
+    ? `because ${name} is declared, and is not installed where the tests ran. Install the project's dependencies, and verify again.`
+    : undefined;
+};
+
 const findOriginalFile: CauseFinder = (_test, run, { change }) => {
   const files = findDifferingOriginals([run], change.candidate);
   return files.length > 0 ? `on other code than the change. ${describeOriginalFiles(files)}` : undefined;
@@ -109,6 +124,7 @@ const CAUSE_FINDERS = [
   findMissingSnapshot,
   findFileBesideProject,
   findFileLeftOutOfCopy,
+  findUninstalledDependency,
   findOriginalFile,
   findWithheldVariable,
   findOldInterpreter,

@@ -11,6 +11,7 @@ import type {
   UnresolvedImport,
 } from '../../shared/imports/import-checking';
 import { isRelativeSpecifier, listModuleLocations, resolveImport } from './resolve-import';
+import { listDependencies, readPackageJson } from './package-json';
 import { resolvePathAlias } from './path-aliases';
 
 const PACKAGE_NAME = /^(@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*(?=\/|$)/i;
@@ -53,6 +54,26 @@ export function findUnresolvedImports(
       (mayBeOptional(imported) || isPackageAvailable(problem.package, file, context));
     return isAllowed ? [] : [{ ...imported, problem }];
   });
+}
+
+export function findUninstalledPackage(
+  output: string,
+  file: string,
+  project: ProjectFiles,
+): string | undefined {
+  const specifier = /(?:Cannot find (?:module|package)|Failed to resolve import) ['"]([^'"]+)/.exec(
+    output,
+  )?.[1];
+  const name = PACKAGE_NAME.exec(specifier ?? '')?.[0];
+  if (!name) return undefined;
+  const folders = listParentFolders(file);
+  const isDeclared = folders.some((folder) =>
+    listDependencies(readPackageJson(folder, project)).includes(name),
+  );
+  const isInstalled = folders.some((folder) =>
+    project.exists(path.join(folder, 'node_modules', name, 'package.json')),
+  );
+  return isDeclared && !isInstalled ? name : undefined;
 }
 
 function findImportProblem(

@@ -1,6 +1,6 @@
 // Finds the Python imports that cannot resolve. An import that the files leave in doubt counts as resolved.
 import path from 'node:path/posix';
-import { listParentFolders, type ProjectFiles } from '../../../model/project-files';
+import { isInsideFolder, listParentFolders, type ProjectFiles } from '../../../model/project-files';
 import { escapeRegExp } from '../../../model/strings';
 import type {
   ImportCheckContext,
@@ -70,6 +70,25 @@ export async function findUnresolvedImports(
     unresolved.push(...group.filter(({ problem }) => missing.includes(problem.package)));
   }
   return unresolved;
+}
+
+/** A lock file is no declaration: it also lists what other packages need. */
+export function findUninstalledPackage(
+  output: string,
+  file: string,
+  project: ProjectFiles,
+): string | undefined {
+  const module = /ModuleNotFoundError: No module named '(\w+)'/.exec(output)?.[1];
+  if (!module) return undefined;
+  const name = normalizePackageName(DISTRIBUTION_BY_MODULE[module] ?? module);
+  const requirement = new RegExp(`(^\\s*|[[,]\\s*["']|^\\s*["'])(py|python)?${name}(?![a-z])`, 'm');
+  const isDeclared = project.paths
+    .filter((other) => DEPENDENCY_FILE.test(other) && !other.endsWith('.lock'))
+    .filter((other) =>
+      isInsideFolder(file, path.dirname(other).replace(/(^|\/)requirements[^/]*$/, '') || '.'),
+    )
+    .some((other) => requirement.test(normalizePackageName(project.readText(other) ?? '')));
+  return isDeclared ? module : undefined;
 }
 
 /** Checks imports against the project's files alone. A location is the path of a module without an extension. */

@@ -26,6 +26,9 @@ export interface ImportSupport {
     context: ImportCheckContext,
   ): UnresolvedImport[] | Promise<UnresolvedImport[]>;
 
+  /** The package that `output` says is missing, if a manifest above `file` declares it. */
+  findUninstalledPackage(output: string, file: string, project: ProjectFiles): string | undefined;
+
   /** A wildcard import or re-export also binds names in the file that contains it. */
   wildcardBindsNames: boolean;
   /** Whether importing `name` from a package can give the module `file` itself. */
