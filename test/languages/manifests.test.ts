@@ -43,7 +43,7 @@ test.each<[string, string, string[]]>([
   ['pnpm-lock.yaml', "lockfileVersion: '6.0'\npackages:\n  /a@«1|2».0.0(b@1.0.0): {}\n", ['locked a 2.0.0']],
   [
     'yarn.lock',
-    '# yarn lockfile v1\n"@s/a@^1":\n  version "1.«1|2».0"\n',
+    '# yarn lockfile v1\n"@s/a@^1", "@s/a@^1.1":\n  version "1.«1|2».0"\n  dependencies:\n    "@s/b" ">= 1"\n',
     ['locked @s/a 1.2.0'],
   ],
   [

@@ -101,11 +101,12 @@ test("Playwright's tests are another suite, unless the change moves tests there"
   const repository = new TestRepository(APPLICATION, {
     'src/shop.js': ['price * count', 'count * price'],
     'e2e/login.spec.js': playwrightTest('login'),
+    'e2e/home.spec.js': playwrightTest('start'),
   });
   const { report } = await repository.verify();
   expect(report.verdict, report.reason).toBe('SAFE');
   expect(report.notes.join()).toMatch(
-    /`playwright test`.*home\.spec\.js.*change to e2e\/login\.spec\.js was not run/,
+    /`playwright test`.*change to e2e\/home\.spec\.js and e2e\/login\.spec\.js was not run/,
   );
 
   repository.write({ 'src/cart.test.js': null, 'e2e/cart.spec.js': playwrightTest('cart') });

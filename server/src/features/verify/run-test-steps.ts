@@ -26,6 +26,7 @@ import type { MutationState } from './mutants/mutation-state';
 import { withoutToolSettings } from './mutants/tool-settings';
 import { checkRemovals } from './removals/check-removals';
 import { findTestsNamedLikeSource } from './suite/collected-sources';
+import { findOtherSuiteEdits } from './suite/other-suite-files';
 import { checkTestScope } from './suite/check-scope';
 import { findTestEdits, explainUnprovenTestChange } from './suite/test-edits';
 import { findFlakyTests, runSuite, type SuiteOutcome } from './suite/run-suite';
@@ -63,8 +64,13 @@ async function checkEvidence(
   const collectedAsTests = await findTestsNamedLikeSource(state.sources, outcomes, context.change);
   const reclassify = <File extends ClassifiedFile>(file: File): File =>
     collectedAsTests.has(file.path) ? { ...file, kind: 'test' } : file;
-  const files = state.files.map(reclassify);
-  const analyzedFiles = state.analyzedFiles.map(reclassify);
+  const inOtherSuites = await findOtherSuiteEdits(outcomes, context.change);
+  // On their own, such edits are kept, so that the verdict says that they did not run.
+  const isAlone = state.files.every(({ kind, path }) => kind === 'neutral' || inOtherSuites.has(path));
+  const isJudged = ({ kind, path }: ClassifiedFile): boolean =>
+    kind !== 'test' || isAlone || !inOtherSuites.has(path);
+  const files = state.files.map(reclassify).filter(isJudged);
+  const analyzedFiles = state.analyzedFiles.map(reclassify).filter(isJudged);
   const testedChange: TestedChange = {
     files,
     analyzedFiles,

@@ -1,5 +1,4 @@
 // Reads package.json, the lock files of npm, pnpm and Yarn, and the settings of runners that are data.
-import { parse as parseYarnClassic } from '@yarnpkg/lockfile';
 import { parse as parseYaml, parseAllDocuments } from 'yaml';
 import type { Dependency } from '../../model/manifest-diff';
 import { extractDependencies, listFields, type Manifest, type ManifestFormat, toRecord } from './manifest';
@@ -66,8 +65,14 @@ function readPnpmLock(text: string): Manifest {
   );
 }
 
+/** Yarn 1 writes YAML but for the colon after a key, and for the quotes in a list of descriptors. */
+const convertYarnClassic = (text: string): string =>
+  text
+    .replace(/^[^#\s].*(?=:\r?$)/gm, (descriptors) => JSON.stringify(descriptors.replaceAll('"', '')))
+    .replace(/^( +\S+) /gm, '$1: ');
+
 function readYarnLock(text: string): Manifest {
-  const lock = toRecord(text.includes('__metadata:') ? parseYaml(text) : parseYarnClassic(text).object);
+  const lock = toRecord(parseYaml(text.includes('__metadata:') ? text : convertYarnClassic(text)));
   // Yarn 1 marks a package as optional only where another depends on it.
   const optional = new Set(
     Object.values(lock).flatMap((entry) => Object.keys(toRecord(toRecord(entry).optionalDependencies))),

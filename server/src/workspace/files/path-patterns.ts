@@ -5,7 +5,7 @@ import path from 'node:path/posix';
 import { findLanguageDefinition, LANGUAGE_DEFINITIONS } from '../../languages/detect-language';
 
 const TEST_FOLDER =
-  /(^|\/)(tests?|specs?|testing|e2e|test[-_]?(data|utils|helpers)|__(tests?|mocks|snapshots|fixtures)__)\//;
+  /(^|\/)(tests?|specs?|testing|e2e|cypress|test[-_]?(data|utils|helpers)|__(tests?|mocks|snapshots|fixtures)__)\//;
 /** A source folder can have one of these names too. */
 const AMBIGUOUS_TEST_FOLDER = /(^|\/)(test|testing|specs?)$/;
 const PLAINLY_NAMED_TEST = /\.(test|spec)\.\w+$|(^|\/)tests?\//;
