@@ -33,7 +33,7 @@ export const VUE_EDITS: ComponentEdit[] = [
   ['an alias', template('<p v-for="«a|(a, i)» in b">d</p>'), ['v-for="(a, i) in b" <loop body>']],
   ['a closing tag that moves', template('<b>a«</b>{{ c }}|{{ c }}</b>»'), ['{{ c }}']],
   ['a removed element', template('<i>a</i>«<p v-if="b" />|»'), ['- v-if="b"', '- <p v-if="b" />']],
-  ['an exclusion', template('\n<!-- v8 ignore next -->\n<p>«a|b»</p>\n'), ['b <excluded>']],
+  ['an exclusion', template('\n<!-- v8 ignore next -->\n<p>a b «c|d»</p>\n'), ['a b d <excluded>']],
   ['a custom block', `${template('a')}<i18n>«1|2»</i18n>`, ['<i18n>2</i18n> <unmeasured>']],
   ['Pug', '<template lang="pug">p «a|b»</template>', ['<template lang="pug">p b</template> <unmeasured>']],
   ['a character reference in code', template('<p :a="b &lt; «1|2»" />'), [':a="b &lt; 2" <unmeasured>']],

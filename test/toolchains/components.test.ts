@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { analyzeChangedFiles, type AnalyzedFile } from '../../server/src/features/verify/analyze-files';
 import { readVerificationInput } from '../../server/src/features/verify/verification-input';
 import type { Statement } from '../../server/src/model/statement';
+import { TestEditor } from '../hosts/lsp/test-editor';
 import { type FileChanges, lines, listNonAuditFindings, TestRepository } from '../support/test-repository';
 import { type ComponentEdit, SVELTE_EDITS, VUE_EDITS } from './component-edits';
 import { SVELTE_4, SVELTE_5, VUE_2, VUE_3 } from './component-projects';
@@ -172,5 +173,27 @@ if (process.env.TOOLCHAINS !== 'ci') {
 
   test('Vue 3 under jest', async () => {
     expect(await listGaps(await addComponents(JEST_SETTINGS, JEST, VUE_3))).toEqual(toAnswer(...VUE_3_GAPS));
+  });
+
+  test('the editor marks a component on each save', async () => {
+    const repository = await addComponents(configureVitest('@vitejs/plugin-vue'), CURRENT, VUE_3);
+    repository.commit().write({ 'src/Page.vue': ["emit('saved')\">never", "emit('saved', 0)\">never"] });
+    const editor = await TestEditor.start(repository.root);
+    const listMessages = () => editor.getDiagnostics('src/Page.vue').map(({ message }) => message);
+    expect(await editor.verify()).toMatchObject({ verdict: 'UNPROVEN' });
+    expect(listMessages()).toEqual(['This handler is never called: add a test that triggers `@click`.']);
+    expect(editor.getUnderlinedText('src/Page.vue', 'untaken-branch')).toEqual(["25: emit('saved', 0)"]);
+    expect((await editor.codeActions('src/Page.vue', 25))[0]?.title).toMatch(
+      /^Add a test .*src\/vue.test.js/,
+    );
+
+    await editor.editBuffer('src/Page.vue', (text) =>
+      text.replace("'saved', 0", "'saved'").replace('n > 9', '9 < n'),
+    );
+    await editor.save('src/Page.vue');
+    await expect
+      .poll(() => editor.statuses.at(-1), { timeout: 200_000 })
+      .toMatchObject({ state: 'done', verdict: 'SAFE' });
+    expect(listMessages()).toEqual([]);
   });
 }

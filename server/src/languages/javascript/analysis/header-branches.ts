@@ -19,9 +19,7 @@ import {
 } from './probe-placement';
 
 /** `target` is the offset of the code that the branch leads to. An implicit branch, such as a missing `else`, has none. */
-export interface BranchWithTarget extends Branch {
-  target?: number;
-}
+export type BranchWithTarget = Branch & { target?: number };
 
 interface HeaderBranch {
   name: string;
