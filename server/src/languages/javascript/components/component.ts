@@ -16,7 +16,7 @@ import { findCompilerAnswer } from './compiler-answers';
 import {
   createUnmeasurableNode,
   flattenMarkup,
-  type Markup,
+  type ComponentMarkup,
   type MarkupCode,
   sliceSpan,
   trimSpan,
@@ -67,7 +67,7 @@ function renderView(text: string, parts: ViewPart[]): string {
   return view + fillGap(text.slice(view.length), after, '');
 }
 
-function listViewParts(text: string, scripts: Span[], { nodes, comments }: Markup): ViewPart[] {
+function listViewParts(text: string, scripts: Span[], { nodes, comments }: ComponentMarkup): ViewPart[] {
   const code = flattenMarkup(nodes).flatMap((node) => node.code ?? []);
   return [
     // A `;` would become a part of the script's last statement, so it is used only where no line break ends that.
@@ -96,7 +96,7 @@ function listSpansOutside(text: string, scripts: Span[]): Span[] {
 
 export class Component implements EmbeddedCode {
   readonly scripts: ComponentScript[];
-  readonly markup: Markup = { nodes: [], comments: [], references: [] };
+  readonly markup: ComponentMarkup = { nodes: [], comments: [], references: [] };
   readonly grammar: string;
   readonly view: string;
   /** Without the compiler's answer, only the scripts are read. */

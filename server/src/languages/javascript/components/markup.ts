@@ -32,12 +32,15 @@ export interface MarkupNode {
   children?: MarkupNode[];
 }
 
-export interface Markup {
+export interface ComponentMarkup {
   nodes: MarkupNode[];
   comments: Span[];
   /** Markup that may name a variable of the script outside any `code`: tags, directives and two-way bindings. */
   references: string[];
 }
+
+/** The probe of the block around a node. Undefined if it has none, and the node needs one of its own. */
+export type BlockProbe = TextProbePlacement | undefined;
 
 export function flattenMarkup(nodes: MarkupNode[]): MarkupNode[] {
   return nodes.flatMap((node) => [node, ...flattenMarkup(node.children ?? [])]);

@@ -5,6 +5,7 @@ import type { TextProbePlacement } from '../../../model/statement';
 import { HIT_PLACEHOLDER } from '../analysis/probe-placement';
 import type { ComponentBlock } from './blocks';
 import {
+  type BlockProbe,
   createBlockBranch,
   createExpressionNode,
   createIfNode,
@@ -12,16 +13,13 @@ import {
   createUnmeasurableNode,
   createUnplaceableProbe,
   insertMarkup,
-  type Markup,
+  type ComponentMarkup,
   type MarkupNode,
   quoteSpan,
   sliceSpan,
   trimSpan,
   wrapSpan,
 } from './markup';
-
-/** The probe of the block around a node. Undefined where Svelte allows none, as in the fallback of a `<slot>`. */
-type BlockProbe = TextProbePlacement | undefined;
 
 interface BlockBody {
   entered: BlockProbe;
@@ -320,7 +318,7 @@ export function readSvelteMarkup(
   text: string,
   markup: SvelteNode[],
   instance: ComponentBlock | undefined,
-): Markup {
+): ComponentMarkup {
   const reader = new SvelteMarkupReader(text);
   const rendered = instance
     ? insertMarkup(instance.end, `\n;${HIT_PLACEHOLDER};`)

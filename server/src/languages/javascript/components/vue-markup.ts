@@ -4,6 +4,7 @@ import type { VueElement, VueSyntax } from '../../../model/runtime/component-pro
 import type { TextProbePlacement } from '../../../model/statement';
 import { HIT_PLACEHOLDER, probeExpressionSpan } from '../analysis/probe-placement';
 import {
+  type BlockProbe,
   createBlockBranch,
   createExpressionNode,
   createIfNode,
@@ -11,16 +12,13 @@ import {
   createUnmeasurableNode,
   createUnplaceableProbe,
   insertMarkup,
-  type Markup,
+  type ComponentMarkup,
   type MarkupNode,
   quoteSpan,
   sliceSpan,
   trimSpan,
 } from './markup';
 import { readVueTag, type VueAttribute, type VueTag } from './vue-tags';
-
-/** The probe of the block around a node, if it has one already. */
-type BlockProbe = TextProbePlacement | undefined;
 
 const COMMENT_OR_INTERPOLATION = /<!--.*?-->|\{\{.*?\}\}/gs;
 const CONDITION = /^v-(if|else-if|else)$/;
@@ -202,7 +200,10 @@ class VueMarkupReader {
   }
 }
 
-export function readVueMarkup(text: string, { template, otherBlocks, hasFilters }: VueSyntax): Markup {
+export function readVueMarkup(
+  text: string,
+  { template, otherBlocks, hasFilters }: VueSyntax,
+): ComponentMarkup {
   const reader = new VueMarkupReader(text, hasFilters);
   const nodes = [
     ...(template ? reader.readTemplate(template) : []),
