@@ -5,7 +5,7 @@ import type { TestAudit } from '../../model/results/test-audit';
 import type { Change, ClassifiedFile } from '../../model/change';
 import type { AuditRunEvidence, ChangeSource } from '../../model/verification';
 import { analyzeChangedFiles, type AnalyzedFile } from './analyze-files';
-import { readVerificationInput } from './verification-input';
+import { readChangeInput } from './verification-input';
 
 export function auditChangedTests(
   change: Change,
@@ -24,7 +24,7 @@ export async function auditChange(
   signal: AbortSignal,
 ): Promise<{ changedFiles: string[]; audit: TestAudit }> {
   const request = { folder, mode, overrides: {}, mutate: false, flakyCheck: false };
-  const { change, files } = await readVerificationInput(request, signal);
+  const { change, files } = await readChangeInput(request, signal);
   const handWritten = files.filter(({ path }) => !isBuildOutput(path));
   const { analyzed } = await analyzeChangedFiles(change, handWritten, signal, 'edits');
   const audit = await auditChangedTests(change, files, analyzed);
