@@ -134,6 +134,20 @@ test('what the project declares outside its suite is said, and does not narrow',
   expect(result.report.notes.join()).toContain('e2e/test_far.py');
 });
 
+test("a proxy among a test file's names, as Flask's `request` is, is left alone", async () => {
+  const proxy = lines(
+    'class Proxy:',
+    '    def __getattr__(self, name): raise RuntimeError("no request")',
+    'request = Proxy()',
+    'def test_one(): pass',
+  );
+  const repository = new TestRepository(
+    { ...PYTHON_SHOP, 'tests/test_view.py': proxy },
+    { 'shop.py': SAFE_EDIT },
+  );
+  expect(await repository.verifyAndSummarize()).toEqual(SAFE);
+});
+
 test('a run of no test is never SAFE', async () => {
   const { report } = await python().verify({ testCommand: 'pytest --collect-only' });
   expect([report.reasonCode, report.reason]).toEqual(['narrowed', expect.stringContaining('No test ran')]);

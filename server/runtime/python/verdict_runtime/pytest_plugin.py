@@ -98,13 +98,14 @@ def _describe_selection(config: pytest.Config) -> list[str]:
 
 
 def _is_test_function(name: str, value: object) -> bool:
-    is_fixture = hasattr(value, "_pytestfixturefunction")
-    return name.startswith("test_") and isinstance(value, FunctionType) and not is_fixture
+    """Only the type of other values is read: a proxy, such as Flask's `request`, may raise on any use."""
+    is_function = name.startswith("test_") and type(value) is FunctionType
+    return is_function and not hasattr(value, "_pytestfixturefunction")
 
 
-def _is_test_class(name: str, value: object) -> bool:
+def _is_test_class(name: str, value: Any) -> bool:
     """pytest never collects a class with a constructor, and a base class's tests run in its subclasses."""
-    if not isinstance(value, type) or inspect.isabstract(value) or type.__subclasses__(value):
+    if not issubclass(type(value), type) or inspect.isabstract(value) or type.__subclasses__(value):
         return False
     is_plain_test = name.startswith("Test") and not any(
         "__init__" in vars(base) for base in value.__mro__[:-1]
