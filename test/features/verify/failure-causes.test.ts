@@ -123,9 +123,11 @@ test("a bundler's alias or virtual style sheet is no broken import", async () =>
   const base = {
     ...NODE_SHOP,
     'vite.config.js': "export default { resolve: { alias: { money: './shop.js', './fees': './shop.js' } } };",
+    'jest.config.js': "exports.modulePaths = ['lib'];",
+    'lib/tax.js': '',
   };
   const { report } = await new TestRepository(base, {
-    'main.js': "import 'money';\nimport 'uno.css';\nimport './fees';\n",
+    'main.js': "import 'money';\nimport 'uno.css';\nimport './fees';\nimport 'tax';\n",
   }).verify();
   expect(report.reasonCode).toBe('uncovered');
 });

@@ -150,6 +150,7 @@ export function compareFingerprints(
   if (!first) {
     return hasSameSettings ? undefined : { reason: 'The settings have changed.', isDataOnly: false };
   }
-  const isDataOnly = hasSameSettings && files.length > 0 && files.every(({ kind }) => !isCodeKind(kind));
+  const isDataOnly =
+    hasSameSettings && files.length > 0 && files.every(({ kind }) => kind !== 'neutral' && !isCodeKind(kind));
   return { reason: `${first.path} has changed since it was verified.`, isDataOnly };
 }

@@ -69,6 +69,16 @@ describe('Python', () => {
   test.each<Row>([
     ['an override', BASE + OVERRIDE, ['base a.py:6']],
     [
+      'a wildcard import that is needed',
+      { 'b.py': 'B = 1\n', 'a.py': '«from b import *\n|»def f(): return B\n' },
+      ['unprovable'],
+    ],
+    [
+      'a wildcard import that is spelled out',
+      { 'b.py': 'B = 1\n', 'a.py': 'from b import «*|B»\ndef f(): return B\n' },
+      [],
+    ],
+    [
       'an entry with its function',
       'def a(): pass\n«def b(): pass\n|»T = {\n  1: a,\n«  2: b,\n|»}\n',
       ['base a.py:2'],
@@ -385,6 +395,15 @@ describe('TypeScript', () => {
   const RAN = 'base a.ts:2';
 
   test.each<Row>([
+    [
+      'a re-export of all names, one of which is still imported',
+      {
+        'b.ts': 'export const b = 1;',
+        'index.ts': "«export * from './b';\n|»export {};",
+        'c.ts': "import { b } from './index'; f(b);",
+      },
+      ['base index.ts:1', 'unprovable'],
+    ],
     [
       'a file that a URL still names',
       { 'src/job.ts': '«run();|»', 'src/pool.ts': "new Worker(new URL('./job.ts', import.meta.url));" },

@@ -14,6 +14,7 @@ import {
 } from './removed-names';
 import { createWordPattern, type SourceIndex } from './source-index';
 import { findDanglingInStrings } from './string-references';
+import { findLostWildcardNames, listWildcardModules } from './wildcard-names';
 
 function toDanglingReferences(
   usedBy: string,
@@ -49,9 +50,17 @@ async function findFreeNames(file: string, names: string[], index: SourceIndex):
   });
 }
 
-async function findDanglingInOwnFile(file: AnalyzedFile, index: SourceIndex): Promise<DanglingReference[]> {
+async function findDanglingInOwnFile(
+  file: AnalyzedFile,
+  lost: StatementsByName,
+  index: SourceIndex,
+): Promise<DanglingReference[]> {
   const nested = file.removedDefinitions.filter(({ binding }) => binding?.kind !== 'method');
-  const removed = new Map([...indexByBoundName(nested, 'names'), ...findRemovedNames(file, 'names')]);
+  const removed = new Map([
+    ...(getLanguage(file.path).imports.wildcardBindsNames ? lost : []),
+    ...indexByBoundName(nested, 'names'),
+    ...findRemovedNames(file, 'names'),
+  ]);
   return toDanglingReferences(
     'this file',
     await findFreeNames(file.path, [...removed.keys()], index),
@@ -132,8 +141,12 @@ async function listNamesTakenFrom(
   ];
 }
 
-async function findDanglingInImporters(file: AnalyzedFile, index: SourceIndex): Promise<DanglingReference[]> {
-  const removed = findRemovedNames(file, 'exports');
+async function findDanglingInImporters(
+  file: AnalyzedFile,
+  lost: StatementsByName,
+  index: SourceIndex,
+): Promise<DanglingReference[]> {
+  const removed = new Map([...lost, ...findRemovedNames(file, 'exports')]);
   if (removed.size === 0) return [];
   const dangling: DanglingReference[] = [];
   // The modules that re-export all of the file's names lose them too.
@@ -154,9 +167,7 @@ async function findDanglingInImporters(file: AnalyzedFile, index: SourceIndex): 
       dangling.push(...toDanglingReferences(user, used, removed));
     }
     for (const importer of importers) {
-      const wildcards = (await index.readImportedNames(importer)).filter(({ local }) => local === '*');
-      if (wildcards.some((imported) => index.graph.resolveBinding(imported, importer).includes(module)))
-        modules.add(importer);
+      if ((await listWildcardModules(importer, index)).includes(module)) modules.add(importer);
     }
   }
   return dangling;
@@ -188,9 +199,10 @@ export async function findDanglingReferences(
   const { candidate } = context;
   const references = await findDanglingInStrings(file, context);
   if (file.after) {
+    const lost = await findLostWildcardNames(file, context);
     references.push(
-      ...(await findDanglingInOwnFile(file, candidate)),
-      ...(await findDanglingInImporters(file, candidate)),
+      ...(await findDanglingInOwnFile(file, lost, candidate)),
+      ...(await findDanglingInImporters(file, lost, candidate)),
     );
   }
   const describe = (name: string, usedBy: string): string =>

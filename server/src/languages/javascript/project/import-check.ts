@@ -29,6 +29,8 @@ const HOST_PROVIDED_MODULES = new Set([
 ]);
 const CONFIG_FILE_NAME =
   /^(package\.json|deno\.jsonc?|import[-_]?map\.json|\.babelrc.*|.*\.config\.[\w.]+|[jt]sconfig.*\.json)$/;
+/** With one of these, the project's own files are imported like packages. */
+const SEARCH_PATH_SETTING = /\b(modulePaths|moduleDirectories|NODE_PATH)\b|\bmodules\s*:\s*\[/;
 /** React Native picks one of these files for an import that names no platform. */
 const PLATFORM_FILE = /\.(ios|android|native|web)\.\w+$/;
 /** Route types that a framework generates, and webpack's inline loaders. */
@@ -152,12 +154,15 @@ function isPackageAvailable(
     `['"^]${name.replaceAll('.', '\\.')}['"/$]|['"^]${firstSegment}(/[*(]|['"])|(^|[{,])\\s*${firstSegment}\\s*:`,
     'm',
   );
+  const isNamesake = (file: string): boolean => file.split(/[/.]/).includes(firstSegment);
   return project.paths.some((file) => {
     const isRelevantConfig =
       CONFIG_FILE_NAME.test(path.basename(file)) &&
       (folders.includes(path.dirname(file)) || file.endsWith('package.json'));
+    const text = isRelevantConfig ? (project.readText(file) ?? '') : '';
+    if (SEARCH_PATH_SETTING.test(text) && project.paths.some(isNamesake)) return true;
     return isRelevantConfig
-      ? mention.test(project.readText(file) ?? '')
+      ? mention.test(text)
       : folders.some((folder) => file.startsWith(`${path.join(folder, firstSegment)}/`));
   });
 }
