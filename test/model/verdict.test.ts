@@ -128,7 +128,8 @@ test('SAFE says what ran, and whether it was the whole suite', () => {
     'The whole suite ran all 2 changed statements and stayed green.',
   );
   expect(reason({ statements: { total: 1, covered: 1 } })).toContain('ran the changed statement and');
-  expect(reason({ statements: { total: 0, covered: 0 } })).toContain('ran the changed tests');
+  expect(reason({ statements: { total: 0, covered: 0 } })).toContain('ran with the change');
+  expect(reason({ notCheckedCount: 2 })).toMatch(/ 2 files were not checked.$/);
   expect(reason({ scope: { ...GREEN.scope, scope: 'unknown' } })).toMatch(
     /^The test command.*could not be seen/,
   );

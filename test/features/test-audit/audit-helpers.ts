@@ -32,7 +32,7 @@ export async function auditInMemory(
     };
   });
   const change = buildChange(createDiskTree(createTempFolder()), versions);
-  const files = await classifyChangedFiles(change, []);
+  const files = await classifyChangedFiles(change, { ignore: [], requireProof: [] });
   const audit = async (extent: 'whole' | 'edits') => {
     const { analyzed } = await analyzeChangedFiles(change, files, new AbortController().signal, extent);
     const toTestId = (label: string) => ({

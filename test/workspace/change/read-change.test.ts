@@ -275,7 +275,7 @@ describe('a patch', () => {
   });
 });
 
-test('classifies each changed file as source, test, neutral or unmeasured', async () => {
+test('classifies each changed file by its kind', async () => {
   const KINDS = {
     source: [
       'app/core.py',
@@ -284,7 +284,6 @@ test('classifies each changed file as source, test, neutral or unmeasured', asyn
       'app/testing/client.py',
       'app/changelog.py',
       'web/test/harness.ts',
-      'docs/example.py',
       'ab_test.py',
       'app/api/test/route.js',
     ],
@@ -303,6 +302,7 @@ test('classifies each changed file as source, test, neutral or unmeasured', asyn
       'LICENSE',
       'docs/guide.md',
       'docs/conf.py',
+      'docs/example.py',
       'logo.png',
       '.github/workflows/ci.yml',
       'app/core.pyi',
@@ -311,17 +311,9 @@ test('classifies each changed file as source, test, neutral or unmeasured', asyn
       '.changeset/a.md',
       'generated/a.py',
     ],
-    unmeasured: [
-      'requirements.txt',
-      'package.json',
-      'app/prompt.md',
-      'app/news/feed.yaml',
-      'bin/release',
-      'app/docs/help.md',
-      'app/page.html',
-      'native/a.c',
-      'spec/api.yaml',
-    ],
+    manifest: ['requirements.txt', 'package.json'],
+    data: ['app/prompt.md', 'app/news/feed.yaml', 'app/docs/help.md', 'spec/api.yaml'],
+    unmeasured: ['bin/release', 'app/page.html', 'native/a.c'],
   };
   const files: FileChanges = Object.fromEntries(
     Object.values(KINDS)
@@ -338,7 +330,10 @@ test('classifies each changed file as source, test, neutral or unmeasured', asyn
     ...files,
     'blog/tests.py': 'class A(TestCase):\n    def test_a(self): pass\n',
   });
-  const classified = await classifyChangedFiles(await readFolderChange(repository.root), ['generated']);
+  const classified = await classifyChangedFiles(await readFolderChange(repository.root), {
+    ignore: ['generated'],
+    requireProof: [],
+  });
   const expected = Object.entries(KINDS).flatMap(([kind, paths]) => paths.map((file) => [file, kind]));
   expect(Object.fromEntries(classified.map(({ path: file, kind }) => [file, kind]))).toEqual(
     Object.fromEntries(expected),
