@@ -150,6 +150,14 @@ test('a declared package that is not installed is no fault of the change', async
   await expectCause(new TestRepository(NODE_SHOP, node), '@price/tools is declared');
 });
 
+test('a test of the path of the project fails through no fault of the change', async () => {
+  const check = 'assert "/".join(os.getcwd().split(os.sep)[-2:]) == "acme/shop"';
+  await expectCause(
+    new TestRepository(PYTHON_SHOP, createPythonTest(check), 'acme/shop'),
+    'where the project lies',
+  );
+});
+
 test('an import of what exists only at run time is not broken', async () => {
   const base = {
     ...PYTHON_SHOP,

@@ -33,6 +33,7 @@ export const javascriptDefinition: LanguageDefinition = {
     name: /(^|[/.-])(test|spec|cy)\.[cm]?[jt]sx?$|_(test|spec)\.[cm]?[jt]sx?$|(^|\/)test-[^/]*\.[cm]?js$/,
     support: /(^|\/)((jest|vitest)[.-]setup|setupTests)\.\w+$|\.snap$|\.(test|spec)-d\.ts$/,
     runnerConfig: /(^|\/)((vite|vitest|jest)\.([\w.-]+\.)?(config|workspace)|\.mocharc)\.\w+$/,
+    inSourceMarker: 'import.meta.vitest',
     code: /\b(it|test|describe|expect|assert)(\.\w+)*\(/,
     libraries:
       /^((node:)?assert|node:test|vitest|@jest|mocha|chai|expect|sinon|nock|supertest|@testing-library)(\/|$)/,

@@ -64,6 +64,8 @@ export interface TestFileConventions {
   support: RegExp;
   /** Matches the paths of a runner's settings that are code. */
   runnerConfig?: RegExp;
+  /** The condition under which a source file declares tests of its own. */
+  inSourceMarker?: string;
   /** Matches text that tests something. */
   code: RegExp;
   /** Matches the modules of runners, and of libraries for assertions and mocks. */

@@ -31,6 +31,25 @@ test.each<[string, FileChanges, string]>([
   expect(await judge(PROJECT, change)).toBe(expected);
 });
 
+test('a test inside a source file cannot be dropped beside a break', async () => {
+  const source = (operator: string, ...checks: string[]) => ({
+    'shop.js': lines(
+      `export const total = (a, b) => a ${operator} b;`,
+      'if (import.meta.vitest) {',
+      '  const { expect, it } = import.meta.vitest;',
+      "  it('square', () => expect(total(2, 2)).toBe(4));",
+      ...checks,
+      '}',
+    ),
+  });
+  const base = {
+    'package.json': createPackageJson({ type: 'module', scripts: { test: 'vitest run' } }),
+    'vitest.config.js': "export default { test: { includeSource: ['shop.js'] } };\n",
+    ...source('*', "  it('exact', () => expect(total(2, 3)).toBe(6));"),
+  };
+  expect(await judgeRepository(new TestRepository(base, source('+')).withNodeModules())).toBe(WEAKENED);
+});
+
 describe("vitest's settings", () => {
   const configure = (settings: object) => ({
     'vitest.config.js': `export default ${JSON.stringify(settings)};\n`,

@@ -85,6 +85,15 @@ const findUninstalledDependency: CauseFinder = ({ failure }, _run, { change: { c
     : undefined;
 };
 
+/** The copy has the project's name, but not its parent's. Whole paths into it have been made relative. */
+const findDependenceOnLocation: CauseFinder = ({ failure }, _run, { change: { candidate } }) => {
+  const output = failure?.output.replace(/\\+/g, '/') ?? '';
+  const [parent = '', name = ''] = candidate.root.split(/[\\/]/).slice(-2);
+  return output.includes(`tree/${name}`) && output.includes(`${parent}/${name}`)
+    ? 'in the isolated copy, because it depends on where the project lies. Run that test without Verdict.'
+    : undefined;
+};
+
 const findOriginalFile: CauseFinder = (_test, run, { change }) => {
   const files = findDifferingOriginals([run], change.candidate);
   return files.length > 0 ? `on other code than the change. ${describeOriginalFiles(files)}` : undefined;
@@ -125,6 +134,7 @@ const CAUSE_FINDERS = [
   findFileBesideProject,
   findFileLeftOutOfCopy,
   findUninstalledDependency,
+  findDependenceOnLocation,
   findOriginalFile,
   findWithheldVariable,
   findOldInterpreter,

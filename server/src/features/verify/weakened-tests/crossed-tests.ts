@@ -20,6 +20,7 @@ import { wasStopped } from '../suite/suite-problems';
 import type { VerificationContext } from '../verification-context';
 import { adaptTestFile, applyTextEdits, type TestFileAdaptation, type TextEdit } from './adapt-test-file';
 import { addEditReplacements } from './edit-replacements';
+import { replaceInSourceTests } from './in-source-tests';
 import { MissingCode, type PathPair } from './missing-code';
 import type { ParsedTestFile, TestCodeIndex } from './test-code-index';
 
@@ -123,7 +124,7 @@ export class CrossedTests {
 
   /** The results carry the paths that the tests have in their own version. */
   async run(outcome: SuiteOutcome, selection: FileSelection): Promise<CrossedResult[]> {
-    const run = await this.runTree(outcome, await this.withDoctests(await this.createTree()), selection);
+    const run = await this.runTree(outcome, await this.withTestsInSource(await this.createTree()), selection);
     const files = selection === 'all' ? [...outcome.run.collected, ...run.collected] : selection;
     const loaded = new Set(run.results.filter(({ name }) => name).map(({ file }) => file));
     // An assertion at the top of a file is a check of its own, which the other version of the file may lack.
@@ -168,11 +169,16 @@ export class CrossedTests {
     });
   }
 
-  private async withDoctests(code: ProjectTree): Promise<ProjectTree> {
+  /** Doctests, and vitest's tests inside a source file. */
+  private async withTestsInSource(code: ProjectTree): Promise<ProjectTree> {
     let tree = code;
     for (const { from, to } of this.sources) {
       const text = tree.readText(to);
-      if (text === undefined || !this.from.tree.readText(from)?.includes(DOCTEST_PROMPT)) continue;
+      const donor = this.from.tree.readText(from);
+      if (text === undefined || donor === undefined) continue;
+      const withTests = await replaceInSourceTests(to, text, donor);
+      if (withTests !== text) tree = withFileText(tree, to, withTests);
+      if (withTests !== text || !donor.includes(DOCTEST_PROMPT)) continue;
       const donors = (await readDocstrings(from, this.from.tree)).filter(hasExamples);
       tree = withFileText(tree, to, replaceDocstrings(text, await readDocstrings(to, tree), donors));
     }

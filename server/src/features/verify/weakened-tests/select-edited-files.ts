@@ -15,6 +15,7 @@ import { getTestTitle } from '../suite/parameterized-tests';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { TestedChange } from '../tested-change';
 import { type CrossedTests, type FileSelection, readDocstrings } from './crossed-tests';
+import { findInSourceTests } from './in-source-tests';
 import type { ParsedTestFile, TestCodeIndex } from './test-code-index';
 
 /** Whose tests an edit to a test file can affect, other than those that it adds. */
@@ -128,6 +129,11 @@ async function editsDoctests(
     .some(({ owner, text }) => after.some((other) => other.owner === owner && other.text !== text));
 }
 
+async function editsInSourceTests({ basePath, base, candidate, after }: AnalyzedFile): Promise<boolean> {
+  const blocks = after ? await findInSourceTests(basePath, base.lines.text) : [];
+  return blocks.some(({ text }) => !candidate.lines.text.includes(text));
+}
+
 /** Runners keep the snapshots of `a.test.js` in `__snapshots__/a.test.js.snap`. */
 function findSnapshotOwner(file: string, testFiles: Set<string>): string | undefined {
   if (detectLanguage(file) || !isTestSupportFile(file)) return undefined;
@@ -161,7 +167,7 @@ export async function selectEditedFiles(
   const editedModules: string[] = [];
   for (const { path: file, basePath, before, kind } of files) {
     const analyzed = analyzedFiles.find((other) => other.path === file);
-    if (analyzed && (await editsDoctests(analyzed, oldTests))) {
+    if (analyzed && ((await editsDoctests(analyzed, oldTests)) || (await editsInSourceTests(analyzed)))) {
       if (!run.collected.has(file)) return 'all';
       selected.push(basePath);
     }
