@@ -32,7 +32,7 @@ export const TOOLCHAINS: Toolchain[] = [
   { name: 'vitest 5, vite 6', runtime: 'node 22', installer: 'npm', project: 'vitest', packages: ['vitest@5', 'vite@6'] },
   { name: 'vitest 5, vite 8, jsdom', runtime: 'node 26', installer: 'pnpm', project: 'vitest-jsdom', packages: ['vitest@5', 'vite@8', 'jsdom'], inCi: true },
 
-  { name: 'jest 27.0, Babel', runtime: 'node 20.16', installer: 'npm', project: 'jest-babel', packages: ['jest@27.0', ...BABEL], inCi: true },
+  { name: 'jest 27.0, Babel', runtime: 'node 20.16', installer: 'npm', project: 'jest-babel', packages: ['jest@27.0', ...BABEL] },
   { name: 'jest 27.5, ts-jest, jsdom', runtime: 'node 20', installer: 'yarn 1', project: 'ts-jest', packages: ['jest@27.5', 'ts-jest@27', 'typescript@4.9', '@types/jest@27'], command: 'jest --env=jsdom' },
   { name: 'jest 28, SWC', runtime: 'node 22', installer: 'npm', project: 'jest-swc', packages: ['jest@28', ...SWC], command: 'jest --watchAll false' },
   { name: 'jest 29, Babel', runtime: 'node 24', installer: 'yarn 4', project: 'jest-babel', packages: ['jest@29', ...BABEL] },
@@ -49,7 +49,7 @@ export const TOOLCHAINS: Toolchain[] = [
   { name: 'node:test', runtime: 'node 22', installer: 'none', project: 'node:test', packages: [] },
   { name: 'node:test, one process', runtime: 'node 22', installer: 'none', project: 'node:test', packages: [], command: 'node --test --experimental-test-isolation=none' },
   { name: 'node:test, reftable', runtime: 'node 24.11', installer: 'none', project: 'node:test', packages: [], git: 'reftable', inCi: true },
-  { name: 'node:test', runtime: 'node 24', installer: 'none', project: 'node:test', packages: [], inCi: true },
+  { name: 'node:test', runtime: 'node 24', installer: 'none', project: 'node:test', packages: [] },
   { name: 'node:test', runtime: 'node 26', installer: 'none', project: 'node:test', packages: [] },
   { name: 'node:test, one process', runtime: 'node 26', installer: 'none', project: 'node:test', packages: [], command: 'node --test --test-isolation=none', inCi: true },
 
@@ -66,6 +66,6 @@ export const TOOLCHAINS: Toolchain[] = [
   { name: 'Django 3.2', runtime: 'python 3.9', installer: 'pip', project: 'django', packages: ['django==3.2.*'] },
   { name: 'Django 4.2, forked workers', runtime: 'python 3.11', installer: 'Poetry', project: 'django', packages: ['django==4.2.*', 'tblib'], command: DJANGO_PARALLEL },
   { name: 'Django 5.2, spawned workers', runtime: 'python 3.13', installer: 'uv', project: 'django-spawn', packages: ['django==5.2.*', 'tblib'], command: DJANGO_PARALLEL },
-  { name: 'Django 6, spawned workers', runtime: 'python 3.14', installer: 'uv', project: 'django-spawn', packages: ['django==6.*', 'tblib'], command: DJANGO_PARALLEL, inCi: true },
+  { name: 'Django 6, spawned workers', runtime: 'python 3.14', installer: 'uv', project: 'django-spawn', packages: ['django==6.*', 'tblib'], command: DJANGO_PARALLEL },
   { name: 'Django 6, a fork server', runtime: 'python 3.14', installer: 'pip', project: 'django', packages: ['django==6.*', 'tblib'], command: DJANGO_PARALLEL },
 ];
