@@ -22,7 +22,8 @@ const NOT_INSTALLED = createRun([], { exitCode: 127 });
 
 /** Also checks that exactly the given runs are made. */
 async function diagnose(candidateRuns: TestRun[], baseRuns: TestRun[]) {
-  const toTree = (runs: TestRun[]) => Object.assign([...runs], { readText: () => undefined });
+  const toTree = (runs: TestRun[]) =>
+    Object.assign([...runs], { root: '/acme/shop', readText: () => undefined });
   const change = { candidate: toTree(candidateRuns), base: toTree(baseRuns), files: [] };
   const executor = {
     settings: { timeoutMs: TIMEOUT_MS, withheld: [] },
