@@ -8,6 +8,7 @@ import {
   configure,
   diagnostics,
   eventually,
+  popUps,
   takeOnlyPopUp,
   read,
   replace,
@@ -97,7 +98,11 @@ export const SET_UP: Steps = {
     write('schema.sql', 'create table parcel;\n');
     await verify();
     await expectReport(/"ignore": \["\/schema.sql"\]/);
-    await commands.executeCommand('verdict.fixObstacle');
+    // The fix is offered once the run has ended.
+    await eventually(async () => {
+      await commands.executeCommand('verdict.fixObstacle');
+      assert.ok(popUps.length > 0);
+    });
     await takeOnlyPopUp(/applies once you commit/);
     assert.deepEqual(JSON.parse(read('verdict.json')), { notInSuite: [], ignore: ['/schema.sql'] });
     fs.rmSync(toUri('schema.sql').fsPath);
