@@ -118,6 +118,12 @@ export function listFailures(run: TestRun): TestResult[] {
   return uniqueTests(run.results.filter(({ outcome }) => outcome === 'failed'));
 }
 
+/** The file accesses of the tests that passed, and those outside any test. */
+export function listPassingAccesses({ fileAccesses, results }: TestRun): TestRun['fileAccesses'] {
+  const notPassed = new Set(results.filter(({ outcome }) => outcome !== 'passed').map(testKey));
+  return fileAccesses.filter(({ test }) => !test || !notPassed.has(testKey(test)));
+}
+
 export function uniqueTests<T extends TestId>(tests: T[]): T[] {
   return [...new Map(tests.map((test) => [testKey(test), test])).values()];
 }

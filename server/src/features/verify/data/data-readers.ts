@@ -1,17 +1,15 @@
 // Presents the tests that read a data file as the tests that hit a probe, so that its mutants run like any others.
 import type { Mutant } from '../../../model/mutant';
-import { testKey, uniqueTests } from '../../../model/run';
+import { listPassingAccesses, uniqueTests } from '../../../model/run';
 import type { TestId } from '../../../model/test';
 import type { LocatedMutant } from '../../mutation/mutant-site';
 import type { SuiteOutcome } from '../suite/run-suite';
 
 /** The passing tests that read the file, with `undefined` for a read during an import or in a fixture. */
 function listReaders(file: string, { run }: SuiteOutcome): (TestId | undefined)[] {
-  const notPassed = new Set(run.results.filter(({ outcome }) => outcome !== 'passed').map(testKey));
-  return run.fileAccesses
+  return listPassingAccesses(run)
     .filter((access) => access.file === file && access.place === 'copy')
-    .map(({ test }) => test)
-    .filter((test) => !test || !notPassed.has(testKey(test)));
+    .map(({ test }) => test);
 }
 
 export class DataReaders {

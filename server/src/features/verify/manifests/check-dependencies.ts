@@ -3,6 +3,7 @@ import path from 'node:path/posix';
 import type { InstalledPackage, ManifestContext } from '../../../execution/packages/package-manager';
 import { PACKAGE_MANAGERS } from '../../../execution/packages/registry';
 import { formatCommand } from '../../../execution/process/format-command';
+import { groupBy } from '../../../model/group-by';
 import type { Dependency, ManifestDiff } from '../../../model/manifest-diff';
 import { isInsideFolder } from '../../../model/project-files';
 import type { UnknownReason } from '../../../model/setup-problem';
@@ -23,13 +24,12 @@ class ManifestCheck {
   ) {}
 
   async listUnknownReasons(): Promise<UnknownReason[]> {
-    const { changed } = this.diff;
-    const withFit = (fit: boolean | undefined): Dependency[] =>
-      changed.filter((each) => this.isInstalled(each) === fit);
+    const byInstalled = groupBy(this.diff.changed, (dependency) => this.isInstalled(dependency));
+    const installed = byInstalled.get(true) ?? [];
     return [
-      ...this.describeNotInstalled(withFit(false)),
-      ...this.describeNotComparable(withFit(undefined)),
-      ...(await this.describeNotLoaded(withFit(true).filter(({ role }) => role === 'runtime'))),
+      ...this.describeNotInstalled(byInstalled.get(false) ?? []),
+      ...this.describeNotComparable(byInstalled.get(undefined) ?? []),
+      ...(await this.describeNotLoaded(installed.filter(({ role }) => role === 'runtime'))),
       ...(await this.describeStillUsed()),
     ];
   }

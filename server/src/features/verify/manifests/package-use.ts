@@ -2,7 +2,7 @@
 import { PACKAGE_MANAGERS } from '../../../execution/packages/registry';
 import { detectLanguage } from '../../../languages/detect-language';
 import type { ProjectTree } from '../../../model/change';
-import { testKey, type TestRun } from '../../../model/run';
+import { listPassingAccesses, type TestRun } from '../../../model/run';
 import type { LanguageId } from '../../../model/test';
 import { isToolingCode, looksLikeTest } from '../../../workspace/files/path-patterns';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
@@ -16,10 +16,7 @@ export class PackageUse {
     runs: TestRun[],
   ) {
     this.graph = new ImportGraph(tree);
-    this.accesses = runs.flatMap(({ fileAccesses, results }) => {
-      const notPassed = new Set(results.filter(({ outcome }) => outcome !== 'passed').map(testKey));
-      return fileAccesses.filter(({ test }) => !test || !notPassed.has(testKey(test)));
-    });
+    this.accesses = runs.flatMap(listPassingAccesses);
   }
 
   /** What a runner loads for itself does not count. */
