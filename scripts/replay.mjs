@@ -1,11 +1,17 @@
-// `npm run bench:replay -- REPOSITORY COUNT [--config FILE] [--reports FOLDER] [--against CLI]`: verifies a repository's
-// latest source-changing commits, each against its parent, beside one plain run of its suite, and beside another build of
-// Verdict if one is given. It works in a clone, and borrows the repository's .venv and node_modules.
+// `npm run bench:replay -- REPOSITORY COUNT [OPTIONS]`: verifies a repository's latest source-changing commits, each
+// against its parent and beside one plain run of its suite. It works in a clone. docs/benchmarks.md lists the options.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { checkOut, createClone, getSuiteOptions, listSourceCommits } from './bench/repository.mjs';
-import { CLI, median, createScratchFolder, runTimed, USER_CWD } from './measuring.mjs';
+import {
+  checkOut,
+  createEmptyClone,
+  createClone,
+  getSuiteOptions,
+  listConsecutiveCommits,
+  listSourceCommits,
+} from './bench/repository.mjs';
+import { CLI, git, median, createScratchFolder, runTimed, USER_CWD } from './measuring.mjs';
 import { fail } from './tools.mjs';
 
 /** @typedef {import('../server/src/model/results/report').Report} Report */
@@ -13,15 +19,39 @@ import { fail } from './tools.mjs';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { config: { type: 'string' }, reports: { type: 'string' }, against: { type: 'string' } },
+  options: {
+    config: { type: 'string' },
+    reports: { type: 'string' },
+    against: { type: 'string' },
+    consecutive: { type: 'boolean' },
+    install: { type: 'string' },
+  },
 });
 const commitCount = Number(positionals[1]);
 if (!positionals[0] || !(commitCount > 0)) {
-  fail('Usage: npm run bench:replay -- REPOSITORY COUNT [--config FILE] [--reports FOLDER] [--against CLI]');
+  fail(
+    'Usage: npm run bench:replay -- REPOSITORY COUNT [--consecutive] [--install CMD] [--config FILE] [--reports FOLDER] [--against CLI]',
+  );
 }
 const origin = path.resolve(USER_CWD, positionals[0]);
 const scratchFolder = createScratchFolder();
-const clone = createClone(origin);
+const clone = flags.install ? createEmptyClone(origin) : createClone(origin);
+const MANIFEST =
+  /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements.*|[^/]*[.-]lock(\.\w+)?)$/m;
+let isInstalled = false;
+
+/**
+ * Installs what the commit asks for, as its author would have.
+ * @param {string} command
+ */
+function installDependencies(command) {
+  if (isInstalled && !MANIFEST.test(git(clone, 'diff', '--cached', '--name-only'))) return;
+  const { status, stderr } = runTimed(command, [], { cwd: clone, shell: true });
+  if (status !== 0) console.log(`The installation failed:\n${stderr}`);
+  isInstalled = status === 0;
+  // An installer may rewrite the lock file.
+  git(clone, 'checkout', '--quiet', '--', '.');
+}
 
 /** @type {number[]} */
 const ratiosToOtherBuild = [];
@@ -56,6 +86,7 @@ function verifyWithBothBuilds(other) {
 function replay(title) {
   const [commit = ''] = title.split(' ');
   checkOut(clone, commit, flags.config && path.resolve(USER_CWD, flags.config));
+  if (flags.install) installDependencies(flags.install);
   const { status, stdout, stderr, seconds } = flags.against
     ? verifyWithBothBuilds(path.resolve(USER_CWD, flags.against))
     : verifyClone(CLI);
@@ -117,4 +148,6 @@ function printSummary(results) {
 }
 
 if (flags.reports) fs.mkdirSync(path.resolve(USER_CWD, flags.reports), { recursive: true });
-printSummary(listSourceCommits(origin, commitCount).map(replay));
+printSummary(
+  (flags.consecutive ? listConsecutiveCommits : listSourceCommits)(origin, commitCount).map(replay),
+);

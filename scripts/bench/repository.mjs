@@ -36,12 +36,33 @@ export function listSourceCommits(origin, count) {
 }
 
 /**
+ * The latest commits of the main line, whatever they change, in the same form.
+ * @param {string} origin
+ * @param {number} count
+ */
+export function listConsecutiveCommits(origin, count) {
+  return git(origin, 'log', '--first-parent', '--reverse', `--max-count=${count}`, '--format=%h %s')
+    .trim()
+    .split('\n');
+}
+
+/**
+ * A clone at HEAD, with nothing installed.
+ * @param {string} origin
+ */
+export function createEmptyClone(origin) {
+  const clone = path.join(createScratchFolder(), path.basename(origin));
+  git(origin, 'clone', '--quiet', '--shared', origin, clone);
+  fs.appendFileSync(path.join(clone, '.git/info/exclude'), '.venv\nnode_modules\n');
+  return clone;
+}
+
+/**
  * A clone at HEAD. It borrows the repository's .venv and node_modules, and copies its ignored source files.
  * @param {string} origin
  */
 export function createClone(origin) {
-  const clone = path.join(createScratchFolder(), path.basename(origin));
-  git(origin, 'clone', '--quiet', '--shared', origin, clone);
+  const clone = createEmptyClone(origin);
   const ignored = git(origin, 'ls-files', '--others', '--ignored', '--exclude-standard', '--directory').split(
     '\n',
   );

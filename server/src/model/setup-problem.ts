@@ -47,12 +47,12 @@ const ADDITION_TITLES: Record<SettingAddition['key'], string> = {
   knownFailures: 'Declare as Known Failures',
 };
 
-export function createAdditionFix(key: SettingAddition['key'], values: string[]): SetupFix {
+export function createAdditionFix(key: SettingAddition['key'], values: string[], folder = '.'): SetupFix {
   const template = `${JSON.stringify({ [key]: values }, undefined, 2)}\n`;
   return {
     kind: 'edit',
     title: ADDITION_TITLES[key],
-    file: 'verdict.json',
+    file: folder === '.' ? 'verdict.json' : `${folder}/verdict.json`,
     template,
     addition: { key, values },
   };
@@ -64,6 +64,8 @@ export const toGlob = (file: string): string =>
 
 export const createIgnoreFix = (files: string[]): SetupFix => createAdditionFix('ignore', files.map(toGlob));
 
+export const TEST_COMMAND_REMEDY =
+  'Give the command with --test-cmd, or add `"testCommand": "COMMAND"` to verdict.json.';
 export const SET_TEST_COMMAND_FIX = createSettingFix('verdict.testCommand', 'Set the Test Command');
 export const SET_PYTHON_FIX = createSettingFix('verdict.python', 'Choose Python');
 

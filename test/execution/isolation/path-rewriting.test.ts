@@ -38,6 +38,7 @@ test.each([
   ['win32', [String.raw`C:\Jo's $app\python.exe`, '-m'], String.raw`& 'C:\Jo''s $app\python.exe' -m`],
   ['win32', ['uv', String.raw`C:\my app\python.exe`], String.raw`uv 'C:\my app\python.exe'`],
   ['darwin', ['/my app/python', '-m'], "'/my app/python' -m"],
+  ['linux', ['pip', 'install', 'flask>=3,<4'], "pip install 'flask>=3,<4'"],
 ] as const)('a command is quoted for pasting on %s: %j', (platform, argv, command) => {
   expect(formatCommand([...argv], platform)).toBe(command);
 });

@@ -30,10 +30,8 @@ def watch() -> None:
     def run_watched(self: unittest.TextTestRunner, test: Any) -> Any:
         if run_context.is_inside_test():
             return original(self, test)
-        if "pick" in run_context.plan and _can_run_alone(test):
-            test = unittest.TestSuite(
-                case for case in _list_cases(test) if run_context.is_selected(_identify(case))
-            )
+        if {"only", "pick"} & run_context.plan.keys() and _can_run_alone(test):
+            test = unittest.TestSuite(case for case in _list_cases(test) if _is_wanted(_identify(case)))
         _report_plan(list(_list_cases(test)))
         os.environ[WATCHED_VARIABLE] = "1"
         if run_context.plan["testsOnly"]:
@@ -95,6 +93,12 @@ def _report_totals(result: unittest.TestResult, started: set[str]) -> None:
     run_context.emit(
         "totals", runner="unittest", passed=max(result.testsRun - not_passed - failed, 0), failed=failed
     )
+
+
+def _is_wanted(test: dict[str, object]) -> bool:
+    """A test without a name stands for a file that failed to load, and so for each of its tests."""
+    is_in_file = test["file"] in run_context.plan.get("only", [test["file"]])
+    return is_in_file and (not test["name"] or run_context.is_selected(test))
 
 
 def _can_run_alone(suite: Any) -> bool:

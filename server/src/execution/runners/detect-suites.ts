@@ -1,9 +1,14 @@
 // Decides which commands to run for a change, and names the suites that are left out.
-import { LANGUAGES } from '../../languages/registry';
+import { getLanguage, LANGUAGES } from '../../languages/registry';
 import { groupBy } from '../../model/group-by';
 import type { Change, ClassifiedFile } from '../../model/change';
 import type { Suite, SuiteProject } from '../../model/run';
-import { type SetupProblem, SET_TEST_COMMAND_FIX } from '../../model/setup-problem';
+import {
+  createIgnoreFix,
+  type SetupProblem,
+  SET_TEST_COMMAND_FIX,
+  TEST_COMMAND_REMEDY,
+} from '../../model/setup-problem';
 import { formatList } from '../../model/strings';
 import { isAuxiliaryPath } from '../../workspace/files/path-patterns';
 import type { ProjectConfig } from '../../workspace/settings/config';
@@ -17,17 +22,26 @@ export interface SuiteDetection {
   suites: Suite[];
   /** Why part of the change has no suite that can start. */
   problems: SetupProblem[];
+  /** The changed files of code that have no suite in their language, though the change has other suites. */
+  filesWithoutSuite: string[];
   /** The files that the suites are expected to collect. */
   testFiles: string[];
   /** The suites that are not run, and why. */
   notes: string[];
 }
 
-function describeMissingRunner(files: string[]): SetupProblem {
-  const text = `No test runner was found${files.length > 0 ? ` for ${formatList(files)}` : ''}.`;
+const NO_RUNNER: SetupProblem = {
+  text: `No test runner was found. ${TEST_COMMAND_REMEDY}`,
+  fix: SET_TEST_COMMAND_FIX,
+};
+
+/** Such as the scripts that a Django application sends to the browser. */
+export function describeFilesWithoutSuite(files: string[]): SetupProblem {
+  const languages = formatList(files.map((file) => getLanguage(file).displayNames[0] ?? ''));
+  const it = files.length === 1 ? 'it' : 'them';
   return {
-    text: `${text} Give the command with --test-cmd or \`testCommand\` in verdict.json.`,
-    fix: SET_TEST_COMMAND_FIX,
+    text: `No ${languages} tests were found for ${formatList(files)}. Add some, or review ${it} by hand. Code that is not meant to have tests can be listed in \`ignore\` in verdict.json.`,
+    fix: createIgnoreFix(files),
   };
 }
 
@@ -149,7 +163,7 @@ export async function detectSuites(
       .map(({ detected }) => detected?.problem ?? detected?.suspectedProblem)
       .find(Boolean);
     const suite = { folder: config.commandFolder, command: testCommand, projects, python, suspectedProblem };
-    return { suites: [suite], problems: [], testFiles, notes };
+    return { suites: [suite], problems: [], filesWithoutSuite: [], testFiles, notes };
   }
 
   const suites: DetectedSuite[] = [];
@@ -175,7 +189,6 @@ export async function detectSuites(
       isOptional: members.every(isExample),
     });
   }
-  if (found.length === 0) problems.push(describeMissingRunner([]));
-  else if (filesWithoutSuite.length > 0) problems.push(describeMissingRunner(filesWithoutSuite));
-  return { suites, problems, testFiles, notes };
+  if (found.length === 0) return { suites, problems: [NO_RUNNER], filesWithoutSuite: [], testFiles, notes };
+  return { suites, problems, filesWithoutSuite, testFiles, notes };
 }

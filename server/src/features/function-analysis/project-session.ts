@@ -8,7 +8,7 @@ import type { Suite } from '../../model/run';
 import type { TaskContext, ConfigOverrides } from '../../model/verification';
 import { type ProjectConfig, readConfig } from '../../workspace/settings/config';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
-import { detectSuites } from '../../execution/runners/detect-suites';
+import { describeFilesWithoutSuite, detectSuites } from '../../execution/runners/detect-suites';
 import { TestExecutor } from '../../execution/test-executor';
 import { readProjectSnapshot, IsolatedCopy } from '../../execution/isolation/isolated-copy';
 import { explainDiskErrors } from '../verify/disk-errors';
@@ -55,8 +55,9 @@ async function runProjectSession<T>(
     const suite = suites.find(({ projects }) =>
       projects.some(({ language }) => language === detectLanguage(path)),
     );
-    if (!suite) throw new InputError(problems.map(({ text }) => text).join(' '), problems[0]?.fix);
-    return suite;
+    if (suite) return suite;
+    const { text, fix } = problems[0] ?? describeFilesWithoutSuite([path]);
+    throw new InputError(text, fix);
   };
   const settings = { timeoutMs: config.timeout * 1000, withheld: [], sourceFiles: files, log };
   const snapshot = await readProjectSnapshot(location.root, location.git, signal);

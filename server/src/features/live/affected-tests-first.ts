@@ -18,7 +18,7 @@ import { measureWithMigrations } from '../verify/migrations/migration-coverage';
 import { createFailureFindings } from '../verify/suite/failure-findings';
 import { planStatementMutants } from '../verify/mutants/mutation-step';
 import type { VerifyHooks, PipelineRun } from '../verify/pipeline-run';
-import { summarizeSuite } from '../verify/run-test-steps';
+import { summarizeSuite } from '../verify/tests-check';
 import type { VerificationInput } from '../verify/verification-input';
 import { findTestEdits } from '../verify/suite/test-edits';
 import type { SuiteOutcome } from '../verify/suite/run-suite';

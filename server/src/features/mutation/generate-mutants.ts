@@ -52,7 +52,7 @@ export async function generateMutants(
   const spans = parts.map(({ span }) => span);
   const mutations = await querySyntax(path, lines.text, ({ mutation }, root) => [
     ...(mutation?.findMutations(root, spans, skipCalls) ?? []),
-    ...((dropsArgument && mutation?.findMutations(root, spans, skipCalls, true)) ?? []),
+    ...((dropsArgument && mutation?.findDroppedArguments(root, spans, skipCalls)) ?? []),
   ]);
   const statementKeys = assignStatementKeys(statements, path);
   const groups = new Map<MutationTarget, Mutant[]>(targets.map((target) => [target, []]));

@@ -10,7 +10,7 @@ import type { TaskContext, VerifyRequest } from '../../model/verification';
 import { requireGitRepository } from '../../workspace/change/read-change';
 import { hasTestName, isAuxiliaryPath } from '../../workspace/files/path-patterns';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
-import { detectSuites } from '../../execution/runners/detect-suites';
+import { describeFilesWithoutSuite, detectSuites } from '../../execution/runners/detect-suites';
 import { TestExecutor } from '../../execution/test-executor';
 import { readProjectSnapshot, IsolatedCopy } from '../../execution/isolation/isolated-copy';
 import { createNarrowedSuiteProblem } from './setup-fixes';
@@ -105,7 +105,13 @@ export async function runDoctor(request: VerifyRequest, task: TaskContext): Prom
     const { change, config } = input;
     const interpreters = new InterpreterFinder(git.root, config, signal);
     const files = simulateProjectWideChange(input);
-    const { suites, problems, testFiles } = await detectSuites(change, files, config, interpreters);
+    const { suites, problems, filesWithoutSuite, testFiles } = await detectSuites(
+      change,
+      files,
+      config,
+      interpreters,
+    );
+    if (filesWithoutSuite.length > 0) problems.push(describeFilesWithoutSuite(filesWithoutSuite));
     checks.push(...problems.map((problem) => ({ name: 'runner', passed: false, ...problem })));
     for (const suite of suites) {
       const python = suite.python && (await interpreters.findInterpreter(suite.folder));

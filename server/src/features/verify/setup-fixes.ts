@@ -4,7 +4,7 @@ import { createAdditionFix, type SettingAddition, type SetupProblem } from '../.
 import { describeNarrowedSuite } from '../../model/verdict';
 import type { VerificationSnapshot } from './verification-snapshot';
 
-type Facts = Pick<VerificationSnapshot, 'facts' | 'fixable'>;
+type Facts = Pick<VerificationSnapshot, 'facts' | 'fixable' | 'configFolder'>;
 
 /** `leftOut` are the entries for `notInSuite` that would declare what did not run. */
 export function createNarrowedSuiteProblem(signals: string[], leftOut: string[]): SetupProblem {
@@ -16,12 +16,21 @@ function listProblems({ facts, fixable }: Facts): SetupProblem[] {
   return [...facts.suiteFaults.flatMap(({ text, fix }) => (fix ? { text, fix } : [])), ...fixable];
 }
 
+/** An entry of verdict.json is relative to that file. A glob without a slash would match at any depth. */
+function makeRelative(key: SettingAddition['key'], value: string, folder = '.'): string {
+  if (!value.startsWith(`${folder}/`)) return value;
+  const relative = value.slice(folder.length + 1);
+  return key === 'knownFailures' || relative.includes('/') ? relative : `/${relative}`;
+}
+
 /** One for each setting. */
 export function listSettingAdditions(snapshot: Facts): SettingAddition[] {
   const additions = listProblems(snapshot).flatMap(({ fix }) => (fix.kind === 'edit' && fix.addition) || []);
   return [...groupBy(additions, ({ key }) => key)].map(([key, group]) => ({
     key,
-    values: [...new Set(group.flatMap(({ values }) => values))],
+    values: [...new Set(group.flatMap(({ values }) => values))].map((value) =>
+      makeRelative(key, value, snapshot.configFolder),
+    ),
   }));
 }
 
@@ -30,5 +39,7 @@ export function findSetupProblem(snapshot: Facts): SetupProblem | undefined {
   const [first] = listProblems(snapshot);
   const key = first?.fix.kind === 'edit' ? first.fix.addition?.key : undefined;
   const addition = listSettingAdditions(snapshot).find((each) => each.key === key);
-  return first && addition ? { ...first, fix: createAdditionFix(addition.key, addition.values) } : first;
+  return first && addition
+    ? { ...first, fix: createAdditionFix(addition.key, addition.values, snapshot.configFolder) }
+    : first;
 }

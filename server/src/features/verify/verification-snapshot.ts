@@ -18,6 +18,8 @@ export interface VerificationSnapshot {
   files: Pick<ClassifiedFile, 'path' | 'kind' | 'notChecked'>[];
   /** The reasons besides the suites' problems that have a fix. */
   fixable: SetupProblem[];
+  /** The folder of the verdict.json that such a fix edits. The root, unless given. */
+  configFolder?: string;
   /** The results of the checks, under the key that they have in the report. */
   gates: Report['gates'];
   suites: SuiteSummary[];
@@ -45,11 +47,25 @@ export interface FinalSnapshot extends Omit<
 }
 
 export function finalizeSnapshot(snapshot: VerificationSnapshot): FinalSnapshot {
-  const { facts, files, fixable, gates, suites, evidence, witness, inert, mutation, project } = snapshot;
+  const { facts, files, fixable, configFolder, gates, suites, evidence, witness, inert, mutation, project } =
+    snapshot;
   const state = mutation && applyFlags(mutation.flags, mutation.state);
   const notes = [...snapshot.notes, ...(state ? listFlagNotes(mutation.flags, state, project) : [])];
   const audit = withoutAdviceOnCheckedFiles(snapshot.audit, state?.tested ?? []);
-  return { facts, files, fixable, gates, suites, notes, evidence, mutation: state, witness, audit, inert };
+  return {
+    facts,
+    files,
+    fixable,
+    configFolder,
+    gates,
+    suites,
+    notes,
+    evidence,
+    mutation: state,
+    witness,
+    audit,
+    inert,
+  };
 }
 
 /** Adds a flag that was written after the run began. */

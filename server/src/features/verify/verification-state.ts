@@ -29,6 +29,8 @@ export class VerificationState {
   /** The tests that `notInSuite` could declare. */
   leftOutOfSuite: string[] = [];
   suites: SuiteSummary[] = [];
+  /** The changed files that need a test, and have no suite in their language. */
+  filesWithoutSuite: string[] = [];
   suiteProblems: VerdictInput['suiteFaults'] = [];
   coverage: ChangeCoverage = { files: [], findings: [], covered: [], unknownReasons: [] };
   scope: TestScope = { scope: 'unknown', source: 'none', signals: [] };
@@ -48,6 +50,7 @@ export class VerificationState {
     /** Undefined unless mutants were requested. */
     private readonly flags: ActiveFlags | undefined,
     public audit: TestAudit,
+    private readonly configFolder: string,
   ) {
     this.sources = analyzedFiles.filter(({ kind }) => kind === 'source');
   }
@@ -104,6 +107,7 @@ export class VerificationState {
         ...this.describeNarrowedScope(),
         ...unknownReasons.flatMap(({ text, fix }) => (fix ? { text, fix } : [])),
       ],
+      configFolder: this.configFolder,
       gates: { ...this.checks },
       suites: this.suites,
       notes: [...this.notes],
@@ -126,13 +130,13 @@ export class VerificationState {
 
   private describeUnmeasuredFiles(): UnknownReason[] {
     const names = this.unmeasured.map(({ file, cause }) => (cause ? `${file} (${cause})` : file));
-    const remedy = `Review ${names.length === 1 ? 'it' : 'them'} by hand, or list what no test could run in \`ignore\` in verdict.json.`;
-    const text = `What the change does to ${formatList(names, 10)} cannot be measured. ${remedy}`;
+    if (names.length === 0) return [];
+    const text = `What the change does to ${formatList(names, 10)} cannot be measured. Review ${names.length === 1 ? 'it' : 'them'} by hand`;
     // Ignoring a manifest or a source file would hide its later changes too.
     const ignorable = this.files.filter(({ kind }) => kind === 'unmeasured').map(({ path }) => path);
-    return names.length > 0
-      ? [{ text, fix: ignorable.length > 0 ? createIgnoreFix(ignorable) : undefined }]
-      : [];
+    if (ignorable.length === 0) return [{ text: `${text}.` }];
+    const fix = createIgnoreFix(ignorable);
+    return [{ text: `${text}, or list what no test could run in \`ignore\` in verdict.json.`, fix }];
   }
 
   private explainNothingToProve(): string | undefined {

@@ -65,7 +65,7 @@ async function runPipelineSteps(
   const addedImports = await findAddedImports(analyzed, change);
   unmeasured.push(...findGitIgnoredImports(change, addedImports, analyzed));
   const audit = await auditChangedTests(change, files, analyzed);
-  const state = new VerificationState(change, files, analyzed, unmeasured, flags, audit);
+  const state = new VerificationState(change, files, analyzed, unmeasured, flags, audit, config.folder);
   const sites = new CoverageSites(state.sources, change.candidate);
   watchTemplates(files, change.candidate, sites.probes);
   watchMigrations(state.sources, sites.probes);

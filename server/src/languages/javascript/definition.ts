@@ -27,7 +27,7 @@ export const javascriptDefinition: LanguageDefinition = {
   toolFiles: [
     /(^|\/)(biome\.jsonc?|tslint\.json|typedoc\.(ya?ml|json5?|toml))$/,
     /(^|\/)\.(eslint|prettier|stylelint|jshint|oxlint|oxfmt|commitlint|lintstaged)(rc|ignore)?(\.\w+)?$/,
-    /(^|\/)(eslint|prettier|stylelint|commitlint|lint-staged|xo)\.config\.\w+$/,
+    /(^|\/)\.?(eslint|prettier|stylelint|commitlint|lint-staged|xo)\.config\.\w+$/,
   ],
   testFiles: {
     name: /(^|[/.-])(test|spec|cy)\.[cm]?[jt]sx?$|_(test|spec)\.[cm]?[jt]sx?$|(^|\/)test-[^/]*\.[cm]?js$/,

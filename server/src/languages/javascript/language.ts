@@ -8,7 +8,7 @@ import { supportComponents } from './components/component-mutation';
 import { javascriptDefinition } from './definition';
 import { javascriptExtractor } from './extraction/extractor';
 import { placeLoopGuards, placeMutantSwitch } from './mutation/mutant-switches';
-import { findMutations } from './mutation/mutators';
+import { findDroppedArguments, findMutations } from './mutation/mutators';
 import { guessImportedSource } from './project/guess-import';
 import { findUninstalledPackage, findUnresolvedImports } from './project/import-check';
 import { javascriptImportScanner } from './project/import-scan';
@@ -50,7 +50,12 @@ export const javascriptLanguage: Language = {
   isPackageEntryPoint,
   supportsPrettier: true,
 
-  mutation: supportComponents({ findMutations, placeSwitch: placeMutantSwitch, placeLoopGuards }),
+  mutation: supportComponents({
+    findMutations,
+    findDroppedArguments,
+    placeSwitch: placeMutantSwitch,
+    placeLoopGuards,
+  }),
   testWriting: javascriptTestWriting,
   extractor: javascriptExtractor,
 };

@@ -6,7 +6,7 @@ import { findImports } from './analysis/imports';
 import { buildOutline } from './analysis/outline';
 import { pythonDefinition } from './definition';
 import { pythonExtractor } from './extraction/extractor';
-import { findMutations } from './mutation/mutators';
+import { findDroppedArguments, findMutations } from './mutation/mutators';
 import { isOmittedFromCoverage, readCoverageExclusions } from './project/coverage-config';
 import { findUninstalledPackage, findUnresolvedImports } from './project/import-check';
 import { pythonImportScanner } from './project/import-scan';
@@ -45,6 +45,7 @@ export const pythonLanguage: Language = {
 
   mutation: {
     findMutations,
+    findDroppedArguments,
     // The runtime inserts the switches and the loop guards itself, into Python's own syntax tree.
     placeSwitch: (_root, { span, replacement }) => ({ kind: 'switch', span, replacement }),
     placeLoopGuards: () => [],

@@ -11,6 +11,8 @@ import { rebaseGlob } from './globs';
 const CONFIG_FILE = 'verdict.json';
 
 export interface ProjectConfig {
+  /** The folder of the verdict.json that applies, or would. */
+  folder: string;
   testCommand: string | undefined;
   /** Where `testCommand` runs, relative to the root. */
   commandFolder: string;
@@ -98,6 +100,7 @@ export async function readConfig(
     : committed;
 
   return {
+    folder: configFolder,
     testCommand: overrides.testCommand ?? stored.testCommand,
     commandFolder: overrides.testCommand ? folder : configFolder,
     python: overrides.python ?? stored.python,

@@ -115,7 +115,7 @@ async function expectNeverSafe(base: FileChanges, edits: FileChanges, reasonCode
       log: ignore,
     });
     const buildReport = async () => {
-      const state = new VerificationState(change, files, analyzed, unmeasured, undefined, audit);
+      const state = new VerificationState(change, files, analyzed, unmeasured, undefined, audit, '.');
       const sites = new CoverageSites(state.sources, change.candidate);
       state.coverage = sites.measure(undefined);
       const pipeline = { state, sites, detection, request, witness: undefined, hooks: undefined };

@@ -32,7 +32,7 @@ function chooseDiscoveryCommand(projectFolder: ProjectFolder): string | undefine
 export const unittest: RunnerSpec = {
   name: 'unittest',
   commandWord: /^unittest$/,
-  selectsFiles: false,
+  selectsFiles: true,
   isolatesFiles: false,
   takesProbesInMemory: false,
   detect(projectFolder) {

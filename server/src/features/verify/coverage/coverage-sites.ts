@@ -44,6 +44,7 @@ export class CoverageSites {
   readonly probes = new ProbeRegistry();
   private readonly staleBuildProbes: Map<string, Probe[]>;
   private readonly sources: AnalyzedFile[];
+  private explainedFiles: string[] = [];
 
   constructor(
     sources: AnalyzedFile[],
@@ -66,6 +67,11 @@ export class CoverageSites {
 
   get allProbes(): Probe[] {
     return this.probes.all;
+  }
+
+  /** For files whose lack of coverage has been explained, so that no second reason is given. */
+  leaveUnmeasured(files: string[]): void {
+    this.explainedFiles = files;
   }
 
   /** Without evidence, every statement is unknown and no reason is given: the check that failed earlier gives it. */
@@ -98,7 +104,7 @@ export class CoverageSites {
           if (!reading || (otherCopy && reading.status !== 'covered')) {
             return { status: 'unknown', cause: '' };
           }
-          if (reading.status === 'unknown') {
+          if (reading.status === 'unknown' && !this.explainedFiles.includes(path)) {
             unknownPlaces.push({ cause: reading.cause, place: `${path}:${lines.toPosition(offset).line}` });
           }
           return reading;

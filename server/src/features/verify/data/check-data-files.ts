@@ -13,7 +13,7 @@ import { DataReaders } from './data-readers';
 export interface DataCheck {
   unknownReasons: UnknownReason[];
   /** For each file that counts, the mutants of its changed values. */
-  mutants: LocatedMutant[][];
+  planMutants: () => LocatedMutant[][];
   /** The outcomes by which those mutants are judged. */
   outcomes: SuiteOutcome[];
 }
@@ -58,7 +58,6 @@ export async function checkDataFiles(
 ): Promise<DataCheck> {
   const { base, candidate } = context.change;
   const files = changed.map(({ path }) => path);
-  if (files.length === 0) return { outcomes, mutants: [], unknownReasons: [] };
   const readers = new DataReaders(files, outcomes);
   const read = files.filter((file) => readers.wasRead(file));
   const spoiled = outcomes.every(canJudgeMutants) ? read.slice(0, MAX_SPOILED_FILES) : [];
@@ -66,12 +65,13 @@ export async function checkDataFiles(
   const subtract = (all: string[], some: string[]): string[] => all.filter((file) => !some.includes(file));
   return {
     outcomes: readers.outcomes,
-    mutants: changed
-      .filter(({ path }) => noticed.includes(path))
-      .map(({ path, basePath }) =>
-        generateValueMutants(path, candidate.readText(path) ?? '', base.readText(basePath)),
-      )
-      .map((mutants) => mutants.map((mutant) => readers.locate(mutant))),
+    planMutants: () =>
+      changed
+        .filter(({ path }) => noticed.includes(path))
+        .map(({ path, basePath }) =>
+          generateValueMutants(path, candidate.readText(path) ?? '', base.readText(basePath)),
+        )
+        .map((mutants) => mutants.map((mutant) => readers.locate(mutant))),
     unknownReasons: [
       ...describeFiles(
         subtract(files, read),

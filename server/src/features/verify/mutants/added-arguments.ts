@@ -15,7 +15,7 @@ export async function createAddedArgumentCheck({
   const oldArguments = await querySyntax(
     basePath,
     text,
-    ({ mutation }, root) => mutation?.findMutations(root, spans, [], true) ?? [],
+    ({ mutation }, root) => mutation?.findDroppedArguments(root, spans, []) ?? [],
   );
   return ({ argument }, statement) => {
     const before = edited.find(({ after }) => after === statement)?.before;

@@ -2,7 +2,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../../../model/mutant';
 import { containsSpan, type Span } from '../../../model/positions';
-import type { MutationSupport } from '../../shared/mutation/mutation-support';
+import type { MutationFinder, MutationSupport } from '../../shared/mutation/mutation-support';
 import { findDescendants, getAncestors, getField } from '../../shared/syntax/nodes';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
 import { findRune, findRuneValue, findVueMacro, isReactiveStatement } from '../syntax/macros';
@@ -38,6 +38,14 @@ function fitQuotes({ text, markup }: Component, mutation: Mutation): Mutation {
   return { ...mutation, replacement: mutation.replacement.replaceAll(quote, quote === '"' ? "'" : '"') };
 }
 
+/** One test of an element's classes kills all the mutants in the expression that builds them. */
+function groupByClassAttribute(component: Component, mutation: Mutation): Mutation {
+  const code = listMarkupCode(component).find((part) => containsSpan(part, mutation.span));
+  const isClass =
+    code && /[\s:]class=["'{]+\s*$/.test(component.text.slice(Math.max(code.start - 40, 0), code.start));
+  return isClass ? { ...mutation, group: code.start } : mutation;
+}
+
 /** Removes a text, and empties a list that has no other mutant. */
 function mutateMarkup({ text, markup }: Component, found: Mutation[]): Mutation[] {
   return flattenMarkup(markup.nodes).flatMap(({ category, span, head = span, code: [code] = [] }) => {
@@ -60,25 +68,29 @@ function isSuppressed({ text }: Component, { span }: Mutation): boolean {
   );
 }
 
+/** Keeps the mutants of `find` that fit a component, and adds those of `findInMarkup`. */
+function fitToComponents(find: MutationFinder, findInMarkup?: typeof mutateMarkup): MutationFinder {
+  return (root, spans, skipCalls) => {
+    const found = find(root, spans, skipCalls).filter(({ span }) => !isDeclaration(findNode(root, span)));
+    const component = findComponent(root);
+    if (!component) return found;
+    const inCode = found
+      .filter(({ span }) => isInCode(component, span))
+      .map((mutation) => groupByClassAttribute(component, fitQuotes(component, mutation)));
+    const inMarkup = (findInMarkup?.(component, inCode) ?? []).filter((mutation) =>
+      spans.some((span) => containsSpan(span, mutation.span)),
+    );
+    return [...inCode, ...inMarkup]
+      .filter((mutation) => !isSuppressed(component, mutation))
+      .sort((a, b) => a.span.start - b.span.start);
+  };
+}
+
 export function supportComponents(javascript: MutationSupport): MutationSupport {
   return {
     ...javascript,
-    findMutations(root, spans, skipCalls, ofArguments) {
-      const found = javascript
-        .findMutations(root, spans, skipCalls, ofArguments)
-        .filter(({ span }) => !isDeclaration(findNode(root, span)));
-      const component = findComponent(root);
-      if (!component) return found;
-      const inCode = found
-        .filter(({ span }) => isInCode(component, span))
-        .map((mutation) => fitQuotes(component, mutation));
-      const inMarkup = (ofArguments ? [] : mutateMarkup(component, inCode)).filter((mutation) =>
-        spans.some((span) => containsSpan(span, mutation.span)),
-      );
-      return [...inCode, ...inMarkup]
-        .filter((mutation) => !isSuppressed(component, mutation))
-        .sort((a, b) => a.span.start - b.span.start);
-    },
+    findMutations: fitToComponents(javascript.findMutations, mutateMarkup),
+    findDroppedArguments: fitToComponents(javascript.findDroppedArguments),
     placeSwitch(root, mutation) {
       const component = findComponent(root);
       const placement =

@@ -1,7 +1,6 @@
 // Lists which mutations apply to each kind of JavaScript and TypeScript syntax node.
 import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../../../model/mutant';
-import type { Span } from '../../../model/positions';
 import {
   removeAssignment,
   emptyLoopItems,
@@ -10,7 +9,8 @@ import {
 } from '../../shared/mutation/assignment-mutators';
 import { getCalleeName } from '../../shared/syntax/call-kinds';
 import { collectMutations, type MutatorTable, createMutation } from '../../shared/mutation/collect-mutations';
-import { findDroppedArguments } from '../../shared/mutation/dropped-arguments';
+import { collectDroppedArguments } from '../../shared/mutation/dropped-arguments';
+import type { MutationFinder } from '../../shared/mutation/mutation-support';
 import {
   quoteNode,
   findDescendants,
@@ -101,15 +101,13 @@ const MUTATORS: MutatorTable = {
   shouldSkip,
 };
 
-export function findMutations(
-  root: Node,
-  spans: Span[],
-  skipCalls: string[],
-  ofArguments = false,
-): Mutation[] {
-  const find = ofArguments ? findDroppedArguments : collectMutations;
-  return find(root, spans, skipCalls, MUTATORS).map((mutation) => groupByClassName(mutation, root));
-}
+export const findMutations: MutationFinder = (root, spans, skipCalls) =>
+  collectMutations(root, spans, skipCalls, MUTATORS).map((mutation) => groupByClassName(mutation, root));
+
+export const findDroppedArguments: MutationFinder = (root, spans, skipCalls) =>
+  collectDroppedArguments(root, spans, skipCalls, MUTATORS).map((mutation) =>
+    groupByClassName(mutation, root),
+  );
 
 function mutateBinaryComparison(node: Node): Mutation[] {
   const [left, operator, right] = ['left', 'operator', 'right'].map((name) => getField(node, name));

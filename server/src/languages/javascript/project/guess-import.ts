@@ -3,7 +3,7 @@
 import path from 'node:path/posix';
 import type { ProjectFiles } from '../../../model/project-files';
 import { detectLanguage } from '../../detect-language';
-import { findPackageFolder, readPackageJson } from './package-json';
+import { findPackageFolder, listTargets, readPackageJson } from './package-json';
 import { resolveImport } from './resolve-import';
 
 const BUILD_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs)(\/(esm|cjs|src))?(?=\/|$)/;
@@ -56,12 +56,8 @@ function findSourceFile(location: string, project: ProjectFiles): string[] {
 function findPackageSource(folder: string, subpath: string, project: ProjectFiles): string[] {
   const { main, module, exports } = readPackageJson(folder, project);
   const exported = (Object(exports) as Record<string, unknown>)[subpath ? `./${subpath}` : '.'];
-  const declared = collectStrings(subpath ? exported : [exported ?? exports, module, main]);
+  const declared = listTargets(subpath ? exported : [exported ?? exports, module, main]);
   return [...declared, path.join('src', subpath), subpath, path.join('lib', subpath)]
     .flatMap((entry) => findSourceFile(path.join(folder, entry), project))
     .slice(0, 1);
-}
-
-function collectStrings(value: unknown): string[] {
-  return typeof value === 'string' ? [value] : Object.values(Object(value) as object).flatMap(collectStrings);
 }

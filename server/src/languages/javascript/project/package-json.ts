@@ -28,6 +28,11 @@ export function listDependencies(manifest: PackageJson): string[] {
   return Object.keys({ ...dependencies, ...devDependencies, ...peerDependencies, ...optionalDependencies });
 }
 
+/** The targets in a value of `exports` or `imports`, under all its conditions. */
+export function listTargets(value: unknown): string[] {
+  return typeof value === 'string' ? [value] : Object.values(Object(value) as object).flatMap(listTargets);
+}
+
 /** Whether the nearest package.json offers `file`, or the file that is built from it, to the package's users. */
 export function isPackageEntryPoint(file: string, project: ProjectFiles): boolean {
   const folder = findPackageFolder(file, project);

@@ -3,6 +3,7 @@
 import path from 'node:path/posix';
 import { parse } from 'jsonc-parser';
 import { isInsideFolder, type ProjectFiles, listParentFolders } from '../../../model/project-files';
+import { listTargets } from './package-json';
 
 interface TsconfigPathOptions {
   extends?: unknown;
@@ -23,18 +24,12 @@ function applyPathMapping(specifier: string, pattern: string, targets: string[])
   return [targets].flat().map((target) => target.replace('*', () => wildcardText));
 }
 
-/** The paths among a target of `imports`, under all its conditions. */
-function listTargetPaths(target: unknown): string[] {
-  if (typeof target === 'string') return target.startsWith('./') ? [target] : [];
-  return Object.values(Object(target) as object).flatMap(listTargetPaths);
-}
-
 /** The `imports` of a package.json are given as `paths`. */
 function readTsconfig(file: string, project: ProjectFiles): TsconfigPathOptions | null | undefined {
   const config = parse(project.readText(file) ?? '{}') as (TsconfigPathOptions & { imports?: object }) | null;
   if (path.basename(file) !== 'package.json') return config;
   const entries = Object.entries(config?.imports ?? {}).map(
-    ([name, target]) => [name, listTargetPaths(target)] as const,
+    ([name, target]) => [name, listTargets(target).filter((each) => each.startsWith('./'))] as const,
   );
   return { compilerOptions: { paths: Object.fromEntries(entries) } };
 }

@@ -1,7 +1,6 @@
 // Lists which mutations apply to each kind of Python syntax node.
 import type { Node } from 'web-tree-sitter';
 import type { Mutation } from '../../../model/mutant';
-import type { Span } from '../../../model/positions';
 import {
   removeAssignment,
   emptyLoopItems,
@@ -9,7 +8,8 @@ import {
   replaceAssignedValue,
 } from '../../shared/mutation/assignment-mutators';
 import { collectMutations, type MutatorTable, createMutation } from '../../shared/mutation/collect-mutations';
-import { findDroppedArguments } from '../../shared/mutation/dropped-arguments';
+import { collectDroppedArguments } from '../../shared/mutation/dropped-arguments';
+import type { MutationFinder } from '../../shared/mutation/mutation-support';
 import {
   getAncestors,
   findDescendants,
@@ -84,14 +84,9 @@ const MUTATORS: MutatorTable = {
   shouldSkip,
 };
 
-export function findMutations(
-  root: Node,
-  spans: Span[],
-  skipCalls: string[],
-  ofArguments = false,
-): Mutation[] {
-  return (ofArguments ? findDroppedArguments : collectMutations)(root, spans, skipCalls, MUTATORS);
-}
+export const findMutations: MutationFinder = (...place) => collectMutations(...place, MUTATORS);
+
+export const findDroppedArguments: MutationFinder = (...place) => collectDroppedArguments(...place, MUTATORS);
 
 function mutateComparisonChain(node: Node): Mutation[] {
   const operands = getNamedChildren(node);

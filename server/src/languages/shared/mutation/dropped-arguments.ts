@@ -43,7 +43,7 @@ function dropArguments(list: Node): Mutation[] {
   return last ? [...named, drop(last, args, args.indexOf(last))] : named;
 }
 
-export function findDroppedArguments(
+export function collectDroppedArguments(
   root: Node,
   spans: Span[],
   skipCalls: string[],
