@@ -88,7 +88,7 @@ async function tryQuickFixes(clone) {
     const seconds = (performance.now() - started) / 1000;
     const place = `${path.relative(clone, fileURLToPath(uri))}:${diagnostic.range.start.line + 1}`;
     console.log(
-      `  ${place} ${action.title}\n    ${proven ? 'PROVEN' : 'SCAFFOLD'} in ${seconds.toFixed(1)} s. ${message}`,
+      `  ${place} ${action.title}\n    ${proven ? 'PROVEN' : 'SKELETON'} in ${seconds.toFixed(1)} s. ${message}`,
     );
     const run = () =>
       runTimed(command ?? '', [], { ...getSuiteOptions(clone, { folder: '' }), shell: true }).status === 0;

@@ -90,7 +90,7 @@ test('a run shows its verdict, marks and report, and quick fixes flag a mutant a
   await screen.row('unsaved, not verified').waitFor();
   await screen.row('Checks').click();
   await screen.row('(stale)').waitFor();
-  await saveScreenshot('scaffold');
+  await saveScreenshot('skeleton');
 
   await page.keyboard.press('ControlOrMeta+s');
   await page.locator('.tab.dirty').waitFor({ state: 'detached' });

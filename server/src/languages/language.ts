@@ -51,7 +51,7 @@ export interface Language extends LanguageDefinition {
 
   /** Makes mutants. */
   mutation?: MutationSupport;
-  /** Writes scaffolds and pinned tests. */
+  /** Writes skeletons and pinned tests. */
   testWriting?: TestWritingSupport;
   /** Extracts a block of statements into a function. */
   extractor?: FunctionExtractor;

@@ -34,7 +34,7 @@ async function quickFix(file: string, code: string, title: string): Promise<vsco
  * Applies the quick fix of the file's first uncovered statement as the menu would, and returns the editor
  * that it opens.
  */
-async function scaffold(file: string): Promise<vscode.TextEditor> {
+async function addSkeleton(file: string): Promise<vscode.TextEditor> {
   await show(file);
   const fix = await quickFix(file, 'uncovered-statement', 'Add a test that runs this statement');
   assert.ok(fix.edit && fix.command);
@@ -123,15 +123,15 @@ export const FINDINGS: Steps = {
     assert.match((await workspace.openTextDocument(page)).getText(), /test_heavy/);
   },
 
-  async 'scaffolds a test and shows it'() {
-    const editor = await scaffold('parcels.py');
+  async 'adds a skeleton and shows it'() {
+    const editor = await addSkeleton('parcels.py');
     assert.equal(editor.document.uri.path, toUri('tests/test_parcels.py').path);
     const below = editor.document.getText().slice(editor.document.offsetAt(editor.selection.start));
     assert.match(below, /^(@.*\n)?def test_.*shipping\(/s);
     await expectReport(/^\[STALE\] tests\/test_parcels.py has unsaved changes/);
   },
 
-  async 'verifies on save, and does not count the scaffold as evidence'() {
+  async 'verifies on save, and does not count the skeleton as evidence'() {
     await configure('mutation', false);
     await workspace.saveAll();
     await eventually(() => assert.deepEqual(diagnostics('parcels.py', 'surviving-mutant'), []));
@@ -163,12 +163,12 @@ export const FINDINGS: Steps = {
     await eventually(() => assert.deepEqual(diagnostics('tests/test_parcels.py', 'test-failed'), []));
   },
 
-  async 'creates the test file that a scaffold needs'() {
+  async 'creates the test file that a skeleton needs'() {
     write('rates.py', 'RATE = 1\n');
     await replace('parcels.py', 'return 13', 'return 12');
     await commands.executeCommand('verdict.verifyWorkingTree');
     await expectReport(/^\[UNPROVEN\].*rates.py:1/s);
-    const { document } = await scaffold('rates.py');
+    const { document } = await addSkeleton('rates.py');
     assert.equal(document.uri.path, toUri('tests/test_rates.py').path);
     assert.match(document.getText(), /def test_/);
   },

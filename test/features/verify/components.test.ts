@@ -1,6 +1,6 @@
 // Verifies changes in a project that has components but no compiler for them. test/toolchains has the real compilers.
 import { expect, test } from 'vitest';
-import { createScaffold } from '../../../server/src/features/test-writing/create-scaffold';
+import { createSkeleton } from '../../../server/src/features/test-writing/skeleton/create-skeleton';
 import type { Finding } from '../../../server/src/model/results/finding';
 import { lines, summarizeVerification, TestRepository } from '../../support/test-repository';
 
@@ -46,8 +46,8 @@ test('a component is unmeasured without its compiler, and the rest is measured',
   const files = [
     { file: finding.file, text: PROJECT['price-tag.vue'], changedLines: [4], statements: [], functions: [] },
   ];
-  const scaffold = await createScaffold(finding, { ...verification, files }, () => undefined);
-  const written = scaffold?.edits.map(({ text }) => text).join('');
+  const skeleton = await createSkeleton(finding, { ...verification, files }, () => undefined);
+  const written = skeleton?.edits.map(({ text }) => text).join('');
   expect(written).toContain("import { mount } from '@vue/test-utils';");
   expect(written).toContain("const { default: PriceTag } = await import('./price-tag.vue');");
   expect(written).toContain('mount(PriceTag, { props: {} });');

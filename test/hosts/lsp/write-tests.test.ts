@@ -34,7 +34,7 @@ test('a proven test is added to the unsaved buffer, and saving it removes the fi
   expect(client.getUnderlinedText('parcels.py', 'surviving-mutant')).not.toContain('5: >');
 });
 
-test('a scaffold is written and an input is requested, and that input then gives a proven test', async () => {
+test('a skeleton is written and an input is requested, and that input then gives a proven test', async () => {
   const { root } = createParcelsRepository({
     'parcels.py': CHANGED_SOURCE.replace('not weight', 'weight * 7919 % 10007 == 9'),
   });

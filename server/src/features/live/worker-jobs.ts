@@ -6,7 +6,7 @@ import { diagnoseAtCursor } from '../diagnose/diagnose';
 import { type MissingTestsRequest, writeMissingTests } from '../test-writing/missing-tests';
 import type { TaskContext, VerifyRequest, VerifiedProject } from '../../model/verification';
 import type { TestGap } from '../function-analysis/test-gap';
-import { createScaffold } from '../test-writing/create-scaffold';
+import { createSkeleton } from '../test-writing/skeleton/create-skeleton';
 import type { VerificationSnapshot } from '../verify/verification-snapshot';
 import { listAdvisoryFindings } from '../verify/verification-result';
 import { runDoctor } from '../verify/setup-checks';
@@ -115,11 +115,11 @@ export const WORKER_JOBS = {
     { request, query }: { request: VerifyRequest; query: CoveringTestsQuery },
     observer: TaskContext,
   ) => runCoveringTests(request, query, observer),
-  async scaffold(input: TestGapJobInput) {
+  async createSkeletons(input: TestGapJobInput) {
     const { verification, openText } = deserializeGapInput(input);
-    const scaffolds = [];
-    for (const gap of input.gaps) scaffolds.push(await createScaffold(gap, verification, openText));
-    return scaffolds;
+    const skeletons = [];
+    for (const gap of input.gaps) skeletons.push(await createSkeleton(gap, verification, openText));
+    return skeletons;
   },
   async writeTests(
     input: TestGapJobInput & Pick<MissingTestsRequest, 'input' | 'includeUncoveredMutants' | 'overrides'>,

@@ -1,4 +1,4 @@
-// Implements the editor's quick fix for findings: a proven test for each, or else a scaffold. It returns the new text
+// Implements the editor's quick fix for findings: a proven test for each, or else a skeleton. It returns the new text
 // of each test file, and leaves the editing to the editor.
 import { InputError } from '../../model/errors';
 import { flagMatchesMutant } from '../../model/flag';
@@ -16,7 +16,7 @@ import { type ProjectSession, withProjectSession } from '../function-analysis/pr
 import type { TestGap } from '../function-analysis/test-gap';
 import { outlineText } from '../verify/analyze-files';
 import { createSurvivorFinding } from '../verify/mutants/mutant-findings';
-import { createScaffold } from './create-scaffold';
+import { createSkeleton } from './skeleton/create-skeleton';
 import { analyzeGap } from './gap-context';
 import { findEntryPoint, type TracedSource } from './input-search/entry-points';
 import type { SearchBudget, UserInput } from './input-search/search-request';
@@ -170,8 +170,8 @@ async function addProvenTests(
   result.files.set(written.file, { before, after: written.text, names, at: { line, column: 0 } });
 }
 
-/** Adds at most one scaffold for each line. A mutant that may be equivalent gets one only if it is the only gap. */
-async function addScaffolds(
+/** Adds at most one skeleton for each line. A mutant that may be equivalent gets one only if it is the only gap. */
+async function addSkeletons(
   { verification, gaps, openText }: MissingTestsRequest,
   { files, unresolved }: MissingTestsResult,
 ): Promise<void> {
@@ -183,9 +183,9 @@ async function addScaffolds(
   }
   const readEditedText: OpenBufferReader = (file) => files.get(file)?.after ?? openText(file);
   for (const gap of firstGapByLine.values()) {
-    const scaffold = await createScaffold(gap, verification, readEditedText);
-    if (!scaffold) continue;
-    const { file, basis, edits, at } = scaffold;
+    const skeleton = await createSkeleton(gap, verification, readEditedText);
+    if (!skeleton) continue;
+    const { file, basis, edits, at } = skeleton;
     const earlierEdit = files.get(file) ?? { before: basis, names: [], at };
     files.set(file, { ...earlierEdit, after: applyInsertions(basis ?? '', edits) });
   }
@@ -208,7 +208,7 @@ export async function writeMissingTests(
   return withProjectSession({ location, tree, files, overrides }, task, async (session) => {
     const result: MissingTestsResult = { files: new Map(), unresolved: new Map() };
     for (const file of files) await addProvenTests(file, request, session, result);
-    await addScaffolds(request, result);
+    await addSkeletons(request, result);
     return result;
   });
 }

@@ -24,7 +24,7 @@ function toWriteTestsResult({ files, unresolved }: MissingTestsResult, gapCount:
   if (!first) return { proven };
   const [{ file, range }, { status, reason }] = first;
   if (gapCount === 1) {
-    const message = `No test could be proven, so this one is a scaffold. ${reason}`;
+    const message = `No test could be proven, so this one is a skeleton. ${reason}`;
     return { proven, message, wantsInput: status !== 'declined' };
   }
   const unmetSummary = `${pluralize(unresolved.size, 'finding')} of ${gapCount} got no test, the first at ${file}:${range.start.line}. ${reason}`;

@@ -10,12 +10,12 @@ import type {
 import type { PendingFileEdit } from '../../../features/function-analysis/pending-edits';
 import { InputError } from '../../../model/errors';
 import { LineIndex, type Position } from '../../../model/positions';
-import type { Scaffold } from '../../../features/test-writing/create-scaffold';
+import type { Skeleton } from '../../../features/test-writing/skeleton/create-skeleton';
 import { readCurrentText } from '../../../features/test-writing/test-file/current-text';
 import type { EditorConnection } from './editor-connection';
 import type { ServerDependencies } from '../server-dependencies';
 
-interface VersionedFileEdit extends Pick<Scaffold, 'create' | 'edits'> {
+interface VersionedFileEdit extends Pick<Skeleton, 'create' | 'edits'> {
   uri: string;
   version: number | null;
 }
@@ -31,7 +31,7 @@ export const toModelPosition = ({ line, character }: EditorPosition): Position =
 });
 
 /** Only the lines that differ are replaced, so the editor keeps its marks and folds elsewhere. */
-function computeLineEdits(before: string, after: string): Scaffold['edits'] {
+function computeLineEdits(before: string, after: string): Skeleton['edits'] {
   const lines = new LineIndex(before);
   const edits: { start: number; end: number; text: string }[] = [];
   let offset = 0;

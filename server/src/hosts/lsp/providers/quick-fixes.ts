@@ -1,11 +1,11 @@
-// Provides the quick fixes for findings: add a test scaffold, write a proven test, and show or flag a mutant.
+// Provides the quick fixes for findings: add a test skeleton, write a proven test, and show or flag a mutant.
 import path from 'node:path';
 import { CodeActionKind, type CodeAction, type Location, type Range } from 'vscode-languageserver/node';
 import { type Finding, isExcludedFromCoverage, type SurvivingMutant } from '../../../model/results/finding';
 import { describeMutantEdit } from '../../../model/flag';
 import { toSingleLine } from '../../../model/strings';
 import { type TestGap, isTestGap } from '../../../features/function-analysis/test-gap';
-import type { Scaffold } from '../../../features/test-writing/create-scaffold';
+import type { Skeleton } from '../../../features/test-writing/skeleton/create-skeleton';
 import { toDiagnostic } from './diagnostics';
 import { toEditorPosition, createWorkspaceEdit } from '../editor/workspace-edits';
 import type { ServerDependencies } from '../server-dependencies';
@@ -32,7 +32,7 @@ const MARK_EQUIVALENT: ServerCommand = 'verdict.markEquivalent';
 const MAX_DIAGNOSTICS = 8;
 
 /**
- * A scaffold's edit is part of its action, because not every editor can resolve an action later. A proven test is
+ * A skeleton's edit is part of its action, because not every editor can resolve an action later. A proven test is
  * a command, because listing the fixes must not run tests.
  */
 export async function provideQuickFixes(
@@ -54,11 +54,11 @@ export async function provideQuickFixes(
     .map(({ finding }) => finding)
     .filter(isTestGap)
     .filter(formatGoalForTitle);
-  const scaffoldByGap = await repository.view.scaffolds.get(result, gaps);
+  const skeletonByGap = await repository.view.skeletons.get(result, gaps);
   const options = repository.view.getDisplayOptions();
 
   const tests: CodeAction[] = [];
-  const scaffolds: CodeAction[] = [];
+  const skeletons: CodeAction[] = [];
   const mutantActions: CodeAction[] = [];
   for (const group of groups) {
     const diagnostic = toDiagnostic(group, options);
@@ -66,11 +66,11 @@ export async function provideQuickFixes(
     const common = { kind: CodeActionKind.QuickFix, diagnostics: [diagnostic] };
     for (const finding of group.map((placed) => placed.finding).filter(isTestGap)) {
       const suffix = formatColumnSuffix(finding, group);
-      const scaffold = scaffoldByGap.get(finding);
-      if (scaffold) {
+      const skeleton = skeletonByGap.get(finding);
+      if (skeleton) {
         tests.push({ ...createWriteTestAction(result, finding, suffix), ...common, isPreferred: true });
-        scaffolds.push({
-          ...createScaffoldAction(dependencies, result, finding, scaffold, suffix),
+        skeletons.push({
+          ...createSkeletonAction(dependencies, result, finding, skeleton, suffix),
           ...common,
         });
       }
@@ -89,7 +89,7 @@ export async function provideQuickFixes(
       command: { title, command: WRITE_ALL_TESTS, arguments: [result.toUri(file)] },
     });
   }
-  return [...scaffolds, ...tests, ...mutantActions];
+  return [...skeletons, ...tests, ...mutantActions];
 }
 
 function createWriteTestAction(result: EditorResult, finding: Finding, suffix: string): CodeAction {
@@ -108,20 +108,20 @@ function formatColumnSuffix(finding: Finding, group: FindingGroup): string {
   return withSameGoal.length > 1 ? ` at column ${finding.range.start.column + 1}` : '';
 }
 
-function createScaffoldAction(
+function createSkeletonAction(
   { editor, workspace }: ServerDependencies,
   result: EditorResult,
   gap: TestGap,
-  scaffold: Scaffold,
+  skeleton: Skeleton,
   suffix: string,
 ): CodeAction {
-  const uri = result.toUri(scaffold.file);
-  const version = workspace.findDocument(path.join(result.verification.root, scaffold.file))?.version ?? null;
-  const start = toEditorPosition(scaffold.at);
+  const uri = result.toUri(skeleton.file);
+  const version = workspace.findDocument(path.join(result.verification.root, skeleton.file))?.version ?? null;
+  const start = toEditorPosition(skeleton.at);
   const location: Location = { uri, range: { start, end: start } };
   return {
-    title: `Add a test ${formatGoalForTitle(gap) ?? ''}${suffix} (${scaffold.file})`,
-    edit: createWorkspaceEdit([{ ...scaffold, uri, version }], editor),
+    title: `Add a test ${formatGoalForTitle(gap) ?? ''}${suffix} (${skeleton.file})`,
+    edit: createWorkspaceEdit([{ ...skeleton, uri, version }], editor),
     ...(editor.hasVerdictUi && {
       command: { title: 'Show the test', command: SHOW_LOCATION, arguments: [location] },
     }),

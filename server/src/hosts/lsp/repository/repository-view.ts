@@ -7,7 +7,7 @@ import { UnsavedFiles } from '../change-tracking/unsaved-files';
 import type { EditorSettings } from '../editor/editor-settings';
 import type { RepositoryState, RepositoryStatus } from '../protocol';
 import type { DisplayOptions } from '../providers/diagnostics';
-import { ScaffoldCache } from '../providers/scaffold-cache';
+import { SkeletonCache } from '../providers/skeleton-cache';
 import type { ServerDependencies } from '../server-dependencies';
 import type { EditorResult } from './editor-result';
 import { createFinishedState, createRunningState } from './repository-state';
@@ -28,7 +28,7 @@ interface RepositoryActivity {
 export class RepositoryView {
   result: EditorResult | undefined;
   errorState: RepositoryState | undefined;
-  readonly scaffolds: ScaffoldCache;
+  readonly skeletons: SkeletonCache;
   readonly relevant: RelevantFiles;
   readonly unsaved: UnsavedFiles;
   readonly pending: PendingChanges;
@@ -42,7 +42,7 @@ export class RepositoryView {
     dependencies: ServerDependencies,
     private readonly getActivity: () => RepositoryActivity,
   ) {
-    this.scaffolds = new ScaffoldCache(dependencies);
+    this.skeletons = new SkeletonCache(dependencies);
     this.relevant = new RelevantFiles(root);
     this.unsaved = new UnsavedFiles(root, dependencies.workspace, this.relevant);
     this.pending = new PendingChanges(root, (file) => this.relevant.affectsVerdict(file));
@@ -53,7 +53,7 @@ export class RepositoryView {
     this.relevant.setProject(result.verification.project, ignoreGlobs);
     if (result.stage === 'complete') this.relevant.usedFiles = result.freshness.usedFiles;
     this.result = result;
-    this.scaffolds.prefetch(result);
+    this.skeletons.prefetch(result);
   }
 
   /** Neutral files join and leave a change without a new run, so a fresh result's list of files is updated. */

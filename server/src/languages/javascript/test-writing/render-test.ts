@@ -2,7 +2,7 @@
 // the file.
 import type { Node } from 'web-tree-sitter';
 import type { RunnerName } from '../../../model/test';
-import { type TestDraft, SCAFFOLD_TODO, type RenderedTest } from '../../shared/test-writing/test-draft';
+import { type TestDraft, SKELETON_TODO, type RenderedTest } from '../../shared/test-writing/test-draft';
 import { detectIndentUnit, indentLines, insertLinesAfter } from '../../shared/test-writing/text-insertion';
 import { makeUniqueName } from '../../shared/test-writing/unique-names';
 import { getField, getNamedChildren } from '../../shared/syntax/nodes';
@@ -10,7 +10,7 @@ import { isTypeScript } from '../definition';
 import { NODE_ASSERT_STYLE, type AssertionStyle, CHAI_STYLE, JEST_STYLE } from './assertion-styles';
 import { renderJavaScriptString } from './dialect';
 import { renderPinnedBody } from './pinned-body';
-import { renderScaffoldBody } from './scaffold-body';
+import { renderSkeletonBody } from './skeleton-body';
 import { type JavaScriptCodeStyle, JavaScriptTestImports } from './test-imports';
 
 const RUNNER_PACKAGES: Partial<Record<RunnerName, string>> = {
@@ -28,7 +28,7 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
   const { testFunction, assertions } = importTestApi(draft, imports);
 
   const context = { imports, style, indentUnit, assertions, isTyped: isTypeScript(draft.file) };
-  const body = draft.pin ? renderPinnedBody(draft.pin, context) : renderScaffoldBody(draft, context);
+  const body = draft.pin ? renderPinnedBody(draft.pin, context) : renderSkeletonBody(draft, context);
   const code = [...imports.inlineImports, ...body];
 
   const name = makeUniqueName(
@@ -37,7 +37,7 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
     ' ',
   );
   const isAsync = code.some((line) => /^[^'"]*\bawait /.test(line));
-  const comments = [...(draft.pin ? [] : [`${SCAFFOLD_TODO}, then remove \`.skip\`.`]), ...draft.comments];
+  const comments = [...(draft.pin ? [] : [`${SKELETON_TODO}, then remove \`.skip\`.`]), ...draft.comments];
   const test = [
     `${testFunction}${draft.pin ? '' : '.skip'}(${style.quote(name)}, ${isAsync ? 'async ' : ''}() => {`,
     ...indentLines([...comments.map((line) => `// ${line}`), ...code], indentUnit),

@@ -1,6 +1,6 @@
 // Renders a new test for pytest or unittest in the project's style, and chooses its place in the file.
 import type { Node } from 'web-tree-sitter';
-import { type TestDraft, SCAFFOLD_TODO, type RenderedTest } from '../../shared/test-writing/test-draft';
+import { type TestDraft, SKELETON_TODO, type RenderedTest } from '../../shared/test-writing/test-draft';
 import {
   detectIndentUnit,
   indentLines,
@@ -10,7 +10,7 @@ import {
 import { makeUniqueName, usesName } from '../../shared/test-writing/unique-names';
 import { getField, getNamedChildren } from '../../shared/syntax/nodes';
 import { renderPinnedBody } from './pinned-body';
-import { renderScaffoldBody } from './scaffold-body';
+import { renderSkeletonBody } from './skeleton-body';
 import { PythonTestImports } from './test-imports';
 
 const OPERATOR_WORDS: Partial<Record<string, string>> = {
@@ -39,10 +39,10 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
 
   const title = draft.pin ? `pinned ${draft.title}` : draft.title;
   const name = makeUniqueName(toTestFunctionName(title), (candidate) => usesName(root, candidate), '_');
-  const reason = quote + SCAFFOLD_TODO + quote;
+  const reason = quote + SKELETON_TODO + quote;
   const skipCall = inClass ? `skip(${reason})` : `mark.skip(reason=${reason})`;
   const skip = draft.pin ? [] : [`@${importFramework()}.${skipCall}`];
-  const body = draft.pin ? renderPinnedBody(draft.pin, context) : renderScaffoldBody(draft, context);
+  const body = draft.pin ? renderPinnedBody(draft.pin, context) : renderSkeletonBody(draft, context);
   const test = [
     ...skip,
     `def ${name}(${inClass ? 'self' : ''}):`,

@@ -25,7 +25,7 @@ export interface TestDraft extends TestFileContext {
   throws: string | undefined;
   /** The suite is known to load the source file, so one more import neither fails nor runs anything new. */
   isSourceLoaded: boolean;
-  /** The input and the outcome, where they are known. Without them the test is a scaffold. */
+  /** The input and the outcome, where they are known. Without them the test is a skeleton. */
   pin?: PinnedBehavior;
 }
 
@@ -36,6 +36,6 @@ export interface RenderedTest {
   name: string;
 }
 
-export const SCAFFOLD_TODO = 'TODO: fill in the inputs and the expected result';
+export const SKELETON_TODO = 'TODO: fill in the inputs and the expected result';
 
 export const PINNED_TEST_COMMENT = "Pins today's behavior. Confirm that it is right.";

@@ -1,6 +1,6 @@
-// Checks the code of scaffolds: their calls, imports, comments and style.
+// Checks the code of skeletons: their calls, imports, comments and style.
 import { describe, expect, test } from 'vitest';
-import { type ScaffoldFixture, lines, applyScaffolds } from './scaffold-fixture';
+import { type SkeletonFixture, lines, applySkeletons } from './skeleton-fixture';
 
 const FITS = lines(
   'def fits(size, limit=10):',
@@ -23,25 +23,25 @@ const boundaryMutant = (condition: string) => ({
   mutant: { original: '<=', replacement: '<', condition, hint: '' },
 });
 
-const pythonFixture = (source: string, tests = PYTEST): ScaffoldFixture => ({
+const pythonFixture = (source: string, tests = PYTEST): SkeletonFixture => ({
   runner: 'pytest',
   files: { 'calc.py': source, 'tests/test_calc.py': tests },
 });
-const typescriptFixture = (source: string, tests = VITEST): ScaffoldFixture => ({
+const typescriptFixture = (source: string, tests = VITEST): SkeletonFixture => ({
   runner: 'vitest',
   files: { 'src/calc.ts': source, 'test/calc.test.ts': tests },
 });
 
 /** Expects a skipped test, in a file that contains each of `pieces`. */
-async function expectScaffold(fixture: ScaffoldFixture, ...pieces: string[]) {
-  const result = await applyScaffolds(fixture);
+async function expectSkeleton(fixture: SkeletonFixture, ...pieces: string[]) {
+  const result = await applySkeletons(fixture);
   for (const piece of pieces) expect(result?.text).toContain(piece);
   expect(result?.test).toMatch(/^(@\w+(\.mark)?\.skip|class Test|(test|it)\.skip)/);
 }
 
 describe('Python', () => {
   test('describes a boundary mutant under pytest', async () => {
-    const result = await applyScaffolds({ ...pythonFixture(FITS), finding: boundaryMutant('size == limit') });
+    const result = await applySkeletons({ ...pythonFixture(FITS), finding: boundaryMutant('size == limit') });
     expect(result?.text).toBe(
       lines(
         'import pytest',
@@ -93,10 +93,10 @@ describe('Python', () => {
     ],
     ['def f(a):\n  while True:\n    if not a: return\n    «pass»', 'where:\n    # - `a` is true\n    result'],
     ['def f():\n  try: pass\n  except OSError as e: «pass»', 'fails with `OSError`'],
-  ])('%j', ([source, ...pieces]) => expectScaffold(pythonFixture(source!), ...pieces));
+  ])('%j', ([source, ...pieces]) => expectSkeleton(pythonFixture(source!), ...pieces));
 
   test('reuses existing imports', () =>
-    expectScaffold(pythonFixture(FITS, 'import pytest as pt\nimport calc as c\n'), '@pt.mark', 'c.fits('));
+    expectSkeleton(pythonFixture(FITS, 'import pytest as pt\nimport calc as c\n'), '@pt.mark', 'c.fits('));
 
   test.for([
     ['would shadow a built-in', 'def sum(a): «pass»', 'from calc import other\nassert sum([]) == 0\n'],
@@ -104,7 +104,7 @@ describe('Python', () => {
     ['may not exist', 'if WINDOWS:\n  def f(): «pass»', PYTEST],
     ['is in a module that no test loads', '«print(1)»\ndef f(): «pass»', 'def test_a(): pass\n'],
   ])('imports inside the test a name that %s', ([, source, tests]) =>
-    expectScaffold(pythonFixture(source!, tests), '\n    from calc import '),
+    expectSkeleton(pythonFixture(source!, tests), '\n    from calc import '),
   );
 
   test('finds the package in a src layout', () => {
@@ -113,7 +113,7 @@ describe('Python', () => {
       'src/shop/calc.py': FITS,
       'tests/test_calc.py': 'import shop\n',
     };
-    return expectScaffold(
+    return expectSkeleton(
       { runner: 'pytest', files, coveredBy: [] },
       'import shop\nfrom shop.calc import fits\n',
     );
@@ -128,7 +128,7 @@ describe('Python', () => {
       "if __name__ == '__main__':",
       '\tunittest.main()',
     );
-    return expectScaffold(
+    return expectSkeleton(
       { ...pythonFixture(FITS, tests), runner: 'unittest' },
       "\n\n\t@unittest.skip('",
       '\t\tself.assertEqual(result, ...)\nif __name__',
@@ -136,7 +136,7 @@ describe('Python', () => {
   });
 
   test('gives each test a unique name', () =>
-    expectScaffold(
+    expectSkeleton(
       pythonFixture('def f():\n  «a()»\n  «b()»'),
       'result():',
       'result_2():',
@@ -151,7 +151,7 @@ describe('JavaScript and TypeScript', () => {
       '  if («size > limit») return false;',
       '}',
     );
-    const result = await applyScaffolds({
+    const result = await applySkeletons({
       ...typescriptFixture(source),
       finding: { code: 'untaken-branch', condition: '`size > limit` is false' },
     });
@@ -187,7 +187,7 @@ describe('JavaScript and TypeScript', () => {
       '`a` is `1`',
       'expect(() => f(a)).toThrow()',
     ],
-  ])('%j', ([source, ...pieces]) => expectScaffold(typescriptFixture(source!), ...pieces));
+  ])('%j', ([source, ...pieces]) => expectSkeleton(typescriptFixture(source!), ...pieces));
 
   test('follows the style of the file, and joins its describe block', () => {
     const tests = [
@@ -200,7 +200,7 @@ describe('JavaScript and TypeScript', () => {
       '})',
     ];
     const files = { 'calc.js': 'exports.f = function (a) { «a()» }', 'test/calc.js': tests.join('\r\n') };
-    return expectScaffold(
+    return expectSkeleton(
       { runner: 'mocha', files },
       '\t})\r\n\r\n\tit.skip("f ',
       '\t\tconst result = calc.f(a)\r\n',
@@ -213,7 +213,7 @@ describe('JavaScript and TypeScript', () => {
       'export function f() { «a();» }',
       "import {\n  a,\n  z,\n} from '../src';\n",
     );
-    return expectScaffold(
+    return expectSkeleton(
       { runner: 'jest', files: { ...files, 'src/index.ts': "export * from './calc';" } },
       '  a,\n  f,\n  z,\n',
     );
@@ -225,7 +225,7 @@ describe('JavaScript and TypeScript', () => {
       'src/a.ts': '',
       'test/a.test.ts': "import { a } from '../src/a.js';\nit('a', a);",
     };
-    return expectScaffold(
+    return expectSkeleton(
       { runner: 'jest', files, coveredBy: [] },
       "import { f } from '../src/calc.js';\n\nit.skip(",
     );
@@ -233,7 +233,7 @@ describe('JavaScript and TypeScript', () => {
 
   test('escapes code that it quotes in the title and comments', () => {
     const finding = { code: 'untaken-branch', condition: "`a === '\\\u2028\n'` is false" };
-    return expectScaffold(
+    return expectSkeleton(
       { ...typescriptFixture('export const f = (a) => «a»;'), finding },
       String.raw`("f unless a === '\\ '"`,
       "// - `a === '\\ '` is false\n",
@@ -245,19 +245,19 @@ describe('the current test file', () => {
   const userTest = 'def test_mine(): pass';
 
   test('on disk is preferred to the verified one', () =>
-    expectScaffold(
+    expectSkeleton(
       { ...pythonFixture(FITS), disk: { 'tests/test_calc.py': userTest } },
       `${userTest}\n\n\n@`,
     ));
 
   test('in the editor is preferred to the one on disk', () =>
-    expectScaffold(
+    expectSkeleton(
       { ...pythonFixture(FITS), open: { 'tests/test_calc.py': userTest } },
       `${userTest}\n\n\n@`,
     ));
 
   test('is extended if it was created after the verification', async () => {
-    const result = await applyScaffolds({
+    const result = await applySkeletons({
       runner: 'pytest',
       files: { 'calc.py': FITS },
       disk: { 'tests/test_calc.py': userTest },
@@ -267,7 +267,7 @@ describe('the current test file', () => {
 
   test('is left alone when it is not text', async () => {
     expect(
-      await applyScaffolds({
+      await applySkeletons({
         ...pythonFixture(FITS),
         disk: { 'tests/test_calc.py': Buffer.from([0xff, 0xfe]) },
       }),

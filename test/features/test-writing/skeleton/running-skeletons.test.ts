@@ -1,10 +1,10 @@
-// Under each real runner, the scaffolds are collected and skipped, and the test beside them still passes.
+// Under each real runner, the skeletons are collected and skipped, and the test beside them still passes.
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { PYTHON } from '../../../support/python-interpreter';
-import { type ScaffoldFixture, lines, applyScaffolds } from './scaffold-fixture';
+import { type SkeletonFixture, lines, applySkeletons } from './skeleton-fixture';
 
 const node = (script: string, ...args: string[]) => [
   process.execPath,
@@ -58,7 +58,7 @@ const TS_JEST = {
   }),
 };
 
-const RUNS: Record<string, ScaffoldFixture & { command: string[]; summary: RegExp }> = {
+const RUNS: Record<string, SkeletonFixture & { command: string[]; summary: RegExp }> = {
   pytest: {
     runner: 'pytest',
     files: {
@@ -126,9 +126,9 @@ const RUNS: Record<string, ScaffoldFixture & { command: string[]; summary: RegEx
 };
 
 test.for(Object.entries(RUNS))(
-  '%s skips the scaffolds and passes the existing test',
+  '%s skips the skeletons and passes the existing test',
   async ([, { command, summary, ...fixture }]) => {
-    const { root, text } = (await applyScaffolds(fixture))!;
+    const { root, text } = (await applySkeletons(fixture))!;
     fs.symlinkSync(path.resolve('node_modules'), path.join(root, 'node_modules'), 'junction');
     const { all, exitCode } = await execa(command[0]!, command.slice(1), {
       cwd: root,

@@ -1,4 +1,4 @@
-// Renders the body of a scaffold for a component, which a test reaches by rendering it with the project's library.
+// Renders the body of a skeleton for a component, which a test reaches by rendering it with the project's library.
 import { listParentFolders } from '../../../model/project-files';
 import type { Framework } from '../../../model/runtime/component-protocol';
 import type { TestDraft } from '../../shared/test-writing/test-draft';

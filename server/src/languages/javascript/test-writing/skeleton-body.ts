@@ -1,15 +1,15 @@
-// Renders the body of a JavaScript scaffold: a skipped test whose inputs and expected result the user fills
+// Renders the body of a JavaScript skeleton: a skipped test whose inputs and expected result the user fills
 // in.
 import type { TestDraft } from '../../shared/test-writing/test-draft';
 import type { FunctionParameter } from '../../shared/test-writing/test-subject';
 import { makeUniqueName } from '../../shared/test-writing/unique-names';
 import { detectFramework } from '../components/blocks';
 import { isTypeScript } from '../definition';
-import { renderComponentUse } from './component-scaffold';
+import { renderComponentUse } from './component-skeleton';
 import type { JavaScriptTestRenderContext } from './pinned-body';
 import type { JavaScriptCodeStyle } from './test-imports';
 
-export function renderScaffoldBody(
+export function renderSkeletonBody(
   draft: TestDraft,
   { imports, style, assertions }: JavaScriptTestRenderContext,
 ): string[] {

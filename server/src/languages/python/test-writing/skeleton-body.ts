@@ -1,4 +1,4 @@
-// Renders the body of a Python scaffold: a skipped test whose inputs and expected result the user fills in.
+// Renders the body of a Python skeleton: a skipped test whose inputs and expected result the user fills in.
 import type { TestDraft } from '../../shared/test-writing/test-draft';
 import { indentLines } from '../../shared/test-writing/text-insertion';
 import type { FunctionParameter } from '../../shared/test-writing/test-subject';
@@ -10,7 +10,7 @@ const MAX_LINE_LENGTH = 79;
 const BUILT_IN_ERROR =
   /^(Arithmetic|Assertion|Attribute|FileNotFound|Import|Index|Key|Lookup|NotImplemented|OS|Overflow|Permission|Runtime|Timeout|Type|Value|ZeroDivision)Error$/;
 
-export function renderScaffoldBody(
+export function renderSkeletonBody(
   draft: TestDraft,
   { imports, indentUnit, inClass }: PythonTestRenderContext,
 ): string[] {

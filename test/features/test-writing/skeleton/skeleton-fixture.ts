@@ -1,4 +1,4 @@
-// Writes a project with marked findings to disk, and applies the scaffolds for those findings.
+// Writes a project with marked findings to disk, and applies the skeletons for those findings.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,9 +7,9 @@ import type { Finding } from '../../../../server/src/model/results/finding';
 import type { RunnerName } from '../../../../server/src/model/test';
 import { LineIndex } from '../../../../server/src/model/positions';
 import type { LocalVerification } from '../../../../server/src/model/verification';
-import { createScaffold } from '../../../../server/src/features/test-writing/create-scaffold';
+import { createSkeleton } from '../../../../server/src/features/test-writing/skeleton/create-skeleton';
 
-export interface ScaffoldFixture {
+export interface SkeletonFixture {
   runner: RunnerName;
   /** The verified files. In one of them, `«` and `»` mark the findings. */
   files: Record<string, string>;
@@ -25,9 +25,9 @@ export interface ScaffoldFixture {
 
 export const lines = (...rows: string[]) => `${rows.join('\n')}\n`;
 
-/** Scaffolds a test for each finding in turn, and writes the edits to disk. */
-export async function applyScaffolds({ runner, files, finding, coveredBy, disk, open }: ScaffoldFixture) {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'verdict-scaffold-')));
+/** Adds a skeleton for each finding in turn, and writes the edits to disk. */
+export async function applySkeletons({ runner, files, finding, coveredBy, disk, open }: SkeletonFixture) {
+  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'verdict-skeleton-')));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
   const write = (file: string, content: string | Buffer) => {
     fs.mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
@@ -74,25 +74,25 @@ export async function applyScaffolds({ runner, files, finding, coveredBy, disk, 
   let result;
   for (const range of ranges) {
     const gap = { code: 'uncovered-statement', file: source, range, message: '', ...finding } as Finding;
-    const scaffold = await createScaffold(gap, verification, (file) => open?.[file]);
-    if (!scaffold) return undefined;
+    const skeleton = await createSkeleton(gap, verification, (file) => open?.[file]);
+    if (!skeleton) return undefined;
     const before = new LineIndex(
-      open?.[scaffold.file] ??
-        (scaffold.create ? '' : fs.readFileSync(path.join(root, scaffold.file), 'utf8')),
+      open?.[skeleton.file] ??
+        (skeleton.create ? '' : fs.readFileSync(path.join(root, skeleton.file), 'utf8')),
     );
-    const after = scaffold.edits.reduceRight(
+    const after = skeleton.edits.reduceRight(
       (edited, edit) =>
         edited.slice(0, before.toOffset(edit.range.start)) +
         edit.text +
         edited.slice(before.toOffset(edit.range.end)),
       before.text,
     );
-    write(scaffold.file, after);
+    write(skeleton.file, after);
     result = {
-      ...scaffold,
+      ...skeleton,
       root,
       text: after,
-      test: after.slice(new LineIndex(after).toOffset(scaffold.at)),
+      test: after.slice(new LineIndex(after).toOffset(skeleton.at)),
     };
   }
   return result;

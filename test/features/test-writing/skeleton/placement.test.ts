@@ -1,6 +1,6 @@
-// Checks which test file a scaffold goes into, for different project layouts.
+// Checks which test file a skeleton goes into, for different project layouts.
 import { expect, test } from 'vitest';
-import { applyScaffolds } from './scaffold-fixture';
+import { applySkeletons } from './skeleton-fixture';
 
 const SOURCE = { py: 'def fits(): «pass»', ts: 'export function fits() { «a();» }' };
 
@@ -9,7 +9,7 @@ async function expectPlacement(layout: string, expected: string) {
   const [source = '', ...others] = layout.split(' ');
   const isPython = source.endsWith('.py');
   const entries = others.map((entry) => entry.replace('*', '').split('='));
-  const result = await applyScaffolds({
+  const result = await applySkeletons({
     runner: isPython ? 'pytest' : 'vitest',
     files: {
       [source]: SOURCE[isPython ? 'py' : 'ts'],

@@ -1,15 +1,15 @@
-// Creates a scaffold for a finding: a skipped test, in the project's own style, that the user fills in.
-import { findLanguage } from '../../languages/registry';
-import type { Finding } from '../../model/results/finding';
-import type { VerifiedProject } from '../../model/verification';
-import { isTestGap } from '../function-analysis/test-gap';
-import { analyzeGap, describeTestGoal } from './gap-context';
-import { type OpenBufferReader, readCurrentText } from './test-file/current-text';
-import { planTestInsertion, type TestInsertion } from './test-file/insert-test';
-import { createPlacementQuery } from './test-file/placement-query';
-import { chooseTestFile, createTestFileContext } from './test-file/test-placement';
+// Creates a skeleton for a finding: a skipped test, in the project's own style, that the user fills in.
+import { findLanguage } from '../../../languages/registry';
+import type { Finding } from '../../../model/results/finding';
+import type { VerifiedProject } from '../../../model/verification';
+import { isTestGap } from '../../function-analysis/test-gap';
+import { analyzeGap, describeTestGoal } from '../gap-context';
+import { type OpenBufferReader, readCurrentText } from '../test-file/current-text';
+import { planTestInsertion, type TestInsertion } from '../test-file/insert-test';
+import { createPlacementQuery } from '../test-file/placement-query';
+import { chooseTestFile, createTestFileContext } from '../test-file/test-placement';
 
-export interface Scaffold extends Pick<TestInsertion, 'edits' | 'at'> {
+export interface Skeleton extends Pick<TestInsertion, 'edits' | 'at'> {
   /** The test file, relative to the root. */
   file: string;
   create: boolean;
@@ -18,11 +18,11 @@ export interface Scaffold extends Pick<TestInsertion, 'edits' | 'at'> {
 }
 
 /** Undefined if no test can be written for the finding, or if the test file cannot be read as text. */
-export async function createScaffold(
+export async function createSkeleton(
   finding: Finding,
   verification: VerifiedProject,
   openText: OpenBufferReader,
-): Promise<Scaffold | undefined> {
+): Promise<Skeleton | undefined> {
   const source = verification.files.find(({ file }) => file === finding.file);
   if (!isTestGap(finding) || !source || !findLanguage(finding.file)?.testWriting) return undefined;
   const context = await analyzeGap(finding, source.text);
