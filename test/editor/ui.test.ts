@@ -80,7 +80,7 @@ test('a run shows its verdict, marks and report, and quick fixes flag a mutant a
   await saveScreenshot('flagged');
   await page.keyboard.press('Escape');
 
-  await screen.focusQuickFix(4, 10, 'Add a test that runs this statement');
+  await screen.focusQuickFix(4, 10, 'Add a test skeleton that runs this statement');
   await saveScreenshot('quick-fix');
   await page.keyboard.press('Enter');
   await screen.activeTab('test_parcels.py').waitFor();

@@ -1,7 +1,8 @@
-// Runs Extract Function on the selection or the function at the cursor, and asks for an input if the server needs one.
+// Runs Extract Function on the selection or the function at the cursor, and offers the ways past a refusal.
 import * as vscode from 'vscode';
 import type { ExtractFunctionResult, ExtractFunctionParams } from '../../../server/src/hosts/lsp/protocol';
-import { promptForInput } from './input-prompt';
+import { createInputButtons } from './input-prompt';
+import { showOutcome } from './message-buttons';
 import type { ServerConnection } from '../server/server-connection';
 import { saveBeforeTests } from '../server/save-before-tests';
 import { executeWithProgress } from './command-progress';
@@ -19,13 +20,39 @@ function getActiveSelection(): ExtractFunctionParams | undefined {
   };
 }
 
+/** Lets the user pick the mutants that are equivalent and give a reason, and then tries the extraction again. */
+async function markEquivalentAndRetry(
+  server: ServerConnection,
+  params: ExtractFunctionParams,
+  mutants: NonNullable<ExtractFunctionResult['blockingMutants']>,
+): Promise<void> {
+  const title = 'Mark as equivalent';
+  const picked = await vscode.window.showQuickPick(
+    mutants.map(({ id, line, edit }) => ({ id, label: edit, description: `line ${line}` })),
+    {
+      title,
+      placeHolder: 'Pick the mutants that no input can tell from the original',
+      canPickMany: true,
+      ignoreFocusOut: true,
+    },
+  );
+  if (!picked?.length) return;
+  const reason = await vscode.window.showInputBox({
+    title,
+    prompt: 'Why can no input tell them from the original? The reason is kept in .verdict/, for reviewers.',
+    ignoreFocusOut: true,
+  });
+  if (reason === undefined) return;
+  await extractFunction(server, { ...params, equivalent: { ids: picked.map(({ id }) => id), reason } });
+}
+
 export async function extractFunction(
   server: ServerConnection,
   params = getActiveSelection(),
-): Promise<void> {
+): Promise<ExtractFunctionResult | undefined> {
   if (!params) {
     void vscode.window.showInformationMessage('Verdict: Put the cursor in a function first.');
-    return;
+    return undefined;
   }
   await saveBeforeTests();
   const outcome = await executeWithProgress<ExtractFunctionResult>(
@@ -34,11 +61,17 @@ export async function extractFunction(
     'verdict.extractFunction',
     params,
   );
-  if (outcome?.wantsInput) {
-    void promptForInput(outcome.message, params.input, (input) =>
-      extractFunction(server, { ...params, input }),
-    );
-  } else if (outcome) {
-    void vscode.window.showInformationMessage(`Verdict: ${outcome.message}`);
+  if (!outcome || outcome.isInputRefused) return outcome;
+  const { blockingMutants } = outcome;
+  const buttons = createInputButtons(outcome, params.input, (input) =>
+    extractFunction(server, { ...params, input, equivalent: undefined }),
+  );
+  if (blockingMutants) {
+    buttons.push({
+      title: 'Mark as Equivalent…',
+      run: () => markEquivalentAndRetry(server, params, blockingMutants),
+    });
   }
+  showOutcome(outcome.message, buttons);
+  return outcome;
 }

@@ -1,22 +1,47 @@
 // Asks the user for an input when the server could not find one for a test. LSP has no request for free text.
 import * as vscode from 'vscode';
+import type { InputRequest } from '../../../server/src/hosts/lsp/protocol';
+import { disableLinks, type MessageButton } from './message-buttons';
 
-const GIVE_INPUT_BUTTON = 'Give an Input';
+/** Runs the command again with `input`, and returns its result. */
+type InputAttempt = (input: string) => Promise<(InputRequest & { message?: string }) | undefined>;
 
-/** Shows `message` with a button that opens an input box, and calls `retry` with what the user types. */
-export async function promptForInput(
-  message: string,
+/** Asks until the server accepts an input, or the user gives up. A refused input stays in the box, with the reason. */
+async function askForInput(
+  { inputExample }: InputRequest,
   previousInput: string | undefined,
-  retry: (input: string) => Promise<void>,
+  attempt: InputAttempt,
 ): Promise<void> {
-  if (!(await vscode.window.showInformationMessage(`Verdict: ${message}`, GIVE_INPUT_BUTTON))) return;
-  const withoutFirstSentence = message.replace(/^.*?\. /, '');
-  const input = await vscode.window.showInputBox({
-    title: 'An input for the missing test',
-    prompt: `${withoutFirstSentence} It is remembered in .verdict/.`,
-    placeHolder: '("team", 3)',
-    value: previousInput,
-    ignoreFocusOut: true,
-  });
-  if (input?.trim()) await retry(input);
+  const form =
+    inputExample === undefined ? 'Give the arguments in brackets.' : `Write it like ${inputExample}.`;
+  const prompt = disableLinks(
+    `${form} It may use the test file's imports and fixtures, and is remembered in .verdict/.`,
+  );
+  let value = previousInput ?? inputExample;
+  let refusal = '';
+  for (;;) {
+    value = await vscode.window.showInputBox({
+      title: 'An input for the missing test',
+      prompt: refusal ? `${disableLinks(refusal)} Edit it, and try again.` : prompt,
+      placeHolder: inputExample,
+      value,
+      // The text is there to be edited, so it is not selected.
+      valueSelection: [value?.length ?? 0, value?.length ?? 0],
+      ignoreFocusOut: true,
+    });
+    const result = value?.trim() ? await attempt(value) : undefined;
+    if (!result?.isInputRefused) return;
+    refusal = result.message ?? '';
+  }
+}
+
+/** No button if an input cannot help. `previousInput` is the one with which the command ran. */
+export function createInputButtons(
+  request: InputRequest,
+  previousInput: string | undefined,
+  attempt: InputAttempt,
+): MessageButton[] {
+  return request.wantsInput
+    ? [{ title: 'Give an Input', run: () => askForInput(request, previousInput, attempt) }]
+    : [];
 }

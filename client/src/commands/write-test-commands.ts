@@ -1,23 +1,43 @@
 // Runs the commands that write missing tests, for one finding or for all.
-import * as vscode from 'vscode';
-import type { WriteTestsResult, WriteTestParams } from '../../../server/src/hosts/lsp/protocol';
-import { promptForInput } from './input-prompt';
+import type * as vscode from 'vscode';
+import type {
+  AddSkeletonsParams,
+  WriteTestsResult,
+  WriteTestParams,
+} from '../../../server/src/hosts/lsp/protocol';
+import { pluralize } from '../../../server/src/model/strings';
+import { createInputButtons } from './input-prompt';
 import type { ServerConnection } from '../server/server-connection';
 import { executeWithProgress } from './command-progress';
+import { type MessageButton, showOutcome } from './message-buttons';
 
-export async function writeTest(server: ServerConnection, finding: WriteTestParams): Promise<void> {
+export async function writeTest(
+  server: ServerConnection,
+  finding: WriteTestParams,
+): Promise<WriteTestsResult | undefined> {
   const outcome = await executeWithProgress<WriteTestsResult>(
     server,
     'Writing the missing test',
     'verdict.writeTest',
     finding,
   );
-  if (!outcome?.message) return;
-  if (outcome.wantsInput) {
-    void promptForInput(outcome.message, finding.input, (input) => writeTest(server, { ...finding, input }));
-  } else {
-    void vscode.window.showInformationMessage(`Verdict: ${outcome.message}`);
+  if (outcome?.message && !outcome.isInputRefused) {
+    const buttons = createInputButtons(outcome, finding.input, (input) =>
+      writeTest(server, { ...finding, input }),
+    );
+    showOutcome(outcome.message, buttons);
   }
+  return outcome;
+}
+
+async function addSkeletons(server: ServerConnection, params: AddSkeletonsParams): Promise<void> {
+  const outcome = await executeWithProgress<WriteTestsResult>(
+    server,
+    'Adding skeletons',
+    'verdict.writeTest',
+    params,
+  );
+  if (outcome?.message) showOutcome(outcome.message, []);
 }
 
 export async function writeAllTests(server: ServerConnection, uri: vscode.Uri): Promise<void> {
@@ -27,5 +47,12 @@ export async function writeAllTests(server: ServerConnection, uri: vscode.Uri): 
     'verdict.writeAllTests',
     uri.toString(),
   );
-  if (outcome?.message) void vscode.window.showInformationMessage(`Verdict: ${outcome.message}`);
+  if (!outcome?.message) return;
+  const { skeletonsFor = [] } = outcome;
+  const buttons: MessageButton[] = [];
+  if (skeletonsFor.length > 0) {
+    const title = `Add ${pluralize(skeletonsFor.length, 'Skeleton')}`;
+    buttons.push({ title, run: () => addSkeletons(server, { skeletonsFor }) });
+  }
+  showOutcome(outcome.message, buttons);
 }

@@ -11,6 +11,7 @@ import {
   type UnresolvedGap,
   listProvenCandidates,
 } from '../model/results/function-results';
+import { formatFlagCommands, isBlockingMutant } from '../model/results/blocking-mutants';
 import { describeMutantEdit } from '../model/flag';
 import { testLabel } from '../model/test';
 import { toSingleLine, pluralize, indentLines, formatList } from '../model/strings';
@@ -120,7 +121,8 @@ export function formatDecomposeHeadline({ candidates, applied, written, tests }:
 }
 
 export function renderDecomposeResult(result: DecomposeResult): string {
-  const { candidates, applied, refusals } = result;
+  const { candidates, applied, refusals, residuals } = result;
+  const blocking = residuals.filter(isBlockingMutant);
   const formatCandidates = (wanted: ExtractionCandidate['status']): string[] =>
     candidates.filter(({ status }) => status === wanted).map(formatCandidateRow);
   const sections: TextSection[] = [
@@ -128,7 +130,12 @@ export function renderDecomposeResult(result: DecomposeResult): string {
     ['Rejected', formatCandidates('rejected')],
     ['Unproven', formatCandidates('unproven')],
     ['Not extracted', refusals],
-    ...buildTestWritingSections(result),
+    ['Mutants in the way', blocking.map(formatUnresolvedGapRow)],
+    [
+      'To mark them as equivalent, run this with the ids of those that no input can tell from the original',
+      formatFlagCommands(blocking),
+    ],
+    ...buildTestWritingSections({ ...result, residuals: residuals.filter((gap) => !isBlockingMutant(gap)) }),
   ];
   return renderCommandResult(formatDecomposeHeadline(result), sections, result);
 }

@@ -36,7 +36,7 @@ async function quickFix(file: string, code: string, title: string): Promise<vsco
  */
 async function addSkeleton(file: string): Promise<vscode.TextEditor> {
   await show(file);
-  const fix = await quickFix(file, 'uncovered-statement', 'Add a test that runs this statement');
+  const fix = await quickFix(file, 'uncovered-statement', 'Add a test skeleton that runs this statement');
   assert.ok(fix.edit && fix.command);
   assert.ok(await workspace.applyEdit(fix.edit));
   await commands.executeCommand(fix.command.command, ...(fix.command.arguments ?? []));

@@ -2,6 +2,8 @@
 import { expect, test } from 'vitest';
 import type { ApplyWorkspaceEditParams } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { ExtractFunctionResult } from '../../../server/src/hosts/lsp/protocol';
+import { lines } from '../../support/test-repository';
 import { TestEditor } from './test-editor';
 import { createParcelsRepository } from '../../support/parcels-project';
 
@@ -25,4 +27,35 @@ test('selected lines are extracted in one edit with the tests that prove it, or 
   expect(
     TextDocument.applyEdits(client.getDocument('parcels.py'), edit.changes![client.toUri('parcels.py')]!),
   ).toContain('def shipping(weight, express=False):\n    _check_weight(weight)\n    if weight > 20:');
+});
+
+test('a refusal names the mutants in code that no input reaches, and flagging them lets the extraction through', async () => {
+  const source = lines(
+    'def shipping(heavy):',
+    '    price = 12 if heavy == 30 else 5',
+    '    if price > 50:',
+    '        price = 50',
+    '    return price',
+  );
+  const client = await TestEditor.start(createParcelsRepository({ 'parcels.py': source }).root);
+  const selection = {
+    uri: client.toUri('parcels.py'),
+    position: { line: 1, character: 0 },
+    end: { line: 4, character: 0 },
+  };
+  const refusal = (await client.execute('verdict.extractFunction', selection)) as ExtractFunctionResult;
+  const { message, blockingMutants = [] } = refusal;
+  const ids = blockingMutants.map(({ id }) => id);
+  expect(refusal).toMatchObject({ applied: [], wantsInput: true, inputExample: '(1)' });
+  expect(new Set(blockingMutants.map(({ line }) => line))).toEqual(new Set([3, 4]));
+  expect(message).toMatch(
+    /do not notice \d mutants.*`>` changed to `>=` in line 3.*mark the mutants as equivalent/,
+  );
+  expect(message).toContain(`verdict flag parcels.py ${ids.join(' ')}`);
+
+  const equivalent = { ids, reason: 'No price is that high.' };
+  expect(await client.execute('verdict.extractFunction', { ...selection, equivalent })).toMatchObject({
+    applied: [expect.any(String)],
+    wantsInput: false,
+  });
 });

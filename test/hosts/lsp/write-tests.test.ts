@@ -1,23 +1,36 @@
-// Tests the "Write the missing test" quick fix.
+// Tests the quick fixes and the commands that write tests and skeletons.
 import { expect, test } from 'vitest';
 import type { ApplyWorkspaceEditParams } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { ServerCommand, WriteTestsResult } from '../../../server/src/hosts/lsp/protocol';
+import { createNodeProject } from '../../support/shop-projects';
+import { lines, TestRepository } from '../../support/test-repository';
 import { TestEditor } from './test-editor';
 import { CHANGED_SOURCE, createParcelsRepository } from '../../support/parcels-project';
 
 const TESTS = 'tests/test_parcels.py';
 
-/** Runs the quick fix, and applies its edit to the buffer. */
+const RARE_WEIGHT = Array.from({ length: 10007 }, (_, value) => value).find(
+  (value) => (value * 7919) % 10007 === 9,
+);
+/** No search finds the input that reaches line 4. */
+const GUARDED_SOURCE = CHANGED_SOURCE.replace('not weight', 'weight * 7919 % 10007 == 9');
+
+/** Runs the command, and applies its edit, if it made one, to the buffer. */
+async function executeAndApply(client: TestEditor, command: ServerCommand, argument: unknown) {
+  const listEdits = () => client.listReceived<ApplyWorkspaceEditParams>('workspace/applyEdit');
+  const earlier = listEdits().length;
+  const outcome = (await client.execute(command, argument)) as WriteTestsResult;
+  const edits = listEdits()[earlier]?.edit.changes?.[client.toUri(TESTS)];
+  await client.editBuffer(TESTS, () => TextDocument.applyEdits(client.getDocument(TESTS), edits ?? []));
+  return outcome;
+}
+
 async function applyQuickFix(client: TestEditor, line: number, title: string, input?: string) {
   const { command } = (await client.codeActions('parcels.py', line)).find((action) =>
     action.title.startsWith(title),
   )!;
-  const outcome = await client.execute('verdict.writeTest', { ...command?.arguments?.[0], input });
-  const edits = client.listReceived<ApplyWorkspaceEditParams>('workspace/applyEdit').at(-1)?.edit.changes?.[
-    client.toUri(TESTS)
-  ];
-  await client.editBuffer(TESTS, () => TextDocument.applyEdits(client.getDocument(TESTS), edits ?? []));
-  return outcome;
+  return executeAndApply(client, 'verdict.writeTest', { ...command?.arguments?.[0], input });
 }
 
 test('a proven test is added to the unsaved buffer, and saving it removes the finding', async () => {
@@ -34,23 +47,89 @@ test('a proven test is added to the unsaved buffer, and saving it removes the fi
   expect(client.getUnderlinedText('parcels.py', 'surviving-mutant')).not.toContain('5: >');
 });
 
-test('a skeleton is written and an input is requested, and that input then gives a proven test', async () => {
-  const { root } = createParcelsRepository({
-    'parcels.py': CHANGED_SOURCE.replace('not weight', 'weight * 7919 % 10007 == 9'),
-  });
-  const client = await TestEditor.start(root);
+test('a skeleton is written and an input is requested, and a proven test from that input replaces it', async () => {
+  const { root } = createParcelsRepository({ 'parcels.py': GUARDED_SOURCE });
+  const client = await TestEditor.start(root, { settings: { hasVerdictUi: true } });
   await client.verify();
-  expect(await applyQuickFix(client, 4, 'Write the missing test that runs')).toEqual({
+  const fix = (input?: string) => applyQuickFix(client, 4, 'Write the missing test that runs', input);
+  expect(await fix()).toMatchObject({
     proven: 0,
     wantsInput: true,
+    inputExample: '(1)',
     message: expect.stringContaining('What input shipping(weight, express?) would reach parcels.py:4'),
   });
   expect(client.getDocument(TESTS).getText()).toContain('@pytest.mark.skip');
-  const weight = Array.from({ length: 10007 }, (_, value) => value).find(
-    (value) => (value * 7919) % 10007 === 9,
-  );
-  expect(await applyQuickFix(client, 4, 'Write the missing test that runs', `(${weight})`)).toEqual({
-    proven: 1,
+  expect(await fix('(1')).toMatchObject({
+    isInputRefused: true,
+    message: expect.stringContaining('(1 is not'),
   });
-  expect(client.getDocument(TESTS).getText()).toContain(`raises(ValueError):\n        shipping(${weight})`);
+
+  expect(await fix(`(${RARE_WEIGHT})`)).toEqual({ proven: 1 });
+  const text = client.getDocument(TESTS).getText();
+  expect(text).toMatch(new RegExp(`raises\\(ValueError.*\\):\\s+shipping\\(${RARE_WEIGHT}\\)`));
+  expect(text).not.toContain('skip');
+});
+
+test('Write All Missing Tests repeats no unsaved test, and adds skeletons only when asked', async () => {
+  const { root } = createParcelsRepository({ 'parcels.py': GUARDED_SOURCE });
+  const client = await TestEditor.start(root, { settings: { mutation: true } });
+  await client.verify();
+  const unsaved = '\n\ndef test_mine():\n    assert shipping(20, True) == 9\n';
+  await client.editBuffer(TESTS, (text) => text + unsaved);
+
+  const { proven, message, skeletonsFor } = await executeAndApply(
+    client,
+    'verdict.writeAllTests',
+    client.toUri(TESTS),
+  );
+  const text = client.getDocument(TESTS).getText();
+  expect(text.match(/^def test/gm)).toHaveLength(3 + proven);
+  expect(text.match(/shipping\(20\b|True/g)).toEqual(['shipping(20', 'True']);
+  expect(text).not.toContain('skip');
+  expect(message).toMatch(
+    new RegExp(
+      `^Wrote ${proven} proven tests? in ${TESTS}.* 2 findings have a test that was added.* got no test`,
+    ),
+  );
+  expect(client.listReceived('window/showMessage').at(-1)).toMatchObject({ message: `Verdict: ${message}` });
+
+  const addSkeletons = async () =>
+    (await executeAndApply(client, 'verdict.writeTest', { skeletonsFor })).message;
+  expect(await addSkeletons()).toMatch(/^Added 1 skeleton to tests/);
+  expect(await addSkeletons()).toMatch(/^Added no skeleton/);
+  expect(
+    client
+      .getDocument(TESTS)
+      .getText()
+      .match(/mark.skip/g),
+  ).toHaveLength(1);
+  expect((await client.codeActions('parcels.py', 4)).map(({ title }) => title)).toEqual([
+    'Write the missing test that runs this statement',
+    'Write all missing tests',
+  ]);
+  await expect(applyQuickFix(client, 4, 'Write the missing', '(1')).rejects.toThrow('(1 is not');
+});
+
+test('a guard on one line has each quick fix once, whether or not a test reaches it', async () => {
+  const guard = "  if (x < 0) throw new Error('no');";
+  const repository = new TestRepository(createNodeProject('exports.a = (x) => x;\n'), {
+    'shop.js': lines(
+      'exports.a = (x) => {',
+      guard,
+      '};',
+      'exports.b = (x) => {',
+      guard,
+      '};',
+      'exports.a(1);',
+    ),
+  });
+  const client = await TestEditor.start(repository.root);
+  await client.verify();
+  for (const line of [2, 5]) {
+    expect(await client.codeActions('shop.js', line)).toMatchObject([
+      { title: expect.stringMatching(/^Add a test skeleton that runs this statement \(/) },
+      { title: 'Write the missing test that runs this statement', diagnostics: [{}, {}] },
+      { title: 'Write all missing tests' },
+    ]);
+  }
 });

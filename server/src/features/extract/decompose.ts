@@ -35,6 +35,8 @@ import {
 } from '../function-analysis/function-request';
 import { formatVerdictCommand, quoteShellArgument } from '../function-analysis/verdict-command';
 import { findTargetExtractions, toExtractableBlock } from './extractable-blocks';
+import { explainIncompleteTests, findInputExample, resolveUnreachedCode } from './incomplete-tests';
+import { addFlags } from '../flags/flag-commands';
 import { measureFunction } from '../function-analysis/measure-function';
 import { catchSuiteError } from '../function-analysis/suite-error';
 import type { CommandTarget } from '../function-analysis/resolve-target';
@@ -50,6 +52,7 @@ type ExtractionReport = Omit<DecomposeResult, 'applied' | 'written' | 'next'>;
 interface DecomposeRun {
   report: ExtractionReport;
   pendingEdits: PendingEdits;
+  inputExample: string | undefined;
   /** Stores the user's `--input` values for later runs. */
   saveInputs: () => void;
 }
@@ -78,12 +81,6 @@ function explainUnprovable(
   if (!excluded) return undefined;
   const { line } = lines.toPosition(excluded.span.start);
   return createUnprovenOutcome(`${file}:${line} is excluded from coverage, so no test is known to run it.`);
-}
-
-function explainIncompletePinning({ limits, residuals }: PinningResult): ExtractionOutcome {
-  const unresolved = residuals.filter(({ status }) => status !== 'candidate-equivalent');
-  const first = unresolved.find(({ status }) => status === 'needs-input') ?? unresolved[0];
-  return createUnprovenOutcome(`Its suite is not mutation-complete. ${first?.reason ?? limits.join(' ')}`);
 }
 
 async function createExtractionCandidate(
@@ -124,6 +121,7 @@ async function createExtractionCandidate(
 class Decomposer {
   readonly pendingEdits: PendingEdits;
   readonly pinningResults: PinningResult[] = [];
+  inputExample: string | undefined;
   private readonly candidates: ExtractionCandidate[] = [];
   private readonly refusals: string[] = [];
   private readonly validator: ExtractionValidator;
@@ -188,12 +186,16 @@ class Decomposer {
       // After one suite error, the remaining targets are not tried.
       this.suiteErrorMessage ??= await catchSuiteError(async () => {
         const measurement = await measureFunction(target, session);
-        const pinning = await pinFunction(measurement, request, pendingEdits, session);
+        const pinning = resolveUnreachedCode(
+          await pinFunction(measurement, request, pendingEdits, session),
+          measurement,
+        );
         this.pinningResults.push(pinning);
         if (isMutationComplete(pinning)) {
           outcomes = await this.validator.validate(target, measurement.suite, extractions);
         } else {
-          fallback = explainIncompletePinning(pinning);
+          fallback = createUnprovenOutcome(explainIncompleteTests(pinning));
+          this.inputExample ??= await findInputExample(measurement);
         }
       });
     }
@@ -235,7 +237,8 @@ function runDecomposer(request: DecomposeRequest, context: TaskContext): Promise
     const report = await decomposer.run(targets);
     context.signal.throwIfAborted();
     const saveInputs = (): void => saveUserInputs(decomposer.pinningResults, session);
-    return { report, pendingEdits: decomposer.pendingEdits, saveInputs };
+    const { pendingEdits, inputExample } = decomposer;
+    return { report, pendingEdits, inputExample, saveInputs };
   });
 }
 
@@ -252,17 +255,28 @@ export async function decompose(
   return { ...result, next: suggestNextCommand(result, request) };
 }
 
-/** Returns the edits instead of writing them, because the editor applies them itself. Only the user's inputs are stored. */
+interface CursorDecomposeRequest extends CursorRequest, Pick<DecomposeRequest, 'inputs' | 'selection'> {
+  /** Mutants of the function to flag first. */
+  equivalent?: { ids: string[]; reason?: string };
+}
+
+/** Returns the edits instead of writing them, because the editor applies them itself. Only inputs and flags are stored. */
 export async function decomposeAtCursor(
-  cursorRequest: CursorRequest & Pick<DecomposeRequest, 'inputs' | 'selection'>,
+  cursorRequest: CursorDecomposeRequest,
   context: TaskContext,
-): Promise<ExtractionReport & { edits: PendingFileEdit[] }> {
-  const request = {
-    ...(await createRequestAtCursor(cursorRequest, context.signal)),
-    inputs: cursorRequest.inputs,
-    selection: cursorRequest.selection,
-  };
-  const { report, pendingEdits, saveInputs } = await runDecomposer(request, context);
+): Promise<ExtractionReport & Pick<DecomposeRun, 'inputExample'> & { edits: PendingFileEdit[] }> {
+  const { inputs, selection, equivalent } = cursorRequest;
+  const { signal } = context;
+  const request = { ...(await createRequestAtCursor(cursorRequest, signal)), inputs, selection };
+  if (equivalent) {
+    const [target = ''] = request.targets;
+    await addFlags({ target, ids: equivalent.ids, cwd: request.cwd, signal }, equivalent.reason);
+  }
+  const { report, pendingEdits, inputExample, saveInputs } = await runDecomposer(request, context);
   saveInputs();
-  return { ...report, edits: listProvenCandidates(report).length > 0 ? pendingEdits.edits : [] };
+  return {
+    ...report,
+    inputExample,
+    edits: listProvenCandidates(report).length > 0 ? pendingEdits.edits : [],
+  };
 }

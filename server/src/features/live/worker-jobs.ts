@@ -7,6 +7,7 @@ import { type MissingTestsRequest, writeMissingTests } from '../test-writing/mis
 import type { TaskContext, VerifyRequest, VerifiedProject } from '../../model/verification';
 import type { TestGap } from '../function-analysis/test-gap';
 import { createSkeleton } from '../test-writing/skeleton/create-skeleton';
+import { SkeletonEdits } from '../test-writing/skeleton/skeleton-edits';
 import type { VerificationSnapshot } from '../verify/verification-snapshot';
 import { listAdvisoryFindings } from '../verify/verification-result';
 import { runDoctor } from '../verify/setup-checks';
@@ -121,8 +122,13 @@ export const WORKER_JOBS = {
     for (const gap of input.gaps) skeletons.push(await createSkeleton(gap, verification, openText));
     return skeletons;
   },
+  async addSkeletons(input: TestGapJobInput) {
+    const { verification, openText } = deserializeGapInput(input);
+    const edits = new SkeletonEdits(verification, openText);
+    return { count: await edits.add(input.gaps), files: edits.files };
+  },
   async writeTests(
-    input: TestGapJobInput & Pick<MissingTestsRequest, 'input' | 'includeUncoveredMutants' | 'overrides'>,
+    input: TestGapJobInput & Omit<MissingTestsRequest, 'verification' | 'openText'>,
     observer: TaskContext,
   ) {
     return writeMissingTests({ ...input, ...deserializeGapInput(input) }, observer);

@@ -1,9 +1,10 @@
-// Implements the editor's quick fix for findings: a proven test for each, or else a skeleton. It returns the new text
-// of each test file, and leaves the editing to the editor.
+// Implements the editor's quick fix for findings: a proven test for each, where one can be found. It returns the new
+// text of each test file, and leaves the editing to the editor.
 import { InputError } from '../../model/errors';
 import { flagMatchesMutant } from '../../model/flag';
-import { LineIndex, type Position } from '../../model/positions';
+import { LineIndex } from '../../model/positions';
 import type { NoTestReason } from '../../model/results/function-results';
+import { flattenStatements } from '../../model/statement';
 import { listTestFiles, type TestId } from '../../model/test';
 import type { ConfigOverrides, TaskContext, VerifiedProject } from '../../model/verification';
 import { locateProject } from '../../workspace/change/read-change';
@@ -15,14 +16,15 @@ import { type OutlinedSource, ProbedRegion } from '../function-analysis/probed-r
 import { type ProjectSession, withProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
 import { outlineText } from '../verify/analyze-files';
+import { spanRunsOnlyIfTaken } from '../verify/coverage/coverage-sites';
 import { createSurvivorFinding } from '../verify/mutants/mutant-findings';
-import { createSkeleton } from './skeleton/create-skeleton';
+import { findGapsClosedByNewTests } from './closed-gaps';
 import { analyzeGap } from './gap-context';
 import { findEntryPoint, type TracedSource } from './input-search/entry-points';
 import type { SearchBudget, UserInput } from './input-search/search-request';
 import { validateInputSyntax } from './input-search/user-input';
+import { SkeletonEdits, type TestFileEdit } from './skeleton/skeleton-edits';
 import { type OpenBufferReader, readCurrentText } from './test-file/current-text';
-import { applyInsertions } from './test-file/insert-test';
 import { createPlacementQuery } from './test-file/placement-query';
 import { chooseTestFile, createTestFileContext, type TestPlacement } from './test-file/test-placement';
 import { explainDroppedTest, writeProvenTests } from './write-proven-tests';
@@ -38,18 +40,10 @@ export interface MissingTestsRequest {
   input?: string;
   /** Also pins the mutants in uncovered code, which would otherwise be the next findings. */
   includeUncoveredMutants?: boolean;
+  /** Adds a skeleton for what gets no proven test. */
+  addsSkeleton?: boolean;
   overrides: ConfigOverrides;
   openText: OpenBufferReader;
-}
-
-export interface TestFileEdit {
-  /** Undefined for a file that is to be created. */
-  before: string | undefined;
-  after: string;
-  /** The names of the proven tests. */
-  names: string[];
-  /** Where the first new test starts. */
-  at: Position;
 }
 
 export interface MissingTestsResult {
@@ -58,17 +52,30 @@ export interface MissingTestsResult {
   unresolved: Map<TestGap, NoTestReason>;
 }
 
+export interface MissingTestsOutcome extends MissingTestsResult {
+  /** The gaps that need no test, because one that was added since the verification closes them. */
+  alreadyClosed: TestGap[];
+  skeletonsAdded: number;
+  /** One unresolved gap for each path that has no skeleton. */
+  withoutSkeleton: TestGap[];
+}
+
 async function listMutantsInUncoveredCode(
   gaps: TestGap[],
   source: OutlinedSource,
   { config, tree }: ProjectSession,
 ): Promise<TestGap[]> {
+  // The finding for a branch of an `if` or a loop marks its condition, which is covered.
+  const conditions = flattenStatements(source.statements)
+    .flatMap(({ branches }) => branches)
+    .filter((branch) => !spanRunsOnlyIfTaken(branch));
   const spans = gaps
     .filter(({ code }) => code !== 'surviving-mutant')
     .map(({ range }) => ({
       start: source.lines.toOffset(range.start),
       end: source.lines.toOffset(range.end),
-    }));
+    }))
+    .filter(({ start, end }) => !conditions.some(({ span }) => span.start === start && span.end === end));
   const flags = readFlags(tree);
   const reportedIds = new Set(gaps.flatMap((gap) => (gap.code === 'surviving-mutant' ? gap.mutant.id : [])));
   const mutants = await new ProbedRegion(source, spans).listMutants(config.skipCalls);
@@ -170,31 +177,25 @@ async function addProvenTests(
   result.files.set(written.file, { before, after: written.text, names, at: { line, column: 0 } });
 }
 
-/** Adds at most one skeleton for each line. A mutant that may be equivalent gets one only if it is the only gap. */
-async function addSkeletons(
-  { verification, gaps, openText }: MissingTestsRequest,
+/** A mutant that may be equivalent needs a skeleton only if the user asked for its test alone. */
+async function settleSkeletons(
+  { verification, openText, addsSkeleton }: MissingTestsRequest,
+  proven: TestGap[],
   { files, unresolved }: MissingTestsResult,
-): Promise<void> {
-  const firstGapByLine = new Map<string, TestGap>();
-  for (const [gap, { status }] of [...unresolved].reverse()) {
-    if (gaps.length === 1 || status !== 'candidate-equivalent') {
-      firstGapByLine.set(`${gap.file}:${gap.range.start.line}`, gap);
-    }
-  }
-  const readEditedText: OpenBufferReader = (file) => files.get(file)?.after ?? openText(file);
-  for (const gap of firstGapByLine.values()) {
-    const skeleton = await createSkeleton(gap, verification, readEditedText);
-    if (!skeleton) continue;
-    const { file, basis, edits, at } = skeleton;
-    const earlierEdit = files.get(file) ?? { before: basis, names: [], at };
-    files.set(file, { ...earlierEdit, after: applyInsertions(basis ?? '', edits) });
-  }
+): Promise<Pick<MissingTestsOutcome, 'skeletonsAdded' | 'withoutSkeleton'>> {
+  const skeletons = new SkeletonEdits(verification, openText, files);
+  await skeletons.remove(proven);
+  const skeletonsAdded = addsSkeleton ? await skeletons.add([...unresolved.keys()]) : 0;
+  const worthTesting = [...unresolved].flatMap(([gap, { status }]) =>
+    status === 'candidate-equivalent' ? [] : gap,
+  );
+  return { skeletonsAdded, withoutSkeleton: await skeletons.selectGapsWithoutSkeleton(worthTesting) };
 }
 
 export async function writeMissingTests(
   request: MissingTestsRequest,
   task: TaskContext,
-): Promise<MissingTestsResult> {
+): Promise<MissingTestsOutcome> {
   const { verification, gaps, overrides, input } = request;
   const files = [...new Set(gaps.map(({ file }) => file))];
   if (input !== undefined) await validateInputSyntax(files[0] ?? '', input);
@@ -207,8 +208,14 @@ export async function writeMissingTests(
   const location = await locateProject(verification.root, false, task.signal);
   return withProjectSession({ location, tree, files, overrides }, task, async (session) => {
     const result: MissingTestsResult = { files: new Map(), unresolved: new Map() };
-    for (const file of files) await addProvenTests(file, request, session, result);
-    await addSkeletons(request, result);
-    return result;
+    const alreadyClosed: TestGap[] = [];
+    for (const file of files) {
+      const inFile = gaps.filter((gap) => gap.file === file);
+      alreadyClosed.push(...(await findGapsClosedByNewTests(file, inFile, request, session)));
+    }
+    const open = gaps.filter((gap) => !alreadyClosed.includes(gap));
+    for (const file of files) await addProvenTests(file, { ...request, gaps: open }, session, result);
+    const proven = open.filter((gap) => !result.unresolved.has(gap));
+    return { ...result, alreadyClosed, ...(await settleSkeletons(request, proven, result)) };
   });
 }

@@ -34,24 +34,42 @@ export interface MarkEquivalentParams {
   reason?: string;
 }
 
-/** The argument of `verdict.writeTest`. */
-export interface WriteTestParams {
+export interface FindingIdentifier {
   /** The file of the finding. */
   uri: string;
   /** The key of the finding, as the quick fix passes it. */
   finding: string;
-  /** Arguments from which the input search starts, such as `("team", 3)`. */
+}
+
+/** The argument of `verdict.writeTest`. */
+export interface WriteTestParams extends FindingIdentifier {
+  /** Arguments from which the input search starts, such as `("team", 3)`, or a whole call. */
   input?: string;
 }
 
-/** The result of `verdict.writeTest` and `verdict.writeAllTests`, sent after the edit has been applied. */
-export interface WriteTestsResult {
-  /** The number of proven tests. */
-  proven: number;
-  /** Why a finding got no proven test. */
-  message?: string;
+/** The other argument of `verdict.writeTest`, with which it runs nothing and adds skeletons in one edit. */
+export interface AddSkeletonsParams {
+  skeletonsFor: FindingIdentifier[];
+}
+
+/** The part of a command's result with which the client asks the user for an input. */
+export interface InputRequest {
   /** Trying again with an `input` from the user may help. */
   wantsInput?: boolean;
+  /** An input for this function, in the form that the nearest test uses. */
+  inputExample?: string;
+  /** The `input` was refused, and `message` says why. A client without `hasVerdictUi` gets an error instead. */
+  isInputRefused?: boolean;
+}
+
+/** The result of `verdict.writeTest` and `verdict.writeAllTests`, sent after the edit has been applied. */
+export interface WriteTestsResult extends InputRequest, Partial<AddSkeletonsParams> {
+  /** The number of proven tests. */
+  proven: number;
+  /** What was written, and why a finding got no proven test. Missing if one test was asked for and proven. */
+  message?: string;
+  /** The findings that got no proven test. `skeletonsFor` has one of them for each path without a skeleton. */
+  unresolved?: FindingIdentifier[];
 }
 
 /** The argument of `verdict.diagnoseFunction`, which answers with text, and of `verdict.runCoveringTests`. */
@@ -64,17 +82,20 @@ export interface CursorParams {
 export interface ExtractFunctionParams extends CursorParams {
   /** Where the selection ends. Without it, the best blocks of the function around `position` are extracted. */
   end?: Position;
-  /** Arguments from which the input search starts, such as `("team", 3)`. */
+  /** Arguments from which the input search starts, such as `("team", 3)`, or a whole call. */
   input?: string;
+  /** Mutants of the function that are flagged as equivalent first. */
+  equivalent?: { ids: string[]; reason?: string };
 }
 
 /** The result of `verdict.extractFunction`, sent after the edit has been applied. */
-export interface ExtractFunctionResult {
+export interface ExtractFunctionResult extends InputRequest {
   /** The names of the new functions. */
   applied: string[];
   message: string;
-  /** Trying again with an `input` from the user may help. */
   wantsInput: boolean;
+  /** The mutants that keep the extraction from being proven. `line` starts at 1, and `edit` describes the mutant. */
+  blockingMutants?: { id: string; line: number; edit: string }[];
 }
 
 /** The result of `verdict.runCoveringTests`. */

@@ -55,7 +55,7 @@ describe('Python', () => {
         '',
         '@pytest.mark.skip(reason="TODO: fill in the inputs and the expected result")',
         'def test_fits_when_size_equals_limit():',
-        '    # Reach calc.py:4, where:',
+        '    # Reach calc.py:4, in `fits`, where:',
         '    # - `size < 0` is false',
         '    # - `size == limit`',
         '    # It must fail when `<=` becomes `<`.',
@@ -137,9 +137,9 @@ describe('Python', () => {
 
   test('gives each test a unique name', () =>
     expectSkeleton(
-      pythonFixture('def f():\n  «a()»\n  «b()»'),
-      'result():',
-      'result_2():',
+      pythonFixture('def f():\n  if a:\n    if c: «a()»\n  elif c: «b()»'),
+      'when_c():',
+      'when_c_2():',
       'import f, other\n',
     ));
 });
@@ -160,7 +160,7 @@ describe('JavaScript and TypeScript', () => {
       lines(
         "test.skip('fits unless size > limit', () => {",
         '  // TODO: fill in the inputs and the expected result, then remove `.skip`.',
-        '  // Reach src/calc.ts:2, where:',
+        '  // Reach src/calc.ts:2, in `fits`, where:',
         '  // - `size > limit` is false',
         "  const size = 'TODO' as never;",
         "  const limit = 'TODO' as never;",

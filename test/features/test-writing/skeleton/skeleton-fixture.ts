@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { Finding } from '../../../../server/src/model/results/finding';
+import type { TestGap } from '../../../../server/src/features/function-analysis/test-gap';
 import type { RunnerName } from '../../../../server/src/model/test';
 import { LineIndex } from '../../../../server/src/model/positions';
 import type { LocalVerification } from '../../../../server/src/model/verification';
@@ -25,8 +25,8 @@ export interface SkeletonFixture {
 
 export const lines = (...rows: string[]) => `${rows.join('\n')}\n`;
 
-/** Adds a skeleton for each finding in turn, and writes the edits to disk. */
-export async function applySkeletons({ runner, files, finding, coveredBy, disk, open }: SkeletonFixture) {
+/** Writes the project, and returns its verification with a finding for each mark. */
+export function createMarkedProject({ runner, files, finding, coveredBy, disk }: SkeletonFixture) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'verdict-skeleton-')));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
   const write = (file: string, content: string | Buffer) => {
@@ -71,9 +71,18 @@ export async function applySkeletons({ runner, files, finding, coveredBy, disk, 
     },
   } satisfies Partial<LocalVerification> as LocalVerification;
 
+  const gaps = ranges.map(
+    (range) => ({ code: 'uncovered-statement', file: source, range, message: '', ...finding }) as TestGap,
+  );
+  return { root, verification, gaps, write };
+}
+
+/** Adds a skeleton for each finding in turn, and writes the edits to disk. */
+export async function applySkeletons(fixture: SkeletonFixture) {
+  const { root, verification, gaps, write } = createMarkedProject(fixture);
+  const { open } = fixture;
   let result;
-  for (const range of ranges) {
-    const gap = { code: 'uncovered-statement', file: source, range, message: '', ...finding } as Finding;
+  for (const gap of gaps) {
     const skeleton = await createSkeleton(gap, verification, (file) => open?.[file]);
     if (!skeleton) return undefined;
     const before = new LineIndex(

@@ -2,9 +2,12 @@
 import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import * as z from 'zod';
 import type { JobResult } from '../../../features/live/worker-jobs';
+import { describeMutantEdit } from '../../../model/flag';
+import { formatFlagCommands, isBlockingMutant } from '../../../model/results/blocking-mutants';
 import { listProvenCandidates } from '../../../model/results/function-results';
 import { LineIndex } from '../../../model/positions';
 import { pluralize, formatList } from '../../../model/strings';
+import { explainRefusedInput } from './refused-input';
 import { positionSchema, parseCursorInSavedFile } from './cursor-params';
 import { applyPendingEdits, toEditorPosition, toModelPosition } from '../editor/workspace-edits';
 import type { ServerDependencies } from '../server-dependencies';
@@ -13,29 +16,43 @@ import { EXTRACT_FUNCTION_TITLE } from '../providers/extract-actions';
 
 const COMMAND: ServerCommand = 'verdict.extractFunction';
 
-const extractOptionsSchema = z.object({ end: positionSchema.optional(), input: z.string().optional() });
+const extractOptionsSchema = z.object({
+  end: positionSchema.optional(),
+  input: z.string().optional(),
+  equivalent: z.object({ ids: z.array(z.string()), reason: z.string().optional() }).optional(),
+});
 
-function toExtractFunctionResult({
-  candidates,
-  obstacle,
-  refusals,
-  tests,
-  residuals,
-}: JobResult<'decompose'>): ExtractFunctionResult {
+function toExtractFunctionResult(
+  { candidates, obstacle, refusals, tests, residuals, inputExample }: JobResult<'decompose'>,
+  hasVerdictUi: boolean,
+): ExtractFunctionResult {
   const applied = listProvenCandidates({ candidates }).map(({ name }) => name);
   const proof = tests.length > 0 ? `your suite and ${pluralize(tests.length, 'new test')}` : 'your suite';
   const unproven = candidates.find((candidate) => candidate.status !== 'proven');
+  const blocking = residuals.filter(isBlockingMutant);
   const sentences = [
     ...(applied.length > 0 ? [`Extracted ${formatList(applied)}, proven by ${proof}.`] : []),
     ...(unproven
-      ? [
-          `Lines ${unproven.line}-${unproven.endLine} were not extracted (${unproven.status}). ${obstacle ?? unproven.reason}`,
-        ]
+      ? [`Lines ${unproven.line}-${unproven.endLine} were not extracted. ${obstacle ?? unproven.reason}`]
       : []),
     ...refusals,
+    ...(blocking.length > 0 && !hasVerdictUi
+      ? [`To mark them all, run: ${formatFlagCommands(blocking).join('; ')}`]
+      : []),
   ];
   const wantsInput = residuals.some(({ status }) => status === 'needs-input');
-  return { applied, message: sentences.join(' '), wantsInput };
+  const blockingMutants = blocking.map((mutant) => ({
+    id: mutant.id,
+    line: mutant.line,
+    edit: describeMutantEdit(mutant).replaceAll('`', ''),
+  }));
+  return {
+    applied,
+    message: sentences.join(' '),
+    wantsInput,
+    ...(wantsInput && { inputExample }),
+    ...(blocking.length > 0 && { blockingMutants }),
+  };
 }
 
 export async function handleExtractFunction(
@@ -47,16 +64,21 @@ export async function handleExtractFunction(
   const { uri, file, line, position } = parseCursorInSavedFile(workspace, COMMAND, argument);
   const { data } = extractOptionsSchema.safeParse(argument);
   if (!data) {
-    throw new ResponseError(ErrorCodes.InvalidParams, `${COMMAND} takes { uri, position, end?, input? }.`);
+    throw new ResponseError(
+      ErrorCodes.InvalidParams,
+      `${COMMAND} takes { uri, position, end?, input?, equivalent? }.`,
+    );
   }
   const selection = data.end && { start: toModelPosition(position), end: toModelPosition(data.end) };
   const { overrides } = await editor.getSettings(uri);
-  const input = { file, line, overrides, selection, inputs: data.input ? [data.input] : [] };
-  const extraction = await editor.runWithProgress(EXTRACT_FUNCTION_TITLE, token, (task) =>
-    worker.runJob('decompose', input, task),
-  );
+  const inputs = data.input ? [data.input] : [];
+  const input = { file, line, overrides, selection, inputs, equivalent: data.equivalent };
+  const extraction = await editor
+    .runWithProgress(EXTRACT_FUNCTION_TITLE, token, (task) => worker.runJob('decompose', input, task))
+    .catch((error: unknown) => explainRefusedInput(error, data.input, editor));
+  if ('isInputRefused' in extraction) return { applied: [], ...extraction };
 
-  const outcome = toExtractFunctionResult(extraction);
+  const outcome = toExtractFunctionResult(extraction, editor.hasVerdictUi);
   const [name] = outcome.applied;
   // The edit of the source file comes last, after the edits of its tests.
   const sourceEdit = extraction.edits.at(-1);

@@ -1,10 +1,18 @@
 // Provides the quick fixes for findings: add a test skeleton, write a proven test, and show or flag a mutant.
 import path from 'node:path';
-import { CodeActionKind, type CodeAction, type Location, type Range } from 'vscode-languageserver/node';
+import {
+  CodeActionKind,
+  type CodeAction,
+  type Diagnostic,
+  type Location,
+  type Range,
+} from 'vscode-languageserver/node';
 import { type Finding, isExcludedFromCoverage, type SurvivingMutant } from '../../../model/results/finding';
 import { describeMutantEdit } from '../../../model/flag';
+import { groupBy } from '../../../model/group-by';
 import { toSingleLine } from '../../../model/strings';
 import { type TestGap, isTestGap } from '../../../features/function-analysis/test-gap';
+import { getPathKey, groupByPath } from '../../../features/test-writing/skeleton/code-path';
 import type { Skeleton } from '../../../features/test-writing/skeleton/create-skeleton';
 import { toDiagnostic } from './diagnostics';
 import { toEditorPosition, createWorkspaceEdit } from '../editor/workspace-edits';
@@ -20,7 +28,7 @@ import type {
 import type { RepositoryController } from '../repository/repository-controller';
 import type { PlacedFinding, EditorResult } from '../repository/editor-result';
 import { listTestGaps, getFindingKey } from '../repository/test-gaps';
-import { groupSurvivorsByLine, type FindingGroup } from './finding-groups';
+import { groupSurvivorsByLine } from './finding-groups';
 
 const SHOW_LOCATION: ShowLocationCommand = 'verdict.showLocation';
 const SHOW_MUTANT: ShowMutantCommand = 'verdict.showMutant';
@@ -30,6 +38,15 @@ const MARK_EQUIVALENT: ServerCommand = 'verdict.markEquivalent';
 
 /** A selection may hold hundreds of findings, and a menu cannot. */
 const MAX_DIAGNOSTICS = 8;
+
+/** A finding on the selected lines. It has no skeleton if no test can be written for it. */
+interface Offer {
+  gap: TestGap;
+  diagnostic: Diagnostic;
+  skeleton: Skeleton | undefined;
+}
+
+type TestOffer = Offer & { skeleton: Skeleton };
 
 /**
  * A skeleton's edit is part of its action, because not every editor can resolve an action later. A proven test is
@@ -57,30 +74,50 @@ export async function provideQuickFixes(
   const skeletonByGap = await repository.view.skeletons.get(result, gaps);
   const options = repository.view.getDisplayOptions();
 
-  const tests: CodeAction[] = [];
-  const skeletons: CodeAction[] = [];
-  const mutantActions: CodeAction[] = [];
-  for (const group of groups) {
+  const offers = groups.flatMap((group) => {
     const diagnostic = toDiagnostic(group, options);
-    if (!diagnostic) continue;
-    const common = { kind: CodeActionKind.QuickFix, diagnostics: [diagnostic] };
-    for (const finding of group.map((placed) => placed.finding).filter(isTestGap)) {
-      const suffix = formatColumnSuffix(finding, group);
-      const skeleton = skeletonByGap.get(finding);
-      if (skeleton) {
-        tests.push({ ...createWriteTestAction(result, finding, suffix), ...common, isPreferred: true });
-        skeletons.push({
-          ...createSkeletonAction(dependencies, result, finding, skeleton, suffix),
-          ...common,
-        });
-      }
-      if (finding.code === 'surviving-mutant') {
-        mutantActions.push(
-          ...createMutantActions(dependencies, result, finding, suffix).map((fix) => ({ ...fix, ...common })),
-        );
-      }
-    }
-  }
+    const findings = group.map(({ finding }) => finding).filter(isTestGap);
+    return diagnostic ? findings.map((gap) => ({ gap, diagnostic, skeleton: skeletonByGap.get(gap) })) : [];
+  });
+  const testable = offers.filter((offer): offer is TestOffer => offer.skeleton !== undefined);
+  const isMutant = ({ gap }: Offer): boolean => gap.code === 'surviving-mutant';
+  const getPath = ({ skeleton }: TestOffer) => skeleton.path;
+  // One test reaches all the code on a path, but each mutant may need another assertion.
+  const testGroups = [
+    ...groupByPath(
+      testable.filter((offer) => !isMutant(offer)),
+      getPath,
+    ),
+    ...testable.filter(isMutant).map((offer): [TestOffer] => [offer]),
+  ];
+  const formatSuffix = (gap: TestGap): string =>
+    formatPlaceSuffix(gap, [...new Set([...testGroups.map(([first]) => first), ...offers.filter(isMutant)])]);
+  const toQuickFix = (action: CodeAction, fixed: Offer[]): CodeAction => ({
+    ...action,
+    kind: CodeActionKind.QuickFix,
+    diagnostics: [...new Set(fixed.map(({ diagnostic }) => diagnostic))],
+  });
+
+  const tests = testGroups.map((group): CodeAction => {
+    const [{ gap }] = group;
+    return toQuickFix({ ...createWriteTestAction(result, gap, formatSuffix(gap)), isPreferred: true }, group);
+  });
+  const byPath = groupBy(testGroups, ([{ skeleton }]) => getPathKey(skeleton.path));
+  const skeletonActions = [...byPath.values()].flatMap((onPath) => {
+    const [[{ gap, skeleton }]] = onPath;
+    if (skeleton.edits.length === 0) return [];
+    return toQuickFix(
+      createSkeletonAction(dependencies, result, gap, skeleton, formatSuffix(gap)),
+      onPath.flat(),
+    );
+  });
+  const mutantActions = offers.flatMap((offer) => {
+    const { gap } = offer;
+    if (gap.code !== 'surviving-mutant') return [];
+    return createMutantActions(dependencies, result, gap, formatSuffix(gap)).map((action) =>
+      toQuickFix(action, [offer]),
+    );
+  });
   if (tests.length > 0 && listTestGaps(result).length > 1) {
     const title = 'Write all missing tests';
     tests.push({
@@ -89,7 +126,7 @@ export async function provideQuickFixes(
       command: { title, command: WRITE_ALL_TESTS, arguments: [result.toUri(file)] },
     });
   }
-  return [...skeletons, ...tests, ...mutantActions];
+  return [...skeletonActions, ...tests, ...mutantActions];
 }
 
 function createWriteTestAction(result: EditorResult, finding: Finding, suffix: string): CodeAction {
@@ -101,11 +138,13 @@ function createWriteTestAction(result: EditorResult, finding: Finding, suffix: s
 }
 
 /** Distinguishes fixes that would have the same title, as for the same edit at two places of a line. */
-function formatColumnSuffix(finding: Finding, group: FindingGroup): string {
-  const withSameGoal = group.filter(
-    (other) => formatGoalForTitle(other.finding) === formatGoalForTitle(finding),
-  );
-  return withSameGoal.length > 1 ? ` at column ${finding.range.start.column + 1}` : '';
+function formatPlaceSuffix(gap: TestGap, offers: Offer[]): string {
+  const { line, column } = gap.range.start;
+  const withSameGoal = offers.filter((other) => formatGoalForTitle(other.gap) === formatGoalForTitle(gap));
+  if (withSameGoal.length < 2) return '';
+  const onLine = withSameGoal.filter((other) => other.gap.range.start.line === line);
+  if (onLine.length === withSameGoal.length) return ` at column ${column + 1}`;
+  return ` at line ${line}${onLine.length > 1 ? `, column ${column + 1}` : ''}`;
 }
 
 function createSkeletonAction(
@@ -120,7 +159,7 @@ function createSkeletonAction(
   const start = toEditorPosition(skeleton.at);
   const location: Location = { uri, range: { start, end: start } };
   return {
-    title: `Add a test ${formatGoalForTitle(gap) ?? ''}${suffix} (${skeleton.file})`,
+    title: `Add a test skeleton ${formatGoalForTitle(gap) ?? ''}${suffix} (${skeleton.file})`,
     edit: createWorkspaceEdit([{ ...skeleton, uri, version }], editor),
     ...(editor.hasVerdictUi && {
       command: { title: 'Show the test', command: SHOW_LOCATION, arguments: [location] },

@@ -1,11 +1,12 @@
 // Renders a new test for vitest, jest, mocha or node:test in the project's style, and chooses its place in
 // the file.
 import type { Node } from 'web-tree-sitter';
+import type { Span } from '../../../model/positions';
 import type { RunnerName } from '../../../model/test';
 import { type TestDraft, SKELETON_TODO, type RenderedTest } from '../../shared/test-writing/test-draft';
 import { detectIndentUnit, indentLines, insertLinesAfter } from '../../shared/test-writing/text-insertion';
 import { makeUniqueName } from '../../shared/test-writing/unique-names';
-import { getField, getNamedChildren } from '../../shared/syntax/nodes';
+import { getAncestors, getField, getNamedChildren } from '../../shared/syntax/nodes';
 import { isTypeScript } from '../definition';
 import { NODE_ASSERT_STYLE, type AssertionStyle, CHAI_STYLE, JEST_STYLE } from './assertion-styles';
 import { renderJavaScriptString } from './dialect';
@@ -36,20 +37,24 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
     (candidate) => text.includes(style.quote(candidate)),
     ' ',
   );
-  const isAsync = code.some((line) => /^[^'"]*\bawait /.test(line));
+  const { template } = draft;
+  const isAsync = template?.isAsync === true || code.some((line) => /^[^'"]*\bawait /.test(line));
   const comments = [...(draft.pin ? [] : [`${SKELETON_TODO}, then remove \`.skip\`.`]), ...draft.comments];
   const test = [
-    `${testFunction}${draft.pin ? '' : '.skip'}(${style.quote(name)}, ${isAsync ? 'async ' : ''}() => {`,
+    `${testFunction}${draft.pin ? '' : '.skip'}(${style.quote(name)}, ${isAsync ? 'async ' : ''}(${template?.parameters.join(', ') ?? ''}) => {`,
     ...indentLines([...comments.map((line) => `// ${line}`), ...code], indentUnit),
     `})${style.semicolon}`,
   ];
-  const last = findLastStatementInDescribe(root, [draft.subject.member, draft.subject.name]);
+  const group = template
+    ? findEnclosingBlock(root, template.span)
+    : findDescribeBlock(root, [draft.subject.member, draft.subject.name]);
+  const last = group && findLastStatementAboveEnd(group);
   const importInsertions = imports.buildInsertions();
   return {
     name,
     imports: importInsertions,
     test: last
-      ? insertLinesAfter(text, last.endIndex, indentLines(test, indentUnit), 1)
+      ? insertLinesAfter(text, last.endIndex, indentLines(test, readIndentation(text, last)), 1)
       : insertLinesAfter(
           text,
           text.trimEnd().length,
@@ -96,21 +101,32 @@ function importTestApi(
   return { testFunction, assertions };
 }
 
-/** Finds the last statement of the `describe` named after the subject, if a line can be added below it. */
-function findLastStatementInDescribe(root: Node, names: (string | undefined)[]): Node | undefined {
+function findEnclosingBlock(root: Node, { start, end }: Span): Node | undefined {
+  return getAncestors(root.namedDescendantForIndex(start, end) ?? root).find(
+    ({ type }) => type === 'statement_block',
+  );
+}
+
+/** The body of the top-level `describe` that has one of these titles. */
+function findDescribeBlock(root: Node, titles: (string | undefined)[]): Node | undefined {
   for (const statement of getNamedChildren(root)) {
     const [call] = getNamedChildren(statement);
     const [title, callback] = getNamedChildren(getField(call, 'arguments'));
-    if (
-      getField(call, 'function')?.text !== 'describe' ||
-      !title ||
-      !names.includes(title.text.slice(1, -1))
-    ) {
-      continue;
-    }
     const body = getField(callback, 'body');
-    const last = body?.type === 'statement_block' ? body.lastNamedChild : null;
-    if (body && last && last.endPosition.row < body.endPosition.row) return last;
+    const isNamed = title !== undefined && titles.includes(title.text.slice(1, -1));
+    if (getField(call, 'function')?.text === 'describe' && isNamed && body?.type === 'statement_block') {
+      return body;
+    }
   }
   return undefined;
+}
+
+/** Undefined if no line can be added between the block's last statement and its end. */
+function findLastStatementAboveEnd(block: Node): Node | undefined {
+  const last = block.lastNamedChild;
+  return last && last.endPosition.row < block.endPosition.row ? last : undefined;
+}
+
+function readIndentation(text: string, { startIndex, startPosition }: Node): string {
+  return /^[ \t]*/.exec(text.slice(startIndex - startPosition.column, startIndex))?.[0] ?? '';
 }

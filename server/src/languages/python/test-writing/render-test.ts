@@ -8,7 +8,7 @@ import {
   insertLinesAfter,
 } from '../../shared/test-writing/text-insertion';
 import { makeUniqueName, usesName } from '../../shared/test-writing/unique-names';
-import { getField, getNamedChildren } from '../../shared/syntax/nodes';
+import { getAncestors, getField, getNamedChildren } from '../../shared/syntax/nodes';
 import { renderPinnedBody } from './pinned-body';
 import { renderSkeletonBody } from './skeleton-body';
 import { PythonTestImports } from './test-imports';
@@ -31,8 +31,12 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
   const example = draft.exampleTest?.text ?? '';
   const indentUnit = detectIndentUnit(example, '    ');
   const quote = example.split("'").length > example.split('"').length ? "'" : '"';
-  const inClass =
+  const { template } = draft;
+  const templateNode = template && root.namedDescendantForIndex(template.span.start, template.span.end);
+  const templateClass = getAncestors(templateNode ?? root).find(({ type }) => type === 'class_definition');
+  const usesUnittest =
     draft.runner === 'unittest' || (/^class .*TestCase\b/m.test(example) && !/\bpytest\b/.test(example));
+  const inClass = usesUnittest && (!template || templateClass !== undefined);
   const imports = new PythonTestImports(root, text, draft);
   const importFramework = (): string => imports.importLibrary(inClass ? 'unittest' : 'pytest');
   const context = { imports, indentUnit, quote, inClass };
@@ -43,21 +47,27 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
   const skipCall = inClass ? `skip(${reason})` : `mark.skip(reason=${reason})`;
   const skip = draft.pin ? [] : [`@${importFramework()}.${skipCall}`];
   const body = draft.pin ? renderPinnedBody(draft.pin, context) : renderSkeletonBody(draft, context);
+  const parameters = template?.parameters.join(', ') ?? (inClass ? 'self' : '');
   const test = [
     ...skip,
-    `def ${name}(${inClass ? 'self' : ''}):`,
+    ...(template?.decorators ?? []),
+    `${template?.isAsync ? 'async ' : ''}def ${name}(${parameters}):`,
     ...indentLines(
       [...draft.comments.map((line) => `# ${line}`), ...imports.inlineImports, ...body],
       indentUnit,
     ),
   ];
-  if (!inClass) return { name, imports: imports.buildInsertions(), test: insertAtFileEnd(root, text, test) };
+  if (!inClass && !templateClass) {
+    return { name, imports: imports.buildInsertions(), test: insertAtFileEnd(root, text, test) };
+  }
 
   const testCases = getNamedChildren(root).filter((statement) =>
     getField(statement, 'superclasses')?.text.includes('TestCase'),
   );
   const testClass =
-    testCases.findLast((testCase) => usesName(testCase, draft.subject.name ?? name)) ?? testCases.at(-1);
+    templateClass ??
+    testCases.findLast((testCase) => usesName(testCase, draft.subject.name ?? name)) ??
+    testCases.at(-1);
   const member = getNamedChildren(getField(testClass, 'body'))[0];
   if (testClass && member && member.startPosition.row > testClass.startPosition.row) {
     const indentation = text.slice(member.startIndex - member.startPosition.column, member.startIndex);

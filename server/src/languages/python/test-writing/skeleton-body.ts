@@ -1,5 +1,6 @@
 // Renders the body of a Python skeleton: a skipped test whose inputs and expected result the user fills in.
 import type { TestDraft } from '../../shared/test-writing/test-draft';
+import { EXPECTED_VALUE } from '../../shared/test-writing/test-function';
 import { indentLines } from '../../shared/test-writing/text-insertion';
 import type { FunctionParameter } from '../../shared/test-writing/test-subject';
 import { makeUniqueName } from '../../shared/test-writing/unique-names';
@@ -14,6 +15,9 @@ export function renderSkeletonBody(
   draft: TestDraft,
   { imports, indentUnit, inClass }: PythonTestRenderContext,
 ): string[] {
+  if (draft.template?.isComplete) {
+    return draft.template.lines.map((line) => line.replaceAll(EXPECTED_VALUE, '...'));
+  }
   const { steps, action } = renderSubjectUse(draft, imports, indentUnit);
   if (draft.throws === undefined) {
     return [
@@ -29,13 +33,13 @@ export function renderSkeletonBody(
 
 /** Returns the lines that prepare the subject, and those that use it after a prefix such as `result = `. */
 function renderSubjectUse(
-  { subject }: TestDraft,
+  { subject, template }: TestDraft,
   imports: PythonTestImports,
   indentUnit: string,
 ): { steps: string[]; action: (prefix: string) => string[] } {
-  const steps: string[] = [];
-  const reference = imports.importSubject();
-  const taken = new Set([reference.split('.')[0], 'self', 'result']);
+  const steps = [...(template?.lines ?? [])];
+  const reference = template?.receiver ?? imports.importSubject();
+  const taken = new Set([reference.split('.')[0], 'self', 'result', ...(template?.names ?? [])]);
   const reserveName = (preferredName: string): string => {
     const name = makeUniqueName(preferredName, (candidate) => taken.has(candidate), '_');
     taken.add(name);
@@ -43,7 +47,9 @@ function renderSubjectUse(
   };
   const declareArguments = (parameters: FunctionParameter[]): string[] =>
     parameters.map(({ name, kind }) => {
-      if (kind === 'keyword') return `${name}=...`;
+      const value = template?.values.get(name);
+      if (kind === 'keyword') return `${name}=${value ?? '...'}`;
+      if (kind === 'positional' && value) return value;
       const variable = reserveName(name);
       steps.push(kind === 'rest' ? `${variable} = [...]` : `${variable} = ...`);
       return kind === 'rest' ? `*${variable}` : variable;
@@ -55,7 +61,7 @@ function renderSubjectUse(
   };
 
   let receiver = reference;
-  if (subject.constructorParameters) {
+  if (subject.constructorParameters && !template?.receiver) {
     receiver = reserveName('instance');
     const args = declareArguments(subject.constructorParameters);
     steps.push(...renderCall(`${receiver} = ${reference}`, args));
@@ -67,6 +73,10 @@ function renderSubjectUse(
   }
 
   const args = declareArguments(subject.parameters);
+  if (subject.async && template?.isAsync) {
+    const [open, close] = subject.generator ? ['[item async for item in ', ']'] : ['await ', ''];
+    return { steps, action: (prefix) => renderCall(prefix + open + target, args, close) };
+  }
   const run = subject.async ? `${imports.importLibrary('asyncio')}.run` : undefined;
   if (run && subject.generator) {
     const collect = reserveName('collect');

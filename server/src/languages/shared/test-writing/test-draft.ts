@@ -4,6 +4,7 @@ import type { ProjectFiles } from '../../../model/project-files';
 import type { RunnerName } from '../../../model/test';
 import type { PinnedBehavior } from './test-input';
 import type { TestSubject } from './test-subject';
+import type { TestTemplate } from './test-template';
 import type { TextInsertion } from './text-insertion';
 
 /** The test file that a new test goes into. */
@@ -27,6 +28,8 @@ export interface TestDraft extends TestFileContext {
   isSourceLoaded: boolean;
   /** The input and the outcome, where they are known. Without them the test is a skeleton. */
   pin?: PinnedBehavior;
+  /** What a skeleton takes from the nearest test of its file. It is placed in that test's class or group. */
+  template?: TestTemplate;
 }
 
 export interface RenderedTest {
