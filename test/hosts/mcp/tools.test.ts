@@ -75,6 +75,7 @@ test('wrong input is refused, with the reason', async () => {
     'decompose',
     'deep_context',
     'diagnose',
+    'prove_test',
     'verify_change',
   ]);
   expect(tools.filter(({ inputSchema }) => !inputSchema.required?.includes('root'))).toEqual([]);

@@ -8,6 +8,8 @@ import type { TaskContext, VerifyRequest, VerifiedProject } from '../../model/ve
 import type { TestGap } from '../function-analysis/test-gap';
 import { createSkeleton } from '../test-writing/skeleton/create-skeleton';
 import { SkeletonEdits } from '../test-writing/skeleton/skeleton-edits';
+import { createModelPrompt } from '../proposed-tests/model-prompt';
+import { type AnswerProofRequest, proveAnswer } from '../proposed-tests/prove-answer';
 import type { VerificationSnapshot } from '../verify/verification-snapshot';
 import { listAdvisoryFindings } from '../verify/verification-result';
 import { runDoctor } from '../verify/setup-checks';
@@ -48,6 +50,8 @@ interface TestGapJobInput {
   buffers: Map<string, string>;
 }
 
+type SingleGapJobInput = Omit<TestGapJobInput, 'gaps'> & { gap: TestGap };
+
 /** By the root of the repository. */
 const sessions = new Map<string, LiveSession>();
 
@@ -57,7 +61,7 @@ function getOrCreateSession(root: string): LiveSession {
   return session;
 }
 
-function deserializeGapInput({ verification, buffers }: TestGapJobInput) {
+function deserializeGapInput({ verification, buffers }: Omit<TestGapJobInput, 'gaps'>) {
   return {
     verification: { ...verification, project: deserializeTree(verification.project) },
     openText: (file: string) => buffers.get(file),
@@ -133,6 +137,14 @@ export const WORKER_JOBS = {
   ) {
     return writeMissingTests({ ...input, ...deserializeGapInput(input) }, observer);
   },
+  createTestPrompt(input: SingleGapJobInput) {
+    const { verification, openText } = deserializeGapInput(input);
+    return createModelPrompt(input.gap, verification, openText);
+  },
+  proveAnswer: (
+    input: SingleGapJobInput & Pick<AnswerProofRequest, 'answer' | 'overrides'>,
+    observer: TaskContext,
+  ) => proveAnswer({ ...input, ...deserializeGapInput(input) }, observer),
 } satisfies Record<string, (input: never, observer: JobObserver) => Promise<unknown>>;
 
 export type JobName = keyof typeof WORKER_JOBS;

@@ -72,6 +72,30 @@ export interface WriteTestsResult extends InputRequest, Partial<AddSkeletonsPara
   unresolved?: FindingIdentifier[];
 }
 
+/** The commands with which a client has a language model write the test for a finding. */
+export type ProposalCommand = 'verdict.createTestPrompt' | 'verdict.proveTest';
+
+/** The result of `verdict.createTestPrompt`, which takes the `uri` and `finding` of `verdict.writeTest`. */
+export interface TestPromptResult {
+  text: string;
+  /** Each thing of the project's that `text` contains, for the user to approve. */
+  contents: string[];
+}
+
+/** The argument of `verdict.proveTest`. */
+export interface ProveTestParams extends Pick<WriteTestParams, 'uri' | 'finding'> {
+  /** A reply to the prompt, with the test in a fenced code block. */
+  answer: string;
+}
+
+/** The result of `verdict.proveTest`, sent after the edit of a proven test has been applied. */
+export interface ProveTestResult {
+  proven: boolean;
+  message: string;
+  /** The output or the mutants that explain a rejection. */
+  details: string[];
+}
+
 /** The argument of `verdict.diagnoseFunction`, which answers with text, and of `verdict.runCoveringTests`. */
 export interface CursorParams {
   uri: string;

@@ -2,9 +2,17 @@
 import * as z from 'zod';
 import { InputError } from '../../model/errors';
 import { selectGitChange } from '../../model/request-options';
-import type { ChangeSource } from '../../model/verification';
+import type { ChangeSource, WholeFileEdit } from '../../model/verification';
 import { formatList } from '../../model/strings';
 import { nonEmptyTextSchema } from './run-arguments';
+
+export const editsSchema = z
+  .array(z.strictObject({ path: nonEmptyTextSchema, content: z.string().nullable() }))
+  .min(1);
+
+export function toWholeFileEdits(edits: z.infer<typeof editsSchema>): WholeFileEdit[] {
+  return edits.map((edit) => ({ path: edit.path, text: edit.content ?? undefined }));
+}
 
 export const CHANGE_ARGUMENTS = {
   staged: z.boolean().optional().describe('Only the staged changes, instead of the working tree.'),
@@ -12,9 +20,7 @@ export const CHANGE_ARGUMENTS = {
   diff: nonEmptyTextSchema
     .optional()
     .describe('A unified diff against the files as they are. It is applied in a copy.'),
-  edits: z
-    .array(z.strictObject({ path: nonEmptyTextSchema, content: z.string().nullable() }))
-    .min(1)
+  edits: editsSchema
     .optional()
     .describe('Whole files, applied in a copy. A path is relative to root; null content deletes the file.'),
 };
@@ -30,9 +36,6 @@ export function toChangeSource({
   );
   if (selectors.length > 1) throw new InputError(`Give only one of ${formatList(selectors)}.`);
   if (diff) return { kind: 'patch', name: 'The diff', content: Buffer.from(diff) };
-  if (edits) {
-    const content = edits.map((edit) => ({ path: edit.path, text: edit.content ?? undefined }));
-    return { kind: 'patch', name: 'The edit', content };
-  }
+  if (edits) return { kind: 'patch', name: 'The edit', content: toWholeFileEdits(edits) };
   return selectGitChange({ staged, base });
 }

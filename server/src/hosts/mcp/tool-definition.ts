@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
+import type { VerificationMemory } from '../../features/proposed-tests/prove-edits';
 import { InputError } from '../../model/errors';
 import type { TaskContext } from '../../model/verification';
 import type { ToolReply } from './tool-reply';
@@ -12,6 +13,8 @@ export interface ProjectToolHistory {
   results: Map<string, object>;
   /** The arguments of the last `verify_change` call for a change on disk, so that the call can be suggested again. */
   lastVerifyInput?: object;
+  /** The last verification with mutants, against which `prove_test` judges. */
+  verifications: VerificationMemory;
 }
 
 export interface ToolContext extends TaskContext {

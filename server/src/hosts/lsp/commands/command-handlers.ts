@@ -8,7 +8,8 @@ import { handleRunCoveringTests } from './covering-tests-handler';
 import { handleDiagnoseFunction } from './diagnose-function-handler';
 import { handleExtractFunction } from './extract-function-handler';
 import { handleMarkEquivalent } from './mark-equivalent-handler';
-import type { ServerCommand, VerifyBranchParams } from '../protocol';
+import { handleCreateTestPrompt, handleProveTest } from './proposed-test-handler';
+import type { ProposalCommand, ServerCommand, VerifyBranchParams } from '../protocol';
 import type { ServerContext } from '../server-context';
 import { createVerifyRequest } from '../editor/editor-settings';
 import { handleWriteAllTests, handleWriteTest } from './write-tests-handler';
@@ -55,7 +56,7 @@ async function handleDoctor(
 }
 
 export const COMMAND_HANDLERS: Record<
-  ServerCommand,
+  ServerCommand | ProposalCommand,
   (server: ServerContext, argument: unknown, token: CancellationToken) => unknown
 > = {
   'verdict.verifyWorkingTree': ({ repositories }, argument) =>
@@ -73,6 +74,8 @@ export const COMMAND_HANDLERS: Record<
   'verdict.writeTest': handleWriteTest,
   'verdict.writeAllTests': (server, argument, token) =>
     handleWriteAllTests(server, parseUriArgument(argument), token),
+  'verdict.createTestPrompt': handleCreateTestPrompt,
+  'verdict.proveTest': handleProveTest,
   'verdict.diagnoseFunction': handleDiagnoseFunction,
   'verdict.extractFunction': handleExtractFunction,
   'verdict.runCoveringTests': handleRunCoveringTests,

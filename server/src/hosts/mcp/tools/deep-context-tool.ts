@@ -13,7 +13,7 @@ export const deepContextTool = defineTool({
   effect: 'reads',
   input: {
     tool: z
-      .enum(['verify_change', 'diagnose', 'converge', 'decompose', 'audit'])
+      .enum(['verify_change', 'prove_test', 'diagnose', 'converge', 'decompose', 'audit'])
       .optional()
       .describe('The tool whose last answer is wanted. Default: the newest of all.'),
     part: nonEmptyTextSchema

@@ -91,8 +91,8 @@ function suggestVerifyAgain(input: ToolRunArguments, context: ToolContext): Next
 function requestInputOrManualTests(residuals: UnresolvedGap[], toolName: string): NextStep {
   return stopAsUnproven(
     residuals.some(({ status }) => status === 'needs-input')
-      ? `An input is needed. Work one out from the code, or ask the user, and give it to ${toolName} in inputs.`
-      : 'Write the tests for what is left by hand.',
+      ? `An input is needed. Work one out from the code, or ask the user, and give it to ${toolName} in inputs. Or write the test, and give it to prove_test.`
+      : 'Write the tests for what is left by hand. For a finding of the change, prove_test checks one.',
   );
 }
 

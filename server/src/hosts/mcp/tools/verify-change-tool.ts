@@ -7,6 +7,9 @@ import { takeLastLines } from '../../../model/strings';
 import { listReportNotes } from '../../../report/summary';
 import { sortBySeverity } from '../../../report/finding-titles';
 import { formatWitnessSummary } from '../../../report/witness-text';
+import { listProvableFindings } from '../../../features/proposed-tests/prove-proposal';
+import { createTestBrief, type TestBrief } from '../../../features/proposed-tests/test-brief';
+import { readVerificationInput } from '../../../features/verify/verification-input';
 import { verify } from '../../../features/verify/verify';
 import { CHANGE_ARGUMENTS, toChangeSource } from '../change-arguments';
 import {
@@ -17,10 +20,12 @@ import {
   stopAsUnproven,
 } from '../tool-reply';
 import { toSettingOverrides, RUN_ARGUMENTS, type ToolRunArguments, pickRunArguments } from '../run-arguments';
+import { formatTestBriefs } from '../test-brief-rows';
 import { defineTool } from '../tool-definition';
 
 const OUTPUT_LIMITS = { lines: 12, length: 1000 };
 const MAX_TARGETS = 3;
+const MAX_BRIEFS = 50;
 const MISSING_TEST_REASONS: ReasonCode[] = ['uncovered', 'branch-untaken', 'mutant-survived'];
 
 export function formatFindingRow({ file, range, message }: Finding): string {
@@ -37,6 +42,15 @@ function formatDetails({ report, reasons, findings, witness }: LocalVerification
       : []),
     ...truncateRows([...(witness ? formatWitnessSummary(witness) : []), ...listReportNotes(report)]),
   ];
+}
+
+async function listTestBriefs(verification: LocalVerification): Promise<TestBrief[]> {
+  if (verification.report.verdict !== 'UNPROVEN') return [];
+  const briefs: TestBrief[] = [];
+  for (const gap of listProvableFindings(verification).slice(0, MAX_BRIEFS)) {
+    briefs.push(await createTestBrief(gap, verification));
+  }
+  return briefs;
 }
 
 /** The functions that contain a finding which a new test could fix, as targets for `converge`. */
@@ -81,7 +95,7 @@ export const verifyChangeTool = defineTool({
   name: 'verify_change',
   title: 'Verify a change',
   description:
-    "Runs the project's whole suite on a change, in an isolated copy, and answers SAFE, UNSAFE or UNPROVEN with what no test ran. " +
+    "Runs the project's whole suite on a change, in an isolated copy, and answers SAFE, UNSAFE or UNPROVEN with what no test ran, and how a test could reach it. " +
     'Call it before you say that a change is done. The change is the uncommitted working tree, unless staged, base, diff or edits names another.',
   effect: 'runs-commands',
   input: {
@@ -97,18 +111,21 @@ export const verifyChangeTool = defineTool({
   async run(input, context) {
     const { root: folder, mutate = false, flaky_check: flakyCheck = false, witness } = input;
     const mode = toChangeSource(input);
-    const verification = await verify(
-      { folder, mode, overrides: toSettingOverrides(input), mutate, flakyCheck, witness },
-      context,
-    );
+    const request = { folder, mode, overrides: toSettingOverrides(input), mutate, flakyCheck, witness };
     const isOnDisk = mode.kind === 'working-tree' || mode.kind === 'base';
-    if (isOnDisk) context.getHistory(folder).lastVerifyInput = input;
+    const history = context.getHistory(folder);
+    const verification =
+      isOnDisk && mutate
+        ? await history.verifications.verify(await readVerificationInput(request, context.signal), context)
+        : await verify(request, context);
+    if (isOnDisk) history.lastVerifyInput = input;
     const { report } = verification;
+    const testBriefs = await listTestBriefs(verification);
     return {
       headline: `[${report.verdict}] ${report.reason}`,
-      details: formatDetails(verification),
+      details: [...formatDetails(verification), ...formatTestBriefs(testBriefs, isOnDisk)],
       nextStep: chooseNextStep(verification, isOnDisk ? pickRunArguments(input) : undefined),
-      data: report,
+      data: { ...report, testBriefs },
     };
   },
 });
