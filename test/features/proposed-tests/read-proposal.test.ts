@@ -1,4 +1,6 @@
 // Tests the rules for a proposed test that need no run.
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ProposalRejection } from '../../../server/src/features/proposed-tests/proof-result';
 import { addCodeToFile, extractCode } from '../../../server/src/features/proposed-tests/prove-answer';
@@ -8,8 +10,6 @@ import { readChangeFromPatch } from '../../../server/src/workspace/change/from-p
 import { createDiskTree } from '../../../server/src/workspace/files/disk-tree';
 import { SHOP_PY, SHOP_TS } from '../../support/shop-projects';
 import { createTempFolder, lines } from '../../support/test-repository';
-import fs from 'node:fs';
-import path from 'node:path';
 
 const PY = 'tests/test_shop.py';
 const PY_TESTS = lines(
@@ -148,6 +148,7 @@ test.each([
   ['an overridden fixture', addPython('@pytest.fixture', 'def client():', '    pass'), /defines client/],
   ['an automatic fixture', addPython('@pytest.fixture(autouse=True)', 'def a():', '    pass'), /also runs/],
   ['a patch of the module', addPython('pytest.approx = lambda x: x'), /also runs/],
+  ['a patch in a new file', { 'tests/test_a.py': `TestCase.assertEqual = print\n${PY_NEW}` }, /patches a module/],
   ['a redirected import', editPython('from shop', 'from fake'), /import of total/],
   ['a shadowing import', addPython('from fake import check'), /imports check/],
   ['a focus', editScript("it('multiplies'", "it.only('multiplies'"), /line 7/],

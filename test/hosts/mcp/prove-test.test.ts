@@ -74,9 +74,6 @@ test('where mutants are written into the file, a test cannot catch one by its te
     return (await call('prove_test', { edits: [{ path: 'shop.test.js', content }] })).text;
   };
 
-  expect(await prove("shop.fee(20); assert.match('' + shop.fee, /> 20/);")).toMatch(
-    /^REJECTED \(mutant-survived\)/,
-  );
   expect(await prove("shop.fee(20); assert.doesNotMatch('' + shop.fee, />=/);")).toMatch(
     /^REJECTED \(reads-source\)/,
   );

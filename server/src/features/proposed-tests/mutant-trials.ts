@@ -115,7 +115,8 @@ export class MutantTrials {
     const first = await attempt(true, tests);
     if (first.kind !== 'caught') return first;
     if ((await attempt(true, [first.test])).kind !== 'caught') return { kind: 'undecided' };
-    if ((await attempt(false, [first.test])).kind === 'survived') return first;
+    const control = await attempt(false, [first.test]);
+    if (control.kind !== 'caught') return control.kind === 'survived' ? first : { kind: 'undecided' };
     throw new ProposalRejection(
       'reads-source',
       `${first.test.name} also fails when only the text of ${mutant.file} changes, and not what it does. Call the code, and assert on what it does.`,

@@ -3,6 +3,7 @@ import path from 'node:path/posix';
 import { findLanguageDefinition } from '../../languages/detect-language';
 import type { DeclaredTest } from '../../languages/shared/analysis/declared-test';
 import { listChangedLines } from '../../languages/shared/analysis/line-diff';
+import { findProofSyntax } from '../../languages/test-proof/registry';
 import type { Change, ClassifiedFile } from '../../model/change';
 import { filterFindings } from '../../model/results/finding';
 import type { TestId } from '../../model/test';
@@ -78,8 +79,15 @@ async function readProposedFile(file: AnalyzedFile): Promise<ProposedFile> {
       `The edit of ${file.path} adds no test. Put helpers in the file of the test that uses them.`,
     );
   }
-  const addedLines = listChangedLines(file.hunks).map((line) => lines.getLine(line));
-  return { path: file.path, tests: after.tests, proposed, addedText: addedLines.join('\n') };
+  const addedText = listChangedLines(file.hunks)
+    .map((line) => lines.getLine(line))
+    .join('\n');
+  const [patch] = findProofSyntax(file.path)?.patchesAtImport?.exec(addedText) ?? [];
+  if (patch) {
+    const reason = `${file.path} patches a module for all the tests that run after it is imported. Patch inside the new test, and undo it.`;
+    throw new ProposalRejection('existing-test-changed', reason, [patch]);
+  }
+  return { path: file.path, tests: after.tests, proposed, addedText };
 }
 
 /** Throws a `ProposalRejection` unless the edits only add tests that assert something. */

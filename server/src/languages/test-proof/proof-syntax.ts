@@ -5,6 +5,8 @@ import type { Mutation } from '../../model/mutant';
 export interface ProofSyntax {
   /** Finds test code that looks at the text or the compiled form of code. `functionNames` are the changed functions. */
   findSourceInspection(testCode: string, functionNames: string[]): string | undefined;
+  /** Matches a line of a test file that patches a module for the tests of other files too. */
+  patchesAtImport?: RegExp;
   /** Matches code whose result may depend on the hash seed. */
   usesHashOrder?: RegExp;
 

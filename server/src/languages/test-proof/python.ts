@@ -6,6 +6,7 @@ const SOURCE_INSPECTION =
 
 export const pythonProofSyntax: ProofSyntax = {
   findSourceInspection: (testCode) => SOURCE_INSPECTION.exec(testCode)?.[0],
+  patchesAtImport: /^((\w+\.)+\w+ *=(?!=)|sys\.modules\[|setattr\(|pytest_plugins\b|\w.*\bpatch\b.*\.start\(\)).*/m,
   usesHashOrder: /(?<!\.)\b(frozen)?set\(|\bhash\(|\{[^{}:]*(,|\bfor\b)[^{}:]*\}/,
 
   emptyStatement: 'pass',
