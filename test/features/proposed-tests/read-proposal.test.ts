@@ -148,7 +148,11 @@ test.each([
   ['an overridden fixture', addPython('@pytest.fixture', 'def client():', '    pass'), /defines client/],
   ['an automatic fixture', addPython('@pytest.fixture(autouse=True)', 'def a():', '    pass'), /also runs/],
   ['a patch of the module', addPython('pytest.approx = lambda x: x'), /also runs/],
-  ['a patch in a new file', { 'tests/test_a.py': `TestCase.assertEqual = print\n${PY_NEW}` }, /patches a module/],
+  [
+    'a patch in a new file',
+    { 'tests/test_a.py': `TestCase.assertEqual = print\n${PY_NEW}` },
+    /patches a module/,
+  ],
   ['a redirected import', editPython('from shop', 'from fake'), /import of total/],
   ['a shadowing import', addPython('from fake import check'), /imports check/],
   ['a focus', editScript("it('multiplies'", "it.only('multiplies'"), /line 7/],

@@ -9,7 +9,7 @@ import { readConfig } from '../../workspace/settings/config';
 import type { TestGap } from '../function-analysis/test-gap';
 import type { OpenBufferReader } from '../test-writing/test-file/current-text';
 import { outlineText } from '../verify/analyze-files';
-import { readTestFileVersion } from './check-additions';
+import { listSkeletons, readTestFileVersion } from './check-additions';
 import { findTestDestination } from './model-prompt';
 import type { ProposalVerdict } from './proof-result';
 import { proveProposal } from './prove-proposal';
@@ -53,9 +53,10 @@ export async function addCodeToFile(
   const added = await readTestFileVersion(file, await outlineText(file, code, project));
   const toLineBreaks = (part: string): string =>
     text.includes('\r\n') ? part.replaceAll('\n', '\r\n') : part;
+  const skeletonNames = listSkeletons(existing).map(({ name }) => name);
+  const oldNames = existing.tests.map(({ name }) => name).filter((name) => !skeletonNames.includes(name));
   const isWholeFile =
-    existing.tests.length > 0 &&
-    existing.tests.every((old) => added.tests.some(({ name }) => name === old.name));
+    oldNames.length > 0 && oldNames.every((old) => added.tests.some(({ name }) => name === old));
   if (isWholeFile || !text.trim()) return toLineBreaks(`${code}\n`);
 
   const imports = listLeadingImports(added.statements);

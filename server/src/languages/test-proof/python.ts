@@ -6,7 +6,8 @@ const SOURCE_INSPECTION =
 
 export const pythonProofSyntax: ProofSyntax = {
   findSourceInspection: (testCode) => SOURCE_INSPECTION.exec(testCode)?.[0],
-  patchesAtImport: /^((\w+\.)+\w+ *=(?!=)|sys\.modules\[|setattr\(|pytest_plugins\b|\w.*\bpatch\b.*\.start\(\)).*/m,
+  patchesAtImport:
+    /^((\w+\.)+\w+ *=(?!=)|sys\.modules\[|setattr\(|pytest_plugins\b|\w.*\bpatch\b.*\.start\(\)).*/m,
   usesHashOrder: /(?<!\.)\b(frozen)?set\(|\bhash\(|\{[^{}:]*(,|\bfor\b)[^{}:]*\}/,
 
   emptyStatement: 'pass',
