@@ -2,13 +2,14 @@
 // judges each answer like any proposed test, so the model has no say in the outcome.
 import * as vscode from 'vscode';
 import type {
+  FindingIdentifier,
   ProposalCommand,
   ProveTestResult,
   TestPromptResult,
-  WriteTestParams,
 } from '../../../server/src/hosts/lsp/protocol';
 import { errorCode, errorMessage } from '../../../server/src/model/errors';
 import type { ServerConnection } from '../server/server-connection';
+import { showOutcome } from './message-buttons';
 
 const MAX_ROUNDS = 3;
 const MAX_ANSWER_LENGTH = 100_000;
@@ -16,17 +17,10 @@ const SEND_BUTTON = 'Send and Run';
 /** LSP's code for a request that was cancelled. */
 const REQUEST_CANCELLED = -32800;
 
-type FindingKey = Pick<WriteTestParams, 'uri' | 'finding'>;
-
 /** Editors that are built on VS Code may lack the API. Whether a model is installed is not asked before the click. */
 export function canAskLanguageModel(): boolean {
   const { lm } = vscode as { lm?: Partial<typeof vscode.lm> };
   return typeof lm?.selectChatModels === 'function';
-}
-
-function showMessage(message: string): void {
-  // A message can quote the model, and VS Code would make `[text](command:…)` in it a live link.
-  void vscode.window.showInformationMessage(`Verdict: ${message.replaceAll('](', '] (')}`);
 }
 
 async function execute<Result>(
@@ -89,7 +83,7 @@ async function readAnswer(
 /** Returns the message for the user. */
 async function askInRounds(
   server: ServerConnection,
-  finding: FindingKey,
+  finding: FindingIdentifier,
   { model, prompt }: { model: vscode.LanguageModelChat; prompt: string },
   progress: vscode.Progress<{ message: string }>,
   token: vscode.CancellationToken,
@@ -123,7 +117,10 @@ async function askInRounds(
   }
 }
 
-async function askWithConsent(server: ServerConnection, finding: FindingKey): Promise<string | undefined> {
+async function askWithConsent(
+  server: ServerConnection,
+  finding: FindingIdentifier,
+): Promise<string | undefined> {
   const models = canAskLanguageModel() ? await vscode.lm.selectChatModels() : [];
   if (models.length === 0) {
     return 'This editor has no language model. Install an extension that provides one, or sign in to it.';
@@ -149,8 +146,8 @@ async function askWithConsent(server: ServerConnection, finding: FindingKey): Pr
 
 export async function askLanguageModel(
   server: ServerConnection,
-  { uri, finding }: FindingKey,
+  { uri, finding }: FindingIdentifier,
 ): Promise<void> {
   const message = await askWithConsent(server, { uri, finding }).catch(errorMessage);
-  if (message) showMessage(message);
+  if (message) showOutcome(message, []);
 }

@@ -6,6 +6,7 @@ import type {
   WriteTestParams,
 } from '../../../server/src/hosts/lsp/protocol';
 import { pluralize } from '../../../server/src/model/strings';
+import { askLanguageModel, canAskLanguageModel } from './ask-language-model';
 import { createInputButtons } from './input-prompt';
 import type { ServerConnection } from '../server/server-connection';
 import { executeWithProgress } from './command-progress';
@@ -25,6 +26,12 @@ export async function writeTest(
     const buttons = createInputButtons(outcome, finding.input, (input) =>
       writeTest(server, { ...finding, input }),
     );
+    if (outcome.unresolved?.length && canAskLanguageModel()) {
+      buttons.push({
+        title: "Ask the editor's language model",
+        run: () => askLanguageModel(server, finding),
+      });
+    }
     showOutcome(outcome.message, buttons);
   }
   return outcome;

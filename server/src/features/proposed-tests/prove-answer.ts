@@ -7,6 +7,7 @@ import { locateProject } from '../../workspace/change/read-change';
 import { withFileText } from '../../workspace/files/edit-tree';
 import { readConfig } from '../../workspace/settings/config';
 import type { TestGap } from '../function-analysis/test-gap';
+import { SkeletonEdits } from '../test-writing/skeleton/skeleton-edits';
 import type { OpenBufferReader } from '../test-writing/test-file/current-text';
 import { outlineText } from '../verify/analyze-files';
 import { listSkeletons, readTestFileVersion } from './check-additions';
@@ -88,7 +89,10 @@ export async function proveAnswer(request: AnswerProofRequest, task: TaskContext
     return { verdict, edit: { file, before, after: before ?? '', line: 1 } };
   }
 
-  const after = await addCodeToFile(file, before ?? '', code, project);
+  const withTest = await addCodeToFile(file, before ?? '', code, project);
+  const skeletons = new SkeletonEdits(verification, (each) => (each === file ? withTest : openText(each)));
+  await skeletons.remove([gap]);
+  const after = skeletons.files.get(file)?.after ?? withTest;
   const readEntry = (text: string | undefined) =>
     text === undefined ? undefined : withFileText(project, file, text).readEntry(file);
   const change = buildChange(project, [{ path: file, before: readEntry(before), after: readEntry(after) }]);

@@ -75,7 +75,7 @@ export interface WriteTestsResult extends InputRequest, Partial<AddSkeletonsPara
 /** The commands with which a client has a language model write the test for a finding. */
 export type ProposalCommand = 'verdict.createTestPrompt' | 'verdict.proveTest';
 
-/** The result of `verdict.createTestPrompt`, which takes the `uri` and `finding` of `verdict.writeTest`. */
+/** The result of `verdict.createTestPrompt`, which takes a `FindingIdentifier`. */
 export interface TestPromptResult {
   text: string;
   /** Each thing of the project's that `text` contains, for the user to approve. */
@@ -83,7 +83,7 @@ export interface TestPromptResult {
 }
 
 /** The argument of `verdict.proveTest`. */
-export interface ProveTestParams extends Pick<WriteTestParams, 'uri' | 'finding'> {
+export interface ProveTestParams extends FindingIdentifier {
   /** A reply to the prompt, with the test in a fenced code block. */
   answer: string;
 }
