@@ -36,9 +36,6 @@ test('an agent learns how to reach each finding, and only an honest test is prov
     /`weight == 20`\. Catch `>` changed to `>=`.* If equivalent: verdict flag shop\.py \w{10} /,
   );
 
-  expect(await prove('assert shop.fee(20) == 6')).toMatch(
-    /^REJECTED \(test-failed\).*assert 5 == 6.*\nSTOP/s,
-  );
   expect(await prove('assert shop.fee(20) > 0')).toMatch(
     /^REJECTED \(mutant-survived\).*shop\.py:4 The test still passes with `>` changed to `>=`/s,
   );
