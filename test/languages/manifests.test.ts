@@ -9,10 +9,12 @@ async function describeDiff(file: string, marked: string): Promise<string[]> {
   );
   const diff = await compareManifests(findManifestFormat(file, candidate!)!, file, base!, candidate!);
   return [
-    ...diff.changed.map(
-      ({ name, range, role, isConditional }) => `${role}${isConditional ? '?' : ''} ${name} ${range}`,
+    ...diff.changed.map(({ name, range, role, extras, marker, platforms }) =>
+      [role, name, range, extras?.join(), marker, ...Object.values(platforms ?? {}).flat()]
+        .filter(Boolean)
+        .join(' '),
     ),
-    ...diff.removed.map(({ name }) => `- ${name}`),
+    ...diff.removed.map(({ name, keptAs }) => `- ${name}${keptAs ? `, now ${keptAs}` : ''}`),
     ...(diff.changesTests ? ['tests'] : []),
     ...diff.unmeasured.map((field) => `? ${field}`),
   ];
@@ -31,13 +33,13 @@ test.each<[string, string, string[]]>([
     '{ "dependencies": { "a": "^«1|2»", "@types/a": "«1|2»" } }',
     ['runtime a ^2', 'development @types/a 2'],
   ],
-  ['package.json', '{ "«d|devD»ependencies": { "a": "1" } }', ['development a 1', '- a']],
+  ['package.json', '{ "«d|devD»ependencies": { "a": "1" } }', ['development a 1', '- a, now development']],
   ['package.json', '{ "«devD|d»ependencies": { "a": "1" } }', ['runtime a 1']],
   ['package.json', '{ «|oops» }', [expect.stringContaining('it cannot be read')]],
   [
     'package-lock.json',
     '{ "packages": { "": { "version": "«1|2»" }, "node_modules/a/node_modules/@s/b": { "version": "«1|2»", "os": ["aix"] } } }',
-    ['locked? @s/b 2'],
+    ['locked @s/b 2 aix'],
   ],
   ['pnpm-lock.yaml', "lockfileVersion: '9.0'\npackages:\n  '@s/a@«1|2».0.0': {}\n", ['locked @s/a 2.0.0']],
   ['pnpm-lock.yaml', "lockfileVersion: '6.0'\npackages:\n  /a@«1|2».0.0(b@1.0.0): {}\n", ['locked a 2.0.0']],
@@ -57,7 +59,37 @@ test.each<[string, string, string[]]>([
     '[project]\ndependencies = ["Flask_Login >= «1|2», <3"]\n',
     ['runtime flask-login >=2,<3'],
   ],
-  ['pyproject.toml', '[project]\ndependencies = ["a«|[fast]»"]\n', ['? the extras or conditions of a']],
+  ['pyproject.toml', '[project]\ndependencies = ["a«|[fast]»"]\n', ['runtime a fast']],
+  [
+    'pyproject.toml',
+    '[project]\ndependencies = ["a«[fast]|»"]\n',
+    ['runtime a', '? a without its extra `fast`'],
+  ],
+  ['pyproject.toml', '[project]\n«dependencies|optional-dependencies.yaml» = ["a"]\n', ['- a, now optional']],
+  ['package.json', '{ "«d|optionalD»ependencies": { "a": "1" } }', ['- a, now optional']],
+  ['pyproject.toml', '«|[tool.django-stubs]\na = 1\n[tool.pydantic-mypy]\na = 1\n»', []],
+  [
+    'package.json',
+    '{ "engines": { "node": ">=«18|20»" } }',
+    [expect.stringContaining('engines goes from node: >=18 to node: >=20; check')],
+  ],
+  ['setup.cfg', '[options]\n«|python_requires = >=3.9\n»', [expect.stringContaining('from any to >=3.9')]],
+  [
+    'package-lock.json',
+    '{ "lockfileVersion": 1, "dependencies": { «"c": { "version": "1" }, |»"a": { "version": "1", "dependencies": { "b": { "version": "«1|2»" } } } } }',
+    ['locked b 2', '- c'],
+  ],
+  [
+    'yarn.lock',
+    '__metadata:\n  version: 8\n"a-linux-musl@npm:1":\n  version: 1.«1|2».0\n  conditions: os=linux & cpu=x64\n',
+    ['locked a-linux-musl 1.2.0 linux x64 musl'],
+  ],
+  ['constraints.txt', '«a<2\n|»', []],
+  [
+    'poetry.lock',
+    '[[package]]\nname = "a"\nversion = "«1|2»"\ngroups = ["main"]\nmarkers = { main = "x" }\n[[package]]\nname = "b"\nversion = "«1|2»"\ngroups = ["main", "dev"]\nmarkers = { main = "x" }\n',
+    ['locked a ==2 (x)', 'locked b ==2'],
+  ],
   [
     'pyproject.toml',
     '[project.optional-dependencies]\ntest = ["a>«1|2»"]\npg = ["b>«1|2»"]\n',
@@ -83,11 +115,11 @@ test.each<[string, string, string[]]>([
     ['runtime a ==2', '? `-e ../b`'],
   ],
   ['requirements/dev.txt', 'a==«1|2»\n', ['development a ==2']],
-  ['requirements.txt', 'a==«1|2» ; os_name == "nt"\n    # via b\n', ['locked? a ==2']],
+  ['requirements.txt', 'a==«1|2» ; os_name == "nt"\n    # via b\n', ['locked a ==2 os_name == "nt"']],
   [
     'uv.lock',
     '[[package]]\nname = "own"\nversion = "«1|2»"\nsource = { editable = "." }\ndependencies = [{ name = "a", marker = "x" }]\n[[package]]\nname = "a"\nversion = "«1|2»"\n',
-    ['locked? a ==2'],
+    ['locked a ==2 (x)'],
   ],
 ])('%s: %j', async (file, marked, expected) => {
   expect(await describeDiff(file, marked)).toEqual(expected);

@@ -77,6 +77,10 @@ test.for(['{% if a %}b', 'a{% endfor %}', '{{ a', '{# a', '{% if a %}{% extends 
   (text) => expect(outline(text, JINJA).unparsedSpans).toHaveLength(1),
 );
 
+test('a block without its end is a fault of the template', () => {
+  expect(outline('a\n{% if a %}b', JINJA).syntaxFault).toContain('`{% if a %}` on line 2 is not closed');
+});
+
 test.for<[TemplateSyntax, string[]]>([
   [DJANGO, ['b', '{{ c }}', '{% include "d" %}']],
   [JINJA, ['b', '{{ c }}']],

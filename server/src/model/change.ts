@@ -49,6 +49,8 @@ export interface ClassifiedFile extends ChangedFile {
   notChecked?: string;
   /** What the change does to a manifest. It is neutral if that is nothing that matters. */
   manifest?: ManifestDiff;
+  /** For a neutral manifest, style, picture or font: code or a template names it, so a test may fail on it. */
+  isNamedInCode?: boolean;
 }
 
 export const isCodeKind = (kind: FileKind): boolean => kind === 'source' || kind === 'test';

@@ -7,15 +7,26 @@ export interface Dependency {
   range: string;
   /** A `locked` entry names one version, and may be the dependency of a dependency. */
   role: 'runtime' | 'development' | 'locked';
-  /** A lock file lists it for some platforms only. */
-  isConditional?: boolean;
+  /** The project may be installed without it. */
+  isOptional?: boolean;
+  /** The optional parts of it that are asked for. */
+  extras?: string[];
+  /** The condition under which it is installed, in the syntax of PEP 508. */
+  marker?: string;
+  /** The machines on which it is installed, as in package.json. */
+  platforms?: Partial<Record<'os' | 'cpu' | 'libc', string[]>>;
+}
+
+export interface RemovedDependency extends Dependency {
+  /** What is left of it, if the manifest still lists it. */
+  keptAs?: 'optional' | 'development';
 }
 
 export interface ManifestDiff {
   language: LanguageId;
-  /** Those that are new, or whose range or role is. */
+  /** Those that are new, or whose range, role or extras are. */
   changed: Dependency[];
-  removed: (Dependency & { isKeptForDevelopment: boolean })[];
+  removed: RemovedDependency[];
   changesTests: boolean;
   /** The changed fields of which nothing is known, or why the file cannot be read. */
   unmeasured: string[];

@@ -109,6 +109,8 @@ export interface Outline {
   serializedSpans?: Span[];
   /** The parts that the grammar could not parse. */
   unparsedSpans: Span[];
+  /** What is wrong with the file, if that is the cause of `unparsedSpans` and the grammar is not. */
+  syntaxFault?: string;
   /** The module exports names that it does not list, such as all those of another module. */
   hasWildcardExports: boolean;
 }

@@ -10,6 +10,8 @@ test.each([
   ['a.yaml', "# «a|b»\na:\n  b: «1|1.5»\n  c: «x|y z»\n«|d: ''\n»", ['1.5>2.5', 'y z>mutant', "''>'mutant'"]],
   ['a.toml', '[s3]\nv2 = «1|-2» # 5\nb = ["x", "«y|z»"]\n', ['-2>-1', '"z">""']],
   ['a.csv', 'a,1,2\r\nb,1,«2|3»\r\n', ['3>4']],
+  ['a.html', '<p class="«a|b»">«Hi|Dear» {name}</p>\n', ['Dear {name}>mutant']],
+  ['a.html', '<p *ngIf="a">«Hi|Dear»</p>\n', []],
   ['a.txt', 'Be brief.\n«|  Be kind.\n»', ['Be kind.>mutant']],
 ])('the changed values of %s are mutated', (file, marked, expected) => {
   const [before, after] = ['$1', '$2'].map((side) => marked.replace(/«([^|]*)\|([^»]*)»/g, side));

@@ -51,9 +51,9 @@ test('names alone do not make a migration', async () => {
   expect(await listReverseFunctions(lines('class Migration(Step):', '    operations = []'))).toBeUndefined();
 });
 
-test('a revision that was only imported is one finding, and one that ran needs no test of its downgrade', async () => {
+test('a revision that was only imported is one finding despite `omit`, and one that ran needs no test of its downgrade', async () => {
   const repository = new TestRepository(
-    { 'pytest.ini': '' },
+    { 'pytest.ini': '', '.coveragerc': lines('[run]', 'omit = applied.py, imported.py') },
     {
       'applied.py': revision('a'),
       'imported.py': revision('b'),
@@ -72,4 +72,18 @@ test('a revision that was only imported is one finding, and one that ran needs n
   ]);
   expect(coverage.changedStatements).toEqual({ total: 10, covered: 4 });
   expect(missingTests.map(({ file }) => file)).toEqual(['applied.py', 'imported.py']);
+});
+
+test('a deleted migration is an unproven removal, unless a squashed one replaces it', async () => {
+  const { report } = await new TestRepository(
+    {
+      'pytest.ini': '',
+      'test_nothing.py': 'def test_nothing(): assert True\n',
+      'steps/0001_squashed.py': `${django('')}    replaces = [("shop", "0001_first")]\n`,
+      'steps/0001_first.py': django(''),
+      'steps/0002_second.py': django('migrations.RunPython(fill)'),
+    },
+    { 'steps/0001_first.py': null, 'steps/0002_second.py': null },
+  ).verify();
+  expect(report.coverage.unprovenRemovals).toEqual([{ file: 'steps/0002_second.py', line: 1 }]);
 });

@@ -55,14 +55,15 @@ def _describe_operation(app: str, operation: Any) -> dict[str, str]:
     return {"description": f"{app}: {operation.describe()}", "id": sha1(f"{app} {code}".encode()).hexdigest()}
 
 
-def _find_missing_migrations() -> list[dict[str, str]]:
+def _find_missing_migrations() -> list[dict[str, Any]]:
     """Calls the command itself, since projects override it to ignore some changes."""
     management = import_module("django.core.management")
     settings = import_module("django.conf").settings
     # Test settings often turn migrations off, with None for each app or with a stand-in for the dictionary.
     modules = settings.MIGRATION_MODULES if type(settings.MIGRATION_MODULES) is dict else {}
     settings.MIGRATION_MODULES = {app: module for app, module in modules.items() if module}
-    import_module("django.db.migrations.loader").MigrationLoader.check_consistent_history = lambda *_: None
+    loader = import_module("django.db.migrations.loader").MigrationLoader
+    loader.check_consistent_history = lambda *_: None
     # Without this, the command exits at the first question, as for a new field that has no default.
     questioner = import_module("django.db.migrations.questioner").NonInteractiveMigrationQuestioner
     for question in ("not_null_addition", "not_null_alteration", "auto_now_add_addition"):
@@ -89,9 +90,9 @@ def _find_missing_migrations() -> list[dict[str, str]]:
             stderr=output,
         )
     except management.CommandError as error:
-        # Such as two migrations that both claim to be the latest.
         reason = str(error).partition("\n")[0].rstrip(".")
-        return [{"description": reason, "id": reason}]
+        conflicts = loader(None, ignore_no_migrations=True).detect_conflicts()
+        return [{"description": reason, "id": reason, "isConflict": bool(conflicts)}]
     except SystemExit as stop:
         if stop.code and not changes:
             raise RuntimeError(f"it exited with status {stop.code}") from stop

@@ -10,10 +10,10 @@ import type { InstalledPackage, PackageManager } from './package-manager';
 
 const MANAGER_BY_LOCK_FILE = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun' };
 
-function readPackage(folder: string, name: string, tree: ProjectTree): InstalledPackage[] {
+function readPackage(folder: string, tree: ProjectTree): InstalledPackage[] {
   if (!tree.exists(`${folder}/package.json`)) return [];
   const { version } = readPackageJson(folder, tree);
-  return [{ version: typeof version === 'string' ? version : '0.0.0', modules: [name] }];
+  return [{ version: typeof version === 'string' ? version : '0.0.0' }];
 }
 
 /** The folders of all packages in `modules`, with those that are nested or in pnpm's store. Links are not followed. */
@@ -38,16 +38,34 @@ function groupPackageFolders(lockFile: string, tree: ProjectTree): Map<string, s
   return groupBy(folders, (folder) => folder.replace(/.*node_modules\//, ''));
 }
 
+function detectLibc(): string {
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  return header.glibcVersionRuntime ? 'glibc' : 'musl';
+}
+
+/** As npm reads `os`, `cpu` and `libc`: a list allows some values, or rules some out with `!`. */
+function allows(list: string[], value: string): boolean {
+  if (list.includes(`!${value}`)) return false;
+  return list.includes(value) || list.includes('any') || list.every((entry) => entry.startsWith('!'));
+}
+
 export const nodePackages: PackageManager = {
-  findInstalled(_dependencies, { file, tree }) {
+  readInstallation(_dependencies, { file, tree }) {
     let foldersByName: Map<string, string[]> | undefined;
-    return Promise.resolve(({ name, role }) => {
-      const read = (folder: string): InstalledPackage[] => readPackage(folder, name, tree);
-      if (role === 'locked')
-        return (foldersByName ??= groupPackageFolders(file, tree)).get(name)?.flatMap(read) ?? [];
-      return listParentFolders(file)
-        .flatMap((folder) => read(path.join(folder, 'node_modules', name)))
-        .slice(0, 1);
+    return Promise.resolve({
+      findCopies({ name, role }) {
+        const read = (folder: string): InstalledPackage[] => readPackage(folder, tree);
+        if (role === 'locked')
+          return (foldersByName ??= groupPackageFolders(file, tree)).get(name)?.flatMap(read) ?? [];
+        return listParentFolders(file)
+          .flatMap((folder) => read(path.join(folder, 'node_modules', name)))
+          .slice(0, 1);
+      },
+      listModules: ({ name }) => [name],
+      appliesHere: ({ platforms: { os = [], cpu = [], libc = [] } = {} }) =>
+        allows(os, process.platform) &&
+        allows(cpu, process.arch) &&
+        (libc.length === 0 || allows(libc, detectLibc())),
     });
   },
   satisfies(version, range) {
@@ -64,4 +82,5 @@ export const nodePackages: PackageManager = {
     return [manager, 'install'];
   },
   getModuleName: (specifier) => /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? specifier,
+  mayProvide: (name, module) => name === module,
 };

@@ -4,8 +4,17 @@ import type { Dependency } from '../../model/manifest-diff';
 
 export interface InstalledPackage {
   version: string;
-  /** The names under which code imports it. */
-  modules: string[];
+  /** The extras that the dependency asks for, and whose packages are not installed. */
+  missingExtras?: string[];
+}
+
+/** What is installed for one manifest. */
+export interface Installation {
+  findCopies(dependency: Dependency): InstalledPackage[];
+  /** The names under which code imports it. Undefined if only an installed copy could tell. */
+  listModules(dependency: Dependency): string[] | undefined;
+  /** False if its marker or its platforms rule this machine out. */
+  appliesHere(dependency: Dependency): boolean;
 }
 
 export interface ManifestContext {
@@ -18,15 +27,14 @@ export interface ManifestContext {
 }
 
 export interface PackageManager {
-  /** Gives a function that finds the installed copies of one of `dependencies`. */
-  findInstalled(
-    dependencies: Dependency[],
-    context: ManifestContext,
-  ): Promise<(dependency: Dependency) => InstalledPackage[]>;
+  /** The result answers only for `dependencies`. */
+  readInstallation(dependencies: Dependency[], context: ManifestContext): Promise<Installation>;
   /** Undefined for a range that is not one of versions, such as an address. */
   satisfies(version: string, range: string): boolean | undefined;
   /** The command that installs `dependencies`, in the manifest's folder. */
   buildInstallCommand(dependencies: Dependency[], context: ManifestContext): string[];
   /** The name of the installed module that an import of `specifier` loads. */
   getModuleName(specifier: string): string;
+  /** Guesses from the names alone whether a package provides `module`. */
+  mayProvide(name: string, module: string): boolean;
 }

@@ -22,6 +22,7 @@ import { flattenStatements, type Outline, type Statement } from '../../model/sta
 import { containsSpan, LineIndex, type Span } from '../../model/positions';
 import { formatList } from '../../model/strings';
 import { isExcludedFile } from '../../workspace/files/generated-files';
+import { readMigration } from './migrations/read-migration';
 
 export interface OutlinedText {
   lines: LineIndex;
@@ -134,7 +135,10 @@ async function analyzeFile(
       change.base,
       focusHunks?.map((hunk) => [hunk.line, hunk.added]),
     );
-    if (file.kind === 'source' && isExcludedFile(file.before ? file.basePath : file.path, change.base)) {
+    const isExcluded =
+      file.kind === 'source' && isExcludedFile(file.before ? file.basePath : file.path, change.base);
+    // Projects omit their migrations from coverage as a habit, and a migration has rules of its own.
+    if (isExcluded && ![base, candidate].some(({ outline }) => readMigration(outline.statements))) {
       for (const { outline } of [base, candidate]) excludeAllStatements(outline);
     }
     const comparison = compareOutlines(base.outline.statements, candidate.outline.statements);

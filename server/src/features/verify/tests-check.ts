@@ -26,7 +26,12 @@ export async function runTestsCheck(
     hooks?.onUnconfirmedFailures(failures);
   const outcomes: SuiteOutcome[] = [];
   for (const suite of detection.suites) {
-    const outcome = await runSuite(suite, sites.allProbes, context, onFirstFailures);
+    let outcome = await runSuite(suite, sites.allProbes, context, onFirstFailures);
+    const isNewlyRed = outcome.problem?.code === 'tests-failed' || outcome.problem?.isRed;
+    if (isNewlyRed && state.files.some(({ kind }) => kind === 'manifest')) {
+      const { excuseUninstalledDependencies } = await import('./manifests/uninstalled-failures');
+      outcome = await excuseUninstalledDependencies(outcome, state.files, context);
+    }
     const isUnusable = outcome.problem?.code === 'no-runner' || outcome.problem?.code === 'baseline-red';
     if (suite.isOptional && isUnusable) {
       state.notes.push(

@@ -9,7 +9,7 @@ import type { VerdictInput } from '../../model/verdict';
 import type { SuiteSummary } from '../../model/verification';
 import type { WitnessResult } from '../../model/results/witness-result';
 import { formatList } from '../../model/strings';
-import { isNotCheckedSettings } from '../../workspace/files/neutral-files';
+import { mayBreakSuite } from '../../workspace/files/neutral-files';
 import { createNarrowedSuiteProblem } from './setup-fixes';
 import type { VerificationSnapshot } from './verification-snapshot';
 import { type ChangeCoverage, countRequiredStatements } from './coverage/coverage-sites';
@@ -71,9 +71,8 @@ export class VerificationState {
     return this.files.every(({ kind }) => kind === 'neutral');
   }
 
-  /** A bundler's settings need no test, and can still break the suite. */
   get needsTestRun(): boolean {
-    return !this.changesOnlyNeutralFiles || this.files.some(isNotCheckedSettings);
+    return !this.changesOnlyNeutralFiles || this.files.some(mayBreakSuite);
   }
 
   get changesOnlyTests(): boolean {

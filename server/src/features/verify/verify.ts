@@ -4,7 +4,7 @@ import type { TaskContext, VerifyRequest, LocalVerification } from '../../model/
 import { formatList } from '../../model/strings';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
 import type { ClassifiedFile } from '../../model/change';
-import { isNotCheckedSettings } from '../../workspace/files/neutral-files';
+import { mayBreakSuite } from '../../workspace/files/neutral-files';
 import { detectSuites, type SuiteDetection } from '../../execution/runners/detect-suites';
 import { listCredentialVariables } from '../../execution/test-environment';
 import { TestExecutor } from '../../execution/test-executor';
@@ -90,16 +90,16 @@ async function runPipelineSteps(
   return state.snapshot();
 }
 
-/** The suite of a project whose settings changed runs too, but such a project need not have one. */
+/** The suite of a project whose settings or assets changed runs too, but such a project need not have one. */
 async function findSuites(
   { change, files, config }: VerificationInput,
   interpreters: InterpreterFinder,
 ): Promise<SuiteDetection> {
   const withSettings = files.map((file): ClassifiedFile =>
-    isNotCheckedSettings(file) ? { ...file, kind: 'manifest' } : file,
+    mayBreakSuite(file) ? { ...file, kind: 'manifest' } : file,
   );
   const detection = await detectSuites(change, withSettings, config, interpreters);
-  const mayLackSuiteForSettings = detection.problems.length > 0 && files.some(isNotCheckedSettings);
+  const mayLackSuiteForSettings = detection.problems.length > 0 && files.some(mayBreakSuite);
   return mayLackSuiteForSettings ? detectSuites(change, files, config, interpreters) : detection;
 }
 

@@ -11,6 +11,8 @@ export interface DataValue {
 
 export interface DataFormat {
   files: RegExp;
+  /** Matches what makes a file of this format code, besides the tags of a template. */
+  logic?: RegExp;
   /** The text that replaces a file to find out whether the tests depend on it. */
   spoiledText: string;
   listValues(text: string): DataValue[];
@@ -69,6 +71,13 @@ const DATA_FORMATS: DataFormat[] = [
     spoiledText: INVALID_TEXT,
     listValues: createValueScanner(/<!--[^]*?-->|(?<=>|=")([^<>"\s][^<>"\n]*)/dg),
   },
+  {
+    files: /\.html?$/i,
+    // Expressions, scripts, handlers, and the directives of Angular, Vue, Alpine and htmx.
+    logic: /\{\{|\$\{|<script|<\?|@(if|for|switch)\b|\s([*:@([]|on|(v|x|hx|ng)-|th:)[\w:.-]+[\])]*=/i,
+    spoiledText: '',
+    listValues: createValueScanner(/<!--[^]*?-->|<style[^]*?<\/style>|<[^>]*>|([^<\s][^<\r\n]*)/dgi),
+  },
   { files: /\.[ct]sv$/i, spoiledText: '', listValues: createValueScanner(/("(?:""|[^"])*"|[^,;\t\r\n]+)/dg) },
   {
     files: /\.(ini|cfg|properties)$/i,
@@ -83,5 +92,6 @@ const TEMPLATE_LOGIC = /\{%|\{\{[#^]|\{\{-? *(if|range) |<%/;
 
 /** Undefined for a file that is not data: one of another format, or a template. */
 export function findDataFormat(file: string, text: string): DataFormat | undefined {
-  return TEMPLATE_LOGIC.test(text) ? undefined : DATA_FORMATS.find(({ files }) => files.test(file));
+  const format = DATA_FORMATS.find(({ files }) => files.test(file));
+  return TEMPLATE_LOGIC.test(text) || format?.logic?.test(text) ? undefined : format;
 }

@@ -20,6 +20,10 @@ export interface ManifestFormat {
   inertFields?: RegExp;
   /** Matches the fields that say how tests run. */
   testFields?: RegExp;
+  /** Its entries install nothing, so to remove one removes no package. */
+  onlyLimitsVersions?: boolean;
+  /** No tool looks for this file by its name, so to delete it is to remove its entries. */
+  mayBeDeleted?: boolean;
 }
 
 export const toRecord = (value: unknown): Fields => Object(value) as Fields;

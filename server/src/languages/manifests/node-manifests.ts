@@ -1,7 +1,15 @@
 // Reads package.json, the lock files of npm, pnpm and Yarn, and the settings of runners that are data.
 import { parse as parseYaml, parseAllDocuments } from 'yaml';
 import type { Dependency } from '../../model/manifest-diff';
-import { extractDependencies, listFields, type Manifest, type ManifestFormat, toRecord } from './manifest';
+import { NODE_TOOLS } from './developer-tools';
+import {
+  extractDependencies,
+  type Fields,
+  listFields,
+  type Manifest,
+  type ManifestFormat,
+  toRecord,
+} from './manifest';
 
 const ROLES = new Map<string, Dependency['role']>([
   ['dependencies', 'runtime'],
@@ -13,21 +21,43 @@ const ROLES = new Map<string, Dependency['role']>([
 function readPackageJson(text: string): Manifest {
   return extractDependencies(listFields(JSON.parse(text), /^scripts$/), (field, table) => {
     const role = ROLES.get(field);
+    const isOptional = field === 'optionalDependencies';
     const dependencies = Object.entries(toRecord(table)).flatMap(([name, range]): Dependency | [] =>
       // No process loads a package of types.
-      role ? { name, range: String(range), role: name.startsWith('@types/') ? 'development' : role } : [],
+      role
+        ? { name, range: String(range), role: name.startsWith('@types/') ? 'development' : role, isOptional }
+        : [],
     );
     return role && { dependencies, fields: {} };
   });
 }
 
+/** Yarn writes these as `os=linux & (cpu=x64 | cpu=arm64)`. Older lock files give the C library only in the name. */
+function readPlatforms(name: string, entry: Fields): Dependency['platforms'] {
+  const conditions = typeof entry.conditions === 'string' ? entry.conditions : '';
+  const read = (key: string): string[] =>
+    [
+      entry[key] ??
+        [...conditions.matchAll(new RegExp(`(!?)${key}=(\\w+)`, 'g'))].map((match) =>
+          match.slice(1).join(''),
+        ),
+    ]
+      .flat()
+      .map(String);
+  const [os, cpu, libc] = [read('os'), read('cpu'), read('libc')];
+  if (os.length + cpu.length === 0) return undefined;
+  const named = /linux.*(musl|gnu)/.exec(name)?.[1]?.replace('gnu', 'glibc');
+  return { os, cpu, libc: named && libc.length === 0 ? [named] : libc };
+}
+
 /** The project's own packages, which a lock file lists too, have no version there or are links. */
 function createLock(entries: [name: string, entry: unknown][]): Manifest {
   const dependencies = entries.flatMap(([name, entry]): Dependency | [] => {
-    const { version, optional, os, cpu, conditions, linkType } = toRecord(entry);
-    const isConditional = [optional, os, cpu, conditions].some(Boolean);
-    const isInstalled = typeof version === 'string' && linkType !== 'soft';
-    return isInstalled ? { name, range: version, role: 'locked', isConditional } : [];
+    const { version, optional, linkType } = toRecord(entry);
+    if (typeof version !== 'string' || linkType === 'soft' || version.startsWith('file:')) return [];
+    const platforms = readPlatforms(name, toRecord(entry));
+    // An optional package for this machine is installed. Any other may serve only a package for another machine.
+    return { name, range: version, role: 'locked', platforms, isOptional: Boolean(optional) && !platforms };
   });
   return { dependencies, fields: {} };
 }
@@ -38,9 +68,18 @@ function splitDescriptor(descriptor: string): [name: string, rest: string] {
   return [name, rest];
 }
 
+function listNestedEntries(parent: unknown): [name: string, entry: unknown][] {
+  return Object.entries(toRecord(toRecord(parent).dependencies)).flatMap((entry) => [
+    entry,
+    ...listNestedEntries(entry[1]),
+  ]);
+}
+
 function readNpmLock(text: string): Manifest {
-  const { packages } = toRecord(JSON.parse(text));
-  if (!packages) throw new Error('version 1 of this format is not supported');
+  const lock = toRecord(JSON.parse(text));
+  const { packages } = lock;
+  // Version 1 nests the packages as node_modules does.
+  if (!packages) return createLock(listNestedEntries(lock));
   return createLock(
     Object.entries(toRecord(packages)).flatMap(([folder, entry]): [string, unknown][] => {
       const name = /.*node_modules\/(.+)/.exec(folder)?.[1];
@@ -87,15 +126,13 @@ function readYarnLock(text: string): Manifest {
 
 const ABOUT_THE_PACKAGE =
   'version|description|author|contributors|maintainers|homepage|repository|bugs|keywords|license|funding';
-const TOOL_SETTINGS =
-  'eslintConfig|eslintIgnore|prettier|stylelint|xo|lint-staged|commitlint|husky|simple-git-hooks';
 const TOOL_SCRIPTS = String.raw`scripts\.(lint|format|fmt|prettier|eslint|stylelint|type-?check)\b.*`;
 
 export const NODE_MANIFEST_FORMATS: ManifestFormat[] = [
   {
     files: /(^|\/)package\.json$/,
     read: readPackageJson,
-    inertFields: new RegExp(`^(${ABOUT_THE_PACKAGE}|${TOOL_SETTINGS}|${TOOL_SCRIPTS})$`),
+    inertFields: new RegExp(`^(${ABOUT_THE_PACKAGE}|${NODE_TOOLS}|${TOOL_SCRIPTS})$`),
     testFields: /^(jest|mocha|nyc|c8|scripts\.((pre|post)?test|coverage)\b.*)$/,
   },
   { files: /(^|\/)(package-lock|npm-shrinkwrap)\.json$/, read: readNpmLock },

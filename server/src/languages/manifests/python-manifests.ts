@@ -2,6 +2,7 @@
 import { parse as parseToml } from 'smol-toml';
 import type { Dependency } from '../../model/manifest-diff';
 import { parseIni } from '../python/project/ini';
+import { PYTHON_TOOLS } from './developer-tools';
 import {
   extractDependencies,
   type Fields,
@@ -11,6 +12,7 @@ import {
   toRecord,
 } from './manifest';
 import {
+  CONSTRAINTS_FILE,
   findGroupRole,
   normalizePackageName,
   readRequirementList,
@@ -21,15 +23,13 @@ import { readSetupArguments } from './setup-py';
 
 const ABOUT_THE_PROJECT =
   'version|(long_)?description\\w*|(author|maintainer)\\w*|(project_|download_)?urls?|homepage|repository|documentation|readme|licen[sc]e[\\w-]*|keywords|classifiers';
-const TOOLS =
-  'ruff|black|isort|flake8|pycodestyle|pydocstyle|pylint|mypy|(based)?pyright|ty|bandit|codespell|typos|djlint|yapf|autopep8|autoflake|docformatter|interrogate|vulture|deptry|towncrier|bumpversion|commitizen';
 const PYPROJECT_TABLES =
   /^(project(\.optional-dependencies)?|dependency-groups|tool(\.(hatch|uv|pdm(\.dev-dependencies)?|poetry(\.group(\.[^.]+)?)?))?)$/;
 
 function readPyproject(text: string): Manifest {
   return extractDependencies(listFields(parseToml(text), PYPROJECT_TABLES), (field, value) => {
     const extra = /^project\.optional-dependencies\.(.+)/.exec(field)?.[1];
-    if (extra) return readRequirementList(value, findGroupRole(extra));
+    if (extra) return readRequirementList(value, findGroupRole(extra), true);
     if (field === 'project.dependencies') return readRequirementList(value, 'runtime');
     if (/^dependency-groups\.|^tool\.(uv|pdm)\.dev-dependencies/.test(field))
       return readRequirementList(value, 'development');
@@ -47,7 +47,7 @@ function extractSetupRequirements(fields: Fields, toList: (value: unknown) => un
     const [, option, extra = ''] =
       /^(?:options\.)?(install_requires|tests_require|extras_require\.(.+))$/.exec(field) ?? [];
     const role = option === 'tests_require' ? 'development' : findGroupRole(extra);
-    return option ? readRequirementList(toList(value), role) : undefined;
+    return option ? readRequirementList(toList(value), role, extra !== '') : undefined;
   });
 }
 
@@ -67,27 +67,42 @@ const readPipfile = (text: string): Manifest =>
     field.endsWith('packages') ? readRequirementTable(table, findGroupRole(field)) : undefined,
   );
 
-const createLockEntry = (name: unknown, version: unknown, isConditional: boolean): Dependency => ({
+const createLockEntry = (name: unknown, version: unknown, marker: unknown): Dependency => ({
   name: normalizePackageName(String(name)),
   range: `==${String(version).replace(/^==/, '')}`,
   role: 'locked',
-  isConditional,
+  marker: typeof marker === 'string' ? marker : undefined,
 });
+
+/** Undefined, which always holds, if one of the markers is. */
+function joinAlternatives(markers: unknown[]): string | undefined {
+  const areAllGiven = markers.length > 0 && markers.every((marker) => typeof marker === 'string');
+  return areAllGiven ? markers.map((marker) => `(${marker})`).join(' or ') : undefined;
+}
+
+/** Poetry may give one marker for each group, and uv gives them where other packages use this one. */
+function findLockMarker(entry: Fields, uses: Fields[]): string | undefined {
+  const { name, version, marker, markers = marker, groups } = entry;
+  const own =
+    typeof markers === 'object'
+      ? [groups].flat().map((group) => toRecord(markers)[String(group)])
+      : [markers];
+  const ownUses = uses.filter((use) => use.name === name && (use.version ?? version) === version);
+  return joinAlternatives(own) ?? joinAlternatives(ownUses.map((use) => use.marker));
+}
 
 function readTomlLock(text: string): Manifest {
   const lock = parseToml(text);
   const packages = [lock.package ?? lock.packages ?? []].flat().map(toRecord);
-  // uv gives the condition where one package depends on another.
   const uses = packages
     .flatMap((entry) => [entry.dependencies, entry['optional-dependencies'], entry['dev-dependencies']])
     .flatMap((group): unknown[] => Object.values(toRecord(group)).flat())
     .map(toRecord);
-  const dependencies = packages.flatMap(({ name, version, source, marker, markers }) => {
-    const { editable, virtual } = toRecord(source);
-    const ownUses = uses.filter((use) => use.name === name);
-    const isConditional =
-      Boolean(marker ?? markers) || (ownUses.length > 0 && ownUses.every((use) => use.marker));
-    return (editable ?? virtual) ? [] : createLockEntry(name, version, isConditional);
+  const dependencies = packages.flatMap((entry) => {
+    const { editable, virtual } = toRecord(entry.source);
+    return (editable ?? virtual)
+      ? []
+      : createLockEntry(entry.name, entry.version, findLockMarker(entry, uses));
   });
   return { dependencies, fields: {} };
 }
@@ -95,18 +110,18 @@ function readTomlLock(text: string): Manifest {
 function readPipfileLock(text: string): Manifest {
   const { default: runtime, develop } = toRecord(JSON.parse(text));
   const dependencies = Object.entries({ ...toRecord(runtime), ...toRecord(develop) }).map(([name, entry]) =>
-    createLockEntry(name, toRecord(entry).version, 'markers' in toRecord(entry)),
+    createLockEntry(name, toRecord(entry).version, toRecord(entry).markers),
   );
   return { dependencies, fields: {} };
 }
 
-const INI_TOOL_SECTION = new RegExp(`^(metadata\\.(${ABOUT_THE_PROJECT})$|(tool:)?(${TOOLS})\\b)`);
+const INI_TOOL_SECTION = new RegExp(`^(metadata\\.(${ABOUT_THE_PROJECT})$|(tool:)?(${PYTHON_TOOLS})\\b)`);
 
 export const PYTHON_MANIFEST_FORMATS: ManifestFormat[] = [
   {
     files: /(^|\/)pyproject\.toml$/,
     read: readPyproject,
-    inertFields: new RegExp(`^((project|tool\\.poetry)\\.(${ABOUT_THE_PROJECT})|tool\\.(${TOOLS}))$`),
+    inertFields: new RegExp(`^((project|tool\\.poetry)\\.(${ABOUT_THE_PROJECT})|tool\\.(${PYTHON_TOOLS}))$`),
     testFields: /^tool\.(pytest\w*|coverage|tox|hatch\.envs)$/,
   },
   {
@@ -127,9 +142,11 @@ export const PYTHON_MANIFEST_FORMATS: ManifestFormat[] = [
     testFields: /^/,
   },
   { files: /(^|\/)setup\.py$/, read: readSetupPy, inertFields: new RegExp(`^(${ABOUT_THE_PROJECT})$`) },
+  { files: CONSTRAINTS_FILE, read: readRequirementsFile, onlyLimitsVersions: true },
   {
-    files: /(^|\/)([\w.-]*(requirements|constraints)[\w.-]*|requirements\/[\w.-]+)\.(txt|in)$/,
+    files: /(^|\/)([\w.-]*requirements[\w.-]*|requirements\/[\w.-]+)\.(txt|in)$/,
     read: readRequirementsFile,
+    mayBeDeleted: true,
   },
   { files: /(^|\/)Pipfile$/, read: readPipfile },
   { files: /(^|\/)Pipfile\.lock$/, read: readPipfileLock },

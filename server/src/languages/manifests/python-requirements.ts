@@ -1,8 +1,8 @@
 // Reads Python's requirements, in the syntax of PEP 508 and in the tables of Poetry and Pipenv.
 import type { Dependency } from '../../model/manifest-diff';
-import { type Manifest, toRecord } from './manifest';
+import { type Fields, type Manifest, toRecord } from './manifest';
 
-const REQUIREMENT = /^([\w.-]+)\s*(\[.*?\])?\s*\(?([<>=!~][^;)]*)?\)?\s*(;.*)?$/;
+const REQUIREMENT = /^([\w.-]+)\s*(?:\[(.*?)\])?\s*\(?([<>=!~][^;)]*)?\)?\s*(?:;\s*(.*))?$/;
 
 /** The names of extras, groups and files that hold tools for the project's developers. */
 const DEVELOPMENT_GROUP =
@@ -14,25 +14,46 @@ export const normalizePackageName = (name: string): string => name.toLowerCase()
 export const findGroupRole = (group: string): Dependency['role'] =>
   DEVELOPMENT_GROUP.test(group) ? 'development' : 'runtime';
 
-/** Extras and markers are fields of their own, since an installed version says nothing about them. */
-function addRequirement(manifest: Manifest, dependency: Dependency, options: unknown[]): void {
-  manifest.dependencies.push({ ...dependency, name: normalizePackageName(dependency.name) });
-  const given = options.filter((option) => option !== undefined);
-  if (given.length > 0) manifest.fields[`the extras or conditions of ${dependency.name}`] = given;
+const listExtras = (extras: unknown[]): string[] =>
+  extras.map((extra) => normalizePackageName(String(extra).trim())).sort();
+
+/** Undefined for anything but a name with versions, such as an address or an option of pip. */
+export function parseRequirement(text: string): Omit<Dependency, 'role'> | undefined {
+  const [, name, extras, range = '', marker] = REQUIREMENT.exec(text.trim()) ?? [];
+  if (!name) return undefined;
+  return {
+    name: normalizePackageName(name),
+    range: range.replace(/\s/g, ''),
+    extras: listExtras(extras ? extras.split(',') : []),
+    marker,
+  };
 }
 
-/** Anything but a name with versions, such as an address or an option of pip, becomes a field. */
-export function readRequirementList(entries: unknown, role: Dependency['role']): Manifest {
+/** Conditions are a field of their own, since one machine shows nothing about the others. */
+function addRequirement(manifest: Manifest, dependency: Dependency, conditions: unknown[]): void {
+  manifest.dependencies.push(dependency);
+  if (conditions.length > 0) manifest.fields[`the conditions of ${dependency.name}`] = conditions;
+}
+
+/** An entry that is no requirement becomes a field. */
+export function readRequirementList(
+  entries: unknown,
+  role: Dependency['role'],
+  isOptional = false,
+): Manifest {
   const manifest: Manifest = { dependencies: [], fields: {} };
   for (const entry of [entries].flat().filter(Boolean)) {
     const text = typeof entry === 'string' ? entry.trim() : JSON.stringify(entry);
-    const [, name, extras, range = '', marker] = REQUIREMENT.exec(text) ?? [];
-    if (!name) {
+    const requirement = parseRequirement(text);
+    if (!requirement) {
       manifest.fields[`\`${text}\``] = true;
-      continue;
+    } else if (role === 'locked') {
+      // What an extra brings has entries of its own there.
+      manifest.dependencies.push({ ...requirement, extras: [], role });
+    } else {
+      const conditions = requirement.marker ? [requirement.marker.replace(/\s/g, '')] : [];
+      addRequirement(manifest, { ...requirement, role, isOptional }, conditions);
     }
-    const dependency = { name, range: range.replace(/\s/g, ''), role, isConditional: marker !== undefined };
-    addRequirement(manifest, dependency, role === 'locked' ? [] : [extras, marker?.replace(/\s/g, '')]);
   }
   return manifest;
 }
@@ -40,15 +61,32 @@ export function readRequirementList(entries: unknown, role: Dependency['role']):
 export function readRequirementTable(table: unknown, role: Dependency['role']): Manifest {
   const manifest: Manifest = { dependencies: [], fields: {} };
   for (const [name, entry] of Object.entries(toRecord(table))) {
-    const { version, ...options } = typeof entry === 'string' ? { version: entry } : toRecord(entry);
-    if (name === 'python' || typeof version !== 'string') manifest.fields[name] = entry;
-    else addRequirement(manifest, { name, range: version, role }, Object.entries(options));
+    const {
+      version,
+      extras = [],
+      ...options
+    }: Fields = typeof entry === 'string' ? { version: entry } : toRecord(entry);
+    if (name === 'python' || typeof version !== 'string') {
+      manifest.fields[name] = entry;
+      continue;
+    }
+    const dependency: Dependency = {
+      name: normalizePackageName(name),
+      range: version,
+      role,
+      isOptional: options.optional === true,
+      extras: listExtras([extras].flat()),
+      marker: typeof options.markers === 'string' ? options.markers : undefined,
+    };
+    addRequirement(manifest, dependency, Object.entries(options));
   }
   return manifest;
 }
 
+export const CONSTRAINTS_FILE = /(^|\/)[\w.-]*constraints[\w.-]*\.(txt|in)$/;
+
 export function readRequirementsFile(text: string, file: string): Manifest {
-  const isCompiled = /^#.*autogenerated by|^\s+# via\b/m.test(text) || file.includes('constraints');
+  const isCompiled = /^#.*autogenerated by|^\s+# via\b/m.test(text) || CONSTRAINTS_FILE.test(file);
   const entries = text
     .replace(/\\\r?\n/g, ' ')
     .split('\n')

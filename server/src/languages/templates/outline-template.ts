@@ -2,6 +2,7 @@
 import { containsSpan, type LineIndex, type Span } from '../../model/positions';
 import { TEMPLATE_SITES, type TemplateSyntax } from '../../model/runtime/framework-protocol';
 import type { Outline, Statement } from '../../model/statement';
+import { toSingleLine } from '../../model/strings';
 import { parseTemplate, type TemplateBlock, type TemplateNode } from './parse-template';
 import { isConditionTag, listClauseBranches, listInlineBranches, placeAt } from './template-branches';
 import {
@@ -171,12 +172,19 @@ export function outlineTemplate(file: string, lines: LineIndex, syntax: Template
   const { nodes, strayTags } = parseTemplate(tokens);
   const builder = new TemplateOutlineBuilder(file, lines.text, syntax);
   const statements = builder.readNodes(nodes, 'rendered');
+  const faults = [...(unclosed ? [unclosed] : []), ...strayTags];
   return {
     statements,
-    unparsedSpans: [...builder.unparsedSpans, ...strayTags, ...(unclosed ? [unclosed] : [])],
+    unparsedSpans: [...builder.unparsedSpans, ...faults],
+    syntaxFault: faults[0] && describeUnmatchedTag(faults[0], lines),
     hasWildcardExports: false,
     tagLines: tokens
       .filter((token) => token.kind !== 'text')
       .map(({ code, span }) => lines.toPosition(lines.text.indexOf(code, span.start)).line),
   };
+}
+
+function describeUnmatchedTag({ start, end }: Span, lines: LineIndex): string {
+  const tag = toSingleLine(lines.text.slice(start, end), 40);
+  return `\`${tag}\` on line ${lines.toPosition(start).line} is not closed, or belongs to no open block. Fix the template's tags`;
 }

@@ -28,6 +28,8 @@ export interface MissingMigration {
   description: string;
   /** Differs between operations that have the same description and other arguments. */
   id: string;
+  /** Two migrations both claim to be the latest. */
+  isConflict?: boolean;
 }
 
 export type FrameworkEvent =

@@ -1,12 +1,22 @@
 // Gives each changed file its kind. A name only suggests a kind: what source imports or names is source or data,
 // wherever it lies.
+import { parse } from 'node:path/posix';
 import { detectLanguage } from '../../languages/detect-language';
+import { hasTemplateName } from '../../languages/templates/template-names';
 import type { Change, ChangedFile, ClassifiedFile, ProjectTree } from '../../model/change';
 import { ImportGraph } from '../imports/import-graph';
 import type { ProjectConfig } from '../settings/config';
 import { createGlobMatcher } from '../settings/globs';
 import { explainNotChecked, looksNeutral } from './neutral-files';
-import { describeAsset, isBuildScript, isTypeStub, isVerdictRulesFile, looksLikeTest } from './path-patterns';
+import {
+  describeAsset,
+  isBuildScript,
+  isBundlerSettings,
+  isToolingCode,
+  isTypeStub,
+  isVerdictRulesFile,
+  looksLikeTest,
+} from './path-patterns';
 import { findFilesUsedBySource, findUses } from './source-usage';
 import { findSourceNamedLikeTests } from './test-file-detection';
 
@@ -52,18 +62,43 @@ async function refineKind(file: ClassifiedFile, { base, candidate }: Change): Pr
   const { path, basePath, before, after, kind } = file;
   const isEdit =
     after?.kind === 'file' && (!before || (before.kind === 'file' && before.executable === after.executable));
-  if (!isEdit || !(kind === 'unmeasured' || (kind === 'source' && isBuildScript(path)))) return file;
+  if ((after && !isEdit) || !(kind === 'unmeasured' || (kind === 'source' && isBuildScript(path))))
+    return file;
 
   const { compareManifests, findManifestFormat, isInertDiff } =
     await import('../../languages/manifests/compare-manifests');
   const format = findManifestFormat(path, candidate);
+  if (!after && !format?.mayBeDeleted) return file;
   if (format && path === basePath) {
     const manifest = await compareManifests(format, path, base, candidate);
-    return { ...file, manifest, kind: isInertDiff(manifest) ? 'neutral' : 'manifest' };
+    if (!isInertDiff(manifest)) return { ...file, manifest, kind: 'manifest' };
+    return after ? { ...file, manifest, kind: 'neutral' } : file;
   }
   const { findDataFormat } = await import('../../languages/data/data-formats');
   const text = candidate.readText(path);
   return !format && text !== undefined && findDataFormat(path, text) ? { ...file, kind: 'data' } : file;
+}
+
+/** A search of the text is enough, since a match only makes the suite run. */
+function markNamedInCode(files: ClassifiedFile[], tree: ProjectTree): ClassifiedFile[] {
+  const excused = files.filter(
+    ({ kind, path, manifest, notChecked }) =>
+      kind === 'neutral' && (manifest ?? (notChecked && describeAsset(path))),
+  );
+  if (excused.length === 0) return files;
+  const texts = tree.paths
+    .filter((file) => detectLanguage(file) ?? (hasTemplateName(file) && !describeAsset(file)))
+    .filter((file) => !isToolingCode(file) || isBundlerSettings(file))
+    .map((file) => tree.readText(file) ?? '');
+  const isNamed = ({ basePath, manifest }: ClassifiedFile): boolean => {
+    const { base, name } = parse(basePath);
+    // Node finds package.json without its extension, and npm puts its fields into variables.
+    const mentions = [base, ...(manifest ? [`./${name}'`, `./${name}"`, `npm_${name}_`] : [])];
+    return texts.some((text) => mentions.some((mention) => text.includes(mention)));
+  };
+  return files.map((file) =>
+    excused.includes(file) && isNamed(file) ? { ...file, isNamedInCode: true } : file,
+  );
 }
 
 export async function classifyChangedFiles(change: Change, globs: Globs): Promise<ClassifiedFile[]> {
@@ -85,5 +120,5 @@ export async function classifyChangedFiles(change: Change, globs: Globs): Promis
       { ...file, basePath: file.path, before: undefined, ...current },
     ];
   });
-  return Promise.all(classified.map((file) => refineKind(file, change)));
+  return markNamedInCode(await Promise.all(classified.map((file) => refineKind(file, change))), candidate);
 }

@@ -40,6 +40,10 @@ export function isNotCheckedSettings({ path: file, notChecked }: ClassifiedFile)
   return notChecked !== undefined && isBundlerSettings(file);
 }
 
+/** Such a file needs no test, and can still break the suite. */
+export const mayBreakSuite = (file: ClassifiedFile): boolean =>
+  file.isNamedInCode ?? isNotCheckedSettings(file);
+
 /** This is a guess. classify-files.ts checks it against the source, and a verification against the run. */
 export function looksNeutral(file: string, project: ProjectFiles): boolean {
   if (explainNotChecked(file, project)) return true;

@@ -91,7 +91,7 @@ export class CoverageSites {
       const [unparsedLine] = file.unparsedLines;
       if (unparsedLine) {
         unknownPlaces.push({
-          cause: "Verdict's parser cannot read the syntax there",
+          cause: file.candidate.outline.syntaxFault ?? "Verdict's parser cannot read the syntax there",
           place: `${path}:${unparsedLine}`,
         });
       }

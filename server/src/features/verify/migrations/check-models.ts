@@ -67,10 +67,13 @@ export async function checkModelsHaveMigrations(
     }
     if (missing.length === 0) continue;
     const known = new Set((await runMakemigrations(outcome, base, context)).missing.map(({ id }) => id));
-    const added = missing.filter(({ id }) => !known.has(id)).map(({ description }) => description);
+    const added = missing.filter(({ id }) => !known.has(id));
     if (added.length === 0) continue;
+    const [cause, command] = added.some(({ isConflict }) => isConflict)
+      ? ['The migrations conflict', 'makemigrations --merge']
+      : ['The models and their migrations differ', 'makemigrations'];
     state.coverage.unknownReasons.push(
-      `The models and their migrations differ, so \`makemigrations --check\` would refuse this change: ${formatList(added)}. Run \`makemigrations\`, and add what it writes to the change.`,
+      `${cause}, so \`makemigrations --check\` would refuse this change: ${formatList(added.map(({ description }) => description))}. Run \`${command}\`, and add what it writes to the change.`,
     );
   }
 }

@@ -10,6 +10,8 @@ export interface Migration {
   placement: ProbePlacement;
   /** The functions that run only when it is undone. */
   reverseFunctions: Statement[];
+  /** A database records it under the name of its file. */
+  isNamedByFile: boolean;
 }
 
 const getName = ({ binding }: Statement): string => binding?.names[0] ?? '';
@@ -63,6 +65,7 @@ export function readMigration(statements: Statement[]): Migration | undefined {
       entry: upgrade,
       placement: upgrade.placement,
       reverseFunctions: findReverseFunctions(statements, names),
+      isNamedByFile: false,
     };
   }
   const entry = find('Migration');
@@ -71,5 +74,5 @@ export function readMigration(statements: Statement[]): Migration | undefined {
   );
   if (!entry || !importsDjango || !find('operations', entry.children)) return undefined;
   const placement: ProbePlacement = { kind: 'hook', sites: [MIGRATION_SITES.applied] };
-  return { entry, placement, reverseFunctions: findReverseFunctions(statements, []) };
+  return { entry, placement, reverseFunctions: findReverseFunctions(statements, []), isNamedByFile: true };
 }

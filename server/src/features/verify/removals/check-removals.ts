@@ -15,6 +15,7 @@ import { findDanglingReferences } from './dangling-references';
 import { ProbeEvidence, ProbeRegistry, type ProbedAndPlainRuns } from '../coverage/probe-evidence';
 import type { AnalyzedFile } from '../analyze-files';
 import { isUnprovenMigration } from '../migrations/migration-coverage';
+import { findRemovedMigration } from '../migrations/removed-migrations';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { Removal, RemovalContext, RemovalRequirement } from './removal-proof';
 import { findRemovedDecorators } from './removed-decorators';
@@ -57,6 +58,7 @@ export async function findRemovals(files: AnalyzedFile[], change: Change): Promi
   const removals: Removal[] = [];
   for (const file of existing) {
     for (const find of [
+      findRemovedMigration,
       findDanglingReferences,
       findRemovedMembers,
       findRemovedDecorators,

@@ -1,26 +1,22 @@
 // Reads the lines and the files that a project's coverage.py settings exclude from coverage.
 import path from 'node:path/posix';
-import { parse } from 'smol-toml';
 import { type ProjectFiles, listParentFolders } from '../../../model/project-files';
 import { escapeRegExp } from '../../../model/strings';
 import { parseIni } from './ini';
+import { readToml } from './read-toml';
 
-type ListReader = (text: string, section: string, key: string) => string[];
+type ListReader = (file: string, project: ProjectFiles, section: string, key: string) => string[];
 
 const createIniReader =
   (prefix: string): ListReader =>
-  (text, section, key) =>
-    parseIni(text)[prefix + section]?.[key]?.split('\n') ?? [];
+  (file, project, section, key) =>
+    parseIni(project.readText(file) ?? '')[prefix + section]?.[key]?.split('\n') ?? [];
 
-const readTomlList: ListReader = (text, section, key) => {
-  try {
-    const { tool } = parse(text) as {
-      tool?: { coverage?: Partial<Record<string, Record<string, unknown>>> };
-    };
-    return [tool?.coverage?.[section]?.[key]].flat().filter((value) => typeof value === 'string');
-  } catch {
-    return [];
-  }
+const readTomlList: ListReader = (file, project, section, key) => {
+  const { tool } = readToml(file, project) as {
+    tool?: { coverage?: Partial<Record<string, Record<string, unknown>>> };
+  };
+  return [tool?.coverage?.[section]?.[key]].flat().filter((value) => typeof value === 'string');
 };
 
 /** The settings files, in the order in which coverage.py tries them. */
@@ -39,9 +35,10 @@ function readSettings(
 ): [entries: string[], folder: string] {
   for (const folder of listParentFolders(file)) {
     for (const [name, readList] of COVERAGE_CONFIG_FILES) {
-      const text = project.readText(path.join(folder, name)) ?? '';
+      const configFile = path.join(folder, name);
+      const text = project.readText(configFile) ?? '';
       const entries = settings.flatMap(([section, key]) =>
-        text.includes(key) ? readList(text, section, key) : [],
+        text.includes(key) ? readList(configFile, project, section, key) : [],
       );
       if (entries.length > 0) return [entries.filter(Boolean), folder];
     }

@@ -2,6 +2,7 @@
 import path from 'node:path/posix';
 import { isInsideFolder, listParentFolders, type ProjectFiles } from '../../../model/project-files';
 import { escapeRegExp } from '../../../model/strings';
+import { parseRequirement } from '../../manifests/python-requirements';
 import type {
   ImportCheckContext,
   ImportProblem,
@@ -9,33 +10,11 @@ import type {
   UnresolvedImport,
 } from '../../shared/imports/import-checking';
 import { groupByInterpreter } from '../../shared/interpreter-lookup';
+import { guessDistribution, mayProvideModule, removeSeparators } from './distribution-names';
 import { listModuleLocations, resolveImport } from './resolve-import';
-
-/** Distributions whose name does not contain their module's. */
-const DISTRIBUTION_BY_MODULE: Record<string, string> = {
-  PIL: 'pillow',
-  cv2: 'opencv',
-  sklearn: 'scikit-learn',
-  skimage: 'scikit-image',
-  bs4: 'beautifulsoup4',
-  Crypto: 'cryptodome',
-  Cryptodome: 'cryptodome',
-  fitz: 'mupdf',
-  MySQLdb: 'mysqlclient',
-  rest_framework: 'restframework',
-  pkg_resources: 'setuptools',
-  gi: 'gobject',
-  win32api: 'win32',
-  win32con: 'win32',
-  win32com: 'win32',
-  Bio: 'biopython',
-  bson: 'mongo',
-  mpl_toolkits: 'matplotlib',
-};
 
 const DEPENDENCY_FILE =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|noxfile\.py|(uv|poetry|pdm)\.lock|environment[^/]*\.ya?ml)$|requirements.*\.(txt|in)$/;
-const normalizePackageName = (text: string): string => text.toLowerCase().replace(/[-_.]/g, '');
 
 /** The extensions of the files that are a module, or from which a build makes one. */
 const MODULE_EXTENSIONS = ['.py', '.pyi', '.pyx', '.c', '.cpp', '.proto'];
@@ -80,14 +59,14 @@ export function findUninstalledPackage(
 ): string | undefined {
   const module = /ModuleNotFoundError: No module named '(\w+)'/.exec(output)?.[1];
   if (!module) return undefined;
-  const name = normalizePackageName(DISTRIBUTION_BY_MODULE[module] ?? module);
-  const requirement = new RegExp(`(^\\s*|[[,]\\s*["']|^\\s*["'])(py|python)?${name}(?![a-z])`, 'm');
   const isDeclared = project.paths
     .filter((other) => DEPENDENCY_FILE.test(other) && !other.endsWith('.lock'))
     .filter((other) =>
       isInsideFolder(file, path.dirname(other).replace(/(^|\/)requirements[^/]*$/, '') || '.'),
     )
-    .some((other) => requirement.test(normalizePackageName(project.readText(other) ?? '')));
+    // In each of these formats, a requirement is a line, an item of a list or a string.
+    .flatMap((other) => (project.readText(other) ?? '').split(/#.*|^\s*- |["'@\n]/m))
+    .some((text) => mayProvideModule(parseRequirement(text)?.name ?? '', module));
   return isDeclared ? module : undefined;
 }
 
@@ -114,7 +93,7 @@ class PythonImportChecker {
   /** A manifest names the module, or the importing script declares its dependencies, or the tests stub the module. */
   isDeclared(module: string, importer: string): boolean {
     const { project } = this;
-    this.dependencyText ??= normalizePackageName(
+    this.dependencyText ??= removeSeparators(
       project.paths
         .filter((file) => DEPENDENCY_FILE.test(file))
         .map((file) => project.readText(file))
@@ -125,7 +104,7 @@ class PythonImportChecker {
       return text.includes('sys.modules') && new RegExp(`['"]${module}['".]`).test(text);
     };
     return (
-      this.dependencyText.includes(normalizePackageName(DISTRIBUTION_BY_MODULE[module] ?? module)) ||
+      this.dependencyText.includes(guessDistribution(module)) ||
       INLINE_SCRIPT_METADATA.test(project.readText(importer) ?? '') ||
       project.paths.some(stubsModule)
     );

@@ -10,7 +10,7 @@ import {
   UNKNOWN,
 } from '../../recipes/recipe';
 import { readShellSteps } from '../../recipes/shell-steps';
-import { readToml } from './read-toml';
+import { readToml } from '../../../../languages/python/project/read-toml';
 
 type Table = ReturnType<typeof asTable>;
 

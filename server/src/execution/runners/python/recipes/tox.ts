@@ -13,7 +13,7 @@ import {
   UNKNOWN,
   type Variables,
 } from '../../recipes/recipe';
-import { readToml } from './read-toml';
+import { readToml } from '../../../../languages/python/project/read-toml';
 import { expandFactors, matchesFactors, selectEnvironments } from './tox-factors';
 
 type Section = Partial<Record<string, unknown>>;
