@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import type { DecomposeResult } from '../../../server/src/model/results/function-results';
+import { renderDecomposeResult } from '../../../server/src/report/function-results-text';
 import { createPackageJson, createPytestProject } from '../../support/shop-projects';
 import { lines, TestRepository } from '../../support/test-repository';
 import { runJsonCommand, readProjectFile } from '../../support/json-cli';
@@ -25,11 +27,15 @@ test('an extraction is unproven until a needed input is given, and only --apply 
   const source = createSource('if code * 7919 % 10007 == 9:\n        return None');
   const repository = new TestRepository(createPytestProject(source, CHECK));
   const before = repository.hashFiles();
-  expect(await runJsonCommand(repository, [...DECOMPOSE, '--apply'])).toMatchObject({
+  const refusal = await runJsonCommand(repository, [...DECOMPOSE, '--apply']);
+  expect(refusal).toMatchObject({
     candidates: [{ status: 'unproven', reason: expect.stringContaining('What input score(') }],
     applied: [],
     written: [],
   });
+  expect(renderDecomposeResult(refusal as DecomposeResult)).toMatch(
+    /Mutants in the way\n.*shop.py:2 +`7919` changed to `7920` \((\w+)\).*\n +verdict flag shop.py [\w ]*\1/s,
+  );
   const code = Array.from({ length: 10007 }, (_, index) => index).find(
     (value) => (value * 7919) % 10007 === 9,
   );

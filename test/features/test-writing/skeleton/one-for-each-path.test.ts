@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import type { TestGap } from '../../../../server/src/features/function-analysis/test-gap';
 import { SkeletonEdits } from '../../../../server/src/features/test-writing/skeleton/skeleton-edits';
+import { recordCompilerAnswers } from '../../../../server/src/languages/javascript/components/compiler-answers';
 import { createMarkedProject, lines, type SkeletonFixture } from './skeleton-fixture';
 
 const PYTHON: SkeletonFixture = {
@@ -23,7 +24,7 @@ const PYTHON: SkeletonFixture = {
 const TYPESCRIPT: SkeletonFixture = {
   runner: 'jest',
   files: {
-    'shop.ts': 'export function place(user: string) {\n  if (!user) «return 0;»\n}\n',
+    'shop.ts': 'export function place(user: string) {\n  if (size(user) > 2) «return 0;»\n}\n',
     'shop.test.ts':
       "import { place } from './shop';\n\nit('a', () => {\n  expect(place('a')).toBe(1);\n});\n",
   },
@@ -63,6 +64,32 @@ test('statements and the branches that lead to them share a skeleton', async () 
   expect(await add(branches)).toBe(0);
 });
 
+test('an element that is never rendered shares a skeleton with its condition, and not with another element', async () => {
+  const elements = ['<b v-if="«a»">«one»</b>', '<i v-if="b">«two»</i>'];
+  const marked = `<template>${elements.join('')}</template>`;
+  const text = marked.replace(/[«»]/g, '');
+  const children = [...text.matchAll(/<(b|i) .*?<\/\1>/g)].map(({ 0: element, index }) => ({
+    start: index,
+    end: index + element.length,
+    children: [],
+  }));
+  const template = { start: 0, end: text.length, children };
+  recordCompilerAnswers([
+    {
+      file: 'Tag.vue',
+      text,
+      answer: { kind: 'parsed', framework: 'vue', scripts: [], template, hasFilters: false, otherBlocks: [] },
+    },
+  ]);
+  const { gaps, buffer, add } = openProject({
+    runner: 'vitest',
+    files: { 'Tag.vue': marked, 'Tag.test.js': '' },
+  });
+  const branch = { ...gaps[0]!, code: 'untaken-branch', arm: 'true', condition: '`a` is true' } as TestGap;
+  expect(await add([branch, ...gaps.slice(1)])).toBe(2);
+  expect(buffer.text.match(/Tag when \w+/g)).toEqual(['Tag when a', 'Tag when b']);
+});
+
 describe('when its path has a proven test, a skeleton', () => {
   test('is removed with its import, whichever finding of the path it was added for', async () => {
     const { gaps, original, buffer, add, remove } = openProject(PYTHON);
@@ -85,7 +112,7 @@ describe('when its path has a proven test, a skeleton', () => {
   test.for([
     ['an argument', /'a'(?=\)\).toBe\('TODO)/, "'a b'"],
     ['an expected value', "'TODO' as never", '0'],
-    ['its name', 'place unless user', 'place unless user 2 is there'],
+    ['its name', 'place when size', 'place fails when size'],
     ['a comment', '  // Reach', '  // Ask Ann.\n  // Reach'],
     ['the skip', 'it.skip', 'it'],
   ] as const)('stays if the user has changed %s', async ([, from, to]) => {

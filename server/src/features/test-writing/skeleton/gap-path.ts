@@ -2,9 +2,11 @@
 import type { Node } from 'web-tree-sitter';
 import { querySyntax } from '../../../languages/registry';
 import { describePathConditions, findThrownError } from '../../../languages/shared/analysis/path-conditions';
+import { findEmbeddedCode } from '../../../languages/shared/syntax/embedded-code';
 import { findDescendants, getAncestors, getField } from '../../../languages/shared/syntax/nodes';
 import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
-import { LineIndex } from '../../../model/positions';
+import { containsSpan, LineIndex, type Span } from '../../../model/positions';
+import { flattenStatements, type Statement } from '../../../model/statement';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import type { TestGap } from '../../function-analysis/test-gap';
 import { analyzeGap, describeTestGoal, type GapContext, listGapConditions } from '../gap-context';
@@ -38,6 +40,15 @@ function describeHeaderBranch(marked: Node, arm: string): string[] | undefined {
   return arm === 'false' ? [...conditions.slice(0, -1), ...conditions.slice(-1).map(negate)] : undefined;
 }
 
+/** The conditions under which a component renders the markup at `span`. The syntax tree has only its scripts. */
+function describeMarkupConditions(statements: Statement[], span: Span): string[] {
+  return flattenStatements(statements)
+    .filter(({ children }) => children.some((child) => containsSpan(child.span, span)))
+    .flatMap(({ branches }) => branches)
+    .filter((branch) => branch.name === 'element' && !containsSpan(branch.span, span))
+    .map(({ condition }) => condition);
+}
+
 /** The error at the end of the path, if no further condition stands between `node` and that error. */
 function findErrorOnPath(node: Node, conditions: string[]): string | undefined {
   const scope = getAncestors(node).find(({ type }) => /function|method/.test(type)) ?? node.tree.rootNode;
@@ -55,10 +66,16 @@ export async function analyzeGapPath(gap: TestGap, text: string): Promise<GapPat
   const { subject } = context;
   const lines = new LineIndex(text);
   const start = lines.toOffset(gap.range.start);
-  return querySyntax(gap.file, text, (_language, root) => {
-    const node = root.namedDescendantForIndex(start, lines.toOffset(gap.range.end)) ?? root;
+  return querySyntax(gap.file, text, (language, root) => {
+    const end = lines.toOffset(gap.range.end);
+    const node = root.namedDescendantForIndex(start, end) ?? root;
+    const outline =
+      findEmbeddedCode(root) && language.buildOutline(root, { file: gap.file, lines, exclusions: [] });
+    const markupConditions = describeMarkupConditions(outline?.statements ?? [], { start, end });
     const branchConditions = gap.code === 'untaken-branch' ? describeHeaderBranch(node, gap.arm) : undefined;
-    const conditions = [...new Set(branchConditions ?? listGapConditions(gap, context.conditions))];
+    const conditions = [
+      ...new Set([...markupConditions, ...(branchConditions ?? listGapConditions(gap, context.conditions))]),
+    ];
     const inner = subject.inner ?? [subject.name, subject.member].filter(Boolean).join('.');
     const goal = describeTestGoal(
       gap.code === 'surviving-mutant' ? gap : { ...gap, code: 'uncovered-statement' },

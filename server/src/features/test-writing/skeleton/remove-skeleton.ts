@@ -15,7 +15,8 @@ const MAX_TEMPLATES_TRIED = 30;
 function normalizeSkeleton(text: string): string {
   return text
     .replace(/(Reach .*?):\d+/, '$1')
-    .replace(/^(.*\bdef \w+?|.*\.skip\(\s*['"].*?)(?:[_ ]\d+)*(?=\(|['"],)/m, '$1')
+    .replace(/(\bdef \w+?)(?:_\d+)*\(/, '$1(')
+    .replace(/(?: \d+)*(?=['"],\s*(async )?\()/, '')
     .replaceAll("'", '"')
     .replace(/[\s;]|,(?=\s*[)\]}])/g, '');
 }
