@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { createPausedParcelsRepository, createParcelsRepository } from '../support/parcels-project';
-import { createTempFolder, TestRepository } from '../support/test-repository';
+import { createNodeProject } from '../support/shop-projects';
+import { createTempFolder, lines, TestRepository } from '../support/test-repository';
 import { openWindow } from './open-window';
 import { findProcessTree, listProcesses } from './processes';
 
@@ -217,3 +218,75 @@ test('quick fixes alone take the bundled example to SAFE, and its tests then pro
   await expect.poll(() => screen.editorText()).toMatch(/ {2}checkTotal\(total\);.*function checkTotal/s);
   await saveScreenshot('extracted');
 });
+
+test('buttons add skeletons, take an input until one is accepted, and flag the mutants that block an extraction', async () => {
+  const source = lines(
+    'exports.fee = (code) => {',
+    '  if ((code * 7919) % 10007 === 9) return 0;',
+    '  return 5;',
+    '};',
+    'exports.price = (heavy) => {',
+    '  let price = heavy ? 12 : 5;',
+    '  if (price > 50) price = 50;',
+    '  return price;',
+    '};',
+  );
+  const project = createNodeProject(source, '  assert.equal(shop.fee(1), 5);');
+  const { root } = new TestRepository(
+    {
+      ...project,
+      'shop.js': source.replace(/.*7919.*\n/, ''),
+      '.vscode/settings.json': '{ "verdict.mutation": false }',
+    },
+    { 'shop.js': source },
+  );
+  const { page, screen, saveScreenshot, expectBadge } = await openWindow(root);
+  const click = (message: string, name: string) =>
+    screen.toast(message).getByRole('button', { name }).click();
+  const box = page.locator('.quick-input-box input:visible');
+  const answer = async (text: string) => {
+    await box.fill(text);
+    await page.keyboard.press('Enter');
+  };
+  await expectBadge('Verdict');
+  await screen.openFile('shop.js');
+  await screen.runCommand('Verdict: Verify Working Tree');
+  await expectBadge('Verdict: UNPROVEN');
+
+  await screen.runCommand('Verdict: Write All Missing Tests');
+  await click('Wrote no test', 'Add 1 Skeleton');
+  await screen.activeTab('shop.test.js').waitFor();
+  await expect.poll(() => screen.editorText()).toMatch(/test\.skip.*shop\.fee\(1\), 'TODO'/s);
+  await saveScreenshot('skeleton-button');
+
+  await page.getByRole('tab', { name: /^shop.js/ }).click();
+  await screen.focusQuickFix(2, 38, 'Write the missing test');
+  await page.keyboard.press('Enter');
+  await click('No test could be proven', 'Give an Input');
+  await expect.poll(() => box.inputValue()).toBe('(1)');
+  await answer('(1');
+  await page.locator('.quick-input-message', { hasText: '(1 is not an input' }).waitFor();
+  expect(await box.inputValue()).toBe('(1');
+  await saveScreenshot('refused-input');
+  const code = Array.from({ length: 10007 }, (_, value) => value).find(
+    (value) => (value * 7919) % 10007 === 9,
+  );
+  await answer(`(${code})`);
+  await expect.poll(() => screen.editorText()).toContain(`fee(${code})`);
+  expect(await screen.editorText()).not.toContain('.skip');
+
+  await page.getByRole('tab', { name: /^shop.js/ }).click();
+  await screen.goTo(6, 1);
+  for (let line = 6; line <= 7; line++) await page.keyboard.press('Shift+ArrowDown');
+  await screen.runCommand('Verdict: Extract Function, Proven by Tests');
+  await screen.toast('were not extracted').waitFor();
+  await saveScreenshot('refused-extraction');
+  await click('were not extracted', 'Mark as Equivalent');
+  await page.locator('.quick-input-list .monaco-list-row', { hasText: '> changed to >=' }).waitFor();
+  await page.getByRole('checkbox', { name: 'Toggle all checkboxes' }).click();
+  await saveScreenshot('blocking-mutants');
+  await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  await page.locator('.quick-input-message', { hasText: 'Why can no input' }).waitFor();
+  await answer('No price is that high.');
+  await screen.toast('Extracted').waitFor();
+}, 480_000);
