@@ -13,6 +13,10 @@ import { findCommandErrorLine, findTestErrorLine } from '../../../execution/runn
 import { findOtherCause } from './failure-causes';
 
 /** What sh exits with when a program cannot be run or found. */
+/** How vitest, jest, mocha, node:test and pytest-timeout name the limit that a test exceeded. */
+const TEST_TIME_LIMIT = /\b(?:timed out (?:in|after)|timeout of|Timeout \(?>) ?([\d.]+) ?(ms|s)\b/i;
+const SLOW_TEST_SHARE = 0.2;
+
 const CANNOT_EXECUTE_EXIT_CODES: unknown[] = [126, PROGRAM_NOT_FOUND];
 
 const DEFAULT_START_REMEDY = {
@@ -93,6 +97,16 @@ export function createHangProblem(
   return { code: 'tests-failed', text };
 }
 
+/** A test that is near its runner's time limit without the change too can pass it on a busy machine alone. */
+export function explainSlowTest(test: TestResult, { results }: Pick<TestRun, 'results'>): string | undefined {
+  const [, amount, unit] = TEST_TIME_LIMIT.exec(test.failure?.output ?? '') ?? [];
+  const limitMs = Number(amount) * (unit === 'ms' ? 1 : 1000);
+  const baseMs = results.find((result) => testKey(result) === testKey(test))?.durationMs ?? 0;
+  return baseMs >= limitMs * SLOW_TEST_SHARE
+    ? `by exceeding a time limit of ${limitMs / 1000} s, and takes ${(baseMs / 1000).toFixed(1)} s without the change too. Raise that limit, or verify again when the machine is less busy.`
+    : undefined;
+}
+
 /** Compares failures with the base. `repeated` failed in `run` and in the run before it, and `run` was not stopped. */
 export function attributeFailures(
   suite: Suite,
@@ -102,7 +116,10 @@ export function attributeFailures(
   context: VerificationContext,
 ): { problem: SuiteProblem; failed: TestResult[] } {
   const newFailures = repeated.filter((test) => isNewFailure(test, baseRun, context.change));
-  const byOtherCause = groupBy(newFailures, (test) => findOtherCause(test, run, context));
+  const byOtherCause = groupBy(
+    newFailures,
+    (test) => explainSlowTest(test, baseRun) ?? findOtherCause(test, run, context),
+  );
   const failed = byOtherCause.get(undefined) ?? [];
   if (failed.length > 0) return { problem: createNewFailureProblem(suite, failed, run), failed };
   if (newFailures.length > 0) {
