@@ -15,11 +15,12 @@ import { configure } from './verdict.mjs';
 /** @typedef {{ isProven: boolean, isGreen: boolean, seconds: number }} Fix */
 
 const { values: flags, positionals } = parseCommandLine(
-  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N] [--with-tests]',
+  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N] [--with-tests] [--no-suite]',
   {
     commits: { type: 'string' },
     findings: { type: 'string' },
     'with-tests': { type: 'boolean' },
+    'no-suite': { type: 'boolean' },
   },
 );
 const commits = parseCount('--commits', flags.commits ?? '20');
@@ -40,7 +41,7 @@ function isGreenWithEdit(changes, isGreen) {
     console.log(edits.map(({ newText }) => newText.trim().replace(/^/gm, '      ')).join('\n'));
     return { file, before };
   });
-  const green = files.length > 0 && isGreen();
+  const green = files.length === 0 || isGreen();
   for (const { file, before } of files) {
     if (before === undefined) fs.rmSync(file);
     else fs.writeFileSync(file, before);
@@ -92,7 +93,7 @@ async function tryQuickFixes(clone) {
     );
     const run = () =>
       runTimed(command ?? '', [], { ...getSuiteOptions(clone, { folder: '' }), shell: true }).status === 0;
-    const isGreen = isGreenWithEdit(editor.changes, run);
+    const isGreen = isGreenWithEdit(editor.changes, flags['no-suite'] ? () => true : run);
     if (!isGreen) console.log('    The suite is RED with it.');
     fixes.push({ isProven: proven > 0, isGreen, seconds });
   }
@@ -116,7 +117,7 @@ function summarize(fixes) {
   const formatMedian = (/** @type {Fix[]} */ some) =>
     `${median(some.map(({ seconds }) => seconds)).toFixed(1)} s`;
   const share = ((100 * proven.length) / fixes.length).toFixed(0);
-  return `${proven.length} of ${fixes.length} proven (${share}%); median ${formatMedian(proven)} for those, ${formatMedian(fixes)} for all; red with the edit: ${fixes.filter(({ isGreen }) => !isGreen).length}`;
+  return `${proven.length} of ${fixes.length} proven (${share}%); median ${formatMedian(proven)} for those, ${formatMedian(fixes)} for all${flags['no-suite'] ? '' : `; red with the edit: ${fixes.filter(({ isGreen }) => !isGreen).length}`}`;
 }
 
 /** @type {[string, Fix[]][]} */

@@ -16,6 +16,7 @@ import { findMainScript, type MainScript } from './main-script';
 import { NESTED_VARIABLE, RunContext } from './run-context';
 import { RUNTIME, type Runtime } from './runtime';
 import { SwitchState } from './probes/switch-state';
+import { TrialRecorder } from './trials/trial-recorder';
 
 /** Packages that check code and run no test. */
 const LINTERS = new Set(
@@ -53,7 +54,8 @@ function installRuntime(run: RunContext, main: MainScript): { runtime: Runtime; 
   const hits = new HitRecorder(run);
   const hasSwitches = evaluator !== undefined || (warm !== undefined && !warm.live);
   const switches = hasSwitches ? new SwitchState(warm ? run.readRequest().on : []) : undefined;
-  const recorder = switches ?? (traces ? new CallRecorder(run, hits) : hits);
+  const trials = run.plan.trials ? new TrialRecorder(run, hits) : undefined;
+  const recorder = trials ?? switches ?? (traces ? new CallRecorder(run, hits) : hits);
   const sideEffectGuard = evaluator && new SideEffectGuard(run.plan.copy);
   // No mutant runs in a package manager, which keeps logs in the user's home and deletes the old ones.
   const fileWriteGuard =
@@ -63,6 +65,7 @@ function installRuntime(run: RunContext, main: MainScript): { runtime: Runtime; 
     switches: () => switches,
     beginRequest: (request) => fileWriteGuard?.begin(request),
     endRequest: () => run.close(),
+    beginTrial: (id, mutantSwitch) => trials?.begin(id, mutantSwitch),
     serveCallEvaluator: (host) => serveCallEvaluator(run, host, switches, sideEffectGuard),
   };
   Object.defineProperty(process, RUNTIME, { value: runtime, configurable: true });

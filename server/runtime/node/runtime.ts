@@ -4,6 +4,7 @@ import type { RunRequest } from '../../src/model/runtime/run-protocol';
 import type { Realm } from './probes/hit-recorder';
 import type { EvaluatorHost } from './evaluator/call-evaluator';
 import type { SwitchState } from './probes/switch-state';
+import type { Trial } from './trials/trial-recorder';
 
 export const RUNTIME = Symbol.for('verdict');
 
@@ -13,6 +14,8 @@ export interface Runtime {
   switches(): SwitchState | undefined;
   beginRequest(request: RunRequest): void;
   endRequest(): void;
+  /** Called by a trial as its body begins. */
+  beginTrial(id: number, mutantSwitch: number): Trial | undefined;
   /** Called by the test file of a call evaluator. It never resolves. */
   serveCallEvaluator(host: EvaluatorHost): Promise<void>;
 }

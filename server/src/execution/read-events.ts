@@ -50,6 +50,7 @@ export function createObservations(): Observations {
     siteHits: new Map(),
     frameworkEvents: [],
     calls: [],
+    trials: [],
     fileAccesses: [],
     unplaced: new Set(),
     otherCopies: new Map(),
@@ -76,6 +77,8 @@ export function readObservations(folder: string): Observations {
 
   for (const file of listEventFiles(folder)) {
     let owner: HitOwner | undefined;
+    // A refused write is reported before the trial that made it.
+    let refused: string | undefined;
     for (const line of readCompleteLines(file)) {
       const event = JSON.parse(line) as RunEvent;
       if (typeof event === 'number')
@@ -85,14 +88,20 @@ export function readObservations(folder: string): Observations {
       else if (event.event === 'owner') owner = event.owner ? intern(event.owner) : undefined;
       else if (event.event === 'call') observed.calls.push({ ...event, test: owner });
       else if (event.event === 'file') observed.fileAccesses.push({ ...event, test: owner });
-      else recordEvent(event, observed);
+      else if (event.event === 'trial') {
+        observed.trials.push({ ...event, refused: event.refused ?? refused });
+        refused = undefined;
+      } else {
+        if (event.event === 'refused-write') refused = `${event.operation} ${event.file}`;
+        recordEvent(event, observed);
+      }
     }
   }
   return observed;
 }
 
 function recordEvent(
-  event: Exclude<RunEvent, number | string | { event: 'owner' | 'call' | 'file' }>,
+  event: Exclude<RunEvent, number | string | { event: 'owner' | 'call' | 'file' | 'trial' }>,
   observed: Observations,
 ): void {
   switch (event.event) {

@@ -17,7 +17,11 @@ function planScenario(scenario: Scenario): Partial<RunPlan> {
     case 'mutant':
       return { only: scenario.files, pick: scenario.tests };
     case 'trace':
-      return { only: scenario.files, traces: true };
+      return { only: scenario.files, traces: true, writeGuard: { temporary: listTemporaryFolders() } };
+    case 'trials': {
+      const { files, allowedWrites } = scenario;
+      return { only: files, trials: true, writeGuard: { temporary: listTemporaryFolders(), allowedWrites } };
+    }
     case 'evaluator':
       return { only: scenario.files, evaluator: { address: scenario.address } };
     case 'session': {
@@ -39,7 +43,7 @@ export function createRunPlan(
   const mutant = scenario.kind === 'mutant' ? scenario : sessionMutant;
   const areProbesInMemory = scenario.kind === 'suite' && scenario.probesInMemory === true;
   const hasWrittenProbes = !areProbesInMemory && probes.some(isTextProbe);
-  const needsNoTypes = hasWrittenProbes || kind === 'mutant' || kind === 'evaluator' || kind === 'session';
+  const needsNoTypes = hasWrittenProbes || ['mutant', 'trials', 'evaluator', 'session'].includes(kind);
 
   const plan: RunPlan = {
     root: context.tree.root,

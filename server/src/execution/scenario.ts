@@ -37,9 +37,15 @@ interface MutantScenario extends TestsOnly {
   allowedWrites?: FileWrite[];
 }
 
-/** The probes stand at the start of functions, and record the arguments of each call. */
+/** The probes stand at the start of functions, and record the arguments of each call. Writes are recorded too. */
 interface TraceScenario extends TestsOnly {
   kind: 'trace';
+}
+
+/** The tests of `files` are varied copies, which report what they could assert. Like mutants, they are guarded. */
+interface TrialsScenario extends TestsOnly {
+  kind: 'trials';
+  allowedWrites: FileWrite[];
 }
 
 /** The one test file connects to `address` and evaluates the calls that it is sent. */
@@ -66,6 +72,7 @@ export type Scenario =
   | SelectionScenario
   | MutantScenario
   | TraceScenario
+  | TrialsScenario
   | EvaluatorScenario
   | SessionScenario;
 

@@ -44,8 +44,6 @@ export interface Language extends LanguageDefinition {
   readCoverageExclusions?(file: string, project: ProjectFiles): RegExp[];
   /** Whether the project's coverage settings leave out the whole file. */
   isOmittedFromCoverage?(file: string, project: ProjectFiles): boolean;
-  /** Prettier can format the language, so a project that depends on Prettier may check what Verdict writes. */
-  supportsPrettier?: boolean;
 
   // Optional abilities. A change can be verified in a language that has none of them.
 

@@ -9,6 +9,7 @@ import type {
   TestResult,
   RunnerTotals,
 } from './runtime/run-protocol';
+import type { TrialRecord } from './runtime/trial-protocol';
 import type { SetupProblem } from './setup-problem';
 import type { ProbePlacement } from './statement';
 import type { RunnerName, LanguageId, TestId } from './test';
@@ -71,6 +72,7 @@ export interface Observations {
   frameworkEvents: FrameworkEvent[];
   /** The recorded calls, each with the test that made it. */
   calls: (RecordedCall & { test?: TestId })[];
+  trials: TrialRecord[];
   /** The files that were loaded or read, each with the test that was running. Only a run of the whole command has them. */
   fileAccesses: (FileAccess & { test?: TestId })[];
   /** The probes that the runtime could not insert. */

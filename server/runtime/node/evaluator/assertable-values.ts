@@ -12,7 +12,7 @@ const IDENTIFIER = /^[a-z$][\w$]*$/i;
 type ValuePart = [path: string, read: () => unknown];
 
 /** The object's own properties and the getters of its class. */
-function listPublicProperties(value: object): string[] {
+export function listPublicProperties(value: object): string[] {
   const inherited = isPlainObject(value) ? {} : ((Object.getPrototypeOf(value) as object | null) ?? {});
   const getters = Object.entries(Object.getOwnPropertyDescriptors(inherited)).filter(
     ([, descriptor]) => 'get' in descriptor,

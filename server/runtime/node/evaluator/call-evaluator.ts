@@ -13,13 +13,13 @@ import {
   type CallBatchResult,
   type CallBatch,
 } from '../../../src/model/runtime/call-protocol';
-import { codeValue } from '../../../src/model/runtime/value';
 import { NondeterminismDetector } from './nondeterminism';
 import { collectAssertableValues } from './assertable-values';
 import type { SideEffectGuard } from '../guards/side-effect-guard';
 import type { RunContext } from '../run-context';
 import type { SwitchState } from '../probes/switch-state';
 import { awaitWithTimeout, isTimeout, runWithTimeout, TIMED_OUT } from './call-timeout';
+import { describeError, errorMessage } from './thrown-errors';
 import { TimerTracker } from './timer-tracker';
 import { serializeValue } from './serialize-value';
 
@@ -36,9 +36,6 @@ type ModuleExports = Partial<Record<string, unknown>>;
 const MAX_TIMEOUTS = 2;
 const MAX_ITEMS = 50;
 const MAX_OPERANDS = 40;
-/** Messages of errors that V8 or Node throws when an operation fails, as opposed to a `throw` in the project. */
-const BUILT_IN_ERROR =
-  /Cannot (read|set|convert|destructure|use|access|mix|create|assign)|is not (a function|iterable|a constructor|defined|async)|call stack|Invalid (array|string|time|count|regular|code|URL)|must be of type|called on|URI malformed|in JSON|JSON input|valid JSON|empty array with no/;
 
 const { stringify, parse } = JSON;
 
@@ -71,9 +68,6 @@ function keepDifferences(observed: ObservedValues, other: ObservedValues): Obser
     }),
   );
 }
-
-const errorMessage = (error: unknown): string =>
-  String((Object(error) as { message?: unknown }).message ?? error);
 
 /** A TypeScript file may have been compiled, so its JavaScript extension is tried second. */
 function listSpecifiers(file: string, importer: string): string[] {
@@ -231,12 +225,7 @@ class CallHandler {
       else if (awaited) result = await awaitWithTimeout(result);
     } catch (error) {
       if (isTimeout(error)) throw error;
-      const message = errorMessage(error);
-      const name = String((Object(error) as { name?: unknown }).name);
-      const isMeant =
-        typeof error === 'object' && !BUILT_IN_ERROR.test(message) && !name.includes('Assertion');
-      const type = codeValue(name);
-      return { ending: { kind: 'raised', awaited, iterated, type, message, isMeant }, ...readCoverage() };
+      return { ending: { kind: 'raised', awaited, iterated, ...describeError(error) }, ...readCoverage() };
     }
     const coverage = readCoverage();
     const after = observeVariables({ result, ...variables });

@@ -1,4 +1,4 @@
-// A script that reads a `FileText` from standard input, checks it with the project's own TypeScript and prints a
+// A script that reads a `CompilerRequest` from standard input, checks it with the project's own TypeScript and prints a
 // `CompilerResponse`. It fails if the project has no TypeScript.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -7,11 +7,11 @@ import path from 'node:path';
 import type TypeScript from 'typescript';
 import {
   type CompilerResponse,
-  type FileText,
+  type CompilerRequest,
   TYPE_QUERY_MARKER,
 } from '../../../src/model/runtime/tool-protocol';
 
-const { file, text } = JSON.parse(fs.readFileSync(0, 'utf8')) as FileText;
+const { file, text, otherFile } = JSON.parse(fs.readFileSync(0, 'utf8')) as CompilerRequest;
 const ts = createRequire(file)('typescript') as typeof TypeScript;
 const isCheckedFile = (name: string): boolean => path.resolve(name) === file;
 
@@ -27,11 +27,22 @@ function readConfig(name: string | undefined): TypeScript.ParsedCommandLine | un
 }
 
 const config = readConfig(ts.findConfigFile(path.dirname(file), (name) => ts.sys.fileExists(name)));
-const options = { ...(config?.options ?? { strict: true, target: ts.ScriptTarget.ESNext }), noEmit: true };
+const defaults = {
+  strict: true,
+  target: ts.ScriptTarget.ESNext,
+  module: ts.ModuleKind.ESNext,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  jsx: ts.JsxEmit.Preserve,
+};
+const options = { ...(config?.options ?? defaults), noEmit: true };
 const host = ts.createCompilerHost(options);
 host.readFile = (name) => (isCheckedFile(name) ? text : ts.sys.readFile(name));
 const declarationFiles = config?.fileNames.filter((name) => name.endsWith('.d.ts')) ?? [];
-const program = ts.createProgram([file, ...declarationFiles], options, host);
+const program = ts.createProgram(
+  [file, ...(otherFile ? [otherFile] : []), ...declarationFiles],
+  options,
+  host,
+);
 const checker = program.getTypeChecker();
 const source = program.getSourceFile(file);
 if (!source) throw new Error(`TypeScript did not read ${file}`);
@@ -62,7 +73,13 @@ const collectTypeQueries = (node: TypeScript.Node): void => {
 };
 collectTypeQueries(source);
 
-const errors = [...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)].map(
-  ({ messageText }) => ts.flattenDiagnosticMessageText(messageText, ' '),
-);
+const listErrors = (checked: TypeScript.SourceFile): CompilerResponse['errors'] =>
+  [...program.getSyntacticDiagnostics(checked), ...program.getSemanticDiagnostics(checked)].map(
+    ({ messageText, start = 0 }) => ({
+      message: ts.flattenDiagnosticMessageText(messageText, ' '),
+      line: checked === source ? checked.getLineAndCharacterOfPosition(start).line + 1 : undefined,
+    }),
+  );
+const other = otherFile === undefined ? undefined : program.getSourceFile(otherFile);
+const errors = [...listErrors(source), ...(other ? listErrors(other) : [])];
 console.log(JSON.stringify({ errors, types } satisfies CompilerResponse));

@@ -29,7 +29,7 @@ def start(folder: str) -> None:
 
         file_recorder.watch()
     import_hooks.install()
-    if run_context.plan["probes"] or run_context.is_live():
+    if run_context.plan["probes"] or run_context.is_live() or "trials" in run_context.plan:
         from . import probe_loader
 
         probe_loader.install()

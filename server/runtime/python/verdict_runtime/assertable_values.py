@@ -51,9 +51,14 @@ def _list_parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         for index in range(min(len(value), MAX_SEQUENCE_ITEMS)):
             yield f"{path}[{index}]", value[index]
     if not callable(value) or path == VARIABLE_PLACEHOLDER:
-        slots = [name for base in cls.__mro__ for name in vars(base).get("__slots__", ())]
-        properties = [name for name, member in vars(cls).items() if isinstance(member, property)]
-        for name in [*getattr(value, "__dict__", ()), *slots, *properties]:
-            if name.isidentifier() and not name.startswith("_") and not iskeyword(name):
-                with suppress(Exception):
-                    yield f"{path}.{name}", getattr(value, name)
+        yield from ((f"{path}.{name}", part) for name, part in list_public_attributes(value))
+
+
+def list_public_attributes(value: Any) -> Iterator[tuple[str, Any]]:
+    cls = type(value)
+    slots = [name for base in cls.__mro__ for name in vars(base).get("__slots__", ())]
+    properties = [name for name, member in vars(cls).items() if isinstance(member, property)]
+    for name in [*getattr(value, "__dict__", ()), *slots, *properties]:
+        if name.isidentifier() and not name.startswith("_") and not iskeyword(name):
+            with suppress(Exception):
+                yield name, getattr(value, name)

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import asyncio
 import builtins
-import dis
 import functools
 import importlib
 import inspect
@@ -25,6 +24,7 @@ from typing import Any, NoReturn
 from . import run_context, side_effect_guard
 from .assertable_values import VARIABLE_PLACEHOLDER, collect_assertable_values
 from .nondeterminism import NondeterminismDetector
+from .raised_errors import describe_error, serialize_class
 from .serialize_value import serialize
 
 TIMEOUT_SECONDS = 0.5
@@ -69,23 +69,6 @@ def _find_reference(module: str, name: str) -> Any:
 def _is_project_module(module: Any) -> bool:
     file = getattr(module, "__file__", None)
     return isinstance(file, str) and run_context.is_project_code(file)
-
-
-def _serialize_class(cls: type) -> dict[str, Any]:
-    """The class, or the nearest of its bases that a test can import."""
-    return next(name for name in map(serialize, cls.__mro__) if name["kind"] != "unknown")
-
-
-def _is_raised_on_purpose(error: BaseException) -> bool:
-    """Whether the error comes from a `raise` in the project, and not from an operation that failed."""
-    innermost = error.__traceback__
-    while innermost and innermost.tb_next:
-        innermost = innermost.tb_next
-    if not innermost or isinstance(error, (AssertionError, RecursionError, MemoryError)):
-        return False
-    code = innermost.tb_frame.f_code
-    is_raise = dis.opname[code.co_code[innermost.tb_lasti]] == "RAISE_VARARGS"
-    return isinstance(error, SystemExit) or (is_raise and run_context.is_project_code(code.co_filename))
 
 
 class _CallEvaluator:
@@ -191,19 +174,11 @@ class _CallEvaluator:
                 result = self._resolve_result(eval(call["action"], scope), form)
         except (Exception, SystemExit) as error:
             sys.setprofile(None)
-            return {
-                "kind": "raised",
-                **form,
-                "type": _serialize_class(type(error)),
-                "message": str(error),
-                "isMeant": _is_raised_on_purpose(error),
-            }
+            return {"kind": "raised", **form, **describe_error(error)}
         after = self._observe_variables({"result": result, **{name: scope[name] for name in before}})
         sys.setprofile(None)
         warned = [
-            _serialize_class(warning.category)
-            for warning in caught
-            if warning.category is not ResourceWarning
+            serialize_class(warning.category) for warning in caught if warning.category is not ResourceWarning
         ]
         observed = {
             "warning": {VARIABLE_PLACEHOLDER: warned[0]} if warned else {},

@@ -32,6 +32,11 @@ def install() -> None:
 
 def _get_probe_target() -> object:
     """The dictionary in which probes and switches look up their ids."""
+    if run_context.plan.get("trials"):
+        from . import trial_recorder
+
+        vars(builtins)["__verdict_trial__"] = trial_recorder
+        return trial_recorder.switches
     if not run_context.has_switches():
         return run_context.hits
     from . import run_request
@@ -62,7 +67,7 @@ def _instrument(tree: ast.Module, source: bytes, path: object) -> None:
     planned = _find_probes(path)
     # The placer must find its nodes before switches add copies of those nodes.
     placer = probe_placer.ProbePlacer(tree, [probe for probe in planned if probe["kind"] != "switch"])
-    if run_context.has_switches() or "evaluator" in run_context.plan:
+    if run_context.has_switches() or {"evaluator", "trials"} & run_context.plan.keys():
         from . import mutant_switches
 
         mutant_switches.add(tree, source, [probe for probe in planned if probe["kind"] == "switch"])

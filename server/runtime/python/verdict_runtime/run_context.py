@@ -141,6 +141,10 @@ def is_inside_test() -> bool:
     return _log.owner is not None or "VERDICT_NESTED" in os.environ
 
 
+def get_owner_name() -> str:
+    return str(_log.owner["name"]) if _log.owner else ""
+
+
 def get_owner_environment() -> dict[str, str]:
     return {TEST_VARIABLE: _log.encode(_log.owner)} if _log.owner else {}
 

@@ -15,8 +15,7 @@ _EVENTS_BY_OPERATION = {
     "write a file": "winreg.SetValue winreg.CreateKey winreg.DeleteKey winreg.DeleteValue",
     "open a socket": "socket.bind socket.connect socket.sendto socket.sendmsg socket.getaddrinfo"
     " socket.gethostbyname syslog.syslog",
-    "start a process": "subprocess.Popen os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn"
-    " os.startfile _winapi.CreateProcess",
+    "start a process": " ".join(side_effects.PROCESS_EVENTS),
     "signal a process": "os.kill os.killpg",
     "change the working folder": "os.chdir",
 }

@@ -34,6 +34,10 @@ OPERATIONS: dict[str, list[tuple[str, int, int | None]]] = {
     "_winapi.CopyFile2": [("overwrite", 1, None)],
 }
 FILE_EVENTS = {*OPERATIONS, "open", "sqlite3.connect"}
+PROCESS_EVENTS = {
+    *("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.forkpty", "os.spawn", "os.posix_spawn"),
+    *("os.startfile", "_winapi.CreateProcess"),
+}
 
 # These modules connect from native code, which raises no audit event.
 NATIVE_DATABASE_MODULES = [

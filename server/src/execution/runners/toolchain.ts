@@ -7,6 +7,7 @@ import type { ProbePlacement } from '../../model/statement';
 import type { LanguageId } from '../../model/test';
 import type { IsolatedCopy } from '../isolation/isolated-copy';
 import type { Environment } from '../process/run-program';
+import type { CodeTools } from './code-tools';
 import type { DetectedCommand, ProjectFolder, RunnerSpec } from './runner-spec';
 
 export interface PlanContext {
@@ -57,6 +58,8 @@ export interface Toolchain {
   /** The dotted name by which an entry point or a setting refers to `file`. */
   toModuleName?(file: string, project: ProjectFiles): string;
   builds?: BuildSupport;
+  /** Its formatter and its type checker, which only the commands that write code need. */
+  loadCodeTools(): Promise<CodeTools>;
 
   /** The inherited variables that would lead its tools back to the user's tree. */
   droppedVariables: RegExp;

@@ -17,7 +17,7 @@ import { toSingleLine, formatList } from '../../model/strings';
 import { ExtractionValidator } from './extraction-validator';
 import { inferExtractionTypes } from './type-checker-queries';
 import { PendingEdits, type PendingFileEdit } from '../function-analysis/pending-edits';
-import { formatWithPrettier } from '../function-analysis/format-with-prettier';
+import { formatCode } from '../function-analysis/format-code';
 import {
   validateUserInputs,
   isMutationComplete,
@@ -95,7 +95,7 @@ async function createExtractionCandidate(
   // The diff must show what `--apply` would write.
   const edited =
     outcome.status === 'proven'
-      ? await formatWithPrettier(unformatted, { file, text: lines.text }, session)
+      ? await formatCode(unformatted, { file, text: lines.text }, session)
       : unformatted.text;
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
   const diff = createTwoFilesPatch(

@@ -11,7 +11,7 @@ import { withFileText } from '../../workspace/files/edit-tree';
 import { describeSuite } from '../verify/verification-context';
 import { describeNewTypeError } from './type-checker-queries';
 import type { PendingEdits } from '../function-analysis/pending-edits';
-import { formatWithPrettier } from '../function-analysis/format-with-prettier';
+import { formatCode } from '../function-analysis/format-code';
 import { createSuiteError } from '../function-analysis/suite-error';
 import type { CommandTarget } from '../function-analysis/resolve-target';
 import type { ProjectSession } from '../function-analysis/project-session';
@@ -66,7 +66,7 @@ export class ExtractionValidator {
       const all = [...(this.provenByFile.get(target.file)?.extractions ?? []), ...added];
       const original = { file: target.file, text: target.lines.text };
       const edited = { file: target.file, text: applyExtractions(original.text, all) };
-      const text = await formatWithPrettier(edited, original, this.session);
+      const text = await formatCode(edited, original, this.session);
       this.session.progress(`Trying ${added.map(({ name }) => name).join(', ')}`);
       const outcome = await this.compareWithBaselines(target, text, suite, baselines);
       if (outcome.status === 'proven') this.provenByFile.set(target.file, { text, extractions: all });

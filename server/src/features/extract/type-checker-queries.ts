@@ -59,7 +59,7 @@ export async function describeNewTypeError(
   const checker = findTypeChecker(target);
   if (!checker) return undefined;
   const listErrors = async (source: string): Promise<string[]> =>
-    (await runTypeChecker(checker, target, source, signal))?.errors ?? [];
+    (await runTypeChecker(checker, target, source, signal))?.errors.map(({ message }) => message) ?? [];
   const after = await listErrors(text);
   if (after.length === 0) return undefined;
   const before = await listErrors(target.lines.text);

@@ -39,6 +39,10 @@ interface StoredTrace {
   hits: Map<number, Set<TestId | undefined>>;
   /** The recorded calls, sorted by test. */
   calls: TestRun['calls'];
+  /** What the tests wrote outside the isolated copy. */
+  writes: TestRun['observedWrites'];
+  durationMs: number;
+  medianTestMs: number;
 }
 
 export interface CallTrace extends StoredTrace {
@@ -101,7 +105,10 @@ async function planTraceProbes(
   return { callables, types, probes };
 }
 
-function summarizeTracedRun(run: TestRun): Pick<StoredTrace, 'hits' | 'calls'> {
+function summarizeTracedRun(
+  run: TestRun,
+): Pick<StoredTrace, 'hits' | 'calls' | 'writes' | 'durationMs' | 'medianTestMs'> {
+  const durations = run.results.flatMap(({ durationMs }) => durationMs ?? []).sort((a, b) => a - b);
   const owners = [...run.hits.values()].flatMap((tests) => [...tests]).filter((test) => test !== undefined);
   // A result has a test's name as it is reported, which a hit may not have.
   const results = new Map(run.results.map((result) => [testKey(result), result]));
@@ -116,6 +123,9 @@ function summarizeTracedRun(run: TestRun): Pick<StoredTrace, 'hits' | 'calls'> {
   const getRank = (test: TestId | undefined): number => (test && ranks.get(testKey(test))) ?? -1;
   const toSharedObject = (test: TestId | undefined): TestId | undefined => tests[getRank(test)];
   return {
+    writes: run.observedWrites,
+    durationMs: run.durationMs,
+    medianTestMs: durations[Math.floor(durations.length / 2)] ?? 0,
     hits: new Map([...run.hits].map(([id, hitOwners]) => [id, new Set([...hitOwners].map(toSharedObject))])),
     calls: run.calls
       .toSorted((a, b) => getRank(a.test) - getRank(b.test))

@@ -6,6 +6,7 @@ import type { TestExecutor } from '../../execution/test-executor';
 import type { TestSelection } from '../../execution/test-index';
 import type { ProjectTree } from '../../model/change';
 import { groupBy } from '../../model/group-by';
+import type { Mutant } from '../../model/mutant';
 import { listTestFiles } from '../../model/test';
 import { replaceFileText } from '../../workspace/files/edit-tree';
 import type { LocatedMutant } from './mutant-site';
@@ -21,7 +22,7 @@ function dropOverlapping(mutants: LocatedMutant[]): LocatedMutant[] {
   return kept;
 }
 
-function applyMutants(tree: ProjectTree, mutants: LocatedMutant[]): ProjectTree {
+export function applyMutants(tree: ProjectTree, mutants: Mutant[]): ProjectTree {
   const edits = [...groupBy(mutants, ({ file }) => file)].map(([file, fileMutants]) => {
     const source = new MagicString(tree.readText(file) ?? '');
     for (const { span, replacement } of fileMutants)

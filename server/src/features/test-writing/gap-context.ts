@@ -6,11 +6,14 @@ import type { TestSubject } from '../../languages/shared/test-writing/test-subje
 import { getAncestors, findDescendants, abbreviateCode } from '../../languages/shared/syntax/nodes';
 import type { TestGap } from '../function-analysis/test-gap';
 import { LineIndex } from '../../model/positions';
-import { toSingleLine } from '../../model/strings';
+import { isNullishValue, type Value } from '../../model/runtime/value';
+import { formatList, toSingleLine } from '../../model/strings';
 
 /** Only the conditions nearest to the gap are listed. */
 const MAX_CONDITIONS = 8;
+const MAX_CONDITIONS_IN_QUESTION = 3;
 const MAX_PHRASE_LENGTH = 50;
+const MAX_RESULT_LENGTH = 24;
 const ANNOTATED_ASSIGNMENT_PATTERN = /^(\w+)\??\s*:[^=]+=(?!>)/;
 const IDENTIFIER_NODE_TYPES = ['identifier', 'property_identifier'];
 
@@ -53,10 +56,34 @@ export function listGapConditions(gap: TestGap, pathConditions: string[]): strin
   return [...new Set(gapCondition ? [...earlier, gapCondition] : earlier)];
 }
 
-export function describeTestGoal(
-  gap: TestGap,
-  { subject, conditions: pathConditions, phrase }: GapContext,
-): { title: string; comments: string[] } {
+/** The gap's place, and the last conditions on the way to it. */
+export function describeWayToGap(gap: TestGap, context: GapContext): string {
+  const conditions = listGapConditions(gap, context.conditions).slice(-MAX_CONDITIONS_IN_QUESTION);
+  return `${gap.file}:${gap.range.start.line}${conditions.length > 0 ? `, where ${formatList(conditions)}` : ''}`;
+}
+
+/** The last condition that holds in any test which closes the gap, as part of a title. */
+export function describeCondition(gap: TestGap, { conditions }: GapContext): string | undefined {
+  const condition = listGapConditions(gap, conditions).at(-1);
+  if (!condition) return undefined;
+  const conjunction = condition.endsWith('` is false') ? 'unless' : 'when';
+  return collapseToOneLine(
+    `${conjunction} ${condition.replace(/` is (true|false)$/, '')}`.replaceAll('`', ''),
+  );
+}
+
+/** A value as part of a title. Undefined if it is too long for that. */
+export function describeResult(value: Value): string | undefined {
+  if (value.kind === 'text')
+    return /^[\w .+-]*$/.test(value.value) && value.value.length <= MAX_RESULT_LENGTH
+      ? value.value.trim() || 'an empty string'
+      : undefined;
+  if (value.kind === 'code') return isNullishValue(value) ? value.text : undefined;
+  return 'value' in value ? String(value.value) : undefined;
+}
+
+export function describeTestGoal(gap: TestGap, context: GapContext): { title: string; comments: string[] } {
+  const { subject, conditions: pathConditions, phrase } = context;
   const conditions = listGapConditions(gap, pathConditions);
   const shown = conditions.slice(-MAX_CONDITIONS);
 
@@ -78,7 +105,10 @@ export function describeTestGoal(
   const name = [subject.name ?? fileStem, subject.member].filter(Boolean).join('.');
   return {
     title: collapseToOneLine(
-      `${name} ${describeScenario(gap, conditions.at(-1), phrase)}`.replaceAll('`', ''),
+      `${name} ${gap.code === 'surviving-mutant' && !gap.mutant.condition ? `depends on ${phrase}` : (describeCondition(gap, context) ?? 'gives the expected result')}`.replaceAll(
+        '`',
+        '',
+      ),
     ),
     comments: comments.map(collapseToOneLine),
   };
@@ -87,13 +117,6 @@ export function describeTestGoal(
 function getGapCondition(gap: TestGap): string | undefined {
   if (gap.code === 'untaken-branch') return gap.condition;
   return gap.code === 'surviving-mutant' && gap.mutant.condition ? `\`${gap.mutant.condition}\`` : undefined;
-}
-
-function describeScenario(gap: TestGap, condition: string | undefined, phrase: string): string {
-  if (gap.code === 'surviving-mutant' && !gap.mutant.condition) return `depends on ${phrase}`;
-  if (!condition) return 'gives the expected result';
-  const conjunction = condition.endsWith('` is false') ? 'unless' : 'when';
-  return `${conjunction} ${condition.replace(/` is (true|false)$/, '`')}`;
 }
 
 function extractConditionCode(condition: string): string {

@@ -18,6 +18,7 @@ import type { TestGap } from '../function-analysis/test-gap';
 import { outlineText } from '../verify/analyze-files';
 import { spanRunsOnlyIfTaken } from '../verify/coverage/coverage-sites';
 import { createSurvivorFinding } from '../verify/mutants/mutant-findings';
+import type { AmplificationBudget } from './amplification/variant-search';
 import { findGapsClosedByNewTests } from './closed-gaps';
 import { analyzeGap } from './gap-context';
 import { findEntryPoint, type TracedSource } from './input-search/entry-points';
@@ -30,6 +31,7 @@ import { chooseTestFile, createTestFileContext, type TestPlacement } from './tes
 import { explainDroppedTest, writeProvenTests } from './write-proven-tests';
 
 const QUICK_FIX_SEARCH_BUDGET: SearchBudget = { calls: 5000, ms: 6000 };
+const QUICK_FIX_AMPLIFICATION_BUDGET: AmplificationBudget = { rounds: 3, roundMs: 2500, shrinks: false };
 /** How many of the test files that run nearby code are traced for their arguments. */
 const MAX_TRACED_TEST_FILES = 2;
 
@@ -122,12 +124,17 @@ async function addProvenTests(
   if (!query) return;
 
   const placement = chooseTestFile(query);
-  const earlierEdit = result.files.get(placement.file);
-  const before = earlierEdit
-    ? earlierEdit.before
-    : await readCurrentText(verification.root, placement.file, openText);
-  if (before === null) throw new InputError(`${placement.file} cannot be read as text.`);
-  const text = earlierEdit?.after ?? before ?? '';
+  const originals = new Map<string, string | undefined>();
+  const readText = async (testFile: string): Promise<string> => {
+    const earlierEdit = result.files.get(testFile);
+    const before = earlierEdit
+      ? earlierEdit.before
+      : await readCurrentText(verification.root, testFile, openText);
+    if (before === null) throw new InputError(`${testFile} cannot be read as text.`);
+    originals.set(testFile, before);
+    return earlierEdit?.after ?? before ?? '';
+  };
+  const text = await readText(placement.file);
 
   const suite = await session.findSuite(file);
   const trace = await loadOrRecordTrace(
@@ -151,30 +158,30 @@ async function addProvenTests(
         userInputs: [...newInputs, ...readStoredInputs(session.tree)],
         budget: QUICK_FIX_SEARCH_BUDGET,
       },
+      amplificationBudget: QUICK_FIX_AMPLIFICATION_BUDGET,
       tree: [...result.files].reduce(
         (tree, [name, { after }]) => withFileText(tree, name, after),
         session.tree,
       ),
       query,
       placement,
-      readText: () => text,
-      onSearched: () => {
-        for (const input of newInputs) writeStoredInput(verification.root, input);
-      },
+      readText,
       inWholeSuite: false,
-      mustAssert: true,
     },
     session,
   );
+  for (const input of newInputs) writeStoredInput(verification.root, input);
 
   for (const gap of gaps) {
     if (written.tests.some((test) => test.gaps.has(gap))) continue;
     result.unresolved.set(gap, written.unresolved.get(gap) ?? explainDroppedTest('it could not be proven'));
   }
-  const names = [...(earlierEdit?.names ?? []), ...written.tests.map(({ name }) => name)];
-  if (names[0] === undefined) return;
-  const { line } = new LineIndex(written.text).toPosition(Math.max(written.text.lastIndexOf(names[0]), 0));
-  result.files.set(written.file, { before, after: written.text, names, at: { line, column: 0 } });
+  for (const [testFile, after] of written.texts) {
+    const added = written.tests.filter((test) => test.file === testFile).map(({ name }) => name);
+    const names = [...(result.files.get(testFile)?.names ?? []), ...added];
+    const { line } = new LineIndex(after).toPosition(Math.max(after.lastIndexOf(names[0] ?? ''), 0));
+    result.files.set(testFile, { before: originals.get(testFile), after, names, at: { line, column: 0 } });
+  }
 }
 
 /** A mutant that may be equivalent needs a skeleton only if the user asked for its test alone. */

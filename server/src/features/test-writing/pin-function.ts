@@ -17,6 +17,7 @@ import type { CommandTarget } from '../function-analysis/resolve-target';
 import type { TestGap } from '../function-analysis/test-gap';
 import type { LocatedMutant } from '../mutation/mutant-site';
 import { createSurvivorFinding } from '../verify/mutants/mutant-findings';
+import type { AmplificationBudget } from './amplification/variant-search';
 import { findEntryPoint } from './input-search/entry-points';
 import type { InputSearchRequest, SearchBudget } from './input-search/search-request';
 import { validateInputSyntax } from './input-search/user-input';
@@ -30,6 +31,8 @@ import { writeProvenTests, type WrittenTests } from './write-proven-tests';
 
 const FULL_SEARCH_BUDGET: SearchBudget = { calls: 24_000, ms: 60_000 };
 const FAST_SEARCH_BUDGET: SearchBudget = { calls: 2000, ms: 4000 };
+const FULL_AMPLIFICATION_BUDGET: AmplificationBudget = { rounds: 5, roundMs: 6000, shrinks: true };
+const FAST_AMPLIFICATION_BUDGET: AmplificationBudget = { rounds: 2, roundMs: 2000, shrinks: false };
 const FAST_SEARCH_INCONCLUSIVE: NoTestReason = {
   status: 'unproven',
   reason: 'A fast search found no input on which the mutant differs from the original.',
@@ -79,11 +82,12 @@ async function toStoredInputs(
 
 async function writePinningTests(
   search: Pick<InputSearchRequest, 'gaps' | 'userInputs' | 'budget'>,
+  amplificationBudget: AmplificationBudget,
   { target, suite, trace, callables }: FunctionMeasurement,
   edits: PendingEdits,
   session: ProjectSession,
 ): Promise<WrittenTests> {
-  if (search.gaps.length === 0) return { file: '', text: '', tests: [], unresolved: new Map() };
+  if (search.gaps.length === 0) return { texts: new Map(), tests: [], unresolved: new Map() };
   const query: TestPlacementQuery = {
     sourceFile: target.file,
     subjectName: target.name?.split('.')[0],
@@ -101,16 +105,17 @@ async function writePinningTests(
   const written = await writeProvenTests(
     {
       search: { ...search, source: target, suite, trace, testFile },
+      amplificationBudget,
       tree: edits.tree,
       query,
       placement: choosePinnedTestFile(usualPlacement, target.file),
       fallbackPlacement: usualPlacement,
-      readText: (file) => edits.readText(file),
+      readText: (file) => Promise.resolve(edits.readText(file)),
       inWholeSuite: true,
     },
     session,
   );
-  if (written.tests.length > 0) edits.setText(written.file, written.text);
+  for (const [file, text] of written.texts) edits.setText(file, text);
   return written;
 }
 
@@ -145,8 +150,9 @@ export async function pinFunction(
   }
   const gaps = [...measurement.unreached.map(({ gap }) => gap), ...mutantsByGap.keys()];
   const budget = options.fast ? FAST_SEARCH_BUDGET : FULL_SEARCH_BUDGET;
-  const { file, tests, unresolved } = await writePinningTests(
+  const { tests, unresolved } = await writePinningTests(
     { gaps, userInputs, budget },
+    options.fast ? FAST_AMPLIFICATION_BUDGET : FULL_AMPLIFICATION_BUDGET,
     measurement,
     edits,
     session,
@@ -171,7 +177,7 @@ export async function pinFunction(
     return [{ ...place, ...(isInconclusive ? FAST_SEARCH_INCONCLUSIVE : reason) }];
   });
   return {
-    tests: tests.map(({ name }) => ({ file, name })),
+    tests: tests.map(({ file, name }) => ({ file, name })),
     residuals,
     refuted,
     limits: measurement.limits,

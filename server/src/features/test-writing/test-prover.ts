@@ -1,8 +1,7 @@
-// Proves new tests in the isolated copy. A test is kept only if it passes, breaks no other test, and reaches the code
-// or kills the mutant that it was written for.
+// Proves new tests in the isolated copy. A test is kept only if it passes, has no type error, breaks no other test, and
+// reaches the code or kills the mutant that it was written for.
 import { selectFiles } from '../../execution/scenario';
 import { createSeedVariables } from '../../execution/test-environment';
-import type { TestFileContext } from '../../languages/shared/test-writing/test-draft';
 import type { ProjectTree } from '../../model/change';
 import type { MutantKill } from '../../model/mutant';
 import { listFailures, type Suite, testKey, type TestRun, withoutTests } from '../../model/run';
@@ -10,28 +9,39 @@ import type { HitOwner, TestResult } from '../../model/runtime/run-protocol';
 import { toSingleLine } from '../../model/strings';
 import { testLabel } from '../../model/test';
 import { withFileText } from '../../workspace/files/edit-tree';
-import { getTestWriting } from '../function-analysis/get-test-writing';
+import { formatCode } from '../function-analysis/format-code';
 import type { ProbedRegion } from '../function-analysis/probed-region';
 import type { ProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
 import { testMutants } from '../mutation/test-mutants';
 import { ProbeEvidence } from '../verify/coverage/probe-evidence';
-import type { FoundTestCase } from './input-search/search-request';
-import { type NamedTestCase, renderTestCases } from './test-file/render-test-cases';
+import { findTypeErrors } from './check-types';
+
+/** A test that a search has found, and that is not proven yet. */
+export interface CandidateTest {
+  file: string;
+  gaps: TestGap[];
+  /** Its result may depend on the order of a set, which in Python differs from process to process. */
+  mayDependOnSetOrder?: boolean;
+  /** Adds it to its file's text. `name` is without its class or groups. */
+  addTo(text: string): Promise<{ text: string; name: string }>;
+}
+
+type NamedTest = CandidateTest & { name: string };
 
 export interface TestProofRequest {
   suite: Suite;
   region: ProbedRegion;
   /** The project, with any tests that were proven before. */
   tree: ProjectTree;
-  testFile: TestFileContext;
-  /** What the test file holds now. */
+  /** The test file, and what it holds now. */
+  file: string;
   text: string;
-  testCases: FoundTestCase[];
+  /** For a file that is to be created: the one whose style it follows. */
+  exampleFile: string | undefined;
+  tests: CandidateTest[];
   /** The tests must pass in a run of the whole suite, and not only of their own file. */
   inWholeSuite: boolean;
-  /** A mutant must fail an assertion. A test that only crashes on it does not count. */
-  mustAssert?: boolean;
 }
 
 export interface ProvenTest {
@@ -52,7 +62,7 @@ export interface TestProofResult {
 
 /** A gap, and the test that should close it. */
 interface GapClaim {
-  test: NamedTestCase;
+  test: NamedTest;
   gap: TestGap;
 }
 
@@ -63,12 +73,6 @@ const MAX_ROUNDS = 4;
 /** One seed is too few: two items of a set keep their order by chance in every second run. */
 const HASH_SEED_COUNT = 8;
 const MAX_FAILURE_LENGTH = 200;
-
-function mayDependOnSetOrder({ usesSets, pin: { expectation } }: FoundTestCase): boolean {
-  if (!usesSets) return false;
-  if (expectation.kind === 'raises') return expectation.checksMessage;
-  return expectation.facts.some(({ value }) => ['list', 'tuple', 'text', 'map'].includes(value.kind));
-}
 
 const summarizeFailure = ({ failure }: TestResult): string =>
   toSingleLine(failure?.output ?? '', MAX_FAILURE_LENGTH);
@@ -84,20 +88,28 @@ class TestProver {
 
   async prove(): Promise<TestProofResult> {
     const { request, session, failureReasons } = this;
-    const { suite, region, testFile } = request;
+    const { suite, file } = request;
     const nothingProven: TestProofResult = { text: request.text, tests: [], failureReasons };
-    let { testCases } = request;
-    for (let round = 0; round < MAX_ROUNDS && testCases.length > 0; round++) {
-      const { text, newTests } = await renderTestCases(
-        testCases,
-        region.source,
-        testFile,
-        request.text,
-        session,
-      );
-      const tree = withFileText(request.tree, testFile.file, text);
+    let candidates = request.tests;
+    for (let round = 0; round < MAX_ROUNDS && candidates.length > 0; round++) {
+      const { text, newTests } = await this.addTests(candidates);
+      const tree = withFileText(request.tree, file, text);
       session.progress('Proving the new tests');
-      const run = await this.runTests(tree);
+      const names = newTests.map(({ name }) => name);
+      const [run, typeErrors] = await Promise.all([
+        this.runTests(tree),
+        round === 0 ? findTypeErrors({ file, text }, names, request, session) : new Map<string, string>(),
+      ]);
+      if (typeErrors.size > 0) {
+        for (const test of newTests.filter(({ name }) => typeErrors.has(name))) {
+          this.recordFailure(
+            [test],
+            `it has a type error (${toSingleLine(typeErrors.get(test.name) ?? '', MAX_FAILURE_LENGTH)})`,
+          );
+        }
+        candidates = newTests.filter(({ name }) => !typeErrors.has(name));
+        continue;
+      }
       const failing = await this.findFailingTests(newTests, tree, run);
 
       const [brokenTest] = await this.findBrokenExistingTests(newTests, run);
@@ -106,8 +118,7 @@ class TestProver {
           newTests,
           `${testLabel(brokenTest)} failed with it (${summarizeFailure(brokenTest)})`,
         );
-        testCases = this.loosenTypes(testCases, brokenTest);
-        continue;
+        return nothingProven;
       }
       if (newTests.every((test) => !this.findResult(test, run))) {
         this.recordFailure(newTests, `\`${suite.command}\` did not run it`);
@@ -115,7 +126,7 @@ class TestProver {
       }
       if (failing.length > 0) {
         for (const test of failing) this.recordFailure([test], this.explainFailure(test, run));
-        testCases = newTests.filter((test) => !failing.includes(test));
+        candidates = newTests.filter((test) => !failing.includes(test));
         continue;
       }
 
@@ -124,39 +135,45 @@ class TestProver {
         for (const gap of tests.flatMap(({ gaps }) => [...gaps.keys()])) failureReasons.delete(gap);
         return { text, tests, failureReasons };
       }
-      testCases = newTests.filter((_, index) => tests[index]?.gaps.size);
+      candidates = newTests.filter((_, index) => tests[index]?.gaps.size);
     }
     return nothingProven;
   }
 
-  /** The cases to try again with type checks turned off. None if that cannot fix `brokenTest`, or has been tried. */
-  private loosenTypes(testCases: FoundTestCase[], brokenTest: TestResult): FoundTestCase[] {
-    const { file } = this.request.testFile;
-    // A type error fails a file as a whole, so the failure has no test name.
-    const mayBeTypeError = brokenTest.name === '' && getTestWriting(file).isTypeChecked(file);
-    if (!mayBeTypeError || testCases.every(({ pin }) => pin.isLoose)) return [];
-    return testCases.map((testCase) => ({ ...testCase, pin: { ...testCase.pin, isLoose: true } }));
+  private async addTests(candidates: CandidateTest[]): Promise<{ text: string; newTests: NamedTest[] }> {
+    const { file, region, text: original } = this.request;
+    const newTests: NamedTest[] = [];
+    let text = original;
+    for (const candidate of candidates) {
+      const added = await candidate.addTo(text);
+      newTests.push({ ...candidate, name: added.name });
+      text = added.text;
+    }
+    const model = original
+      ? { file, text: original }
+      : { file: region.source.file, text: region.source.lines.text };
+    return { text: await formatCode({ file, text }, model, this.session), newTests };
   }
 
   /** The new tests that do not pass in `run`, or in a run with another hash seed, which reorders sets. */
   private async findFailingTests(
-    newTests: NamedTestCase[],
+    newTests: NamedTest[],
     tree: ProjectTree,
     run: TestRun,
-  ): Promise<NamedTestCase[]> {
-    const { suite, testFile } = this.request;
-    const filterPassing = (tests: NamedTestCase[], testRun: TestRun): NamedTestCase[] =>
+  ): Promise<NamedTest[]> {
+    const { suite, file } = this.request;
+    const filterPassing = (tests: NamedTest[], testRun: TestRun): NamedTest[] =>
       tests.filter((test) => this.findResult(test, testRun)?.outcome === 'passed');
     let passing = filterPassing(newTests, run);
-    for (let seed = 1; seed <= HASH_SEED_COUNT && passing.some(mayDependOnSetOrder); seed++) {
+    for (let seed = 1; seed <= HASH_SEED_COUNT && passing.some((test) => test.mayDependOnSetOrder); seed++) {
       const options = { env: createSeedVariables(seed) };
-      const seededRun = await this.session.executor.run(suite, tree, selectFiles([testFile.file]), options);
+      const seededRun = await this.session.executor.run(suite, tree, selectFiles([file]), options);
       passing = filterPassing(passing, seededRun);
     }
     return newTests.filter((test) => !passing.includes(test));
   }
 
-  private explainFailure(test: NamedTestCase, run: TestRun): string {
+  private explainFailure(test: NamedTest, run: TestRun): string {
     const result = this.findResult(test, run);
     return result?.failure
       ? `it failed (${summarizeFailure(result)})`
@@ -164,21 +181,21 @@ class TestProver {
   }
 
   private runTests(tree: ProjectTree): Promise<TestRun> {
-    const { suite, testFile, inWholeSuite } = this.request;
-    return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : [testFile.file]));
+    const { suite, file, inWholeSuite } = this.request;
+    return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : [file]));
   }
 
   /** A result's name may start with the test's class or groups. */
-  private findResult({ name }: NamedTestCase, { results }: TestRun): TestResult | undefined {
+  private findResult({ name }: NamedTest, { results }: TestRun): TestResult | undefined {
     return results.find(
       (result) =>
-        result.file === this.request.testFile.file &&
+        result.file === this.request.file &&
         [`::${name}`, ` > ${name}`].some((suffix) => ` > ${result.name}`.endsWith(suffix)),
     );
   }
 
   /** The other tests that fail in `run` but not without the new tests. */
-  private async findBrokenExistingTests(newTests: NamedTestCase[], run: TestRun): Promise<TestResult[]> {
+  private async findBrokenExistingTests(newTests: NamedTest[], run: TestRun): Promise<TestResult[]> {
     const newResults = newTests.flatMap((test) => this.findResult(test, run) ?? []);
     const otherFailures = withoutTests(listFailures(run), newResults);
     if (otherFailures.length === 0) return [];
@@ -186,17 +203,17 @@ class TestProver {
     return withoutTests(otherFailures, listFailures(this.baselineRun));
   }
 
-  private recordFailure(tests: FoundTestCase[], cause: string): void {
-    for (const gap of tests.flatMap(({ gaps }) => [...gaps.keys()])) this.failureReasons.set(gap, cause);
+  private recordFailure(tests: CandidateTest[], cause: string): void {
+    for (const gap of tests.flatMap(({ gaps }) => gaps)) this.failureReasons.set(gap, cause);
   }
 
   /** This also makes each test pass a second time: with probes, or as the control run of a kill. */
   private async confirmGapsClosed(
-    newTests: NamedTestCase[],
+    newTests: NamedTest[],
     tree: ProjectTree,
     run: TestRun,
   ): Promise<ProvenTest[]> {
-    const claims = newTests.flatMap((test) => [...test.gaps.keys()].map((gap) => ({ test, gap })));
+    const claims = newTests.flatMap((test) => test.gaps.map((gap) => ({ test, gap })));
     const coverageClaims = claims.filter(({ gap }) => gap.code !== 'surviving-mutant');
     const covered = await this.confirmCoverage(coverageClaims, tree);
     const killed = await this.confirmKills(claims, tree, run);
@@ -205,20 +222,20 @@ class TestProver {
       if (closed.has(gap)) continue;
       const cause =
         gap.code === 'surviving-mutant'
-          ? 'none of its assertions failed on the mutant'
+          ? 'it did not fail on the mutant'
           : 'it did not reach the code in a second run';
       this.failureReasons.set(gap, cause);
     }
     return newTests.map(({ name, gaps }) => ({
       name,
-      gaps: new Map([...closed].filter(([gap]) => gaps.has(gap))),
+      gaps: new Map([...closed].filter(([gap]) => gaps.includes(gap))),
     }));
   }
 
   private async confirmCoverage(claims: GapClaim[], tree: ProjectTree): Promise<ClosedGap[]> {
     if (claims.length === 0) return [];
-    const { suite, region, testFile } = this.request;
-    const probed = await this.session.executor.run(suite, tree, selectFiles([testFile.file], region.probes));
+    const { suite, region, file } = this.request;
+    const probed = await this.session.executor.run(suite, tree, selectFiles([file], region.probes));
     const evidence = new ProbeEvidence([{ probed, plain: undefined }]);
     return claims.flatMap(({ test, gap }): ClosedGap[] => {
       const probe = region.probes.find(({ id }) => id === region.findProbeId(gap));
@@ -253,7 +270,7 @@ class TestProver {
     );
     return pairs.flatMap(({ gap, owner, mutant }): ClosedGap[] => {
       const kill = kills.get(mutant.id)?.find(({ test }) => testKey(test) === testKey(owner));
-      return kill && (kill.by === 'assertion' || !this.request.mustAssert) ? [[gap, kill.by]] : [];
+      return kill ? [[gap, kill.by]] : [];
     });
   }
 }

@@ -1,77 +1,203 @@
-// Turns test gaps into proven tests: searches for inputs, then writes and proves the tests in a test file.
+// Turns test gaps into proven tests. There are two ways to find a test: varying the tests that exist, and calling the
+// function directly. What the first leaves open, the second is given.
 import type { ProjectTree } from '../../model/change';
+import { InputError } from '../../model/errors';
+import { groupBy } from '../../model/group-by';
 import type { NoTestReason } from '../../model/results/function-results';
+import { withFileText } from '../../workspace/files/edit-tree';
+import { getTestWriting } from '../function-analysis/get-test-writing';
+import type { ProbedRegion } from '../function-analysis/probed-region';
 import type { ProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
+import { amplifyTests } from './amplification/amplify-tests';
+import type { AmplificationBudget } from './amplification/variant-search';
+import { analyzeGap } from './gap-context';
+import { findEntryPoint } from './input-search/entry-points';
 import { findInputs } from './input-search/find-inputs';
-import type { FoundTestCase, InputSearchRequest } from './input-search/search-request';
+import type { InputSearchRequest } from './input-search/search-request';
+import { SeedPool } from './input-search/values/seed-pool';
+import { toCallTest } from './input-search/write-call-test';
 import {
   createTestFileContext,
   type TestPlacement,
   type TestPlacementQuery,
 } from './test-file/test-placement';
-import { type ProvenTest, proveTests, type TestProofRequest } from './test-prover';
+import { type CandidateTest, type ProvenTest, proveTests } from './test-prover';
 
-export interface TestWritingRequest extends Pick<TestProofRequest, 'inWholeSuite' | 'mustAssert'> {
+export interface TestWritingRequest {
   search: InputSearchRequest;
+  amplificationBudget: AmplificationBudget;
   /** The project, with any tests that were written before. */
   tree: ProjectTree;
   query: TestPlacementQuery;
+  /** Where a test that makes one call goes. A variant of a test goes below that test. */
   placement: TestPlacement;
   /** Used if the suite does not run `placement`, as when its command lists the test files. */
   fallbackPlacement?: TestPlacement;
   /** Returns what a test file holds now. */
-  readText: (file: string) => string;
-  /** Called when the search has accepted the user's inputs. */
-  onSearched?: () => void;
+  readText: (file: string) => Promise<string>;
+  /** The tests must pass in a run of the whole suite, and not only of their own file. */
+  inWholeSuite: boolean;
 }
 
 export interface WrittenTests {
-  file: string;
-  /** The whole test file, with the new tests. */
-  text: string;
-  tests: ProvenTest[];
-  /** The gaps for which no input was found, then those whose test was dropped. */
+  /** The whole text of each test file that has new tests. */
+  texts: Map<string, string>;
+  tests: (ProvenTest & { file: string })[];
   unresolved: Map<TestGap, NoTestReason>;
 }
+
+/** A variant that fails its proof makes way for the next best. */
+const MAX_VARIANT_PROOFS = 2;
+const NO_RENDERING_TEST: NoTestReason = {
+  status: 'declined',
+  reason: 'No test renders this code, so there is none to start from.',
+};
 
 export function explainDroppedTest(cause: string): NoTestReason {
   return { status: 'unproven', reason: `A test was written and dropped: ${cause}.` };
 }
 
-/** Where a mutant raises an error and the original returns, makes the test assert that the error is not raised. */
-function convertCrashToAssertion(testCase: FoundTestCase): FoundTestCase {
-  const { pin, gaps } = testCase;
-  if (pin.expectation.kind !== 'facts') return testCase;
-  const unexpectedErrorType = [...gaps.values()].find(({ raisedType }) => raisedType)?.raisedType;
-  return { ...testCase, pin: { ...pin, expectation: { ...pin.expectation, unexpectedErrorType } } };
+class TestWriter {
+  readonly written: WrittenTests = { texts: new Map(), tests: [], unresolved: new Map() };
+
+  constructor(
+    private readonly request: TestWritingRequest,
+    private readonly session: ProjectSession,
+  ) {}
+
+  async write(): Promise<void> {
+    const { search } = this.request;
+    const seedPool = new SeedPool(getTestWriting(search.source.file).values, search.trace);
+    const [rendered, needingTests]: [TestGap[], TestGap[]] = [[], []];
+    for (const gap of search.gaps) {
+      const entryPoint = await findEntryPoint(gap, search);
+      if ((await analyzeGap(gap, search.source.lines.text)).subject.isRendered) rendered.push(gap);
+      else if (entryPoint && (entryPoint.subject.isRegistered || seedPool.needsExistingTest(entryPoint)))
+        needingTests.push(gap);
+    }
+    for (const gap of rendered) this.written.unresolved.set(gap, NO_RENDERING_TEST);
+
+    const first = [...rendered, ...needingTests];
+    const hasVaried = await this.varyTests(first, search.userInputs);
+    // An input that names a fixture means nothing outside its test.
+    const userInputs = hasVaried ? [] : search.userInputs;
+    const plain = search.gaps.filter((gap) => !first.includes(gap));
+    const refusal = await this.callDirectly(this.keepOpen([...plain, ...needingTests]), userInputs);
+    const isWorthVarying = (gap: TestGap): boolean =>
+      this.written.unresolved.get(gap)?.status !== 'candidate-equivalent';
+    if (!(await this.varyTests(this.keepOpen(plain).filter(isWorthVarying), userInputs)) && refusal)
+      throw refusal;
+  }
+
+  private keepOpen(gaps: TestGap[]): TestGap[] {
+    return gaps.filter((gap) => !this.written.tests.some((test) => test.gaps.has(gap)));
+  }
+
+  private get tree(): ProjectTree {
+    return [...this.written.texts].reduce(
+      (tree, [file, text]) => withFileText(tree, file, text),
+      this.request.tree,
+    );
+  }
+
+  private async readText(file: string): Promise<string> {
+    return this.written.texts.get(file) ?? this.request.readText(file);
+  }
+
+  /** The first reason stays, since it is of the search that suits the gap. */
+  private explain(gap: TestGap, reason: NoTestReason): void {
+    const known = this.written.unresolved.get(gap);
+    if (!known || known === NO_RENDERING_TEST) this.written.unresolved.set(gap, reason);
+  }
+
+  /** Returns whether there was a test to vary. */
+  private async varyTests(gaps: TestGap[], userInputs: InputSearchRequest['userInputs']): Promise<boolean> {
+    if (gaps.length === 0) return false;
+    const { search, amplificationBudget, query } = this.request;
+    const readText = (file: string): Promise<string> => this.readText(file);
+    const request = {
+      ...search,
+      gaps,
+      userInputs,
+      amplificationBudget,
+      tree: this.tree,
+      nearbyTests: query.coveringTests,
+      readText,
+    };
+    const found = await amplifyTests(request, this.session);
+    if (!found) return false;
+    for (let attempt = 0; attempt < MAX_VARIANT_PROOFS; attempt++) {
+      const tests = await found.takeTests(this.keepOpen(gaps));
+      for (const [file, own] of groupBy(tests, (test) => test.file))
+        await this.prove({ file, exampleFile: undefined }, own, found.plan.region);
+    }
+    for (const gap of this.keepOpen(gaps)) this.explain(gap, await found.explainOpenGap(gap));
+    return true;
+  }
+
+  /** Returns the error if the user's input cannot be called. */
+  private async callDirectly(
+    gaps: TestGap[],
+    userInputs: InputSearchRequest['userInputs'],
+  ): Promise<InputError | undefined> {
+    if (gaps.length === 0) return undefined;
+    const { search, placement, fallbackPlacement, query } = this.request;
+    const found = await findInputs({ ...search, gaps, userInputs }, this.session).catch((error: unknown) => {
+      if (error instanceof InputError) return error;
+      throw error;
+    });
+    if (found instanceof InputError) return found;
+
+    const proveIn = async (place: TestPlacement): Promise<boolean> => {
+      const testFile = createTestFileContext(place, await this.readText(place.file), query);
+      const tests = await Promise.all(
+        found.testCases.map((testCase) => toCallTest(testCase, search.source, testFile)),
+      );
+      return this.prove(place, tests, found.region, place === placement && fallbackPlacement !== undefined);
+    };
+    for (const [gap, reason] of found.unresolved) this.explain(gap, reason);
+    if (!(await proveIn(placement)) && fallbackPlacement) await proveIn(fallbackPlacement);
+    return undefined;
+  }
+
+  /** Returns whether the suite runs the file. */
+  private async prove(
+    { file, exampleFile }: TestPlacement,
+    tests: CandidateTest[],
+    region: ProbedRegion,
+    hasFallback = false,
+  ): Promise<boolean> {
+    const { search, inWholeSuite } = this.request;
+    const text = await this.readText(file);
+    const request = {
+      suite: search.suite,
+      region,
+      tree: this.tree,
+      file,
+      text,
+      exampleFile: text ? undefined : exampleFile,
+      tests,
+      inWholeSuite,
+    };
+    const proof = await proveTests(request, this.session);
+    if (proof.isUncollected && hasFallback) return false;
+    for (const [gap, cause] of proof.failureReasons) this.explain(gap, explainDroppedTest(cause));
+    for (const test of proof.tests) {
+      this.written.texts.set(file, proof.text);
+      this.written.tests.push({ ...test, file });
+      for (const gap of test.gaps.keys()) this.written.unresolved.delete(gap);
+    }
+    return true;
+  }
 }
 
-/** Edits no file. The caller decides what to do with the returned text. */
+/** Edits no file. The caller decides what to do with the returned texts. Throws if a new input of the user's is refused. */
 export async function writeProvenTests(
   request: TestWritingRequest,
   session: ProjectSession,
 ): Promise<WrittenTests> {
-  const { search, tree, query, fallbackPlacement, inWholeSuite, mustAssert } = request;
-  const { region, testCases, unresolved } = await findInputs(search, session);
-  request.onSearched?.();
-
-  const proveIn = async (placement: TestPlacement) => {
-    const text = request.readText(placement.file);
-    const proofRequest: TestProofRequest = {
-      suite: search.suite,
-      region,
-      tree,
-      testFile: createTestFileContext(placement, text, query),
-      text,
-      testCases: mustAssert ? testCases.map(convertCrashToAssertion) : testCases,
-      inWholeSuite,
-      mustAssert,
-    };
-    return { ...(await proveTests(proofRequest, session)), file: placement.file };
-  };
-  let proof = await proveIn(request.placement);
-  if (proof.isUncollected && fallbackPlacement) proof = await proveIn(fallbackPlacement);
-  for (const [gap, cause] of proof.failureReasons) unresolved.set(gap, explainDroppedTest(cause));
-  return { file: proof.file, text: proof.text, tests: proof.tests, unresolved };
+  const writer = new TestWriter(request, session);
+  await writer.write();
+  return writer.written;
 }

@@ -48,7 +48,6 @@ export const javascriptLanguage: Language = {
   analyzeTestCode,
 
   isPackageEntryPoint,
-  supportsPrettier: true,
 
   mutation: supportComponents({
     findMutations,

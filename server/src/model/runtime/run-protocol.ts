@@ -3,6 +3,7 @@
 import type { AstProbePlacement } from '../statement';
 import type { RunnerName, LanguageId, TestId } from '../test';
 import type { FrameworkEvent } from './framework-protocol';
+import type { TrialRecord } from './trial-protocol';
 import type { ValueArgument, Value } from './value';
 
 /** Lines start at 1, and columns count UTF-8 bytes, as in Python's `ast`. */
@@ -98,6 +99,8 @@ export interface RunPlan {
   evaluator?: { address: string };
   /** Its probes stand in functions, and report the arguments. */
   traces?: boolean;
+  /** Its tests are trials. Its probes are both hit counters and switches. */
+  trials?: boolean;
 }
 
 /** The switch in the body of each loop of a mutated file. It is never on. */
@@ -188,6 +191,7 @@ export type RunEvent =
   | { event: 'other-copy'; file: string; copy: string }
   | { event: 'switches'; hits: Record<number, number>; maxHitsInTest: number }
   | ({ event: 'call' } & RecordedCall)
+  | ({ event: 'trial' } & TrialRecord)
   | ({ event: 'file' } & FileAccess)
   | { event: 'served'; file: string }
   | { event: 'unprobed-load' }

@@ -10,9 +10,19 @@ export interface FileText {
   text: string;
 }
 
+export interface CompilerRequest extends FileText {
+  /** A file on disk that is checked too. */
+  otherFile?: string;
+}
+
+export interface TypeProblem {
+  message: string;
+  /** Undefined for a problem in another file than the checked text. */
+  line?: number;
+}
+
 export interface CompilerResponse {
-  /** The type errors of the file, without their positions. */
-  errors: string[];
+  errors: TypeProblem[];
   /** For each marked array, in source order. `flowing` is the type as narrowed by the code before the array. */
   types: { name: string; declared: string; flowing: string }[][];
 }

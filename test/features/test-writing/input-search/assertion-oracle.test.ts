@@ -29,7 +29,7 @@ test('another result fails an assertion, and an error in its place is a crash', 
   const one = returned(numberValue(1));
   expect(byType.findDifference(one, one)).toBeUndefined();
   expect(byType.findDifference(one, returned(numberValue(2)))?.by).toBe('assertion');
-  expect(byType.findDifference(one, raised('E', ''))).toEqual({ by: 'crash', raisedType: codeValue('E') });
+  expect(byType.findDifference(one, raised('E', ''))).toEqual({ by: 'crash' });
 });
 
 test('errors are compared by what the language asserts', () => {

@@ -98,6 +98,7 @@ export const javascriptToolchain: Toolchain = {
   runners: JAVASCRIPT_RUNNERS,
   detectSuite: detectJavaScriptSuite,
   builds: javascriptBuilds,
+  loadCodeTools: async () => (await import('./code-tools')).javascriptCodeTools,
   droppedVariables:
     /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD|UPDATE_SNAPSHOT|ELECTRON_RUN_AS_NODE|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(_POOL_ID|_WORKER_ID|_MODE)?)$/,
   activate,

@@ -79,6 +79,7 @@ export const pythonToolchain: Toolchain = {
     const detected = await detectPythonSuite(folder);
     return detected && !folder.python ? { ...detected, problem: NO_PYTHON } : detected;
   },
+  loadCodeTools: async () => (await import('./code-tools')).pythonCodeTools,
   toModuleName: toPythonModuleName,
   droppedVariables: /^(PYTHONPYCACHEPREFIX|PYTEST_CURRENT_TEST|VERDICT_UNITTEST)$/,
   seedVariable: 'PYTHONHASHSEED',

@@ -26,8 +26,6 @@ export interface MutantDifference {
   fact?: AssertedValue;
   /** Only the error's message differs, so the test must assert the message. */
   byMessage?: boolean;
-  /** The type of the error that the mutant raises where the original returns. */
-  raisedType?: Value;
 }
 
 const MAX_ASSERTED_FACTS = 3;
@@ -109,7 +107,7 @@ export class AssertionOracle {
     if (original.kind === 'raised') {
       return mutant.kind === 'returned' ? { by: 'assertion' } : this.compareErrors(original, mutant);
     }
-    if (mutant.kind === 'raised') return { by: 'crash', raisedType: mutant.type };
+    if (mutant.kind === 'raised') return { by: 'crash' };
     if (original.awaited !== mutant.awaited || original.iterated !== mutant.iterated) return { by: 'crash' };
     return this.compareFacts(original, mutant);
   }

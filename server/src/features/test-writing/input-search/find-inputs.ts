@@ -25,12 +25,11 @@ const NO_GOAL_REASON: NoTestReason = {
   reason: 'It cannot be tried without compiling the file again.',
 };
 
-function createOracle(file: string, { executor, tree }: ProjectSession): AssertionOracle {
+/** Recognizes text that would be different on another machine or in another run. */
+export function createMachineTextMatcher({ executor, tree }: ProjectSession): (text: string) => boolean {
   const cacheFolder = path.dirname(executor.cachePath(''));
-  return new AssertionOracle(
-    getTestWriting(file).errorsAssertedBy,
-    (text) => text.includes(cacheFolder) || text.includes(tree.root) || MEMORY_ADDRESS_PATTERN.test(text),
-  );
+  return (text) =>
+    text.includes(cacheFolder) || text.includes(tree.root) || MEMORY_ADDRESS_PATTERN.test(text);
 }
 
 export async function findInputs(
@@ -40,7 +39,10 @@ export async function findInputs(
   const { source, suite, testFile, gaps } = request;
   const { executor, tree, progress } = session;
   const { region, functions, switches, operandSwitches } = await planInputSearch(request);
-  const oracle = createOracle(source.file, session);
+  const oracle = new AssertionOracle(
+    getTestWriting(source.file).errorsAssertedBy,
+    createMachineTextMatcher(session),
+  );
   const testCases: FoundTestCase[] = [];
   const unresolved = new Map(gaps.map((gap) => [gap, NO_GOAL_REASON]));
 

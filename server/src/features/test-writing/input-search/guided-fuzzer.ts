@@ -187,7 +187,10 @@ export class GuidedFuzzer {
   }
 
   private async testAndKeepBest(inputs: TestInput[], goals: SearchGoal[]): Promise<TestedInput[]> {
-    const results = await this.inputTester.testInputs(inputs, goals);
+    const results = await this.inputTester.testInputs(
+      inputs.filter((input) => this.seedPool.hasRightTypes(input)),
+      goals,
+    );
     const improvements = new Map<SearchGoal, TestedInput>();
     for (const tested of results) {
       for (const goal of goals) {

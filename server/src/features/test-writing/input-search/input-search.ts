@@ -2,10 +2,9 @@
 import type { PublicFunction, TestInput } from '../../../languages/shared/test-writing/test-input';
 import { InputError } from '../../../model/errors';
 import type { NoTestReason } from '../../../model/results/function-results';
-import { formatList } from '../../../model/strings';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import type { TestGap } from '../../function-analysis/test-gap';
-import { analyzeGap, listGapConditions } from '../gap-context';
+import { analyzeGap, describeWayToGap } from '../gap-context';
 import { collectCallerSeeds, findEntryPoint } from './entry-points';
 import { GuidedFuzzer } from './guided-fuzzer';
 import type { InputTester, SearchGoal, TestedInput } from './input-tester';
@@ -17,7 +16,6 @@ import { interleave } from './values/input-variations';
 import { SeedPool } from './values/seed-pool';
 
 const MAX_SEEDS = 360;
-const MAX_SHOWN_CONDITIONS = 3;
 
 const withoutFullStop = (text: string): string => text.replace(/\.$/, '');
 
@@ -51,7 +49,10 @@ export class InputSearch {
     if (entryPoint) {
       const recorded = seedPool.listRecordedCalls(entryPoint).sort(compareInputCost);
       const userInputs = await this.loadUserInputs(entryPoint);
-      const seeds = interleave([recorded, seedPool.generateCalls(entryPoint)]).slice(0, MAX_SEEDS);
+      const seeds = interleave([
+        recorded,
+        seedPool.needsExistingTest(entryPoint) ? [] : seedPool.generateCalls(entryPoint),
+      ]).slice(0, MAX_SEEDS);
       await fuzzer.explore(userInputs, seeds, halfBudget);
     }
     const hasSideEffects = entryPoint && inputTester.hasSideEffects(entryPoint);
@@ -59,7 +60,7 @@ export class InputSearch {
       await fuzzer.explore([], collectCallerSeeds(enclosingFunction, request, seedPool), halfBudget);
     }
     const { subject } = await analyzeGap(firstGap, request.source.lines.text);
-    if (!enclosingFunction && subject.name) {
+    if (!enclosingFunction && subject.name && !subject.isRendered) {
       const constant = { id: 0, file: request.source.file, name: subject.name, span, subject };
       await fuzzer.explore([], [seedPool.createInput(constant, [])], halfBudget);
     }
@@ -125,14 +126,12 @@ export class InputSearch {
     const { entryPoint } = this;
     const { firstCallProblem } = this.fuzzer;
     const context = await analyzeGap(gap, this.request.source.lines.text);
-    const conditions = listGapConditions(gap, context.conditions).slice(-MAX_SHOWN_CONDITIONS);
     const wanted = entryPoint
       ? `input ${entryPoint.name}${formatParameterList(entryPoint)}`
       : 'use of the module';
-    const where = conditions.length > 0 ? `, where ${formatList(conditions)}` : '';
     const attempts = firstCallProblem
       ? ` With the inputs that were tried, it ${withoutFullStop(firstCallProblem)}.`
       : '';
-    return `What ${wanted} would reach ${gap.file}:${gap.range.start.line}${where}?${attempts}`;
+    return `What ${wanted} would reach ${describeWayToGap(gap, context)}?${attempts}`;
   }
 }

@@ -26,13 +26,13 @@ export function formatParameterList(callable: PublicFunction): string {
   return `(${parameters.join(', ').replace(/\s+/g, ' ')})`;
 }
 
-/** `text` is `(arguments)`, or for a method also `Receiver(…).method(arguments)`. */
+/** `text` is `(arguments)`, or a whole call such as `Receiver(…).method(arguments)`. */
 async function parseCallText(
   file: string,
   text: string,
   resolveName?: (name: string) => Value | undefined,
 ): Promise<ParsedCall> {
-  const input = text.trim();
+  const input = text.trim().replace(/^await /, '');
   const isArgumentList = input.startsWith('(');
   // With a made-up callee, an argument list parses as a call.
   const code = isArgumentList ? `f${input}` : input;
@@ -44,7 +44,8 @@ async function parseCallText(
     const callee = getField(call, 'function');
     const receiverNode = getField(callee, 'object');
     const receiver = receiverNode && parseValue(receiverNode, resolveName);
-    const hasExpectedForm = (isArgumentList && callee?.text === 'f') || receiver !== undefined;
+    const hasExpectedForm =
+      (isArgumentList ? callee?.text === 'f' : callee?.type === 'identifier') || receiver !== undefined;
     if (!hasExpectedForm) return undefined;
     return {
       args: parseArguments(call, resolveName),

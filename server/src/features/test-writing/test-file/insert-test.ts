@@ -33,6 +33,12 @@ export async function planTestInsertion(
   const rendered = await querySyntax(draft.file, text, (_language, root) =>
     getTestWriting(draft.file).renderTest(root, text, draft),
   );
+  const edits = toEdits(rendered, text, draft.exampleTest?.text ?? sourceText);
+  return { name: rendered.name, edits, at: locateInsertedTest(rendered, new LineIndex(text)) };
+}
+
+/** The new lines end as those of `exampleText` do. */
+export function toEdits(rendered: RenderedTest, text: string, exampleText: string): TestInsertion['edits'] {
   // Editors disagree on the order of insertions at one offset, so those are merged.
   const insertions = new Map<number, string>();
   for (const { offset, text: added } of [...rendered.imports, rendered.test].sort(
@@ -40,13 +46,12 @@ export async function planTestInsertion(
   )) {
     insertions.set(offset, (insertions.get(offset) ?? '') + added);
   }
-  const lineBreak = (draft.exampleTest?.text ?? sourceText).includes('\r\n') ? '\r\n' : '\n';
+  const lineBreak = exampleText.includes('\r\n') ? '\r\n' : '\n';
   const lines = new LineIndex(text);
-  const edits = [...insertions].map(([offset, added]) => ({
+  return [...insertions].map(([offset, added]) => ({
     range: lines.toRange({ start: offset, end: offset }),
     text: added.replaceAll('\n', lineBreak),
   }));
-  return { name: rendered.name, edits, at: locateInsertedTest(rendered, lines) };
 }
 
 export function applyInsertions(text: string, edits: TestInsertion['edits']): string {

@@ -9,7 +9,8 @@ export interface AssertionStyle {
   /** `message` is a string literal, or empty. */
   throws: (call: string, message: string) => string;
   rejects?: (call: string, message: string) => string;
-  doesNotThrow: (call: string) => string;
+  /** The text before and after the part that `actual` must, or must not, contain. */
+  contains: (actual: string, isNegated: boolean) => [before: string, after: string];
   /** Set if the library matches an error message against a regular expression. */
   toMessagePattern?: (message: string) => string;
 }
@@ -19,14 +20,14 @@ export const JEST_STYLE: AssertionStyle = {
   equal: (actual, isDeep) => `expect(${actual}).${isDeep ? 'toEqual' : 'toBe'}(`,
   throws: (call, message) => `expect(() => ${call}).toThrow(${message})`,
   rejects: (call, message) => `await expect(${call}).rejects.toThrow(${message})`,
-  doesNotThrow: (call) => `expect(() => ${call}).not.toThrow()`,
+  contains: (actual, isNegated) => [`expect(${actual}).${isNegated ? 'not.' : ''}toContain(`, ')'],
 };
 
 export const CHAI_STYLE: AssertionStyle = {
   name: 'expect',
   equal: (actual, isDeep) => `expect(${actual}).to.${isDeep ? 'deep.' : ''}equal(`,
   throws: (call, message) => `expect(() => ${call}).to.throw(${message})`,
-  doesNotThrow: (call) => `expect(() => ${call}).not.to.throw()`,
+  contains: (actual, isNegated) => [`expect(${actual}).${isNegated ? 'not.' : ''}to.include(`, ')'],
 };
 
 /** Only what Node's `assert` and chai's have in common. */
@@ -34,6 +35,9 @@ export const NODE_ASSERT_STYLE: AssertionStyle = {
   name: 'assert',
   equal: (actual, isDeep) => `assert.${isDeep ? 'deepStrictEqual' : 'strictEqual'}(${actual}, `,
   throws: (call, message) => `assert.throws(() => ${call}${message && `, ${message}`})`,
-  doesNotThrow: (call) => `assert.doesNotThrow(() => ${call})`,
+  contains: (actual, isNegated) => [
+    `assert.ok(${isNegated ? '!' : ''}${actual.replace(/^await .*/s, '($&)')}.includes(`,
+    '))',
+  ],
   toMessagePattern: (message) => String(new RegExp(escapeRegExp(message))),
 };

@@ -3,13 +3,13 @@
 import path from 'node:path/posix';
 import { isTypeScript } from '../definition';
 import { buildRelativeSpecifier } from '../project/resolve-import';
-import type { TestDraft } from '../../shared/test-writing/test-draft';
+import type { ImportContext } from '../../shared/test-writing/test-draft';
 
 const SCRIPT_EXTENSION = /\.[cm]?[jt]sx?$/;
 
 /** Whether the specifier names the source file, or an index file that re-exports the name. */
 export function providesExport(
-  draft: TestDraft,
+  draft: ImportContext,
   specifier: string,
   source: string,
   exported: string,
@@ -35,7 +35,7 @@ export function providesExport(
  * Whether the example test already imports from the source's top folder. A top-level import that fails would
  * break every test in the file, so one is only added with such a precedent.
  */
-export function isFolderKnownToImport(draft: TestDraft): boolean {
+export function isFolderKnownToImport(draft: ImportContext): boolean {
   const { exampleTest, sourceFile, isSourceLoaded } = draft;
   if (!exampleTest || !isSourceLoaded) return false;
   const getTopFolder = (file: string): string => path.dirname(file).split('/')[0] ?? '';
@@ -46,7 +46,7 @@ export function isFolderKnownToImport(draft: TestDraft): boolean {
 }
 
 /** Builds the relative path to the source, with the kind of extension that the project writes. */
-export function buildSpecifier(draft: TestDraft, source: string, isEsm: boolean): string {
+export function buildSpecifier(draft: ImportContext, source: string, isEsm: boolean): string {
   const { file, exampleTest, project, runner } = draft;
   const existingSpecifiers = [exampleTest?.text, project.readText(source)]
     .map((text) => findRelativeSpecifiers(text ?? ''))

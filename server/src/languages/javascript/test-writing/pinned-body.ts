@@ -22,20 +22,19 @@ export interface JavaScriptTestRenderContext {
   isTyped: boolean;
 }
 
-const MAX_LINE_LENGTH = 80;
+export const MAX_LINE_LENGTH = 80;
 
 export function renderPinnedBody(
-  { input, awaited, iterated, expectation, isLoose }: PinnedBehavior,
+  { input, awaited, iterated, expectation }: PinnedBehavior,
   context: JavaScriptTestRenderContext,
 ): string[] {
   const { imports, style, indentUnit, assertions, isTyped } = context;
   const dialect = createDialect(
     style.quote,
     (name) => imports.importReference(name),
-    ({ isForeign }) => isTyped && (isLoose === true || isForeign === true),
+    ({ isForeign }) => isTyped && isForeign === true,
   );
   const width = MAX_LINE_LENGTH - indentUnit.length;
-  const anyAnnotation = isTyped && isLoose ? ': any' : '';
   const renderAssertion = (actual: string, value: Value): CodeFragment => {
     const isDeep = !['boolean', 'number', 'text'].includes(value.kind) && !isNullishValue(value);
     return wrapFragment(assertions.equal(actual, isDeep), renderValue(value, dialect), ')');
@@ -55,10 +54,7 @@ export function renderPinnedBody(
     ];
   };
 
-  const renderResultChecks = ({
-    facts,
-    unexpectedErrorType,
-  }: Extract<TestExpectation, { kind: 'facts' }>): CodeFragment[] => {
+  const renderResultChecks = ({ facts }: Extract<TestExpectation, { kind: 'facts' }>): CodeFragment[] => {
     const checks = facts.map((fact) => renderAssertion(script.read(fact), fact.value));
     if (awaited && iterated) {
       return [
@@ -67,38 +63,22 @@ export function renderPinnedBody(
         ...checks,
       ];
     }
-    // The call may change its variables, so it must not be made twice.
-    if (unexpectedErrorType && !awaited && script.prepare.length > 0) {
-      return [
-        `let result${isTyped ? ': any' : ''}`,
-        assertions.doesNotThrow(`(result = ${renderOnOneLine(action)})`),
-        ...checks,
-      ];
-    }
-
-    const guard = unexpectedErrorType && !awaited ? [assertions.doesNotThrow(renderOnOneLine(action))] : [];
-    const call = awaited
-      ? wrapFragment('await ', action, unexpectedErrorType ? '.catch((thrown) => thrown)' : '')
-      : action;
+    const call = awaited ? wrapFragment('await ', action) : action;
     const [only, ...others] = facts;
     const inline =
       only?.root === 'result' &&
       only.path === VARIABLE_PLACEHOLDER &&
       others.length === 0 &&
       renderAssertion(renderOnOneLine(call), only.value);
-    if (inline && renderOnOneLine(inline).length < width) return [...guard, inline];
+    if (inline && renderOnOneLine(inline).length < width) return [inline];
     return [
-      ...guard,
-      wrapFragment(
-        facts.some(({ root }) => root === 'result') ? `const result${anyAnnotation} = ` : '',
-        call,
-      ),
+      wrapFragment(facts.some(({ root }) => root === 'result') ? 'const result = ' : '', call),
       ...checks,
     ];
   };
 
   return [
-    ...script.prepare.map(([name, code]) => wrapFragment(`const ${name}${anyAnnotation} = `, code)),
+    ...script.prepare.map(([name, code]) => wrapFragment(`const ${name} = `, code)),
     ...script.steps,
     ...(expectation.kind === 'raises'
       ? renderErrorCheck(expectation.message)

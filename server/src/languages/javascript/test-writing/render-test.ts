@@ -3,7 +3,12 @@
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../../model/positions';
 import type { RunnerName } from '../../../model/test';
-import { type TestDraft, SKELETON_TODO, type RenderedTest } from '../../shared/test-writing/test-draft';
+import {
+  type TestDraft,
+  SKELETON_TODO,
+  type RenderedTest,
+  type TestFileContext,
+} from '../../shared/test-writing/test-draft';
 import { detectIndentUnit, indentLines, insertLinesAfter } from '../../shared/test-writing/text-insertion';
 import { makeUniqueName } from '../../shared/test-writing/unique-names';
 import { getAncestors, getField, getNamedChildren } from '../../shared/syntax/nodes';
@@ -64,7 +69,7 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
   };
 }
 
-function detectCodeStyle(example: string, file: string): JavaScriptCodeStyle {
+export function detectCodeStyle(example: string, file: string): JavaScriptCodeStyle {
   const preferredQuote = /(?:\bfrom |\b(?:require|describe|test|it)\()(['"])/.exec(example)?.[1] ?? "'";
   const hasModuleSyntax = /^(import|export)\b[^(]/m.test(example);
   return {
@@ -75,8 +80,8 @@ function detectCodeStyle(example: string, file: string): JavaScriptCodeStyle {
 }
 
 /** Chooses `test` or `it` and the assertion style, and imports them if the project's tests do. */
-function importTestApi(
-  { exampleTest, runner: knownRunner }: TestDraft,
+export function importTestApi(
+  { exampleTest, runner: knownRunner }: TestFileContext,
   imports: JavaScriptTestImports,
 ): { testFunction: string; assertions: AssertionStyle } {
   const example = exampleTest?.text ?? '';

@@ -1,7 +1,7 @@
 // Adds the imports that a new JavaScript test needs, without changing what any other test sees.
 import type { Node } from 'web-tree-sitter';
 import type { NameValue } from '../../../model/runtime/value';
-import type { TestDraft } from '../../shared/test-writing/test-draft';
+import type { ImportContext } from '../../shared/test-writing/test-draft';
 import {
   type TextInsertion,
   insertIntoImportList,
@@ -33,7 +33,7 @@ export class JavaScriptTestImports {
   constructor(
     private readonly root: Node,
     private readonly text: string,
-    private readonly draft: TestDraft,
+    private readonly draft: ImportContext,
     private readonly style: JavaScriptCodeStyle,
   ) {
     this.imports = getNamedChildren(root).flatMap(readImportStatements);
@@ -96,8 +96,7 @@ export class JavaScriptTestImports {
     const sibling = this.addedImports.find(
       (added) => added.specifier === specifier && isNamedImport(added.names[0]?.[0]),
     );
-    // A pinned test is run before it is offered, so its imports are known to work.
-    if (!name || !(this.draft.pin || related.length > 0 || isFolderKnownToImport(this.draft))) {
+    if (!name || !(this.draft.isProven || related.length > 0 || isFolderKnownToImport(this.draft))) {
       this.inlineImports.push(this.renderImport(specifier, [[importedName, local]], 'inline'));
     } else if (sibling && isNamedImport(importedName)) sibling.names.push([importedName, local]);
     else this.addedImports.push({ specifier, names: [[importedName, local]] });

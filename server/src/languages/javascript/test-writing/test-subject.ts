@@ -53,7 +53,11 @@ export function findTestSubject(node: Node): TestSubject {
     }
   }
   const component = findComponent(node);
-  const imported = component && { name: nameComponent(component.file), exported: 'default' };
+  const imported = component && {
+    name: nameComponent(component.file),
+    exported: 'default',
+    isRendered: true,
+  };
   return { ...imported, use: 'read', parameters: [], inner };
 }
 
@@ -68,6 +72,18 @@ function isHiddenInComponent(declaration: Node, exported: string): boolean {
   const scripts = findComponent(declaration)?.scripts;
   const script = scripts?.findLast(({ start }) => start <= declaration.startIndex);
   return script !== undefined && (script.isPerInstance || exported === 'default');
+}
+
+/** A hook that calls no other hook is a plain function. */
+function needsRenderer(name: string, declaration: Node): boolean {
+  if (/^use[A-Z]/.test(name))
+    return /\buse(State|Effect|LayoutEffect|Context|Ref|Memo|Callback|Reducer|Selector|Query)\b/.test(
+      declaration.tree.rootNode.text,
+    );
+  return (
+    /^[A-Z]|^subject$/.test(name) &&
+    declaration.descendantsOfType(['jsx_element', 'jsx_self_closing_element']).length > 0
+  );
 }
 
 export function findNamedDeclarations(root: Node): NamedDeclaration[] {
@@ -131,7 +147,13 @@ export function findNamedDeclarations(root: Node): NamedDeclaration[] {
       /^[\p{L}_$][\p{L}\p{N}_$.]*$/u.test(exported) &&
       !isHiddenInComponent(node, exported);
     return includeMembers(
-      { node, name, subject: isImportable ? { name, exported, ...inferSubjectUse(value) } : undefined },
+      {
+        node,
+        name,
+        subject: isImportable
+          ? { name, exported, ...inferSubjectUse(value), isRendered: needsRenderer(name, node) || undefined }
+          : undefined,
+      },
       value,
     );
   });

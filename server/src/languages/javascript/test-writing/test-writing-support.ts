@@ -1,8 +1,8 @@
 // Assembles the ability of JavaScript and TypeScript to have tests written for them.
 import { codeValue, type Value } from '../../../model/runtime/value';
 import { escapeRegExp } from '../../../model/strings';
-import { isTypeScript } from '../definition';
 import type { InputScope, TestWritingSupport } from '../../shared/test-writing/test-writing-support';
+import { javascriptAmplification } from './amplification/amplification-support';
 import { createEvaluatorDialect, renderEvaluatorFile } from './evaluator-file';
 import { renderTest } from './render-test';
 import { javascriptTestFileNaming } from './test-file-naming';
@@ -29,7 +29,7 @@ export const javascriptTestWriting: TestWritingSupport = {
   renderEvaluatorFile,
   createEvaluatorDialect,
   resolveInputName,
-  isTypeChecked: isTypeScript,
+  amplification: javascriptAmplification,
   errorsAssertedBy: 'message',
   builtInCallPattern: /^(Array\.from|String|Number)\(/,
   testFiles: javascriptTestFileNaming,

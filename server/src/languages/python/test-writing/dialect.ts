@@ -13,6 +13,9 @@ function escapeCodePoint(codePoint: number): string {
   return `\\U${hex.padStart(8, '0')}`;
 }
 
+export const detectQuote = (example: string): string =>
+  example.split("'").length > example.split('"').length ? "'" : '"';
+
 export function createDialect(quote: string, reference: (name: NameValue) => string): CodeDialect {
   const renderString = (value: string): string => renderStringLiteral(value, quote, escapeCodePoint);
   return {

@@ -22,7 +22,7 @@ export interface PythonTestRenderContext {
   inClass: boolean;
 }
 
-const MAX_LINE_LENGTH = 88;
+export const MAX_LINE_LENGTH = 88;
 
 export function renderPinnedBody(
   { input, awaited, iterated, expectation }: PinnedBehavior,
@@ -82,16 +82,11 @@ export function renderPinnedBody(
     ];
   }
 
-  const { unexpectedErrorType } = expectation;
   const warning = expectation.facts.find(({ root }) => root === 'warning');
   const facts = expectation.facts.filter((fact) => fact !== warning);
   const [only, ...others] = facts;
   const assertsOnlyResult =
-    only?.root === 'result' &&
-    only.path === VARIABLE_PLACEHOLDER &&
-    others.length === 0 &&
-    !unexpectedErrorType &&
-    !warning;
+    only?.root === 'result' && only.path === VARIABLE_PLACEHOLDER && others.length === 0 && !warning;
   const inline = assertsOnlyResult && renderOnOneLine(renderAssertion(renderOnOneLine(action), only));
   if (inline && inline.length <= width) return [...setup, inline];
 
@@ -103,15 +98,6 @@ export function renderPinnedBody(
     const warns = `${importFramework()}.${inClass ? 'assertWarns' : 'warns'}`;
     const header = `with ${warns}(${renderOnOneLine(renderValue(warning.value, dialect))}):`;
     callLines = [header, ...indentLines(callLines, indentUnit)];
-  }
-  if (unexpectedErrorType) {
-    const fail = `${importFramework()}.fail(f${quote}It raised {error!r}${quote})`;
-    callLines = [
-      'try:',
-      ...indentLines(callLines, indentUnit),
-      `except ${renderOnOneLine(renderValue(unexpectedErrorType, dialect))} as error:`,
-      indentUnit + fail,
-    ];
   }
   return [
     ...setup,

@@ -9,6 +9,7 @@ import {
 } from '../../shared/test-writing/text-insertion';
 import { makeUniqueName, usesName } from '../../shared/test-writing/unique-names';
 import { getAncestors, getField, getNamedChildren } from '../../shared/syntax/nodes';
+import { detectQuote } from './dialect';
 import { renderPinnedBody } from './pinned-body';
 import { renderSkeletonBody } from './skeleton-body';
 import { PythonTestImports } from './test-imports';
@@ -30,7 +31,7 @@ const OPERATOR_WORDS: Partial<Record<string, string>> = {
 export function renderTest(root: Node, text: string, draft: TestDraft): RenderedTest {
   const example = draft.exampleTest?.text ?? '';
   const indentUnit = detectIndentUnit(example, '    ');
-  const quote = example.split("'").length > example.split('"').length ? "'" : '"';
+  const quote = detectQuote(example);
   const { template } = draft;
   const templateNode = template && root.namedDescendantForIndex(template.span.start, template.span.end);
   const templateClass = getAncestors(templateNode ?? root).find(({ type }) => type === 'class_definition');
@@ -102,7 +103,7 @@ function splitTitleIntoWords(title: string): string[] {
   );
 }
 
-function toTestFunctionName(title: string): string {
+export function toTestFunctionName(title: string): string {
   const name = ['test', ...splitTitleIntoWords(title)].join('_');
   return name.length > 70 ? name.slice(0, 71).replace(/_[^_]*$/, '') : name;
 }

@@ -2,7 +2,7 @@
 import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
 import type { NameValue } from '../../../model/runtime/value';
-import type { TestDraft, TestFileContext } from '../../shared/test-writing/test-draft';
+import type { ImportContext, TestFileContext } from '../../shared/test-writing/test-draft';
 import {
   type TextInsertion,
   insertIntoImportList,
@@ -37,7 +37,7 @@ export class PythonTestImports {
   constructor(
     private readonly root: Node,
     private readonly text: string,
-    private readonly draft: TestDraft,
+    private readonly draft: ImportContext,
   ) {
     const statements = getNamedChildren(root);
     const end = statements.findIndex(({ type }) => type.endsWith('_definition'));
@@ -81,13 +81,12 @@ export class PythonTestImports {
       return module;
     }
 
-    // A pinned test is run before it is offered, so its imports are known to work.
-    const { pin, subject } = this.draft;
+    const { isProven = false, subject } = this.draft;
     const siblings = this.headerImports.filter(
       (statement) => getSourceModule(statement, this.draft.file) === module,
     );
     const isSafeAtTop =
-      pin !== undefined || (!subject.mayBeInvalid && (siblings.length > 0 || this.isPackageKnownToImport()));
+      isProven || (!subject.mayBeInvalid && (siblings.length > 0 || this.isPackageKnownToImport()));
     const list = siblings.length === 1 ? siblings[0] : undefined;
     const listInsertion =
       list && !this.usesOneImportPerLine() && insertIntoImportList(list, getImportedNameNodes(list), name);

@@ -2,6 +2,7 @@
 import { codeValue, type Value } from '../../../model/runtime/value';
 import { escapeRegExp } from '../../../model/strings';
 import type { InputScope, TestWritingSupport } from '../../shared/test-writing/test-writing-support';
+import { pythonAmplification } from './amplification/amplification-support';
 import { createEvaluatorDialect, renderEvaluatorFile } from './evaluator-file';
 import { renderTest } from './render-test';
 import { pythonTestFileNaming } from './test-file-naming';
@@ -26,7 +27,7 @@ export const pythonTestWriting: TestWritingSupport = {
   renderEvaluatorFile,
   createEvaluatorDialect,
   resolveInputName,
-  isTypeChecked: () => false,
+  amplification: pythonAmplification,
   errorsAssertedBy: 'type',
   builtInCallPattern: /^(len|list|tuple|set|dict|sorted|str|int|float|range|approx|asyncio\.run)\(/,
   testFiles: pythonTestFileNaming,

@@ -8,13 +8,21 @@ import {
 } from '../../shared/syntax/named-functions';
 import type { TraceableFunction } from '../../shared/test-writing/traceable-function';
 import { getField, getNodeSpan } from '../../shared/syntax/nodes';
+import { getDecoratorNames } from '../syntax/bindings';
 import { findTestSubject } from './test-subject';
+
+const REGISTERING_DECORATOR = /^(route|get|post|put|patch|delete|websocket|api_view|command|receiver)$/;
 
 export function findTraceableFunctions(root: Node): TraceableFunction[] {
   return findNamedFunctionNodes(root)
     .filter(({ type }) => type === 'function_definition')
     .map((node) => {
       const subject = isNestedFunction(node) ? undefined : findTestSubject(getField(node, 'name') ?? node);
-      return { ...toNamedFunction(node), placement: { kind: 'call', span: getNodeSpan(node) }, subject };
+      const isRegistered = getDecoratorNames(node).some((name) => REGISTERING_DECORATOR.test(name));
+      return {
+        ...toNamedFunction(node),
+        placement: { kind: 'call', span: getNodeSpan(node) },
+        subject: subject && { ...subject, isRegistered },
+      };
     });
 }

@@ -14,10 +14,30 @@ export interface InputHints {
   keys: string[];
   /** The operands of each comparison. */
   comparisons: Span[][];
+  /** The variables that are used as numbers. */
+  numericNames: string[];
+  /** The function asks what type its values have, or whether they are there, so one of another type may matter. */
+  checksTypes: boolean;
+  checksForNull: boolean;
 }
+
+export const NO_INPUT_HINTS: InputHints = {
+  numbers: [],
+  texts: [],
+  keys: [],
+  comparisons: [],
+  numericNames: [],
+  checksTypes: false,
+  checksForNull: false,
+};
 
 const MAX_HINT_LENGTH = 40;
 const COMPARISON_OPERATOR = /^([<>]=?|[=!]==?|in)$/;
+
+const NUMERIC_OPERATOR = /^([<>]=?|[-*/%]|\*\*|\/\/)$/;
+const TYPE_CHECK =
+  /\b(isinstance|issubclass|callable|hasattr|typeof|instanceof|is[A-Z_]\w*\(|TypeError|AttributeError|type\()/;
+const NULL_CHECK = /\b(None|null|undefined|not|or)\b|!\w|\?[?.]|\|\||\bif \(?[\w$.]+[:)]/;
 
 const isMessageString = (node: Node): boolean =>
   node.parent?.type === 'expression_statement' ||
@@ -84,7 +104,14 @@ export function findInputHints(root: Node, spans: Span[]): InputHints {
         COMPARISON_OPERATOR.test(getField(node, 'operator')?.type ?? ''),
     )
     .map((node) => getNamedChildren(node).map(getNodeSpan));
+  const numericNames = findInSpans(['identifier'])
+    .filter(({ parent }) => NUMERIC_OPERATOR.test(parent?.child(1)?.type ?? ''))
+    .map(({ text }) => text);
+  const code = enclosing.map(({ text }) => text).join('\n');
   return {
+    numericNames,
+    checksTypes: TYPE_CHECK.test(code),
+    checksForNull: NULL_CHECK.test(code),
     numbers: [...new Set(numbers)],
     texts: [...new Set([...texts, ...patterns])].filter(
       ({ length }) => length > 0 && length <= MAX_HINT_LENGTH,

@@ -16,16 +16,22 @@ export interface TestFileContext {
   runner: RunnerName | undefined;
 }
 
-export interface TestDraft extends TestFileContext {
+/** What decides how a new test imports the code under test. */
+export interface ImportContext extends TestFileContext {
   sourceFile: string;
   subject: TestSubject;
+  /** The suite is known to load the source file, so one more import neither fails nor runs anything new. */
+  isSourceLoaded: boolean;
+  /** The test is run before it is offered, so its imports are known to work. */
+  isProven?: boolean;
+}
+
+export interface TestDraft extends ImportContext {
   /** Words and code on one line, such as "fits when size == limit". */
   title: string;
   comments: string[];
   /** The error that the code under test raises, as the source names it. */
   throws: string | undefined;
-  /** The suite is known to load the source file, so one more import neither fails nor runs anything new. */
-  isSourceLoaded: boolean;
   /** The input and the outcome, where they are known. Without them the test is a skeleton. */
   pin?: PinnedBehavior;
   /** What a skeleton takes from the nearest test of its file. It is placed in that test's class or group. */

@@ -40,16 +40,13 @@ export interface AssertedValue {
 
 export type TestExpectation =
   | { kind: 'raises'; type: Value; message: string; checksMessage: boolean }
-  /** With `unexpectedErrorType`, the test also asserts that no error of that type is raised. */
-  | { kind: 'facts'; facts: AssertedValue[]; unexpectedErrorType?: Value };
+  | { kind: 'facts'; facts: AssertedValue[] };
 
 export interface PinnedBehavior {
   input: TestInput;
   awaited: boolean;
   iterated: boolean;
   expectation: TestExpectation;
-  /** Type checks are turned off for the arguments and the result. */
-  isLoose?: boolean;
 }
 
 export const isPublicFunction = (callable: TracedFunction): callable is PublicFunction =>

@@ -24,6 +24,10 @@ export interface TestSubject {
   parameters: FunctionParameter[];
   async?: boolean;
   generator?: boolean;
+  /** It is a component or a hook, which only works inside a renderer. */
+  isRendered?: boolean;
+  /** A framework calls it, as it does a route or a command, and so tests go through the framework. */
+  isRegistered?: boolean;
   /** The name may not exist at run time (Python), or this use may not fit its type (TypeScript). */
   mayBeInvalid?: boolean;
   /** The name of the function that contains the place, if a test can reach it only through this subject. */

@@ -3,6 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import type { ProjectFiles } from '../../../model/project-files';
 import type { NameValue, Value } from '../../../model/runtime/value';
 import type { RunnerName } from '../../../model/test';
+import type { AmplificationSupport } from './amplification/amplification-support';
 import type { CodeDialect } from './render-code';
 import type { RenderedTest, TestDraft, TestFileContext } from './test-draft';
 import type { TestSubject } from './test-subject';
@@ -82,8 +83,8 @@ export interface TestWritingSupport {
   createEvaluatorDialect(testFile: TestFileContext): EvaluatorDialect;
   /** The value of a name, possibly dotted, in an input that the user typed. */
   resolveInputName(name: string, scope: InputScope): Value | undefined;
-  /** Whether a type error can make `testFile` fail as a whole. */
-  isTypeChecked(testFile: string): boolean;
+  /** Copies and varies the existing tests. */
+  amplification: AmplificationSupport;
   /** What a test for an error always asserts. A test that asserts the type adds the message only if it must. */
   errorsAssertedBy: 'message' | 'type';
   /** Matches a call of a built-in function that only converts or measures a value. */

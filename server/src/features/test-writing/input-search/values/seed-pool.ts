@@ -1,6 +1,6 @@
 // Supplies the search's first inputs and example values. They come from the calls that the tests make, and from the
 // functions' signatures.
-import type { InputHints } from '../../../../languages/shared/test-writing/input-hints';
+import { NO_INPUT_HINTS } from '../../../../languages/shared/test-writing/input-hints';
 import type { FunctionParameter } from '../../../../languages/shared/test-writing/test-subject';
 import {
   type TracedFunction,
@@ -43,22 +43,23 @@ export class SeedPool implements ProjectTypes {
   readonly publicFunctions: PublicFunction[];
   private readonly publicFunctionsById: Map<number, PublicFunction>;
   private readonly callsByFunction: Map<number, RecordedCall[]>;
+  private readonly needsByFunction = new Map<number, boolean>();
   private readonly valueCache = new Map<string, Value[]>();
 
   constructor(
     readonly conventions: ValueConventions,
     private readonly trace: Pick<CallTrace, 'callables' | 'calls' | 'types'>,
-    readonly inputHints: InputHints,
+    readonly inputHints = NO_INPUT_HINTS,
   ) {
     this.publicFunctions = trace.callables.filter(isPublicFunction);
     this.publicFunctionsById = new Map(this.publicFunctions.map((callable) => [callable.id, callable]));
     this.callsByFunction = groupBy(trace.calls, ({ probe }) => probe);
   }
 
-  /** Undefined for a call of a function that is not public. */
+  /** Undefined for a call of a function that is not public, or that needs an existing test. */
   recordedCallToInput({ probe, receiver, args }: RecordedCall): TestInput | undefined {
     const callable = this.publicFunctionsById.get(probe);
-    if (!callable) return undefined;
+    if (!callable || this.needsExistingTest(callable)) return undefined;
     const resolved = receiver && !isConstructor(callable) ? this.resolveValue(receiver) : UNKNOWN_VALUE;
     const isUsableReceiver = resolved.kind === (callable.subject.constructorParameters ? 'call' : 'name');
     const normalized = this.normalizeArguments(args, getCallParameters(callable));
@@ -115,10 +116,48 @@ export class SeedPool implements ProjectTypes {
 
   /** Undefined if the parameter has no type, or a type that is not understood. */
   accepts(parameter: FunctionParameter | undefined, value: Value): boolean | undefined {
+    // Python would take it for a number.
+    if (value.kind === 'boolean' && this.inputHints.numericNames.includes(parameter?.name ?? ''))
+      return false;
     if (!parameter?.type) return undefined;
     const isDefault =
       parameter.default !== undefined && toEqualityKey(parameter.default) === toEqualityKey(value);
     return isDefault || matchesType(value, parameter.type, this);
+  }
+
+  /** An argument of the wrong type is only worth a test where the function looks for one. */
+  hasRightTypes({ args, steps }: TestInput): boolean {
+    const { checksTypes, checksForNull } = this.inputHints;
+    return [...args, ...steps.flatMap((step) => step.args)].every(
+      ({ isForeign, value }) => !isForeign || checksTypes || (checksForNull && isNullishValue(value)),
+    );
+  }
+
+  /** Whether the tests give a parameter of this name, in any function of `file`, what no literal can stand for. */
+  isGivenObjects(name: string, file: string): boolean {
+    return this.trace.callables.filter(isPublicFunction).some((callable) => {
+      const parameters = callable.file === file ? getCallParameters(callable) : [];
+      const index = parameters.findIndex((parameter) => parameter.name === name);
+      const values =
+        index < 0
+          ? []
+          : this.getCalls(callable).flatMap(
+              ({ args }) => (args.find((each) => each.name === name) ?? args[index])?.value ?? [],
+            );
+      return values.length > 0 && !values.some((value) => isKnown(this.resolveValue(value)));
+    });
+  }
+
+  /** Whether a call would need a renderer, or a fixture or a mock that only an existing test can provide. */
+  needsExistingTest({ id, file, subject }: PublicFunction): boolean {
+    const required = [...subject.parameters, ...(subject.constructorParameters ?? [])].filter(
+      ({ optional, kind }) => !optional && kind !== 'rest',
+    );
+    const needs =
+      this.needsByFunction.get(id) ??
+      (subject.isRendered === true || required.some(({ name }) => this.isGivenObjects(name, file)));
+    this.needsByFunction.set(id, needs);
+    return needs;
   }
 
   findTypeDefinition(name: string): string | undefined {

@@ -1,0 +1,232 @@
+// Finds tests for gaps by copying the existing tests that are nearest to them, and varying the copies.
+import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
+import type { ProjectTree } from '../../../model/change';
+import { InputError } from '../../../model/errors';
+import type { NoTestReason } from '../../../model/results/function-results';
+import { toSingleLine } from '../../../model/strings';
+import { listTestFiles, type TestId } from '../../../model/test';
+import { findTestsReaching } from '../../function-analysis/call-trace';
+import { getTestWriting } from '../../function-analysis/get-test-writing';
+import type { ProjectSession } from '../../function-analysis/project-session';
+import { selectGreedyCover } from '../../function-analysis/set-cover';
+import type { TestGap } from '../../function-analysis/test-gap';
+import { analyzeGap, describeWayToGap } from '../gap-context';
+import { createMachineTextMatcher } from '../input-search/find-inputs';
+import type { InputSearchRequest } from '../input-search/search-request';
+import type { CandidateTest } from '../test-prover';
+import { applyUserInput } from './call-target';
+import { type Candidate, chooseBases, type SeedFile, withSyntax } from './choose-seeds';
+import { type AmplificationPlan, planAmplification, type SearchGoal } from './plan-amplification';
+import { TrialResults } from './trial-results';
+import { TrialRunner } from './trial-runner';
+import { type AmplificationBudget, computeCandidateCost, VariantSearch } from './variant-search';
+import { toCandidateTest } from './write-variant';
+
+export interface AmplificationRequest extends InputSearchRequest {
+  amplificationBudget: AmplificationBudget;
+  /** The project, with any tests that were written before. */
+  tree: ProjectTree;
+  /** Tests that are known to run code near the gaps. */
+  nearbyTests: TestId[];
+  /** Returns what a test file holds now. */
+  readText: (file: string) => Promise<string>;
+}
+
+const MAX_SEED_FILES = 2;
+const MAX_BASES_FOR_INPUT = 4;
+const DEFAULT_TRIAL_MS = 30;
+/** Two runs that agree say little about such code, unless its tests control the clock or the dice. */
+const VARYING_CODE =
+  /\brandom\b|\.(hour|minute|weekday|isoweekday|today|year|getHours|getMinutes|getDay|getDate|getMonth|getFullYear)\b/;
+const CONTROLS_VARIATION =
+  /freez|time_machine|FakeTimers|setSystemTime|seed\(|(patch|spyOn|setattr)\(.*(random|now|date|time)/i;
+
+async function chooseSeedFiles(
+  request: AmplificationRequest,
+  { goals }: AmplificationPlan,
+  reaching: TestId[],
+): Promise<SeedFile[]> {
+  const { testFile, source, nearbyTests } = request;
+  const usual = testFile.exampleTest?.file;
+  const count = (file: string): number =>
+    Math.min(reaching.filter((test) => test.file === file).length, 3) * (file === usual ? 4 : 1);
+  const files = [
+    ...new Set([
+      ...listTestFiles(reaching).sort((a, b) => count(b) - count(a)),
+      ...(usual ? [usual] : []),
+      ...listTestFiles(nearbyTests),
+    ]),
+  ];
+  const subject = goals[0]?.target.subject ?? { use: 'read', parameters: [] };
+  return Promise.all(
+    files
+      .filter((file) => file !== source.file && getTestWriting(file) === getTestWriting(source.file))
+      .slice(0, MAX_SEED_FILES)
+      .map(async (file) => {
+        const text = await request.readText(file);
+        return {
+          text,
+          context: {
+            ...testFile,
+            file,
+            exampleTest: { file, text },
+            sourceFile: source.file,
+            subject,
+            isSourceLoaded: true,
+            isProven: true,
+          },
+        };
+      }),
+  );
+}
+
+/** The variants that a search found. */
+export class AmplifiedTests {
+  private readonly offered = new Set<Candidate>();
+
+  constructor(
+    readonly plan: AmplificationPlan,
+    private readonly results: TrialResults,
+  ) {}
+
+  /** The fewest tests that close `gaps`. A variant is offered once, so that a second call gives the next best. */
+  async takeTests(gaps: TestGap[]): Promise<CandidateTest[]> {
+    const { results, plan } = this;
+    const goals = plan.goals.filter(({ gap }) => gaps.includes(gap));
+    const candidates = results.candidates.filter((candidate) => !this.offered.has(candidate));
+    const listKillers = (goal: SearchGoal): Candidate[] => {
+      const closing = candidates.filter((candidate) => results.findEvidence(candidate, goal));
+      const byAssertion = closing.filter(
+        (candidate) => results.findEvidence(candidate, goal)?.by === 'assertion',
+      );
+      const checked = byAssertion.filter((candidate) =>
+        plan.otherMutants.some((mutant) => results.hasTried(candidate, mutant)),
+      );
+      return [goal.mutant ? [] : checked, byAssertion, closing].find(({ length }) => length > 0) ?? [];
+    };
+    const killers = new Map(goals.map((goal) => [goal, listKillers(goal)]));
+    const cover = selectGreedyCover(
+      candidates,
+      (candidate) => goals.filter((goal) => killers.get(goal)?.includes(candidate)),
+      computeCandidateCost,
+    );
+    for (const { candidate } of cover) this.offered.add(candidate);
+    return Promise.all(
+      cover.map(({ candidate, added }) =>
+        toCandidateTest(candidate, [...added], results, plan.region.source.lines.text),
+      ),
+    );
+  }
+
+  async explainOpenGap(gap: TestGap): Promise<NoTestReason> {
+    const { results, plan } = this;
+    const goal = plan.goals.find((each) => each.gap === gap);
+    const reaching = results.candidates.filter((candidate) => goal && results.reaches(candidate, goal.probe));
+    const refused = reaching.map((candidate) => results.getRecord(candidate)?.refused);
+    if (refused[0] && refused.every(Boolean))
+      return { status: 'declined', reason: `A test that reaches this code tries to ${refused[0]}.` };
+    const tried = `${results.candidates.length} variations of the nearest tests were tried`;
+    if (gap.code === 'surviving-mutant' && reaching.length > 0) {
+      return { status: 'needs-input', reason: `${tried}, and none noticed this edit. ${gap.mutant.hint}` };
+    }
+    const way = describeWayToGap(gap, await analyzeGap(gap, plan.region.source.lines.text));
+    return {
+      status: 'needs-input',
+      reason:
+        reaching.length > 0
+          ? `${tried}. Those that reach ${way} give nothing to assert.`
+          : `${tried}. What input would reach ${way}?`,
+    };
+  }
+}
+
+/** Throws unless some test could make the call. */
+function checkUserInput(input: string, candidates: Candidate[], results: TrialResults): void {
+  if (candidates.some((candidate) => results.isUsable(candidate))) return;
+  const record = candidates.map((candidate) => results.getRecord(candidate)).find(Boolean);
+  const problem = record?.refused
+    ? `tries to ${record.refused}`
+    : `fails with: ${toSingleLine(record?.error?.message ?? 'no test has what it names', 160)}`;
+  throw new InputError(
+    `With the input ${input}, the test ${problem.replace(/\.$/, '')}. The input is not kept.`,
+  );
+}
+
+/** Undefined if there is no test to start from, or if none of the copies ran. */
+export async function amplifyTests(
+  request: AmplificationRequest,
+  session: ProjectSession,
+): Promise<AmplifiedTests | undefined> {
+  const { trace, source, suite, tree, amplificationBudget } = request;
+  const fullPlan = await planAmplification(request, session.config.skipCalls);
+  const functions = fullPlan.goals.flatMap(({ enclosingFunction }) => enclosingFunction ?? []);
+  const mutantTests = request.gaps.flatMap((gap) =>
+    gap.code === 'surviving-mutant' ? gap.mutant.tests : [],
+  );
+  const direct = [...mutantTests, ...findTestsReaching(functions, trace)];
+  const reaching =
+    direct.length > 0
+      ? direct
+      : findTestsReaching(
+          trace.callables.filter(({ file }) => file === source.file),
+          trace,
+        );
+  const files = await chooseSeedFiles(request, fullPlan, reaching);
+
+  const mayVary = ({ enclosingFunction: own, guide }: SearchGoal): boolean =>
+    VARYING_CODE.test(own ? source.lines.text.slice(own.span.start, own.span.end) : guide.code) &&
+    !files.some(({ text }) => CONTROLS_VARIATION.test(text));
+  const plan = { ...fullPlan, goals: fullPlan.goals.filter((goal) => !mayVary(goal)) };
+  const names = plan.goals
+    .flatMap(({ target: { subject } }) => [subject.inner, subject.member, subject.name])
+    .filter((name) => name !== undefined);
+  const bases = await chooseBases(files, { reaching, names: [...new Set(names)] });
+  const [firstGoal] = plan.goals;
+  if (!firstGoal || bases.length === 0) return undefined;
+
+  const references = plan.goals.flatMap(({ target }) => target.reference ?? []);
+  const writers = new Map<SeedFile, StepWriter>();
+  for (const file of files) {
+    writers.set(
+      file,
+      await withSyntax(file, (syntax) =>
+        getTestWriting(source.file).amplification.createStepWriter(syntax, references),
+      ),
+    );
+  }
+  const inputs = request.userInputs.flatMap(({ file, function: name, input, isNew }) => {
+    const goal = plan.goals.find(
+      ({ target: { subject } }) =>
+        file === source.file && name.endsWith(subject.member ?? subject.name ?? ''),
+    );
+    const candidates = bases.slice(0, MAX_BASES_FOR_INPUT).flatMap((base) => {
+      const writer = writers.get(base.file);
+      return goal && writer ? applyUserInput(base, input, goal.target, writer) : [];
+    });
+    return goal ? { input, isNew, candidates } : [];
+  });
+
+  const results = new TrialResults(createMachineTextMatcher(session));
+  const runner = new TrialRunner(
+    { suite, tree, probes: plan.probes, allowedWrites: trace.writes, usualRunMs: trace.durationMs },
+    session,
+  );
+  const starts = [...inputs.flatMap(({ candidates }) => candidates), ...bases];
+  await new VariantSearch(plan, writers, runner, results).run(
+    starts,
+    trace.medianTestMs || DEFAULT_TRIAL_MS,
+    amplificationBudget,
+    (round) =>
+      session.progress(
+        round === 1
+          ? 'Trying variations of the nearest tests'
+          : `Trying variations of the nearest tests, round ${round}`,
+      ),
+  );
+  if (results.candidates.length === 0) {
+    session.executor.settings.log(`No copy of a test ran.\n${runner.failure ?? ''}`);
+    return undefined;
+  }
+  for (const { input, isNew, candidates } of inputs) if (isNew) checkUserInput(input, candidates, results);
+  return new AmplifiedTests(plan, results);
+}

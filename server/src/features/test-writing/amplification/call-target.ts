@@ -1,0 +1,134 @@
+// Makes a variant call the code under test: with the user's input, or with what the test has in its scope.
+import type {
+  NewStep,
+  StepWriter,
+} from '../../../languages/shared/test-writing/amplification/amplification-support';
+import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import { listBoundNames } from '../../../languages/shared/test-writing/amplification/test-variant';
+import type { FunctionParameter, TestSubject } from '../../../languages/shared/test-writing/test-subject';
+import type { TrialRecord } from '../../../model/runtime/trial-protocol';
+import type { NameValue, Value } from '../../../model/runtime/value';
+import { toWholeWordPattern } from '../../../model/strings';
+import type { Candidate } from './choose-seeds';
+import { appendSteps, getLastName, type Variation } from './vary-candidate';
+
+export interface CallTarget {
+  subject: TestSubject;
+  /** Undefined if the module does not offer the subject. */
+  reference: NameValue | undefined;
+  /** A value of the right type for a parameter, unless the tests give it an object. */
+  findExample: (parameter: FunctionParameter) => Value | undefined;
+}
+
+const normalizeName = (name: string): string => name.replace(/[^a-z]/gi, '').toLowerCase();
+
+/** The variant without its last step, if that only calls something and the test could do without it. */
+function listStarts(parent: Candidate): Candidate[] {
+  const last = parent.steps.at(-1);
+  const isResult = last !== undefined && /^(result|actual)/.test(listBoundNames(last)[0] ?? '');
+  return isResult ? [{ ...parent, steps: parent.steps.slice(0, -1) }, parent] : [parent];
+}
+
+function findInScope(
+  name: string,
+  type: string | undefined,
+  { objects, observations }: TrialRecord,
+  start: Candidate,
+): string | undefined {
+  const isOfType = (className: string): boolean =>
+    normalizeName(className) === normalizeName(name) || mentionsName(type ?? '', className);
+  const matching = [
+    ...[...objects, ...observations].filter(
+      ({ expression }) =>
+        /^(self\.)?[\w$]+$/.test(expression) &&
+        normalizeName(getLastName(expression)) === normalizeName(name),
+    ),
+    ...objects.filter(({ classNames }) =>
+      classNames.some((className) => !/^object$/i.test(className) && isOfType(className)),
+    ),
+  ];
+  const isDropped = (expression: string): boolean =>
+    /^(result|actual)\b/.test(expression) &&
+    !start.steps.some((step) => listBoundNames(step).some((bound) => mentionsName(expression, bound)));
+  return matching.map(({ expression }) => expression).find((expression) => !isDropped(expression));
+}
+
+/** For code that no test calls yet, beside code that one does. */
+export function listTargetCalls(
+  parent: Candidate,
+  record: TrialRecord,
+  { subject, reference, findExample }: CallTarget,
+  writer: StepWriter,
+): Variation[] {
+  const {
+    name = '',
+    member,
+    inner,
+    use,
+    parameters,
+    constructorParameters,
+    async = false,
+    isRendered,
+  } = subject;
+  const inHook = record.objects.flatMap(({ expression, functions = [] }) => {
+    const step =
+      inner && functions.includes(inner)
+        ? (writer.callInHook?.(`${expression}.${inner}()`) ?? {
+            kind: 'expression' as const,
+            code: `${expression}.${inner}()`,
+          })
+        : undefined;
+    return step ? { candidate: appendSteps(parent, [step], `after ${inner ?? ''}`), cost: 0 } : [];
+  });
+  if (isRendered || use === 'assign' || !reference) return inHook;
+
+  const calls = listStarts(parent).flatMap((start, index): Variation[] => {
+    const needsInstance = member !== undefined && constructorParameters !== undefined;
+    const owner = needsInstance ? findInScope(name, name, record, start) : writer.writeReference(reference);
+    const args = parameters
+      .filter(({ optional, kind }) => !optional && kind !== 'rest')
+      .map((parameter) => {
+        const example = findExample(parameter);
+        const code =
+          findInScope(parameter.name, parameter.type, record, start) ??
+          (example && writer.writeValue(example));
+        return code && (parameter.isKeywordOnly ? `${parameter.name}=${code}` : code);
+      });
+    if (!owner || args.includes(undefined) || (constructorParameters && !member)) return [];
+    const callee = member ? `${owner}.${member}` : owner;
+    const code = use === 'read' ? callee : writer.writeCall(callee, args as string[], async);
+    const step: NewStep = {
+      kind: 'expression',
+      code,
+      needs: needsInstance ? [] : [reference],
+      binding: use === 'read' ? 'value' : undefined,
+    };
+    return [{ candidate: { ...appendSteps(start, [step]), base: parent.base ?? parent }, cost: index / 2 }];
+  });
+  return [...inHook, ...calls];
+}
+
+/** `input` is a list of arguments in brackets, or a whole expression. */
+export function applyUserInput(
+  parent: Candidate,
+  input: string,
+  { subject, reference }: CallTarget,
+  writer: StepWriter,
+): Candidate[] {
+  const name = subject.member ?? subject.name ?? '';
+  const callPattern = new RegExp(`^(.*${toWholeWordPattern(name)})\\(`, 's');
+  const usual = parent.steps.map(({ code }) => callPattern.exec(code)?.[1]).findLast(Boolean);
+  const byReference =
+    reference && !subject.constructorParameters
+      ? [writer.writeReference(reference), subject.member].filter(Boolean).join('.')
+      : undefined;
+  const callee = input.startsWith('(') ? (usual ?? byReference) : '';
+  if (callee === undefined) return [];
+  const code = callee + input;
+  const needs = reference && mentionsName(code, reference.name) ? [reference] : [];
+  const fixtures = writer.findFixtures?.(code) ?? [];
+  return listStarts(parent).map((start) => ({
+    ...appendSteps(start, [...fixtures, { kind: 'expression', code, needs }]),
+    base: parent,
+  }));
+}

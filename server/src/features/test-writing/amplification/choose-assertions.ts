@@ -1,0 +1,208 @@
+// Compares the records of trials, and chooses the assertions that hold in one and fail in another.
+import type { Assertion } from '../../../languages/shared/test-writing/amplification/test-variant';
+import type { Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
+import {
+  codeValue,
+  flattenValue,
+  isNullishValue,
+  textValue,
+  toEqualityKey,
+  type Value,
+  type ValueArgument,
+} from '../../../model/runtime/value';
+
+const MAX_TEXT_LENGTH = 70;
+const MAX_VALUE_PARTS = 14;
+const WORDS_PER_FRAGMENT = 4;
+/** Dates, times, ids, tokens and addresses, which another run would give anew. */
+const GENERATED_TEXT =
+  /\b20[2-9]\d\b|\d:\d\d:\d|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{12,}|\bat 0x|\d{9}|localhost:\d|\.1:\d/i;
+const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\btoken)['"\]]*$/;
+const MIN_TIMESTAMP = 1e9;
+
+const toContentKey = (observation: Observation | undefined): string =>
+  JSON.stringify({ ...observation, rank: 0, prepare: 0, afterAssignment: 0 });
+
+const toReading = ({ expression, prepare, needs }: Observation) => ({ expression, prepare, needs });
+
+/** What a run shows in which the thing was not observed: a mock that nothing used, or an event that was not emitted. */
+function toAbsence(observation: Observation): Observation[] {
+  if (observation.type === 'calls') return [{ ...observation, calls: [] }];
+  return /emitted\([^)]*\)$/.test(observation.expression)
+    ? [{ ...observation, type: 'value', value: codeValue('undefined') }]
+    : [];
+}
+
+/** The lines of a text, the tags and texts of a page, and runs of words from those that are long. */
+function splitIntoFragments(text: string): string[] {
+  return text
+    .split(/(<[^<>]*>)|\n/)
+    .flatMap((piece: string | undefined) => piece?.trim() ?? [])
+    .flatMap((piece) => {
+      if (piece.length <= MAX_TEXT_LENGTH && !GENERATED_TEXT.test(piece)) return piece;
+      const words = piece.split(' ');
+      return words.map((_, index) => words.slice(index, index + WORDS_PER_FRAGMENT).join(' '));
+    })
+    .filter((fragment) => /[\p{L}\p{N}]/u.test(fragment) && fragment.length <= MAX_TEXT_LENGTH);
+}
+
+/** Chooses assertions for one variant. */
+export class AssertionChooser {
+  private readonly observations: Observation[];
+
+  /**
+   * `records` are of the variant without a mutant. `varying` are the expressions that were seen to differ between runs of
+   * one test. `isOfThisRun` recognizes text that names this machine's folders.
+   */
+  constructor(
+    private readonly records: [TrialRecord, ...TrialRecord[]],
+    private readonly varying: Set<string>,
+    private readonly isOfThisRun: (text: string) => boolean,
+  ) {
+    this.observations = records[0].observations.toSorted((a, b) => a.rank - b.rank);
+  }
+
+  /** The status of a response, or else what the copied test asserts on, which says what the test is about. */
+  chooseMainAssertion(): Assertion | undefined {
+    const statuses = this.observations.filter((each) => each.type === 'value' && each.isStatusCode);
+    const results = this.observations.filter(
+      ({ expression, rank }) => rank === 0 || /^(result|actual|value)\b/.test(expression),
+    );
+    return [...statuses.slice(-1), ...results]
+      .map((each) => this.assertEquality(each))
+      .find((assertion) => assertion && !isNullishValue(assertion.value));
+  }
+
+  /** The most natural assertion that holds for the variant, and not in `other`. */
+  findDifference(other: TrialRecord): Assertion | undefined {
+    const others = new Map(other.observations.map((observation) => [observation.expression, observation]));
+    const known = new Set(this.observations.map(({ expression }) => expression));
+    const absent = other.observations.filter(({ expression }) => !known.has(expression)).flatMap(toAbsence);
+    for (const observation of [...this.observations, ...absent].sort((a, b) => a.rank - b.rank)) {
+      const theirs = others.get(observation.expression);
+      const assertion =
+        toContentKey(observation) === toContentKey(theirs) ? undefined : this.tellApart(observation, theirs);
+      if (assertion) return assertion;
+    }
+    return undefined;
+  }
+
+  private tellApart(observation: Observation, other: Observation | undefined): Assertion | undefined {
+    if (observation.type === 'calls')
+      return this.compareCalls(observation, other?.type === 'calls' ? other.calls : []);
+    if (observation.type === 'shown') {
+      const otherTexts = other?.type === 'shown' ? other.texts : [];
+      const isUnique = (text: string): boolean =>
+        observation.texts.indexOf(text) === observation.texts.lastIndexOf(text);
+      const fragment = this.findFragment(
+        observation.texts.filter(isUnique),
+        otherTexts,
+        (text) => observation.texts.includes(text),
+        (text) => otherTexts.includes(text),
+      );
+      return fragment && { ...toReading(observation), kind: 'shows', ...fragment };
+    }
+    // Reading a part that the other run lacks would crash, which an assertion on the whole does not.
+    if (!other && observation.rank > 1) return undefined;
+    const hasSameValue =
+      observation.type === 'value' &&
+      other?.type === 'value' &&
+      toEqualityKey(observation.value) === toEqualityKey(other.value);
+    if (hasSameValue) return undefined;
+    const isPage = observation.type === 'text' && observation.response !== undefined;
+    const equality = isPage ? undefined : this.assertEquality(observation);
+    if (equality ?? (observation.type !== 'text' || other?.type !== 'text')) return equality;
+    const { text, response } = observation;
+    const fragment = this.findFragment(
+      splitIntoFragments(text),
+      splitIntoFragments(other.text),
+      (part) => text.includes(part),
+      (part) => other.text.includes(part),
+    );
+    return fragment && { ...toReading(observation), kind: 'contains', response, ...fragment };
+  }
+
+  /** Prefers text that is there to text that is not, and words to markup. */
+  private findFragment(
+    ours: string[],
+    theirs: string[],
+    isInOurs: (text: string) => boolean,
+    isInTheirs: (text: string) => boolean,
+  ): { text: string; isNegated: boolean } | undefined {
+    const rate = (text: string): number => Number(/[<>=]/.test(text)) + Number(text.length < 3) / 2;
+    const choose = (fragments: string[]): string | undefined =>
+      fragments
+        .filter((text) => text.length <= MAX_TEXT_LENGTH && this.isReproducibleText(text))
+        .sort((a, b) => rate(a) - rate(b))[0];
+    const present = choose(ours.filter((text) => !isInTheirs(text)));
+    const text = present ?? choose(theirs.filter((each) => !isInOurs(each)));
+    return text === undefined ? undefined : { text, isNegated: present === undefined };
+  }
+
+  private compareCalls(
+    observation: Observation & { type: 'calls' },
+    otherCalls: ValueArgument[][],
+  ): Assertion | undefined {
+    const { calls } = observation;
+    const last = calls.at(-1);
+    const lastArguments = last?.every(({ value }) => this.isReproducible(value)) ? last : undefined;
+    const differsInArguments = lastArguments && JSON.stringify(last) !== JSON.stringify(otherCalls.at(-1));
+    return calls.length !== otherCalls.length || differsInArguments
+      ? { ...toReading(observation), kind: 'called', count: calls.length, lastArguments }
+      : undefined;
+  }
+
+  private assertEquality(observation: Observation): (Assertion & { kind: 'equals' }) | undefined {
+    const { expression } = observation;
+    const value =
+      observation.type === 'text'
+        ? textValue(observation.text)
+        : observation.type === 'value'
+          ? observation.value
+          : undefined;
+    const isSteady = this.records.every(
+      ({ observations }) =>
+        toContentKey(observations.find((each) => each.expression === expression)) ===
+        toContentKey(observation),
+    );
+    if (
+      !value ||
+      !isSteady ||
+      this.varying.has(expression) ||
+      GENERATED_NAME.test(expression) ||
+      !this.isReproducible(value)
+    )
+      return undefined;
+    return { ...toReading(observation), kind: 'equals', value };
+  }
+
+  private isReproducible(value: Value): boolean {
+    const parts = flattenValue(value);
+    return (
+      parts.length <= MAX_VALUE_PARTS &&
+      parts.every((part) => {
+        if (part.kind === 'text')
+          return part.value.length <= MAX_TEXT_LENGTH && this.isReproducibleText(part.value);
+        if (part.kind === 'number') return Math.abs(part.value) < MIN_TIMESTAMP;
+        return (
+          part.kind !== 'unknown' &&
+          !(part.kind === 'call' && /date|time|uuid/i.test(JSON.stringify(part.callee)))
+        );
+      })
+    );
+  }
+
+  private isReproducibleText(text: string): boolean {
+    return !GENERATED_TEXT.test(text) && !this.isOfThisRun(text);
+  }
+}
+
+/** The expressions whose values differ between two runs of one test. */
+export function findVaryingExpressions(first: TrialRecord, second: TrialRecord): string[] {
+  const contents = new Map(
+    second.observations.map((observation) => [observation.expression, toContentKey(observation)]),
+  );
+  return first.observations
+    .filter((each) => contents.get(each.expression) !== toContentKey(each))
+    .map(({ expression }) => expression);
+}

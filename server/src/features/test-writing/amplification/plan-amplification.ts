@@ -1,0 +1,132 @@
+// Prepares the search among variants of tests: the probes and switches that it needs, and what guides it for each gap.
+import { querySyntax } from '../../../languages/registry';
+import {
+  findConditionHints,
+  findHandledErrors,
+} from '../../../languages/shared/test-writing/amplification/condition-hints';
+import { findInputHints } from '../../../languages/shared/test-writing/input-hints';
+import type { TracedFunction } from '../../../languages/shared/test-writing/test-input';
+import type { Mutant } from '../../../model/mutant';
+import type { Probe } from '../../../model/run';
+import { LOOP_GUARD } from '../../../model/runtime/run-protocol';
+import { getTestWriting } from '../../function-analysis/get-test-writing';
+import { type CoverageSite, ProbedRegion } from '../../function-analysis/probed-region';
+import type { TestGap } from '../../function-analysis/test-gap';
+import { analyzeGap } from '../gap-context';
+import { findEnclosingCode } from '../input-search/entry-points';
+import type { InputSearchRequest } from '../input-search/search-request';
+import { SeedPool } from '../input-search/values/seed-pool';
+import type { CallTarget } from './call-target';
+import type { GapGuide } from './vary-candidate';
+
+export interface MutantTarget {
+  mutant: Mutant;
+  /** The probe that a test hits when it reaches the mutant. */
+  probe: number;
+  /** Undefined if no switch fits there. */
+  mutantSwitch: number | undefined;
+}
+
+export interface SearchGoal {
+  gap: TestGap;
+  probe: number;
+  /** The probes of the statements around the gap. The more of them a test reaches, the nearer it is. */
+  path: number[];
+  mutant: MutantTarget | undefined;
+  enclosingFunction: TracedFunction | undefined;
+  guide: GapGuide;
+  target: CallTarget;
+}
+
+export interface AmplificationPlan {
+  region: ProbedRegion;
+  probes: Probe[];
+  goals: SearchGoal[];
+  /** The other mutants of the same functions. They show what a test of uncovered code should assert. */
+  otherMutants: MutantTarget[];
+}
+
+const MAX_OTHER_MUTANTS = 80;
+const CONTEXT_LENGTH = 400;
+
+const listPath = (site: CoverageSite | undefined): number[] =>
+  site ? [site.probe.id, ...listPath(site.parent)] : [];
+
+export async function planAmplification(
+  request: InputSearchRequest,
+  skipCalls: string[],
+): Promise<AmplificationPlan> {
+  const { source, trace } = request;
+  const { file, lines } = source;
+  const located = await Promise.all(
+    request.gaps.map(async (gap) => ({
+      gap,
+      ...findEnclosingCode(gap, request),
+      ...(await analyzeGap(gap, lines.text)),
+    })),
+  );
+  // What a component shows depends on all of it.
+  const getScope = ({ span, subject, enclosingFunction }: (typeof located)[number]) =>
+    subject.isRendered && !enclosingFunction?.subject ? { start: 0, end: lines.text.length } : span;
+  const region = new ProbedRegion(source, located.map(getScope));
+  const hasCoverageGap = request.gaps.some(({ code }) => code !== 'surviving-mutant');
+  const others = hasCoverageGap ? (await region.listMutants(skipCalls)).slice(0, MAX_OTHER_MUTANTS) : [];
+  const probeIds = request.gaps.map((gap) => region.findProbeId(gap));
+
+  return querySyntax(file, lines.text, ({ mutation }, root) => {
+    const probes = [
+      ...region.probes,
+      ...(mutation?.placeLoopGuards(root) ?? []).map((placement) => ({ id: LOOP_GUARD, file, placement })),
+    ];
+    const toTarget = (mutant: Mutant, probe: number): MutantTarget => {
+      const placement = mutation?.placeSwitch(root, mutant);
+      const id = probes.length + 1;
+      if (placement) probes.push({ id, file, placement });
+      return { mutant, probe, mutantSwitch: placement && id };
+    };
+    const goals = located.flatMap((each, index): SearchGoal[] => {
+      const { gap, subject, enclosingFunction } = each;
+      const probe = probeIds[index];
+      if (probe === undefined) return [];
+      const scope = getScope(each);
+      const span = { start: lines.toOffset(gap.range.start), end: lines.toOffset(gap.range.end) };
+      const inputHints = findInputHints(root, [scope]);
+      const seedPool = new SeedPool(getTestWriting(file).values, trace, inputHints);
+      const guide = {
+        ...inputHints,
+        hints: findConditionHints(root, scope, span),
+        handledErrors: findHandledErrors(root, span),
+        code: lines.text.slice(
+          Math.max(span.start - CONTEXT_LENGTH, scope.start),
+          span.end + CONTEXT_LENGTH / 4,
+        ),
+        target: { name: subject.member ?? subject.name ?? '', parameters: subject.parameters },
+      };
+      const reference =
+        subject.name === undefined
+          ? undefined
+          : { kind: 'name' as const, name: subject.name, file, exported: subject.exported };
+      const findExample: CallTarget['findExample'] = (parameter) =>
+        seedPool.isGivenObjects(parameter.name, file)
+          ? undefined
+          : seedPool.listExampleValues(parameter).find(({ kind }) => kind !== 'call' && kind !== 'name');
+      return [
+        {
+          gap,
+          probe,
+          path: listPath(region.sites.find((site) => site.probe.id === probe)),
+          mutant: gap.code === 'surviving-mutant' ? toTarget(gap.mutant, probe) : undefined,
+          enclosingFunction,
+          guide,
+          target: { subject, reference, findExample },
+        },
+      ];
+    });
+    const otherMutants = others.map(
+      (mutant) =>
+        goals.find((goal) => goal.mutant?.mutant.id === mutant.id)?.mutant ??
+        toTarget(mutant, mutant.site.probe),
+    );
+    return { region, probes, goals, otherMutants };
+  });
+}

@@ -1,0 +1,237 @@
+// Lists the variants that differ from a given one by one edit, with how likely each is to matter.
+import { querySyntax } from '../../../languages/registry';
+import type {
+  NewStep,
+  StepWriter,
+} from '../../../languages/shared/test-writing/amplification/amplification-support';
+import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import {
+  listBoundNames,
+  type TestStep,
+} from '../../../languages/shared/test-writing/amplification/test-variant';
+import { varyRequests } from '../../../languages/shared/test-writing/amplification/vary-request';
+import {
+  COSTS,
+  describeValue,
+  listFittingValues,
+  type VariationGuide,
+} from '../../../languages/shared/test-writing/amplification/step-edit';
+import { varyStep } from '../../../languages/shared/test-writing/amplification/vary-step';
+import type { Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
+import { textValue, type Value } from '../../../model/runtime/value';
+import { bindResult, type Candidate } from './choose-seeds';
+
+export interface Variation {
+  candidate: Candidate;
+  cost: number;
+}
+
+export interface GapGuide extends Omit<VariationGuide, 'writeValue'> {
+  /** The errors that must be raised on the way to the gap. */
+  handledErrors: string[];
+  /** The code on the way to the gap, in which the names of mocks and handlers are looked for. */
+  code: string;
+}
+
+/** Without such a step, a test could reach the real thing. */
+const ISOLATING_STEP = /mock|patch|spy|stub|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
+
+export const getLastName = (expression: string): string => /([\w$]+)['"\])]*$/.exec(expression)?.[1] ?? '';
+
+export function withSteps(parent: Candidate, steps: TestStep[], label?: string): Candidate {
+  return { ...parent, steps, base: parent.base ?? parent, labels: [...parent.labels, label] };
+}
+
+export function appendSteps(parent: Candidate, steps: NewStep[], label?: string): Candidate {
+  const added = steps.map((step) => ({ ...step, indentation: parent.indentation }));
+  return withSteps(parent, bindResult([...parent.steps, ...added], parent.seed), label);
+}
+
+/** The positions of the steps before the last that a test could do without. */
+export function listOptionalSteps({ steps }: Candidate): number[] {
+  return steps.slice(0, -1).flatMap((step, index) => {
+    const isUsed = listBoundNames(step).some((name) =>
+      steps.slice(index + 1).some(({ code }) => mentionsName(code, name)),
+    );
+    return isUsed || !/^(expression|statement)$/.test(step.kind) || ISOLATING_STEP.test(step.code)
+      ? []
+      : index;
+  });
+}
+
+/** Varies one candidate, for one gap. */
+export class CandidateVariations {
+  private readonly guide: GapGuide & VariationGuide;
+
+  constructor(
+    private readonly parent: Candidate,
+    guide: GapGuide,
+    private readonly writer: StepWriter,
+  ) {
+    this.guide = { ...guide, writeValue: (value) => writer.writeValue(value) };
+  }
+
+  /** `record` is of a run of the parent, and tells what is in its scope. */
+  async list(record: TrialRecord | undefined): Promise<Variation[]> {
+    const { observations = [], controls = [] } = record ?? {};
+    return [
+      ...(await this.editSteps()),
+      ...this.dropAndRepeatSteps(),
+      ...this.overrideSettings(),
+      ...observations.flatMap((observation) => this.varyState(observation)),
+      ...controls.flatMap((control) => {
+        const isMentioned = [control.event, control.label].filter((word) =>
+          this.guide.code.toLowerCase().includes(word.toLowerCase()),
+        );
+        return this.writer.operate(control, this.guide.texts).map(({ step, label }, index) => ({
+          candidate: appendSteps(this.parent, [step], label),
+          cost: COSTS.unnamedHint - isMentioned.length + index,
+        }));
+      }),
+    ];
+  }
+
+  private async editSteps(): Promise<Variation[]> {
+    const { parent, guide } = this;
+    const variations: Variation[] = [];
+    for (const [index, step] of parent.steps.entries()) {
+      if (step.kind === 'fixture') continue;
+      // Brackets keep an object from being read as a block, and a header needs a body.
+      const [before, after] = {
+        expression: ['(', ')'],
+        block: ['', ' pass'],
+        statement: ['', ''],
+        decorator: ['', ''],
+      }[step.kind];
+      const code = before + step.code + after;
+      const edits = await querySyntax(parent.file.context.file, code, (_language, root) => [
+        ...varyStep(root, step.binding, guide),
+        ...varyRequests(root, guide),
+      ]);
+      for (const { span, replacement, cost, label } of edits) {
+        const edited = (code.slice(0, span.start) + replacement + code.slice(span.end)).slice(
+          before?.length,
+          -(after?.length ?? 0) || undefined,
+        );
+        variations.push({
+          candidate: withSteps(parent, parent.steps.with(index, { ...step, code: edited }), label),
+          cost,
+        });
+      }
+    }
+    return variations;
+  }
+
+  private dropAndRepeatSteps(): Variation[] {
+    const { parent } = this;
+    const { steps } = parent;
+    const dropped = listOptionalSteps(parent).map((index) => {
+      const callee = /^(?:await )?([\w$.]+)/.exec(steps[index]?.code ?? '')?.[1];
+      return {
+        candidate: withSteps(parent, steps.toSpliced(index, 1), callee && `without ${getLastName(callee)}`),
+        cost: COSTS.generic,
+      };
+    });
+    const last = steps.at(-1);
+    if (last?.kind !== 'expression' || /\b(render|mount)/i.test(last.code)) return dropped;
+    const repeated = withSteps(
+      parent,
+      steps.toSpliced(-1, 0, { ...last, binding: undefined }),
+      'the second time',
+    );
+    return [...dropped, { candidate: repeated, cost: COSTS.generic }];
+  }
+
+  private overrideSettings(): Variation[] {
+    return this.guide.hints
+      .filter(({ owner }) => owner === 'settings')
+      .flatMap(({ key, values, distance }) =>
+        values.slice(0, 4).flatMap((value, index) => {
+          const step = this.writer.overrideSetting?.(key, value);
+          const steps = step && [{ ...step, indentation: '' }, ...this.parent.steps];
+          return steps
+            ? {
+                candidate: withSteps(this.parent, steps, describeValue(key, value, this.guide)),
+                cost: distance + index / 4,
+              }
+            : [];
+        }),
+      );
+  }
+
+  /** Changes an attribute or a mock before the step that uses it. */
+  private varyState(observation: Observation): Variation[] {
+    const { guide, writer } = this;
+    const { expression, afterAssignment } = observation;
+    const name = getLastName(expression);
+    const hints = guide.hints.filter(({ key }) => key === name);
+    const prepare = (steps: NewStep[], cost: number, label: string | undefined): Variation[] => {
+      const candidate = this.insertBeforeUse(expression, steps, label);
+      return candidate ? [{ candidate, cost }] : [];
+    };
+    if (observation.type === 'calls' && observation.calls.length > 0) {
+      const errors = guide.handledErrors.length > 0 && guide.code.includes(name) ? guide.handledErrors : [];
+      const failing =
+        guide.handledErrors.length > 0 ? writer.makeMockFail(observation, guide.handledErrors) : [];
+      return [
+        ...failing.flatMap((step) => prepare([step], errors.length > 0 ? 0 : 1, `when ${name} fails`)),
+        ...hints.flatMap(({ values, distance }) =>
+          values
+            .slice(0, 5)
+            .flatMap((value, index) =>
+              writer
+                .makeMockReturn(observation, value)
+                .flatMap((step) =>
+                  prepare([step], distance + index / 4, `when ${name} returns ${writer.writeValue(value)}`),
+                ),
+            ),
+        ),
+      ];
+    }
+    if (!afterAssignment) return [];
+    const old: Value =
+      observation.type === 'text'
+        ? textValue(observation.text)
+        : observation.type === 'value'
+          ? observation.value
+          : { kind: 'code', text: 'null' };
+    return hints.flatMap((hint) =>
+      listFittingValues(hint, old)
+        .slice(0, 4)
+        .flatMap((value, index) => {
+          const steps = [`${expression} = ${writer.writeValue(value)}`, ...afterAssignment].map(
+            (code): NewStep => ({ kind: 'expression', code }),
+          );
+          const isOfOwner = hint.owner !== undefined && expression.includes(`${hint.owner}.`);
+          return prepare(
+            steps,
+            hint.distance + index / 4 + Number(!isOfOwner),
+            describeValue(name, value, guide),
+          );
+        }),
+    );
+  }
+
+  /** Undefined if the last step is what gives the expression a value. */
+  private insertBeforeUse(
+    expression: string,
+    added: NewStep[],
+    label: string | undefined,
+  ): Candidate | undefined {
+    const { parent } = this;
+    const definedAt = parent.steps.findLastIndex((step) =>
+      listBoundNames(step).some((name) => mentionsName(expression, name)),
+    );
+    const firstRender = parent.steps.findIndex(
+      ({ code }, index) => index > definedAt && /\b(render|mount|setup)\w*\(/i.test(code),
+    );
+    const index = firstRender < 0 ? parent.steps.length - 1 : firstRender;
+    const indentation = parent.steps[index]?.indentation;
+    if (indentation === undefined || definedAt >= index) return undefined;
+    return withSteps(
+      parent,
+      parent.steps.toSpliced(index, 0, ...added.map((step) => ({ ...step, indentation }))),
+      label,
+    );
+  }
+}

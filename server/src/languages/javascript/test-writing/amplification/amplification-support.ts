@@ -1,0 +1,112 @@
+// Assembles the ability of JavaScript to have its tests copied and varied, and writes the steps that a variation adds.
+import type { Control } from '../../../../model/runtime/trial-protocol';
+import type { NameValue } from '../../../../model/runtime/value';
+import type {
+  AmplificationSupport,
+  NewStep,
+  StepWriter,
+  TestFileSyntax,
+} from '../../../shared/test-writing/amplification/amplification-support';
+import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
+import { createDialect } from '../dialect';
+import { detectCodeStyle } from '../render-test';
+import { JavaScriptTestImports } from '../test-imports';
+import { readSeeds } from './read-seeds';
+import { renderTrials, renderVariant } from './render-variant';
+import { findTestingLibrary, toLibraryName } from './testing-library';
+
+const DEFAULT_KEYS = ['Enter', 'Escape'];
+const EVENT_METHODS: Partial<Record<string, string>> = {
+  keydown: 'keyDown',
+  keyup: 'keyUp',
+  keypress: 'keyPress',
+  dblclick: 'dblClick',
+  mouseenter: 'mouseEnter',
+  mouseleave: 'mouseLeave',
+};
+
+const toExpression = (code: string, needs: NameValue[] = []): NewStep => ({
+  kind: 'expression',
+  code,
+  needs,
+});
+
+/** Vue and Svelte update the page in a later tick, and React at once. */
+function operate(
+  { locator, isWrapper, event, label }: Control,
+  texts: string[],
+  library: string,
+  quote: (text: string) => string,
+): ReturnType<StepWriter['operate']> {
+  const needs = isWrapper
+    ? []
+    : ['fireEvent', ...(locator.startsWith('screen.') ? ['screen'] : [])].map((name) =>
+        toLibraryName(name, library),
+      );
+  const fire = (options = ''): NewStep => {
+    const rest = options && `, ${options}`;
+    if (isWrapper) return toExpression(`await ${locator}.trigger(${quote(event)}${rest})`);
+    return toExpression(
+      `${library.endsWith('react') ? '' : 'await '}fireEvent.${EVENT_METHODS[event] ?? event}(${locator}${rest})`,
+      needs,
+    );
+  };
+  if (/^key/.test(event)) {
+    const keys = new Set([...texts.filter((text) => /^[A-Z][A-Za-z]+$/.test(text)), ...DEFAULT_KEYS]);
+    return [...keys].map((key) => ({ step: fire(`{ key: ${quote(key)} }`), label: `after the key ${key}` }));
+  }
+  if (!/^(input|change)$/.test(event) || /checkbox|radio/.test(locator))
+    return [{ step: fire(), label: `after a ${event} on ${label}` }];
+  return ['abc', '12', ...texts.slice(0, 2)].map((text) => ({
+    step: isWrapper
+      ? toExpression(`await ${locator}.setValue(${quote(text)})`)
+      : fire(`{ target: { value: ${quote(text)} } }`),
+    label: `after typing ${text}`,
+  }));
+}
+
+function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter {
+  const { root, text, context } = file;
+  const style = detectCodeStyle(text, context.file);
+  const imports = new JavaScriptTestImports(root, text, context, style);
+  const references = new Map(names.map((name) => [name.name, imports.importReference(name)]));
+  const writeReference = ({ name }: NameValue): string => references.get(name) ?? name;
+  const dialect = createDialect(style.quote, writeReference, () => false);
+  const writeValue: StepWriter['writeValue'] = (value) => renderOnOneLine(renderValue(value, dialect));
+  const library = findTestingLibrary(file);
+  const error = `new Error(${style.quote('failed')})`;
+  /** In TypeScript an imported function is not known to be a mock. */
+  const asMock = (expression: string): string => {
+    const runner =
+      /\b(vi|jest)\.mocked\(/.exec(text)?.[1] ??
+      (/\.tsx?$/.test(context.file) ? /\b(vi|jest)\.mock\(/.exec(text)?.[1] : undefined);
+    return runner && new RegExp(`^import .*\\b${expression.replace(/\W.*/s, '')}\\b`, 'm').test(text)
+      ? `${runner}.mocked(${expression})`
+      : expression;
+  };
+  return {
+    writeValue,
+    writeReference,
+    writeCall: (callee, args, isAsync) => `${isAsync ? 'await ' : ''}${callee}(${args.join(', ')})`,
+    makeMockReturn: ({ expression }, value) =>
+      ['Return', 'Resolved'].map((way) =>
+        toExpression(`${asMock(expression)}.mock${way}ValueOnce(${writeValue(value)})`),
+      ),
+    makeMockFail: ({ expression }) =>
+      [`mockRejectedValueOnce(${error})`, `mockImplementationOnce(() => { throw ${error} })`].map((call) =>
+        toExpression(`${asMock(expression)}.${call}`),
+      ),
+    operate: (control, texts) => operate(control, texts, library ?? '', style.quote),
+    callInHook: (call) =>
+      library?.endsWith('react')
+        ? toExpression(`act(() => { ${call} })`, [toLibraryName('act', library)])
+        : undefined,
+  };
+}
+
+export const javascriptAmplification: AmplificationSupport = {
+  readSeeds,
+  createStepWriter,
+  renderTrials,
+  renderVariant,
+};

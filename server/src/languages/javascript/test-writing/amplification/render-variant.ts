@@ -1,0 +1,224 @@
+// Renders a variant of a JavaScript test: as a trial that reports what it could assert, and as the test that is written.
+import { groupBy } from '../../../../model/group-by';
+import type { Span } from '../../../../model/positions';
+import { formatTrialName } from '../../../../model/runtime/trial-protocol';
+import { isNullishValue, type NameValue, textValue, type Value } from '../../../../model/runtime/value';
+import type {
+  TestFileSyntax,
+  TrialDraft,
+  VariantDraft,
+} from '../../../shared/test-writing/amplification/amplification-support';
+import { mentionsName, replaceSpans } from '../../../shared/test-writing/amplification/seed-syntax';
+import {
+  type Assertion,
+  listBoundNames,
+  type TestStep,
+} from '../../../shared/test-writing/amplification/test-variant';
+import {
+  type CodeDialect,
+  type CodeFragment,
+  renderValue,
+  renderWithinWidth,
+  wrapFragment,
+} from '../../../shared/test-writing/render-code';
+import { PINNED_TEST_COMMENT, type RenderedTest } from '../../../shared/test-writing/test-draft';
+import { detectIndentUnit, insertLinesAfter } from '../../../shared/test-writing/text-insertion';
+import { makeUniqueName } from '../../../shared/test-writing/unique-names';
+import { disableTypeChecks } from '../../analysis/instrument';
+import { findTests } from '../../analysis/declared-tests';
+import { type AssertionStyle, JEST_STYLE } from '../assertion-styles';
+import { createDialect } from '../dialect';
+import { MAX_LINE_LENGTH } from '../pinned-body';
+import { detectCodeStyle, importTestApi } from '../render-test';
+import { JavaScriptTestImports } from '../test-imports';
+import { findTestingLibrary, toLibraryName } from './testing-library';
+
+function renderStep({ kind, binding, code }: TestStep, semicolon: string): string {
+  return kind === 'expression' ? `${binding ? `const ${binding} = ` : ''}${code}${semicolon}` : code;
+}
+
+function importNames(imports: JavaScriptTestImports, names: NameValue[]): void {
+  for (const name of new Map(names.map((each) => [each.name, each])).values()) {
+    if (name.module) imports.importLibrary(name.name, name.module);
+    else imports.importReference(name);
+  }
+}
+
+const listNeeds = (steps: TestStep[]): NameValue[] => steps.flatMap(({ needs = [] }) => needs);
+
+export function renderTrials(file: TestFileSyntax, trials: TrialDraft[]): string {
+  const { root, text, context } = file;
+  const style = detectCodeStyle(text, context.file);
+  const imports = new JavaScriptTestImports(root, text, context, style);
+  importNames(
+    imports,
+    trials.flatMap(({ variant }) => listNeeds(variant.steps)),
+  );
+  const options = `quote: ${JSON.stringify(style.quote('')[0])}, hasScreen: ${findTestingLibrary(file) !== undefined}, body: globalThis.document?.body`;
+  const renderReaders = (expressions: string[]): string =>
+    `{ ${expressions.map((code) => `${JSON.stringify(code)}: () => (${code})`).join(', ')} }`;
+  const renderTrial = ({ id, mutantSwitch = 0, variant: { seed, steps, readings } }: TrialDraft): string => {
+    const locals = [
+      ...steps.flatMap(listBoundNames),
+      ...steps.flatMap(({ code }) => /^(?:let|var) ([\w$]+)/.exec(code)?.[1] ?? []),
+    ];
+    return `${seed.prefix}('${formatTrialName(id, mutantSwitch)}', async (${seed.parameters.join(', ')}) => {
+const verdictTrial = process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch});
+try {
+${steps.map((step, index) => `verdictTrial.step = ${index};\n${renderStep(step, '')};`).join('\n')}
+await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders(seed.outerNames)}, ${options} });
+} catch (error) { verdictTrial.fail(error); }
+});`;
+  };
+  const bySeed = groupBy(trials, ({ variant }) => variant.seed.span.start);
+  const replacements = [...bySeed.values()].map((own): [Span, string] => [
+    own[0].variant.seed.span,
+    own.map(renderTrial).join('\n'),
+  ]);
+  // A group that is left without tests would be an error, so each other test leaves a skipped one.
+  for (const { span } of findTests(root)) {
+    if (replacements.some(([{ start, end }]) => start < span.end && span.start < end)) continue;
+    replacements.push([
+      span,
+      `${/\w+/.exec(text.slice(span.start))?.[0].replace(/^[fx](?=it)/, '') ?? ''}.skip('', () => {})`,
+    ]);
+  }
+  return disableTypeChecks(context.file, replaceSpans(text, replacements, imports.buildInsertions()));
+}
+
+class AssertionRenderer {
+  constructor(
+    private readonly style: AssertionStyle,
+    private readonly dialect: CodeDialect,
+    /** The file uses the matchers of jest-dom. */
+    private readonly hasDomMatchers: boolean,
+  ) {}
+
+  render(assertion: Assertion): CodeFragment[] {
+    const { expression } = assertion;
+    if (assertion.kind === 'equals') return [this.renderEquality(expression, assertion.value)];
+    if (assertion.kind === 'called') return this.renderCalls(assertion);
+    const { isNegated } = assertion;
+    const text = renderValue(textValue(assertion.text), this.dialect);
+    if (assertion.kind === 'contains') {
+      const [before, after] = this.style.contains(expression, isNegated);
+      return [wrapFragment(before, text, after)];
+    }
+    const query = wrapFragment(`screen.${isNegated ? 'query' : 'get'}ByText(`, text, ')');
+    if (this.style !== JEST_STYLE)
+      return [
+        wrapFragment(
+          this.style.name === 'assert' ? 'assert.ok(' : 'expect(',
+          wrapFragment(isNegated ? '!' : '', query),
+          this.style.name === 'assert' ? ')' : ').to.be.ok',
+        ),
+      ];
+    const plain = isNegated ? 'toBeNull' : 'toBeTruthy';
+    return [
+      wrapFragment(
+        'expect(',
+        query,
+        `).${this.hasDomMatchers ? `${isNegated ? 'not.' : ''}toBeInTheDocument` : plain}()`,
+      ),
+    ];
+  }
+
+  private renderEquality(actual: string, value: Value): CodeFragment {
+    const isDeep = !['boolean', 'number', 'text'].includes(value.kind) && !isNullishValue(value);
+    return wrapFragment(this.style.equal(actual, isDeep), renderValue(value, this.dialect), ')');
+  }
+
+  private renderCalls({ expression, count, lastArguments }: Assertion & { kind: 'called' }): CodeFragment[] {
+    const values = lastArguments?.map(({ value }) => value);
+    if (this.style !== JEST_STYLE) {
+      const counted = this.renderEquality(`${expression}.mock.calls.length`, {
+        kind: 'number',
+        value: count,
+      });
+      return values
+        ? [
+            counted,
+            this.renderEquality(`${expression}.mock.calls[${count - 1}]?.arguments`, {
+              kind: 'list',
+              items: values,
+            }),
+          ]
+        : [counted];
+    }
+    if (count === 0) return [`expect(${expression}).not.toHaveBeenCalled()`];
+    const items = values?.map((value) => renderValue(value, this.dialect));
+    const withArguments = items?.length
+      ? [
+          {
+            open: `expect(${expression}).toHaveBeen${count === 1 ? '' : 'Last'}CalledWith(`,
+            items,
+            close: ')',
+          },
+        ]
+      : [];
+    return [`expect(${expression}).toHaveBeenCalledTimes(${count})`, ...withArguments];
+  }
+}
+
+export function renderVariant(
+  file: TestFileSyntax,
+  { variant, expectation, title }: VariantDraft,
+): RenderedTest {
+  const { root, text, context } = file;
+  const { seed, steps, indentation } = variant;
+  const style = detectCodeStyle(text, context.file);
+  const imports = new JavaScriptTestImports(root, text, context, style);
+  const { assertions } = importTestApi(context, imports);
+  const body = steps.map((step) => step.indentation + renderStep(step, style.semicolon));
+  const renderLines = (fragment: CodeFragment): string[] =>
+    renderWithinWidth(
+      wrapFragment('', fragment, style.semicolon),
+      MAX_LINE_LENGTH - indentation.length,
+      detectIndentUnit(text, '  '),
+    ).map((line) => indentation + line);
+
+  if (expectation.kind === 'raises') {
+    const { code = '' } = steps.at(-1) ?? {};
+    const expected = assertions.toMessagePattern?.(expectation.message) ?? style.quote(expectation.message);
+    const promise = /^await (.*)/s.exec(code)?.[1];
+    body.splice(
+      -1,
+      1,
+      ...renderLines(
+        (promise && assertions.rejects?.(promise, expected)) ?? assertions.throws(code, expected),
+      ),
+    );
+  } else {
+    const dialect = createDialect(
+      style.quote,
+      (name) => imports.importReference(name),
+      () => false,
+    );
+    const renderer = new AssertionRenderer(assertions, dialect, text.includes('toBeInTheDocument'));
+    body.push(
+      ...expectation.assertions.flatMap((assertion) => renderer.render(assertion)).flatMap(renderLines),
+    );
+  }
+  const code = body.join('\n');
+  const library = findTestingLibrary(file);
+  importNames(imports, [
+    ...listNeeds(steps),
+    ...(library && mentionsName(code, 'screen') ? [toLibraryName('screen', library)] : []),
+  ]);
+
+  const name = makeUniqueName(`${title} (pinned)`, (candidate) => text.includes(style.quote(candidate)), ' ');
+  const parameters = seed.parameters.filter(
+    (parameter) => !/^\w+$/.test(parameter) || mentionsName(code, parameter),
+  );
+  const lines = [
+    `${seed.indentation}${seed.prefix}(${style.quote(name)}, ${/\bawait /.test(code) ? 'async ' : ''}(${parameters.join(', ')}) => {`,
+    `${indentation}// ${PINNED_TEST_COMMENT}`,
+    ...body,
+    `${seed.indentation}}${seed.suffix})${style.semicolon}`,
+  ];
+  return {
+    name,
+    imports: imports.buildInsertions(),
+    test: insertLinesAfter(text, seed.span.end - 1, lines, 1),
+  };
+}

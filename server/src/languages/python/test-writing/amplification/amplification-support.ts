@@ -1,0 +1,78 @@
+// Assembles Python's ability to have its tests copied and varied, and writes the steps that a variation adds.
+import path from 'node:path/posix';
+import { listParentFolders } from '../../../../model/project-files';
+import type { NameValue } from '../../../../model/runtime/value';
+import type {
+  AmplificationSupport,
+  StepWriter,
+  TestFileSyntax,
+} from '../../../shared/test-writing/amplification/amplification-support';
+import { mentionsName } from '../../../shared/test-writing/amplification/seed-syntax';
+import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
+import { createDialect, detectQuote } from '../dialect';
+import { PythonTestImports } from '../test-imports';
+import { readSeeds } from './read-seeds';
+import { renderTrials, renderVariant } from './render-variant';
+
+const FIXTURE_DEFINITION = /^@(?:\w+\.)?fixture\b.*\s+(?:async )?def (\w+)/gm;
+const OVERRIDE_SETTINGS: NameValue = { kind: 'name', module: 'django.test', name: 'override_settings' };
+
+function listFixtures({ text, context: { file, project } }: TestFileSyntax): string[] {
+  const conftests = listParentFolders(file).map(
+    (folder) => project.readText(path.join(folder, 'conftest.py')) ?? '',
+  );
+  return [text, ...conftests].flatMap((each) =>
+    [...each.matchAll(FIXTURE_DEFINITION)].map(([, name = '']) => name),
+  );
+}
+
+function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter {
+  const { root, text, context } = file;
+  const imports = new PythonTestImports(root, text, context);
+  const references = new Map(names.map((name) => [name.name, imports.importReference(name)]));
+  const writeReference = ({ name }: NameValue): string => references.get(name) ?? name;
+  const dialect = createDialect(detectQuote(text), writeReference);
+  const writeValue: StepWriter['writeValue'] = (value) => renderOnOneLine(renderValue(value, dialect));
+  const fixtures = listFixtures(file);
+  const usesDjango = /\bdjango\b/.test(context.project.readText(context.sourceFile) ?? '');
+  return {
+    writeValue,
+    writeReference,
+    writeCall: (callee, args, isAsync) => `${isAsync ? 'await ' : ''}${callee}(${args.join(', ')})`,
+    makeMockReturn: ({ expression }, value) => [
+      { kind: 'statement', code: `${expression}.return_value = ${writeValue(value)}` },
+    ],
+    makeMockFail: ({ expression }, errors) =>
+      errors.map((error) => {
+        // The source must have imported the first name, so a test can import it from there.
+        const [name = ''] = error.split('.');
+        const isKnown =
+          error === '' ||
+          mentionsName(text, name) ||
+          (/^[A-Z]\w*Error$|^Exception$/.test(error) &&
+            !new RegExp(`(import|class) .*\\b${name}\\b`).test(
+              context.project.readText(context.sourceFile) ?? '',
+            ));
+        const needs: NameValue[] = isKnown ? [] : [{ kind: 'name', name, file: context.sourceFile }];
+        return { kind: 'statement', code: `${expression}.side_effect = ${error || 'Exception'}`, needs };
+      }),
+    operate: () => [],
+    overrideSetting: (name, value) =>
+      usesDjango
+        ? {
+            kind: 'decorator',
+            code: `override_settings(${name}=${writeValue(value)})`,
+            needs: mentionsName(text, 'override_settings') ? [] : [OVERRIDE_SETTINGS],
+          }
+        : undefined,
+    findFixtures: (code) =>
+      fixtures.filter((name) => mentionsName(code, name)).map((name) => ({ kind: 'fixture', code: name })),
+  };
+}
+
+export const pythonAmplification: AmplificationSupport = {
+  readSeeds,
+  createStepWriter,
+  renderTrials,
+  renderVariant,
+};

@@ -1,0 +1,61 @@
+// Defines what a language must provide so that Verdict can copy its tests, vary them, and write the result.
+import type { Node } from 'web-tree-sitter';
+import type { Control, Observation } from '../../../../model/runtime/trial-protocol';
+import type { NameValue, Value } from '../../../../model/runtime/value';
+import type { ImportContext, RenderedTest } from '../test-draft';
+import type { SeedTest, TestStep, TestVariant, VariantExpectation } from './test-variant';
+
+export interface TrialDraft {
+  id: number;
+  /** The switch of the mutant that is on. */
+  mutantSwitch?: number;
+  variant: TestVariant;
+}
+
+export interface VariantDraft {
+  variant: TestVariant;
+  expectation: VariantExpectation;
+  /** Words and code on one line. */
+  title: string;
+}
+
+export type NewStep = Omit<TestStep, 'indentation'>;
+
+/** Writes the code that a variation adds to a test, in the style of its file. */
+export interface StepWriter {
+  writeValue(value: Value): string;
+  /** The expression that refers to a name of the project or of a library. */
+  writeReference(name: NameValue): string;
+  /** Calls a function of the project in the way that a test must, as with `await`. */
+  writeCall(callee: string, args: string[], isAsync: boolean): string;
+  /** The ways to make a mock return `value`. */
+  makeMockReturn(mock: Observation, value: Value): NewStep[];
+  /** The ways to make a mock fail with one of `errors`, which are named as the source names them. */
+  makeMockFail(mock: Observation, errors: string[]): NewStep[];
+  /** The ways to operate an element, each with what that is in words. */
+  operate(control: Control, texts: string[]): { step: NewStep; label: string }[];
+  /** Calls a function that a hook returned. */
+  callInHook?(call: string): NewStep | undefined;
+  /** Gives a framework's setting another value during the test. */
+  overrideSetting?(name: string, value: Value): NewStep | undefined;
+  /** The fixtures that `code` names, and that a test could ask for. */
+  findFixtures?(code: string): NewStep[];
+}
+
+/** A parsed test file. */
+export interface TestFileSyntax {
+  root: Node;
+  text: string;
+  context: ImportContext;
+}
+
+export interface AmplificationSupport {
+  /** A parameterized test gives one seed for each of its first rows. */
+  readSeeds(file: TestFileSyntax): SeedTest[];
+  /** The result does not refer to the syntax tree. */
+  createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter;
+  /** The whole file, with the trials in place of its tests. */
+  renderTrials(file: TestFileSyntax, trials: TrialDraft[]): string;
+  /** The insertions that add the variant below its seed, which must have been read from this text. */
+  renderVariant(file: TestFileSyntax, draft: VariantDraft): RenderedTest;
+}

@@ -1,0 +1,76 @@
+// Describes an existing test that can be copied (a seed), an edited copy of it (a variant), and the assertions that a
+// variant is given.
+import type { Span } from '../../../../model/positions';
+import type { ObservedValue, Reading, TrialError } from '../../../../model/runtime/trial-protocol';
+import type { NameValue, Value, ValueArgument } from '../../../../model/runtime/value';
+
+/** One statement of a test. Its lines after the first keep the indentation that they have in the file. */
+export interface TestStep {
+  /**
+   * An `expression` has no semicolon, and may have a `binding`. A `block` is the header of the steps that are indented
+   * below it. A `decorator` stands above the test, and a `fixture` among its parameters.
+   */
+  kind: 'expression' | 'statement' | 'block' | 'decorator' | 'fixture';
+  code: string;
+  /** The variable or pattern that the expression is assigned to. */
+  binding?: string;
+  indentation: string;
+  /** What the step needs imported. */
+  needs?: NameValue[];
+}
+
+export type SeedStatement =
+  | { role: 'action'; step: TestStep }
+  /** `subjects` are the expressions that it checks. A `wait` holds assertions, and later steps may rely on it. */
+  | { role: 'assertion'; subjects: string[]; indentation: string; wait?: TestStep };
+
+export interface SeedTest {
+  /** The name that the runner reports, without parameters. */
+  name: string;
+  /** Of the whole declaration. A copy goes below it. */
+  span: Span;
+  indentation: string;
+  bodyIndentation: string;
+  /** What stands before the name: the decorators in Python, and the callee in JavaScript. */
+  prefix: string;
+  parameters: string[];
+  /** What follows the parameters in Python, and the callback in JavaScript. */
+  suffix: string;
+  isAsync: boolean;
+  statements: SeedStatement[];
+  /** The variables and imports around the test. */
+  outerNames: string[];
+}
+
+export interface TestVariant {
+  seed: SeedTest;
+  /** The seed's steps up to one of its assertions, with edits. No step asserts. */
+  steps: TestStep[];
+  /** The expressions that the seed asserts on. */
+  readings: string[];
+  /** Of whatever follows the steps. */
+  indentation: string;
+}
+
+export type Assertion = Reading &
+  (
+    | { kind: 'equals'; value: Value }
+    | ({ kind: 'contains'; text: string; isNegated: boolean } & Pick<
+        ObservedValue & { type: 'text' },
+        'response'
+      >)
+    | { kind: 'shows'; text: string; isNegated: boolean }
+    /** `lastArguments` is missing if they cannot be written, or need not be checked. */
+    | { kind: 'called'; count: number; lastArguments?: ValueArgument[] }
+  );
+
+export type VariantExpectation =
+  | { kind: 'asserts'; assertions: Assertion[] }
+  /** The last step raises the error. */
+  | ({ kind: 'raises'; checksMessage: boolean } & Pick<TrialError, 'type' | 'message'>);
+
+/** The names that a step's pattern declares. */
+export function listBoundNames({ binding = '' }: TestStep): string[] {
+  const withoutType = binding.replace(/^([\w$]+|\{[^{}]*\}|\[.*\])\s*:.*/s, '$1');
+  return withoutType.match(/[a-z_$][\w$]*(?![\w$]*\s*:)/gi) ?? [];
+}

@@ -1,0 +1,141 @@
+// Generates the edits of a step that sends an HTTP request through a test client: its path, query, body, headers and
+// method. It knows the clients of Django, Flask and FastAPI, and supertest.
+import type { Node } from 'web-tree-sitter';
+import { isNullishValue, textValue, type Value } from '../../../../model/runtime/value';
+import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
+import { findDescendants, getField, getNodeSpan } from '../../syntax/nodes';
+import type { ConditionHint } from './condition-hints';
+import { appendItem, COSTS, describeValue, type StepEdit, type VariationGuide } from './step-edit';
+
+const METHODS = ['get', 'post', 'put', 'patch', 'delete'];
+const HEADER_NAME = /^HTTP_|^[A-Za-z]+(-[A-Za-z]+)+$|^[Aa]uthorization$/;
+const ROUTE_PARAMETER = /\{[^}]*\}|<[^>]*>|:\w+/g;
+
+function isRequest(call: Node): boolean {
+  const [method = '', ...owners] = getNameChain(call).reverse();
+  const [url] = getArgumentNodes(call);
+  const isOnClient = owners.some((name) => /client|request|agent|^(app|api)$/i.test(name));
+  return url !== undefined && METHODS.includes(method) && (isOnClient || /^\w?["'`]\//.test(url.text));
+}
+
+const toText = (value: Value): string => ('value' in value ? String(value.value) : '');
+
+function listParameters({ hints }: VariationGuide): [ConditionHint, Value, number][] {
+  return hints.flatMap((hint) =>
+    hint.values
+      .filter((value) => 'value' in value && !isNullishValue(value))
+      .slice(0, 5)
+      .map((value, index): [ConditionHint, Value, number] => [
+        hint,
+        value,
+        hint.distance + COSTS.added + index / 4 + Number(!hint.isEntry),
+      ]),
+  );
+}
+
+function addToQuery(
+  url: Node,
+  parameter: string,
+  guide: VariationGuide,
+): Pick<StepEdit, 'span' | 'replacement'> {
+  const addition = (url.text.includes('?') ? '&' : '?') + parameter;
+  const isLiteral = url.type.endsWith('string');
+  const offset = url.endIndex - Number(isLiteral);
+  return {
+    span: { start: offset, end: offset },
+    replacement: isLiteral ? addition : ` + ${guide.writeValue(textValue(addition))}`,
+  };
+}
+
+function varyParameters(call: Node, url: Node, list: Node, guide: VariationGuide): StepEdit[] {
+  const isPython = call.type === 'call';
+  const hasBody = getArgumentNodes(call).length > 1 || call.parent?.type === 'member_expression';
+  const sendsBody = !hasBody && getNameChain(call).at(-1) !== 'get';
+  const chain = (method: string) => ({
+    span: { start: call.endIndex, end: call.endIndex },
+    replacement: `.${method}`,
+  });
+  return listParameters(guide).flatMap(([{ key }, value, cost]): StepEdit[] => {
+    const rating = { cost, label: describeValue(key, value, guide) };
+    const [name, text] = [key, toText(value)].map((each) => guide.writeValue(textValue(each)));
+    if (HEADER_NAME.test(key)) {
+      const argument = key.startsWith('HTTP_') ? `${key}=${text}` : `headers={${name}: ${text}}`;
+      return [{ ...(isPython ? appendItem(list, argument) : chain(`set(${name}, ${text})`)), ...rating }];
+    }
+    const entry = `${isPython ? name : key}: ${guide.writeValue(value)}`;
+    const bodies = isPython
+      ? ['data', 'json'].map((kind) => appendItem(list, `${kind}={${entry}}`))
+      : [chain(`send({ ${entry} })`)];
+    const query = addToQuery(url, `${encodeURIComponent(key)}=${encodeURIComponent(toText(value))}`, guide);
+    return [...(sendsBody ? bodies : []), query].map((edit) => ({ ...edit, ...rating }));
+  });
+}
+
+/** Sends the request to the route under test, or for another of the things that the path names. */
+function varyPath(literal: Node, guide: VariationGuide): StepEdit[] {
+  const path = getStringContent(literal) ?? '';
+  const start = literal.endIndex - 1 - path.length;
+  const segments = [...path.matchAll(/(?<=[/=])[\w.-]+(?=[/?&]|$)/g)];
+  const replace = (
+    { index, 0: old }: RegExpExecArray,
+    text: string,
+    cost: number,
+    label?: string,
+  ): StepEdit => ({
+    span: { start: start + index, end: start + index + old.length },
+    replacement: text,
+    cost,
+    label,
+  });
+  const routes = guide.texts
+    .filter((text) => /^\/[\w/{}<>:.-]*$/.test(text))
+    .map((route) => ({
+      span: { start, end: start + path.length },
+      replacement: route.replace(ROUTE_PARAMETER, '1'),
+      cost: 1,
+    }));
+  const name = guide.target.name;
+  const byName = segments
+    .slice(-1)
+    .flatMap((segment) =>
+      [...new Set([name, name.replaceAll('_', '-')])].map((text) =>
+        replace(segment, text, COSTS.unnamedHint),
+      ),
+    );
+  const hinted = listParameters(guide).flatMap(([{ key }, value, cost]) =>
+    segments
+      .filter(
+        ({ index, 0: old }) =>
+          path.slice(0, index).endsWith(`${key}=`) || (value.kind === 'number' && /^\d+$/.test(old)),
+      )
+      .map((segment) =>
+        replace(segment, encodeURIComponent(toText(value)), cost - 1, describeValue(key, value, guide)),
+      ),
+  );
+  const unknown = segments
+    .slice(-2)
+    .map((segment) => replace(segment, /^\d+$/.test(segment[0]) ? '999' : 'unknown', COSTS.unnamedHint));
+  return [...routes, ...byName, ...hinted, ...unknown];
+}
+
+export function varyRequests(root: Node, guide: VariationGuide): StepEdit[] {
+  const requests = findDescendants(root, ['call', 'call_expression']).filter(isRequest);
+  const ofCalls = requests.flatMap((call) => {
+    const [url] = getArgumentNodes(call);
+    const [list, method] = [getField(call, 'arguments'), getField(call, 'function')?.lastNamedChild];
+    if (!url || !list || !method) return [];
+    const hint = guide.hints.find(({ key }) => key === 'method');
+    const methods = METHODS.filter((other) => other !== method.text).map((other, index) => ({
+      span: getNodeSpan(method),
+      replacement: other,
+      cost: (hint?.distance ?? COSTS.generic) + index / 2,
+      label: `on ${other.toUpperCase()}`,
+    }));
+    return [...varyParameters(call, url, list, guide), ...methods];
+  });
+  // A path is often put into a variable first. One with an extension may be a file's.
+  const paths = findDescendants(root, ['string', 'template_string']).filter((literal) =>
+    /^\/(?!tmp|home|etc|usr|var|dev)[^.]*$/.test(getStringContent(literal) ?? ''),
+  );
+  return [...ofCalls, ...paths.flatMap((literal) => varyPath(literal, guide))];
+}

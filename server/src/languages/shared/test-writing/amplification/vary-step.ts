@@ -1,0 +1,109 @@
+// Generates the edits of one step of a test: other literals, and entries, arguments and props added or left out.
+// It reads both the Python and the JavaScript grammar.
+import type { Node } from 'web-tree-sitter';
+import { isNullishValue, numberValue, textValue, type Value } from '../../../../model/runtime/value';
+import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
+import { findDescendants, getAncestors, getField, getNodeSpan, isField } from '../../syntax/nodes';
+import { includeMinusSign } from '../../syntax/signed-literal';
+import { parseValue } from '../parse-value';
+import {
+  COSTS,
+  describeValue,
+  findValueName,
+  listFittingValues,
+  type StepEdit,
+  type VariationGuide,
+} from './step-edit';
+import { varyList, varyProps, varyReference } from './vary-entries';
+
+const LITERAL_TYPES = ['string', 'integer', 'float', 'number', 'true', 'false', 'none', 'null'];
+/** An edit here could reach outside the test, or only breaks it. */
+const FIXED_TEXT = /:\/\/|^(select|insert|create|update|delete|drop) |^~|\\/i;
+const FIXED_CALLEE =
+  /^((get|query|find)(All)?(By\w+)?|querySelector(All)?|patch|object|spyOn|mock|require|import|setattr|rm\w*|unlink\w*|remove|reverse)$/;
+
+function isFixed(node: Node): boolean {
+  const call = getAncestors(node).find(({ type }) => type.startsWith('call'));
+  const [callee = '', owner = ''] = getNameChain(call).reverse();
+  const isOfRequest = /^(get|patch)$/.test(callee) && /client|request|app|api/i.test(owner);
+  const isKey = isField(node, 'key') || /subscript/.test(node.parent?.type ?? '');
+  return (
+    isKey || FIXED_TEXT.test(getStringContent(node) ?? '') || (FIXED_CALLEE.test(callee) && !isOfRequest)
+  );
+}
+
+function listGenericValues(old: Value): Value[] {
+  if (old.kind === 'boolean') return [{ ...old, value: !old.value }];
+  if (old.kind === 'number')
+    return [0, old.value + 1, old.value - 1, -1, old.value * 10, 1000].map(numberValue);
+  return old.kind === 'text' ? ['', 'unknown', ` ${old.value} `, old.value.toUpperCase()].map(textValue) : [];
+}
+
+function varyLiteral(node: Node, bindingName: string | undefined, guide: VariationGuide): StepEdit[] {
+  const old = parseValue(node);
+  const name =
+    findValueName(node, guide) ??
+    (node.parent?.type === 'parenthesized_expression' ? bindingName : undefined);
+  const constants =
+    old.kind === 'number'
+      ? guide.numbers.flatMap((number) => [number, number + 1].map(numberValue))
+      : guide.texts.map(textValue);
+  const options: [Value, number][] = [
+    ...guide.hints.flatMap((hint) =>
+      listFittingValues(hint, old)
+        .filter((value) => hint.key === name || !isNullishValue(value))
+        .map((value): [Value, number] => [
+          value,
+          hint.distance + (hint.key === name ? 0 : COSTS.unnamedHint),
+        ]),
+    ),
+    ...listGenericValues(old).map((value, index): [Value, number] => [
+      value,
+      COSTS.generic + index / 2 - Number(guide.hints.some(({ key }) => key === name)) * 2,
+    ]),
+    ...constants
+      .filter(({ kind }) => kind === old.kind)
+      .map((value): [Value, number] => [value, COSTS.sourceConstant]),
+  ];
+  const isAttributeText = node.parent?.type === 'jsx_attribute';
+  return options
+    .filter(
+      ([value]) => value.kind !== 'text' || !(FIXED_TEXT.test(value.value) || value.value.startsWith('/')),
+    )
+    .map(([value, cost]) => {
+      const code = guide.writeValue(value);
+      const replacement = isAttributeText
+        ? value.kind === 'text'
+          ? JSON.stringify(value.value)
+          : `{${code}}`
+        : code;
+      return { span: getNodeSpan(node), replacement, cost, label: describeValue(name, value, guide) };
+    });
+}
+
+/** `bindingName` is the variable that the step's value is assigned to. */
+export function varyStep(root: Node, bindingName: string | undefined, guide: VariationGuide): StepEdit[] {
+  const find = (types: string[]): Node[] =>
+    findDescendants(root, types).filter((node) => node.isNamed && !isFixed(node));
+  const isWhole = (node: Node): boolean =>
+    node.type !== 'string' || (getStringContent(node) !== undefined && parseValue(node).kind === 'text');
+  const isRoute = (node: Node): boolean => getStringContent(node)?.startsWith('/') === true;
+  const lists = findDescendants(root, ['call', 'call_expression', 'new_expression']).flatMap(
+    (call) => getField(call, 'arguments') ?? [],
+  );
+  return [
+    ...find(LITERAL_TYPES)
+      .filter((node) => isWhole(node) && !isRoute(node))
+      .flatMap((node) => varyLiteral(includeMinusSign(node), bindingName, guide)),
+    ...[
+      ...find(['dictionary', 'object', 'list', 'array']),
+      ...lists.filter((list) => !getArgumentNodes(list.parent ?? list).some(isFixed)),
+    ].flatMap((list) => varyList(list, guide)),
+    ...find(['jsx_self_closing_element', 'jsx_opening_element'])
+      .filter((element) => /^[A-Z]/.test(getField(element, 'name')?.text ?? ''))
+      .flatMap((element) => varyProps(element, guide)),
+    ...find(['identifier', 'member_expression', 'shorthand_property_identifier']).flatMap((node) =>
+      varyReference(node, guide),
+    ),
+  ];
+}
