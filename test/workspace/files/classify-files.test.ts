@@ -57,6 +57,36 @@ test.each([
   expect(await classify(file, codeFile, code)).toBe(kind);
 });
 
+/** `files` are the base, and `text` is what `file` becomes. */
+async function classifyEdit(files: Record<string, string>, file: string, text: string) {
+  const tree = createDiskTree(createTempFolder()).withEdits(
+    Object.entries(files).map(([path, old]) => [path, toEntry(old)]),
+  );
+  const change = buildChange(tree, [{ path: file, before: tree.readEntry(file), after: toEntry(text) }]);
+  const [classified] = await classifyChangedFiles(change, { ignore: [], requireProof: [] });
+  return classified?.notChecked ? 'not checked' : classified?.kind;
+}
+
+test.each([
+  ['only a spec uses', {}, 'not checked'],
+  ['source uses too', { 'src/a.js': "import '../browser/cart.js';" }, 'source'],
+  ["another runner's test uses", { 'browser/b.test.js': "import './cart.js';" }, 'source'],
+  ['lies outside `testDir`', { 'playwright.config.js': "export default { testDir: 'other' };" }, 'source'],
+])('a page object that %s', async (_name, more, kind) => {
+  const files = {
+    'playwright.config.js': "export default { testDir: './browser' };",
+    'browser/a.spec.js': "import { test } from '@playwright/test';\nimport './cart.js';",
+    ...more,
+  };
+  expect(await classifyEdit(files, 'browser/cart.js', 'export const open = 1;')).toBe(kind);
+});
+
+test("components.json is a tool's only with shadcn's schema", async () => {
+  const schema = '{ "$schema": "https://ui.shadcn.com/schema.json" }';
+  expect(await classifyEdit({}, 'components.json', schema)).toBe('not checked');
+  expect(await classifyEdit({}, 'components.json', '{ "button": 1 }')).toBe('data');
+});
+
 test('`requireProof` takes files out of those that are not checked', async () => {
   expect(await classify('docs/demo.js', 'a.js', '', ['docs'])).toBe('source');
   expect(await classify('docs/a.css', 'a.js', '', ['docs'])).toBe('unmeasured');

@@ -155,6 +155,21 @@ async function analyzeFile(
   }
 }
 
+/** For a file that holds no code, and so has changed lines only. */
+export function analyzeAsText(file: ClassifiedFile, before: string, after: string): AnalyzedFile {
+  const outline: Outline = { statements: [], unparsedSpans: [], hasWildcardExports: false };
+  return {
+    ...file,
+    ...compareOutlines([], []),
+    base: { lines: new LineIndex(before), outline },
+    candidate: { lines: new LineIndex(after), outline },
+    hunks: computeLineHunks(before, after),
+    unparsedLines: [],
+    changedAnnotations: [],
+    functions: [],
+  };
+}
+
 /** The contents of an opaque fixture were not read, so the isolated copy may not hold the changed version. */
 function isUnmeasured({ kind, after }: ClassifiedFile): boolean {
   return kind === 'unmeasured' || (kind === 'test' && after?.kind === 'opaque');

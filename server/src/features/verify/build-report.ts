@@ -36,6 +36,11 @@ function truncateAcrossFiles<T extends { file: string }>(
 
 const toFileLine = ({ file, range }: Finding): FileLine => ({ file, line: range.start.line });
 
+/** A line of markup often holds several statements. */
+function keepOnePerLine<T extends FileLine>(places: T[]): T[] {
+  return [...new Map(places.map((place) => [`${place.file}:${place.line}`, place])).values()];
+}
+
 function buildCoverageReport(facts: VerdictInput): CoverageReport {
   const { findings, statements, suiteFaults } = facts;
   const unobserved = suiteFaults.filter(({ code }) => code === 'coverage-unknown').map(({ text }) => text);
@@ -46,7 +51,7 @@ function buildCoverageReport(facts: VerdictInput): CoverageReport {
     .filter(({ exclusion }) => exclusion)
     .map((finding) => ({ ...toFileLine(finding), excluded: true as const }));
   const [uncovered, uncoveredTruncated] = truncateAcrossFiles(
-    [...required.map(toFileLine), ...excluded],
+    [...keepOnePerLine(required.map(toFileLine)), ...keepOnePerLine(excluded)],
     MAX_UNCOVERED,
   );
   const isUnknown = required.length === 0 && (unmeasured.length > 0 || statements.covered < statements.total);
@@ -77,7 +82,7 @@ function describeMissingTest(finding: Finding): string | undefined {
     case 'untaken-branch':
       return `add a test for ${finding.file}:${finding.line} in which ${finding.condition}`;
     case 'unproven-removal':
-      return `add a test for what was removed at ${place}`;
+      return finding.hint ?? `add a test for what was removed at ${place}`;
     case 'surviving-mutant':
       return `strengthen the tests of ${place}: ${finding.mutant.hint}`;
     default:

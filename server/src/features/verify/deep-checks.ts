@@ -18,9 +18,9 @@ export async function runDeepChecks(
   { outcomes, planMutants: planDataMutants }: DataCheck,
   context: VerificationContext,
 ): Promise<void> {
-  const { sourcesAndTemplates: sources, coverage, checks } = state;
+  const { coverage, checks } = state;
   const runRemovalCheck = async (concurrentRun?: ConcurrentRun): Promise<Finding[]> =>
-    checks.tests.passed ? checkRemovals(sources, coverage.covered, outcomes, context, concurrentRun) : [];
+    checks.tests.passed ? checkRemovals(state, outcomes, context, concurrentRun) : [];
   const recordMutation = (mutation: MutationState): void => {
     state.mutation = mutation;
     hooks?.onStateChanged();

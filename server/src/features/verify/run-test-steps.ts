@@ -68,6 +68,8 @@ async function checkEvidence(
     results: outcomes.flatMap(({ run }) => run.results),
   };
   await recordCoverageAndScope(pipeline, testedChange, context);
+  if (isAlone && inOtherSuites.size > 0 && state.changesOnlyTests && !state.changesOnlyNeutralFiles)
+    state.unprovenTestChangeReason = `Only tests of another suite changed, and that suite was not run: ${formatList([...inOtherSuites])}. Run it yourself, or give its command as \`testCommand\` in verdict.json.`;
   hooks?.onStateChanged();
   await hooks?.afterFullSuite(outcomes);
 

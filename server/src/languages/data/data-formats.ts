@@ -16,6 +16,8 @@ export interface DataFormat {
   /** The text that replaces a file to find out whether the tests depend on it. */
   spoiledText: string;
   listValues(text: string): DataValue[];
+  /** The place of a value is the keys that lead to it, joined by dots. */
+  hasKeyPaths?: boolean;
 }
 
 const INVALID_TEXT = '{[ "spoiled\n';
@@ -63,8 +65,13 @@ const TOML_VALUE =
   /#.*|^[ \t]*\[+[\w."' -]+\]+[ \t]*$|(?:[\w.-]+|"[^"\n]*")[ \t]*=|("""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|true|false|[+-]?\d[\w.:+-]*)/dgm;
 
 const DATA_FORMATS: DataFormat[] = [
-  { files: /\.(json[c5l]?|ndjson|geojson)$/i, spoiledText: INVALID_TEXT, listValues: listJsonValues },
-  { files: /\.ya?ml$/i, spoiledText: INVALID_TEXT, listValues: listYamlValues },
+  {
+    files: /\.(json[c5l]?|ndjson|geojson)$/i,
+    spoiledText: INVALID_TEXT,
+    listValues: listJsonValues,
+    hasKeyPaths: true,
+  },
+  { files: /\.ya?ml$/i, spoiledText: INVALID_TEXT, listValues: listYamlValues, hasKeyPaths: true },
   { files: /\.toml$/i, spoiledText: INVALID_TEXT, listValues: createValueScanner(TOML_VALUE) },
   {
     files: /\.xml$/i,

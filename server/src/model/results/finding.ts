@@ -50,6 +50,8 @@ export interface FailedTest extends FindingBase {
 
 export interface PlainFinding extends FindingBase {
   code: 'unproven-removal' | 'syntax' | 'imports';
+  /** The entry in `missingTests`, if the usual one does not fit. */
+  hint?: string;
 }
 
 /** A hunk that the tests pass without, or whose result is inconclusive. */

@@ -17,6 +17,7 @@ import {
   isVerdictRulesFile,
   looksLikeTest,
 } from './path-patterns';
+import { findPlaywrightHelpers } from './playwright-helpers';
 import { findFilesUsedBySource, findUses } from './source-usage';
 import { findSourceNamedLikeTests } from './test-file-detection';
 
@@ -47,9 +48,15 @@ async function createFileClassifier(
     ...(await findFilesUsedBySource(maybeUsed, tree)),
     ...(await findSourceNamedLikeTests(testLike, tree)),
   ]);
+  const browserTestHelpers = await findPlaywrightHelpers(
+    undeclared.filter((file) => !needsProof(file)),
+    tree,
+  );
 
   return (file) => {
     if (isIgnored(file)) return { kind: 'neutral' };
+    if (browserTestHelpers.has(file))
+      return { kind: 'neutral', notChecked: "a helper of Playwright's tests" };
     if (neutral.has(file) && !used.has(file))
       return { kind: 'neutral', notChecked: explainNotChecked(file, tree) };
     if (looksLikeTest(file) && !used.has(file)) return { kind: 'test' };

@@ -30,6 +30,11 @@ export function explainNotChecked(file: string, project: ProjectFiles): string |
   const asset = describeAsset(file);
   // Among tests it is their input or their snapshot.
   if (asset) return isInTestFolder(file) ? undefined : asset;
+  if (
+    path.basename(file) === 'components.json' &&
+    /"\$schema":\s*"[^"]*shadcn/.test(project.readText(file) ?? '')
+  )
+    return "a code generator's settings";
   const docs = findDocsSiteFolder(file);
   const isInDocsSite =
     docs && isProjectRoot(path.dirname(docs), project) && !mayHoldRuntimeData(docs, project);

@@ -30,8 +30,9 @@ const CHANGELOG_FRAGMENT =
   /(^|\/)(\.changeset|\.?changes|(change(log|s)|news)\.d|changelogs?|news|releasenotes)\/.*\.(md|rst|txt|ya?ml|(bug)?fix|feature|doc|misc|removal)$/i;
 const SOURCE_FOLDER = /(^|\/)(src|lib)(\/|$)/;
 
+const STYLE_SHEET = /\.(css|s[ac]ss|less|styl|pcss)$/i;
 const ASSET_KINDS: [why: string, pattern: RegExp][] = [
-  ['a style sheet', /\.(css|s[ac]ss|less|styl|pcss)$/i],
+  ['a style sheet', STYLE_SHEET],
   ['a picture', /\.(png|jpe?g|gif|svg|webp|avif|ico|icns|bmp)$/i],
   ['a font', /\.(woff2?|[ot]tf|eot)$/i],
 ];
@@ -165,6 +166,11 @@ export function isNoticeOrToolFile(file: string): boolean {
 /** For a style sheet, a picture or a font, says which it is. */
 export function describeAsset(file: string): string | undefined {
   return ASSET_KINDS.find(([, pattern]) => pattern.test(file))?.[0];
+}
+
+/** Whether `file` is a style sheet or a page, which names other files by their paths. */
+export function isStyleOrMarkup(file: string): boolean {
+  return STYLE_SHEET.test(file) || /\.(html?|astro|jinja2?|j2|njk|hbs|ejs|pug|webmanifest)$/i.test(file);
 }
 
 /** Unlike other tooling, these settings take part in a run of the tests. */

@@ -94,6 +94,15 @@ export class ImportGraph {
     return [...new Set(requests.flatMap((request) => this.resolveToSource(request, file)))];
   });
 
+  /** Lists the files that may load `target` through an import that only a guess resolves, and some that load it plainly. */
+  listGuessedImporters(target: string): string[] {
+    const { id, imports } = getLanguage(target);
+    if (!imports.guessImportedSource) return [];
+    return this.project.paths.filter(
+      (file) => detectLanguage(file) === id && this.listDirectImports(file).includes(target),
+    );
+  }
+
   /** Lists `files` and the source files that they may load, directly or indirectly. */
   listTransitiveImports(files: string[]): Set<string> {
     const found = new Set(files);
@@ -110,7 +119,7 @@ export class ImportGraph {
   );
 
   /** Like `resolve`, but returns only source files, and lets the language guess if there are none. */
-  private resolveToSource(request: ImportRequest, importer: string): string[] {
+  resolveToSource(request: ImportRequest, importer: string): string[] {
     const language = getLanguage(importer);
     const key = [path.dirname(importer), language.id, request.specifier, ...request.names].join('\0');
     let sources = this.sourceResolutions.get(key);

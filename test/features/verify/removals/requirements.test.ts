@@ -3,9 +3,11 @@ import { describe, expect, test } from 'vitest';
 import { analyzeChangedFiles } from '../../../../server/src/features/verify/analyze-files';
 import { findRemovals } from '../../../../server/src/features/verify/removals/check-removals';
 import type { ProbeSite } from '../../../../server/src/features/verify/removals/removal-proof';
+import { detectLanguage } from '../../../../server/src/languages/detect-language';
 import type { ClassifiedFile, ProjectTree, TreeEntry } from '../../../../server/src/model/change';
 import { LineIndex } from '../../../../server/src/model/positions';
 import { createDiskTree } from '../../../../server/src/workspace/files/disk-tree';
+import { describeAsset } from '../../../../server/src/workspace/files/path-patterns';
 import { createTempFolder } from '../../../support/test-repository';
 
 type MarkedFiles = Record<string, string>;
@@ -37,12 +39,14 @@ async function listRequirements(marked: MarkedFiles): Promise<string[]> {
         basePath: path,
         before: base.readEntry(path),
         after: candidate.readEntry(path),
-        kind: 'source',
+        ...(describeAsset(path)
+          ? { kind: 'neutral', notChecked: 'an asset' }
+          : { kind: detectLanguage(path) ? 'source' : 'data' }),
       };
     });
   const change = { base, candidate, files };
   const { analyzed } = await analyzeChangedFiles(change, files, new AbortController().signal);
-  const described = (await findRemovals(analyzed, change)).map(({ version, requirements }) => {
+  const described = (await findRemovals(analyzed, files, change)).map(({ version, requirements }) => {
     if (requirements.some(({ sites }) => sites.length === 0)) return 'unprovable';
     const places = requirements.flatMap(({ sites }) =>
       sites.map((site) => describeSite(site, change[version])),
@@ -576,4 +580,142 @@ describe('TypeScript', () => {
       ['unprovable'],
     ],
   ])('%s', check('a.ts'));
+});
+
+describe('imports that only a guess resolves', () => {
+  const LIBRARY = 'export const keep = 1;\n«export function tax() {}\n|»';
+  const DELETED = '«export function tax() {}\n|»';
+  const use = (specifier: string, name = 'tax') => `import { ${name} } from '${specifier}';\n${name}();\n`;
+  const workspace = (manifest: object, user: string, source = LIBRARY) => ({
+    'libs/a/package.json': JSON.stringify({ name: '@shop/prices', ...manifest }),
+    'libs/a/src/main.ts': source,
+    'apps/b/page.js': user,
+  });
+  const aliased = (alias: string, specifier: string, source = LIBRARY) => ({
+    'vite.config.ts': `export default { resolve: { alias: ${alias} } };`,
+    'src/shared/rates.ts': source,
+    'src/page.js': use(specifier),
+  });
+
+  test.each<Row>([
+    ['a built package', workspace({ main: 'dist/main.js' }, use('@shop/prices')), ['unprovable']],
+    ['a name that stays', workspace({ main: 'dist/main.js' }, use('@shop/prices', 'keep')), []],
+    ['another package', workspace({ main: 'dist/main.js' }, use('@shop/other')), []],
+    ['a deleted entry', workspace({ main: 'src/main.ts' }, use('@shop/prices'), DELETED), ['unprovable']],
+    [
+      'a pattern in `exports`',
+      workspace({ exports: { './api/*': './src/*.ts' } }, use('@shop/prices/api/main')),
+      ['unprovable'],
+    ],
+    [
+      'a wildcard re-export of the package',
+      {
+        ...workspace({ main: 'src/main.ts' }, use('./all.js')),
+        'apps/b/all.js': "export * from '@shop/prices';\n",
+      },
+      ['unprovable'],
+    ],
+    ['an alias for src', aliased("{ '@': '/src' }", '@/shared/rates'), ['unprovable']],
+    [
+      'any alias',
+      aliased("{ a: 'b', 'ui': path.resolve(__dirname, 'src', 'shared'), 'c': 'd' }", 'ui/rates', DELETED),
+      ['unprovable'],
+    ],
+    [
+      'a list of aliases',
+      aliased("[{ find: 'money', replacement: fileURLToPath(new URL('./src/shared/rates', url)) }]", 'money'),
+      ['unprovable'],
+    ],
+    [
+      'an alias whose file only changes its extension',
+      { ...aliased('{}', '@/shared/rates', DELETED), 'src/shared/rates.js': '«|export function tax() {}\n»' },
+      [],
+    ],
+    ["SvelteKit's $lib", { 'src/lib/index.js': DELETED, 'src/routes/page.js': use('$lib') }, ['unprovable']],
+  ])('%s', check('a.js'));
+});
+
+describe('JSX', () => {
+  const view = (...lines: string[]) =>
+    `export function View(p) {\n  return <div>\n${lines.join('\n')}\n</div>;\n}\n`;
+
+  test.each<Row>([
+    ['an inline handler', view('<a« onClick={() => p.go()}|» />'), ['base a.jsx:3']],
+    [
+      'the second of two equal handlers',
+      view('<a onClick={p.go} />', '<b« onClick={p.go}|» />'),
+      ['base a.jsx:4'],
+    ],
+    ['an edited handler', view('<a onClick={() => p.go(«1|2»)} />'), []],
+    [
+      'a handler beside an edited one',
+      view('<a« onClick={() => p.stop()}|» />', '<b onClick={() => p.go(«1|2», p.id)} />'),
+      ['base a.jsx:3'],
+    ],
+    ['a named handler with another event', view('<a «onClick|onBlur»={p.go} />'), ['candidate a.jsx:3']],
+    ['a conditional element', view('«{p.error && <p>Failed</p>}|»'), ['base a.jsx:3']],
+    ['the rows of a list', view('«{p.rows.map((row) => (<li />))}|»'), ['base a.jsx:3']],
+    ['an element that is always rendered', view('«<p>Hello</p>|»'), []],
+    ['an element that loses its condition', view('«{p.error && <p />}|<p />»'), []],
+    ['an element with another in its place', view('{p.error && «<p>Failed</p>|<Alert />»}'), []],
+    [
+      'markup that moves to another file',
+      {
+        'a.jsx': view('«{p.on && <a onClick={p.go} />}|<Link {...p} />»'),
+        'b.jsx': '«|export const Link = (p) => p.on && <a onClick={p.go} />;»',
+      },
+      [],
+    ],
+    ['an unused component', 'export const a = 1;\n«function B(p) { return <a onClick={p.go} />; }|»', []],
+  ])('%s', check('a.jsx'));
+});
+
+describe('assets', () => {
+  const PICTURE = { 'src/img/cart.png': '«x|»' };
+  const USED = ['unprovable'];
+
+  test.each<Row>([
+    ['in markup', { ...PICTURE, 'src/A.vue': '<template><img src="./img/cart.png" /></template>' }, USED],
+    ['in a srcset', { ...PICTURE, 'index.html': '<img srcset="a.png 1x, /src/img/cart.png 2x">' }, USED],
+    ['in url()', { ...PICTURE, 'src/css/a.css': 'a { background: url(../img/cart.png?v=1) }' }, USED],
+    ['through an alias', { ...PICTURE, 'src/a.js': "import cart from '@/img/cart.png';" }, USED],
+    ['a partial of Sass', { 'css/_colors.scss': '«$a: 1;|»', 'css/main.scss': "@use 'colors';" }, USED],
+    ['in a comment', { ...PICTURE, 'src/a.css': '/* url(img/cart.png) */' }, []],
+    [
+      'on another host',
+      { ...PICTURE, 'src/a.css': 'a { background: url(https://a.test/img/cart.png) }' },
+      [],
+    ],
+    ['in another folder', { ...PICTURE, 'src/a.css': 'a { background: url(./cart.png) }' }, []],
+    [
+      'a style sheet that still answers to its name',
+      { 'a/base.css': '«a {}|»', 'a/base.scss': '«|a {}»', 'a/main.scss': "@import './base';" },
+      [],
+    ],
+  ])('%s', check('a.js'));
+});
+
+describe('keys of data', () => {
+  const settings = (yaml: string, use: string) => ({
+    'shop.yaml': yaml,
+    'load.js': "export const shop = parse(read('shop.yaml'));\n",
+    'page.js': `import { shop } from './load.js';\nexport const show = (user) =>\n  ${use};\n`,
+  });
+  const READ = ['candidate page.js:3'];
+
+  test.each<Row>([
+    ['a key that is read', settings('a: 1\n«size: 2\n|»', 'shop.size'), READ],
+    ['a nested key', settings('db:\n  a: 1\n«  host: b\n|»', 'shop.db.host'), READ],
+    ['a path in a string', settings('cart:\n  a: 1\n«  title: b\n|»', "translate('cart.title')"), READ],
+    ['a property of something else', settings('a: 1\n«size: 2\n|»', 'user.size'), []],
+    ['a changed value', settings('size: «1|2»\n', 'shop.size'), []],
+    [
+      'imported JSON',
+      {
+        'a.json': '{ «"size": 1, |»"b": 2 }',
+        'a.js': "import a from './a.json';\nexport const f = () =>\n  a.size;\n",
+      },
+      ['candidate a.js:3'],
+    ],
+  ])('%s', check('a.js'));
 });

@@ -4,12 +4,13 @@ import { findRunner } from '../../../execution/runners/registry';
 import { selectFiles } from '../../../execution/scenario';
 import { detectLanguage } from '../../../languages/detect-language';
 import { mapBaseLineToCandidate } from '../../../languages/shared/analysis/line-diff';
-import type { Change, ProjectTree } from '../../../model/change';
+import type { Change, ClassifiedFile, ProjectTree } from '../../../model/change';
 import type { Finding } from '../../../model/results/finding';
 import { listFailures, isGreen, type Probe } from '../../../model/run';
 import { listTestFiles } from '../../../model/test';
 import type { ConcurrentRun } from '../../mutation/concurrent-run';
 import type { VerificationContext } from '../verification-context';
+import type { VerificationState } from '../verification-state';
 import type { CoveredStatement } from '../coverage/coverage-sites';
 import { findDanglingReferences } from './dangling-references';
 import { ProbeEvidence, ProbeRegistry, type ProbedAndPlainRuns } from '../coverage/probe-evidence';
@@ -18,9 +19,11 @@ import { isUnprovenMigration } from '../migrations/migration-coverage';
 import { findRemovedMigration } from '../migrations/removed-migrations';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { Removal, RemovalContext, RemovalRequirement } from './removal-proof';
+import { findRemovedAssets } from './removed-assets';
 import { findRemovedDecorators } from './removed-decorators';
 import { findRemovedEntries } from './removed-entries';
 import { findRemovedEffectImports } from './removed-imports';
+import { findRemovedMarkup } from './removed-markup';
 import { findRemovedMembers } from './removed-members';
 import { findRemovedStatements } from './removed-statements';
 import { findTemplateRemovals } from './removed-template-parts';
@@ -37,14 +40,18 @@ function findRemovalLine(file: AnalyzedFile, offset: number): number {
   return mapBaseLineToCandidate(file.hunks, file.base.lines.toPosition(offset).line);
 }
 
-function createRemovalFinding(file: AnalyzedFile, { offset, message }: RemovalRequirement): Finding {
+function createRemovalFinding(file: AnalyzedFile, { offset, message, hint }: RemovalRequirement): Finding {
   const { lines } = file.candidate;
   const line = Math.max(Math.min(findRemovalLine(file, offset), lines.lineCount), 1);
-  return { code: 'unproven-removal', file: file.path, range: lines.getTrimmedLineRange(line), message };
+  return { code: 'unproven-removal', file: file.path, range: lines.getTrimmedLineRange(line), message, hint };
 }
 
 /** Lists what the change removes, each with what tests must show. No test is run. */
-export async function findRemovals(files: AnalyzedFile[], change: Change): Promise<Removal[]> {
+export async function findRemovals(
+  files: AnalyzedFile[],
+  classified: ClassifiedFile[],
+  change: Change,
+): Promise<Removal[]> {
   const sources = files.filter(({ path }) => detectLanguage(path));
   const existing = sources.filter(({ before }) => before);
   const context: RemovalContext = {
@@ -68,7 +75,15 @@ export async function findRemovals(files: AnalyzedFile[], change: Change): Promi
       removals.push(...(await find(file, context)));
     }
   }
-  removals.push(...(await findRemovedEntries(context)));
+  removals.push(
+    ...(await findRemovedEntries(context)),
+    ...(await findRemovedMarkup(context)),
+    ...findRemovedAssets(classified, change.candidate),
+  );
+  // The parsers of data are slow to load, and most changes have none.
+  const data = classified.filter(({ kind }) => kind === 'data');
+  if (data.length > 0)
+    removals.push(...(await (await import('./removed-data-keys')).findRemovedDataKeys(data, context)));
   for (const template of files.filter((file) => !sources.includes(file))) {
     removals.push(...findTemplateRemovals(template, change.candidate));
   }
@@ -158,8 +173,7 @@ function keepOnePerLine(findings: Finding[]): Finding[] {
 }
 
 export async function checkRemovals(
-  sources: AnalyzedFile[],
-  covered: CoveredStatement[],
+  { sourcesAndTemplates, files, coverage: { covered } }: VerificationState,
   outcomes: SuiteOutcome[],
   context: VerificationContext,
   concurrentRun?: ConcurrentRun,
@@ -167,7 +181,7 @@ export async function checkRemovals(
   const findings: Finding[] = [];
   const measurable: Removal[] = [];
   const reached = new Set(covered.map(({ statement }) => statement.placement));
-  for (const removal of await findRemovals(sources, context.change)) {
+  for (const removal of await findRemovals(sourcesAndTemplates, files, context.change)) {
     if (isUnprovenMigration(removal.file, covered)) continue;
     const requirements = removal.requirements.filter(
       ({ sites }) => !sites.some(({ placement }) => reached.has(placement)),

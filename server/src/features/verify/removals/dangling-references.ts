@@ -5,7 +5,7 @@ import { getLanguage, querySyntax } from '../../../languages/registry';
 import type { ImportRequest } from '../../../languages/shared/imports/module-import';
 import { getModuleName } from '../../../workspace/files/path-patterns';
 import type { AnalyzedFile } from '../analyze-files';
-import { createUnprovableRemoval, type Removal, type RemovalContext } from './removal-proof';
+import { createLeftoverUse, type Removal, type RemovalContext } from './removal-proof';
 import {
   type DanglingReference,
   findRemovedNames,
@@ -61,11 +61,7 @@ async function findDanglingInOwnFile(
     ...indexByBoundName(nested, 'names'),
     ...findRemovedNames(file, 'names'),
   ]);
-  return toDanglingReferences(
-    'this file',
-    await findFreeNames(file.path, [...removed.keys()], index),
-    removed,
-  );
+  return toDanglingReferences(file.path, await findFreeNames(file.path, [...removed.keys()], index), removed);
 }
 
 /** The imports that a search of the text finds in a file that the grammar cannot read, and that the parse lacks. */
@@ -109,7 +105,8 @@ async function listNamesTakenFrom(
   index: SourceIndex,
 ): Promise<string[]> {
   const { graph } = index;
-  const isOfModule = (request: ImportRequest): boolean => graph.resolve(request, user).includes(module);
+  const isOfModule = (request: ImportRequest): boolean =>
+    graph.resolveToSource(request, user).includes(module);
   if ((await listUnparsedImports(user, index)).some(isOfModule)) {
     return names.filter((name) => createWordPattern([name]).test(index.readText(user)));
   }
@@ -157,7 +154,10 @@ async function findDanglingInImporters(
       async (name) => !(await isStillExported(module, name, index)),
     );
     if (names.length === 0) continue;
-    const importers = new Set((await index.graph.findImporters([module])).map((importer) => importer.file));
+    const importers = new Set([
+      ...(await index.graph.findImporters([module])).map((importer) => importer.file),
+      ...index.graph.listGuessedImporters(module),
+    ]);
     const mentioning = index.listMentioningFiles(module, names.includes('default') ? ['import'] : names);
     for (const user of mentioning.filter((other) => other !== module)) {
       if (!importers.has(user) && !index.graph.listDirectImports(user).includes(module)) continue;
@@ -173,7 +173,10 @@ async function findDanglingInImporters(
   return dangling;
 }
 
-/** The check of imports reports those that are certain to fail. These may fail: they are guarded, or were not parsed. */
+/**
+ * The check of imports reports those that are certain to fail. These may fail: they are guarded, were not parsed, or
+ * go through a bundler's alias or a package's name.
+ */
 async function findImporterOfRemovedFile(
   removed: string,
   { base, candidate }: RemovalContext,
@@ -188,7 +191,22 @@ async function findImporterOfRemovedFile(
   const unparsed = await filterNames(mentioning, async (user) =>
     (await listUnparsedImports(user, candidate)).some((request) => isBroken(request, user)),
   );
-  const [importer] = await candidate.filterSourceFiles([...guarded.map(({ file }) => file), ...unparsed]);
+  const formerImporters = base.graph
+    .listGuessedImporters(removed)
+    .filter((user) => candidate.tree.exists(user));
+  const guessed = await filterNames(formerImporters, async (user) =>
+    (await candidate.graph.readImports(user)).some(
+      (entry) =>
+        entry.when !== 'type-only' &&
+        base.graph.resolveToSource(entry, user).includes(removed) &&
+        candidate.graph.resolveToSource(entry, user).length === 0,
+    ),
+  );
+  const [importer] = await candidate.filterSourceFiles([
+    ...guarded.map(({ file }) => file),
+    ...unparsed,
+    ...guessed,
+  ]);
   return importer;
 }
 
@@ -205,15 +223,11 @@ export async function findDanglingReferences(
       ...(await findDanglingInImporters(file, lost, candidate)),
     );
   }
-  const describe = (name: string, usedBy: string): string =>
-    `\`${name}\` was removed, but ${usedBy} still uses it.`;
   const removals = references.map(({ statement, name, usedBy }) =>
-    createUnprovableRemoval(file, statement.span.start, describe(name, usedBy)),
+    createLeftoverUse(file, statement.span.start, name, usedBy),
   );
   const importer = candidate.tree.exists(file.basePath)
     ? undefined
     : await findImporterOfRemovedFile(file.basePath, context);
-  return importer
-    ? [...removals, createUnprovableRemoval(file, 0, describe(file.basePath, importer))]
-    : removals;
+  return importer ? [...removals, createLeftoverUse(file, 0, file.basePath, importer)] : removals;
 }

@@ -17,6 +17,8 @@ export interface RemovalRequirement {
   sites: ProbeSite[];
   /** The text of the finding if none is reached. */
   message: string;
+  /** What to do, if that is not to add a test. */
+  hint?: string;
 }
 
 /** One removal, which gets a finding for its first requirement that is not met. */
@@ -53,7 +55,15 @@ export function requireStatementsRan(file: AnalyzedFile, statements: Statement[]
 }
 
 export function createUnprovableRemoval(file: AnalyzedFile, offset: number, message: string): Removal {
-  return { file, version: 'base', requirements: [{ offset, sites: [], message }] };
+  const hint = `review by hand what was removed from ${file.basePath}`;
+  return { file, version: 'base', requirements: [{ offset, sites: [], message, hint }] };
+}
+
+/** `name` is gone, and the file or place `usedBy` still uses it. */
+export function createLeftoverUse(file: AnalyzedFile, offset: number, name: string, usedBy: string): Removal {
+  const message = `\`${name}\` was removed, but ${usedBy === file.path ? 'this file' : usedBy} still uses it.`;
+  const hint = `update the use of \`${name}\` in ${usedBy}`;
+  return { file, version: 'base', requirements: [{ offset, sites: [], message, hint }] };
 }
 
 /** Whether all of the statements appear among the changed ones, which tests must run at their new place. */

@@ -35,7 +35,10 @@ async function findStatement(file: string, span: Span, index: SourceIndex): Prom
 }
 
 /** The probe of the innermost branch or statement that holds the use. */
-async function findUseSite({ file, span }: RemainingUse, index: SourceIndex): Promise<ProbeSite[]> {
+export async function findUseSite(
+  { file, span }: Pick<RemainingUse, 'file' | 'span'>,
+  index: SourceIndex,
+): Promise<ProbeSite[]> {
   const statement = await findStatement(file, span, index);
   const [branch] = (statement?.branches ?? [])
     .filter((other) => spanRunsOnlyIfTaken(other) && containsSpan(other.span, span))
@@ -208,6 +211,7 @@ class MemberRemovalCheck {
       requirements.push({
         offset,
         sites: isCertain ? [] : await findUseSite(use, context.candidate),
+        hint: `update ${isCertain ? '' : 'or test '}the use of \`${name}\` in ${place}`,
         message:
           isCertain || (use.isOnClass && !mayBeInherited)
             ? `\`${name}\` ${event}, but ${place} still uses it.`
@@ -221,6 +225,7 @@ class MemberRemovalCheck {
         offset,
         sites: [],
         message: `\`${name}\` ${event}, but ${template} still names it.`,
+        hint: `update the use of \`${name}\` in ${template}`,
       });
     return { file, version: 'candidate', requirements };
   }

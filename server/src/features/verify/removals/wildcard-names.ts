@@ -34,7 +34,7 @@ export async function findLostWildcardNames(
   const lost: StatementsByName = new Map();
   for (const entry of await base.graph.readImports(file.basePath)) {
     const statement = file.base.outline.statements.find(({ span }) => containsSpan(span, entry.span));
-    const targets = base.graph.resolve(entry, file.basePath);
+    const targets = base.graph.resolveToSource(entry, file.basePath);
     for (const module of await listWildcardModules(file.basePath, base)) {
       if (!statement || kept.includes(module) || !targets.includes(module)) continue;
       for (const name of await listExportedNames(module, base))

@@ -163,14 +163,22 @@ function findDerivedValueBranches(call: Node): BranchWithTarget[] {
 }
 
 export function toHandlerBranch(body: BranchWithTarget, event: string): BranchWithTarget {
-  return { ...body, name: 'handler', arm: body.name, event, condition: `\`${event}\` is triggered` };
+  const normalizedSyntax = `${event}\0${body.normalizedSyntax ?? ''}`;
+  const condition = `\`${event}\` is triggered`;
+  return { ...body, name: 'handler', arm: body.name, event, condition, normalizedSyntax };
+}
+
+/** If `value` is the handler in a JSX attribute such as `onClick={value}`, the name of that attribute. */
+export function findHandledEvent(value: Node): string | undefined {
+  const attribute = value.parent?.type === 'jsx_expression' ? value.parent.parent : undefined;
+  const name = attribute?.type === 'jsx_attribute' ? (attribute.firstChild?.text ?? '') : '';
+  return /^on[A-Z:]/.test(name) ? name : undefined;
 }
 
 function findFunctionBranches(node: Node): BranchWithTarget[] {
-  const attribute = node.parent?.type === 'jsx_expression' ? node.parent.parent : undefined;
-  const name = attribute?.type === 'jsx_attribute' ? (attribute.firstChild?.text ?? '') : '';
+  const event = findHandledEvent(node);
   const branches = findFunctionBodyBranches(node);
-  return /^on[A-Z:]/.test(name) ? branches.map((branch) => toHandlerBranch(branch, name)) : branches;
+  return event ? branches.map((branch) => toHandlerBranch(branch, event)) : branches;
 }
 
 function findFunctionBodyBranches(node: Node): BranchWithTarget[] {

@@ -1,14 +1,16 @@
 // Guesses the source file behind an import that resolves to none: an import of a build's output, of a package of
-// the same repository, or through a bundler's alias for `src`.
+// the same repository, or through a bundler's alias.
 import path from 'node:path/posix';
 import type { ProjectFiles } from '../../../model/project-files';
-import { detectLanguage } from '../../detect-language';
+import { findLanguageDefinition } from '../../detect-language';
+import { guessAliasedPaths } from './bundler-aliases';
 import { findPackageFolder, listTargets, readPackageJson } from './package-json';
+import { applyPathMapping } from './path-aliases';
 import { resolveImport } from './resolve-import';
 
 const BUILD_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs)(\/(esm|cjs|src))?(?=\/|$)/;
 /** Captures the path after an alias that conventionally stands for the source folder. */
-const SOURCE_ALIAS = /^(?:[@~#]\/?|\$lib\/|src\/)(.*)/;
+const SOURCE_ALIAS = /^(?:[@~#]\/?|\$(?:lib\/)?|src\/)(.*)/;
 const PACKAGE_AND_SUBPATH = /^((?:@[^/]+\/)?[^/]+)\/?(.*)/;
 
 export function guessImportedSource(specifier: string, importer: string, project: ProjectFiles): string[] {
@@ -18,6 +20,10 @@ export function guessImportedSource(specifier: string, importer: string, project
       ? findPackageSource(location, '', project)
       : findSourceFile(location, project);
   }
+  const [aliased] = guessAliasedPaths(specifier, importer, project).flatMap((location) =>
+    findSourceFile(location, project),
+  );
+  if (aliased) return [aliased];
   const [, name, subpath = ''] = PACKAGE_AND_SUBPATH.exec(specifier) ?? [];
   const packageFolder = name && mapPackageFolders(project).get(name);
   if (packageFolder) return findPackageSource(packageFolder, subpath, project);
@@ -25,7 +31,8 @@ export function guessImportedSource(specifier: string, importer: string, project
   const aliasedPath = SOURCE_ALIAS.exec(specifier)?.[1];
   if (!aliasedPath) return [];
   const importerPackage = findPackageFolder(importer, project);
-  return ['src', '.', 'src/lib'].flatMap((folder) =>
+  const folders = specifier.startsWith('$lib/') ? ['src/lib'] : ['src', '.', 'src/lib'];
+  return folders.flatMap((folder) =>
     findSourceFile(path.join(importerPackage, folder, aliasedPath), project),
   );
 }
@@ -47,16 +54,20 @@ function mapPackageFolders(project: ProjectFiles): Map<string | undefined, strin
 
 /** `location` is relative to the root, and may be in a build folder. */
 function findSourceFile(location: string, project: ProjectFiles): string[] {
+  const isSource = (file: string): boolean =>
+    project.isListed(file) && findLanguageDefinition(file)?.typeStubs.test(file) === false;
   return [location, location.replace(BUILD_FOLDER, '$1src'), location.replace(BUILD_FOLDER, '$1.')]
     .flatMap((candidate) => resolveImport({ specifier: `./${candidate}`, names: [] }, 'index.js', project))
-    .filter(detectLanguage)
+    .filter(isSource)
     .slice(0, 1);
 }
 
 function findPackageSource(folder: string, subpath: string, project: ProjectFiles): string[] {
   const { main, module, exports } = readPackageJson(folder, project);
-  const exported = (Object(exports) as Record<string, unknown>)[subpath ? `./${subpath}` : '.'];
-  const declared = listTargets(subpath ? exported : [exported ?? exports, module, main]);
+  const exported = Object.entries(Object(exports) as object).flatMap(([pattern, targets]) =>
+    applyPathMapping(subpath ? `./${subpath}` : '.', pattern, listTargets(targets)),
+  );
+  const declared = subpath ? exported : listTargets([exported.length > 0 ? exported : exports, module, main]);
   return [...declared, path.join('src', subpath), subpath, path.join('lib', subpath)]
     .flatMap((entry) => findSourceFile(path.join(folder, entry), project))
     .slice(0, 1);

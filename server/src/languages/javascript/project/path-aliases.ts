@@ -15,7 +15,7 @@ const CONFIG_FILE = /(^|\/)([jt]sconfig[^/]*|package)\.json$/;
 const MAX_EXTENDS_DEPTH = 5;
 
 /** Applies one entry of `paths`. The result is empty if `specifier` does not match `pattern`. */
-function applyPathMapping(specifier: string, pattern: string, targets: string[]): string[] {
+export function applyPathMapping(specifier: string, pattern: string, targets: string[]): string[] {
   const [prefix = '', suffix] = pattern.split('*');
   const matches =
     suffix === undefined ? specifier === prefix : specifier.startsWith(prefix) && specifier.endsWith(suffix);

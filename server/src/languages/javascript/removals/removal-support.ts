@@ -9,6 +9,7 @@ import { getDottedName } from '../syntax/dotted-names';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
 import { normalizeSyntax, unwrapTypeAssertions } from '../syntax/normalize-syntax';
 import { findClasses } from './classes';
+import { findMarkupParts } from './markup-parts';
 import { findNameUsage } from './name-usage';
 import { getStaticName } from './receivers';
 
@@ -68,5 +69,6 @@ export const javascriptRemovalSupport: RemovalSupport = {
   findNameUsage,
   findTableValues: (root, spans) => listTableValues(root, spans, TABLE_SYNTAX),
   findDecorators,
+  findMarkupParts,
   constructorNames: ['constructor'],
 };

@@ -1,7 +1,7 @@
 // Describes the facts that a language reads from a syntax tree for the check of removed code.
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../../model/positions';
-import type { ProbePlacement } from '../../../model/statement';
+import type { ProbePlacement, Statement } from '../../../model/statement';
 
 /** A name with its attributes: `a.b.c` is `a`, `b`, `c`. */
 export type DottedName = string[];
@@ -90,6 +90,19 @@ export interface Decorator {
   effect: DecoratorEffect;
 }
 
+/** An event handler or an element in markup. */
+export interface MarkupPart {
+  /** The attribute that binds a handler, such as `onClick`. */
+  event?: string;
+  span: Span;
+  /** Its code, without formatting. */
+  code: string;
+  /** Shows that it was triggered or rendered. An element that is rendered with the code around it has none. */
+  placement?: ProbePlacement;
+  /** Coverage requires it to run when it is new. That is not so for a handler that JSX gives by name. */
+  isBranch: boolean;
+}
+
 export interface RemovalSupport {
   /** Returns those of `names` that the file uses and does not bind. */
   findFreeNames(root: Node, names: string[]): string[];
@@ -98,6 +111,7 @@ export interface RemovalSupport {
   /** Lists the values that start in `spans`, which are the parts of one statement. */
   findTableValues(root: Node, spans: Span[]): TableValue[];
   findDecorators(root: Node): Decorator[];
+  findMarkupParts?(root: Node, statements: Statement[]): MarkupPart[];
   /** The methods that run when an object is made. */
   constructorNames: string[];
   /** The function through which a module provides the names that it does not define. */
