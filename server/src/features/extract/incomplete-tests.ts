@@ -65,11 +65,13 @@ export function explainIncompleteTests({ limits, residuals }: PinningResult): st
   const edits = blocking.map(
     (mutant) => `${describeMutantEdit(mutant, MAX_QUOTED_CODE_LENGTH)} in line ${mutant.line}`,
   );
+  // The same edit at two places of a line is listed once.
+  const hasTwins = new Set(edits).size < edits.length;
   const mutants = pluralize(blocking.length, 'mutant (a small edit)', 'mutants (small edits)');
   const remedy = isQuestion
     ? 'If there is no such input, mark the mutants as equivalent.'
     : 'Write a test for each mutant, or mark it as equivalent if no input can tell it from the original.';
-  return `${opening}, since they do not notice ${mutants}: ${formatList(edits)}. ${first.reason} ${remedy}`;
+  return `${opening}, since they do not notice ${mutants}${hasTwins ? ', such as' : ':'} ${formatList(edits)}. ${first.reason} ${remedy}`;
 }
 
 export async function findInputExample(measurement: FunctionMeasurement): Promise<string | undefined> {
