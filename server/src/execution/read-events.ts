@@ -173,6 +173,7 @@ function recordEvent(
       break;
     case 'template':
     case 'empty-table':
+    case 'step-stopped':
     case 'django-setup':
     case 'makemigrations':
       observed.frameworkEvents.push(event);

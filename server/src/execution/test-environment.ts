@@ -43,7 +43,8 @@ export function createTestEnvironment(
     name.toUpperCase() !== 'PATH' &&
     !withheld.includes(name) &&
     !DROPPED_VARIABLES.some((pattern) => pattern.test(name));
-  const variables = Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name)));
+  const inherited = Object.entries({ ...process.env, ...suite.variables });
+  const variables = Object.fromEntries(inherited.filter(([name]) => isKept(name)));
   // An activated environment, or the npm script that started Verdict, puts the user's own packages on PATH.
   let searchPath = process.env.PATH?.split(path.delimiter).map((folder) => copy.redirectFolder(folder)) ?? [];
 

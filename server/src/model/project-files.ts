@@ -8,6 +8,8 @@ export interface ProjectFiles {
   isListed(file: string): boolean;
   /** Unlike `isListed`, this is true of a git-ignored file too. */
   exists(file: string): boolean;
+  /** Whether a file or a folder is a symbolic link. A project in memory has none. */
+  isLink?(file: string): boolean;
   /** Undefined for a file that is missing, binary or too large. An unchanged file is read from the disk. */
   readText(file: string): string | undefined;
 }

@@ -25,6 +25,8 @@ export interface Suite {
   /** Relative to the root, which is `.`. */
   folder: string;
   command: string;
+  /** Those of a git-ignored file that the project's command loads. They are never shown. */
+  variables?: Partial<Record<string, string>>;
   /** The projects whose tests it is expected to run. */
   projects: SuiteProject[];
   /** The interpreter that `python` resolves to in the command. */

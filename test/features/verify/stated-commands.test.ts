@@ -65,10 +65,8 @@ test('a variable that the change adds cannot skip a failing test unnoticed', asy
     },
   );
   const { report } = await repository.verify();
-  expect(report.testScope).toMatchObject({
-    scope: 'narrowed',
-    signals: [expect.stringMatching(/noxfile\.py.*test_total/)],
-  });
+  expect(report.reasonCode).toBe('tests-weakened');
+  expect(report.reason).toContain('test_shop.py::test_total (skipped)');
 });
 
 const nodeTest = (title: string, from: string): string =>

@@ -57,6 +57,7 @@ def _watch_frameworks() -> None:
     if any(file.endswith(".py") for file in hooked) or run_context.is_live():
         watch("django.db.migrations.migration", "migration_runs", "watch_django_migrations")
         watch("django.db.backends.utils", "migration_runs", "watch_django_queries")
+        watch("django.db.backends.sqlite3.creation", "kept_database", "watch")
         watch("alembic.runtime.migration", "migration_runs", "watch_alembic")
 
 

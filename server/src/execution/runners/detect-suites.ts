@@ -20,6 +20,8 @@ import type { DetectedCommand, DetectedSuite } from './runner-spec';
 
 export interface SuiteDetection {
   suites: Suite[];
+  /** The commands that the base states, and that the change edits or drops. */
+  baseSuites?: Suite[];
   /** Why part of the change has no suite that can start. */
   problems: SetupProblem[];
   /** The changed files of code that have no suite in their language, though the change has other suites. */
@@ -177,7 +179,7 @@ export async function detectSuites(
     const interpreted =
       own.find(({ language }) => getToolchain(language).usesInterpreter) ?? pythonProjects[0];
     const python = await findPython(interpreted?.folder);
-    const { command, suspectedProblem, omissions, note } = detected;
+    const { command, suspectedProblem, omissions, leftOutSteps, variables, note } = detected;
     if (note && !notes.includes(note)) notes.push(note);
     suites.push({
       folder,
@@ -186,6 +188,8 @@ export async function detectSuites(
       python,
       suspectedProblem,
       omissions,
+      leftOutSteps,
+      variables,
       isOptional: members.every(isExample),
     });
   }

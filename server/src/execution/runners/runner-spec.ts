@@ -24,15 +24,28 @@ export interface ProjectFolder {
 export interface Omission {
   /** A clause for the report. */
   text: string;
-  /**
-   * It `narrows` the suite if it probably holds tests whose absence no run would show, and else makes the scope
-   * `unknown`. One that `may-skip` narrows it only if a test was skipped.
-   */
-  effect: 'narrows' | 'unknown' | 'may-skip';
+  /** It `narrows` the suite if it probably holds tests whose absence no run would show, and else makes the scope `unknown`. */
+  effect: 'narrows' | 'unknown';
+}
+
+/** What a step before the tests gives them. */
+export interface StepEffect {
+  kind: 'variables' | 'database' | 'static-files' | 'removal' | 'unknown';
+  /** Of the variables that it sets. */
+  names: readonly string[];
+  /** The step is started, and is left out only if the runtime reports that it stopped this command. */
+  confinedCommand?: string;
+}
+
+/** A step of the project's own command that is not run, and without which a test may fail. */
+export interface LeftOutStep extends StepEffect {
+  /** For the report. */
+  text: string;
 }
 
 export interface DetectedSuite extends Suite {
   omissions?: Omission[];
+  leftOutSteps?: LeftOutStep[];
 }
 
 /** A command at the root of a workspace that tests several of its packages at once. */
@@ -49,11 +62,13 @@ export interface SharedCommand {
 export interface DetectedCommand {
   command: string;
   /** The commands that it is made of, each of which starts one runner or script. */
-  parts?: Pick<DetectedCommand, 'command' | 'runner'>[];
+  parts?: Pick<DetectedCommand, 'command' | 'runner' | 'variables'>[];
   shared?: SharedCommand;
   /** Says where the command came from. */
   note?: string;
   omissions?: Omission[];
+  leftOutSteps?: LeftOutStep[];
+  variables?: Suite['variables'];
   /** Undefined for a script that starts no known runner. */
   runner: RunnerName | undefined;
   /** It drives a browser against an application that must be running. */

@@ -14,6 +14,7 @@ import { measureWithMigrations } from './migrations/migration-coverage';
 import type { PipelineRun } from './pipeline-run';
 import { checkTestScope } from './suite/check-scope';
 import { findTestsNamedLikeSource } from './suite/collected-sources';
+import { describeKeptDatabase } from './suite/left-out-steps';
 import { findOtherSuiteEdits } from './suite/other-suite-files';
 import type { SuiteOutcome } from './suite/run-suite';
 import { findTestEdits, explainUnprovenTestChange } from './suite/test-edits';
@@ -74,7 +75,11 @@ async function checkEvidence(
   await hooks?.afterFullSuite(outcomes);
 
   if (state.checks.tests.passed) {
-    const { labels, notes } = await findWeakenedTests(testedChange, context);
+    const { labels, notes } = await findWeakenedTests(
+      testedChange,
+      pipeline.detection.baseSuites ?? [],
+      context,
+    );
     state.weakenedTests = labels;
     state.notes.push(...notes);
   }
@@ -123,6 +128,7 @@ async function recordCoverageAndScope(
   state.leftOutOfSuite = declarable;
   nameReadersOfUnmeasuredFiles(state, runs);
   state.notes.push(...notes, ...access.notes, ...describeProbeInducedFailures(outcomes));
+  state.notes.push(...describeKeptDatabase(outcomes, state.coverage.findings));
   state.audit = await auditChangedTests(change, files, analyzedFiles, {
     evidence: state.coverage.files,
     ran: results.filter(({ outcome }) => outcome === 'passed'),

@@ -77,7 +77,7 @@ async function checkSuites(
     const run = await executor.run(suite, change.candidate);
     const runProblem = wasStopped(run)
       ? createTimeoutProblem(suite, context)
-      : detectStartProblem(suite, run);
+      : detectStartProblem(suite, run, context);
     const problem = (await checkRunnerObserved(suite, run, runProblem, context)) ?? runProblem;
     if (problem) {
       checks.push({ name: 'suite', passed: false, text: problem.text, fix: problem.fix });

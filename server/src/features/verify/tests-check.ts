@@ -11,6 +11,8 @@ import type { SuiteSummary } from '../../model/verification';
 import { hasNoTestableChange } from './analyze-files';
 import type { PipelineRun } from './pipeline-run';
 import { createFailureFindings } from './suite/failure-findings';
+import { describeUnmatchedEntries } from './suite/known-failures';
+import { describeStoppedSteps } from './suite/left-out-steps';
 import { runSuite, type SuiteOutcome } from './suite/run-suite';
 import { describeSuite, type VerificationContext } from './verification-context';
 import type { VerificationState } from './verification-state';
@@ -43,7 +45,12 @@ export async function runTestsCheck(
   }
 
   const detectionProblems = detection.problems.map((problem) => ({ code: 'no-runner' as const, ...problem }));
-  state.notes.push(...detection.notes);
+  const runs = outcomes.map(({ run }) => run);
+  state.notes.push(
+    ...detection.notes,
+    ...describeStoppedSteps(outcomes),
+    ...describeUnmatchedEntries(context.config.knownFailures, runs, context.change.candidate),
+  );
   state.suites = outcomes.map(({ suite, run }) => summarizeSuite(suite, run));
   state.suiteProblems = [...detectionProblems, ...outcomes.flatMap(({ problem }) => problem ?? [])];
   const known = outcomes.flatMap(({ problem, failingOnBase = [] }) =>

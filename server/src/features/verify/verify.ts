@@ -5,6 +5,7 @@ import { formatList } from '../../model/strings';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
 import type { ClassifiedFile } from '../../model/change';
 import { mayBreakSuite } from '../../workspace/files/neutral-files';
+import { restoreBaseCommands, withoutSameCommands } from '../../execution/runners/base-commands';
 import { detectSuites, type SuiteDetection } from '../../execution/runners/detect-suites';
 import { listCredentialVariables } from '../../execution/test-environment';
 import { TestExecutor } from '../../execution/test-executor';
@@ -27,6 +28,7 @@ import type { VerifyHooks, PipelineRun } from './pipeline-run';
 import { runTestSteps } from './run-test-steps';
 import { readVerificationInput, type VerificationInput } from './verification-input';
 import { StaticChecks } from './static-checks/run-static-checks';
+import { reclassifyRecipeFiles } from './suite/recipe-files';
 import { WitnessStep } from './witness-step';
 import { explainDiskErrors } from './disk-errors';
 import { findToolchain } from '../../execution/runners/registry';
@@ -83,6 +85,7 @@ async function runPipelineSteps(
   // Run the tests, and the checks that build on them.
   if (passesStaticChecks && pendingProject) {
     const [snapshot, detection] = await Promise.all([pendingProject, findSuites(input, interpreters)]);
+    reclassifyRecipeFiles(state, detection, input);
     await testInIsolatedCopy({ state, sites, detection, request, witness, hooks }, snapshot, input, task);
     staticChecks.settleDeferredFindings();
   }
@@ -100,7 +103,14 @@ async function findSuites(
   );
   const detection = await detectSuites(change, withSettings, config, interpreters);
   const mayLackSuiteForSettings = detection.problems.length > 0 && files.some(mayBreakSuite);
-  return mayLackSuiteForSettings ? detectSuites(change, files, config, interpreters) : detection;
+  const tested = mayLackSuiteForSettings ? files : withSettings;
+  const own = mayLackSuiteForSettings ? await detectSuites(change, files, config, interpreters) : detection;
+
+  const candidate = config.testCommand ? undefined : restoreBaseCommands(change);
+  if (!candidate) return own;
+  const { suites } = await detectSuites({ ...change, candidate }, tested, config, interpreters);
+  const baseSuites = withoutSameCommands(suites, own.suites).filter(({ isOptional }) => !isOptional);
+  return { ...own, baseSuites };
 }
 
 /** For a slow step that is awaited later, or never. Its error is thrown only where it is awaited. */

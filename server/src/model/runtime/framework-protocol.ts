@@ -35,6 +35,8 @@ export interface MissingMigration {
 export type FrameworkEvent =
   | TemplateEvent
   | { event: 'empty-table'; file: string; table: string }
+  /** A Django command that prepares the tests was stopped before it reached outside the isolated copy. */
+  | { event: 'step-stopped'; command: string; reason: string }
   | { event: 'django-setup'; isInTest: boolean }
   | { event: 'makemigrations'; missing: MissingMigration[]; error?: string };
 

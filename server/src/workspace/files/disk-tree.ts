@@ -62,6 +62,11 @@ class DiskTree implements ProjectTree {
     return tryStat(path.join(this.root, file), fs.statSync)?.isFile() ?? false;
   }
 
+  isLink(file: string): boolean {
+    if (this.overlay.has(file)) return this.overlay.get(file)?.kind === 'link';
+    return file !== '.' && (tryStat(path.join(this.root, file))?.isSymbolicLink() ?? false);
+  }
+
   readEntry(file: string): TreeEntry | undefined {
     return this.overlay.has(file)
       ? this.overlay.get(file)

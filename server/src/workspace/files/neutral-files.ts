@@ -9,6 +9,7 @@ import {
   describeTooling,
   findDocsParent,
   findDocsSiteFolder,
+  findRecipeTool,
   isBundlerSettings,
   isFixture,
   isInSourceFolder,
@@ -17,6 +18,9 @@ import {
   isProseOrMedia,
 } from './path-patterns';
 import { hasManifest } from './manifests';
+
+/** A pattern rule or a compiler shows that a Makefile builds what the project ships. */
+const BUILD_RULE = /^[^\s#:=]*%\.\w+\s*:|\$[({](CC|CXX)[)}]|^\t@?(g?cc|g\+\+|clang)\s/m;
 
 /** Matches the files that no report mentions by kind. `ignore` holds the globs that the project's settings declare to be neutral. */
 export function createNeutralFileMatcher(project: ProjectFiles, ignore: string[]): (file: string) => boolean {
@@ -35,14 +39,25 @@ export function explainNotChecked(file: string, project: ProjectFiles): string |
     /"\$schema":\s*"[^"]*shadcn/.test(project.readText(file) ?? '')
   )
     return "a code generator's settings";
+  if (holdsOnlyTasks(file, project)) return "a task runner's settings";
   const docs = findDocsSiteFolder(file);
   const isInDocsSite =
     docs && isProjectRoot(path.dirname(docs), project) && !mayHoldRuntimeData(docs, project);
   return isInDocsSite ? 'part of the docs site' : describeTooling(file);
 }
 
+function holdsOnlyTasks(file: string, project: ProjectFiles): boolean {
+  return (
+    findRecipeTool(file) !== undefined &&
+    findDocsParent(file) === undefined &&
+    isProjectRoot(path.dirname(file), project) &&
+    !BUILD_RULE.test(project.readText(file) ?? '')
+  );
+}
+
+/** Such settings need no test, and can still change how the suite runs. */
 export function isNotCheckedSettings({ path: file, notChecked }: ClassifiedFile): boolean {
-  return notChecked !== undefined && isBundlerSettings(file);
+  return notChecked !== undefined && (isBundlerSettings(file) || findRecipeTool(file) !== undefined);
 }
 
 /** Such a file needs no test, and can still break the suite. */

@@ -37,10 +37,13 @@ const ASSET_KINDS: [why: string, pattern: RegExp][] = [
   ['a font', /\.(woff2?|[ot]tf|eot)$/i],
 ];
 const BUNDLERS =
-  'vite|vitest|jest|webpack|rollup|rolldown|rsbuild|rspack|esbuild|tsup|tsdown|babel|postcss|tailwind|uno|svelte|vue|next|nuxt|astro|craco|metro|playwright|cypress|knip';
+  'vite|vitest|jest|webpack|rollup|rolldown|rsbuild|rspack|esbuild|tsup|tsdown|babel(-plugin-[\\w-]+)?|postcss|tailwind|uno|svelte|vue|next|nuxt|astro|craco|metro|playwright|cypress|knip';
 const BUNDLER_SETTINGS = new RegExp(
-  `(^|/)((${BUNDLERS})\\.([\\w-]+\\.)?(config|workspace)(\\.[\\w-]+)+|[jt]sconfig[\\w.-]*\\.json|\\.(babelrc|swcrc|browserslistrc|postcssrc|mocharc(?=\\.c?js))(\\.\\w+)?)$`,
+  `(^|/)((${BUNDLERS})\\.([\\w-]+\\.)?(config|workspace)(\\.[\\w-]+)+|[jt]sconfig[\\w.-]*\\.json|\\.(babelrc|babel-plugin-[\\w-]+rc|swcrc|browserslistrc|postcssrc|mocharc(?=\\.c?js))(\\.\\w+)?)$`,
 );
+const DEPLOYMENT_CACHE =
+  /(^|\/)\.(firebase|vercel|netlify|serverless|wrangler)\/.*(\.cache|(project|state)\.json)$/;
+const IGNORE_LIST = /(^|\/)[\w.-]*\.(docker|container|gcloud|vercel|slug|helm|cf|eb)ignore$/;
 const TYPE_TEST = /(^|\/)(type[-_]?tests?|test-d|__typetests__|dtslint)\/|\.(test|spec)-d\.tsx?$/;
 const STORY = /\.stories\.\w+$|(^|\/)\.storybook\//;
 const DOCS_SITE_FILE = /\.(py|[cm]?[jt]sx?|vue|svelte|astro|html)$/;
@@ -69,7 +72,7 @@ const GITHUB_FOLDER = /(^|\/)\.github\//i;
 /** The folders, directly inside a project, into which a build writes. */
 export const BUILD_OUTPUT_FOLDERS = ['dist', 'lib', 'build', 'out', 'esm', 'cjs', 'es'];
 const GENERATED_FILE =
-  /(^|\/)(\.(next|nuxt|output|svelte-kit|astro|turbo|cache)|_*generated_*|gen)\/|\.(gen|generated)\.\w+$|(^|\/)_*version_*\.py$|_pb2(_grpc)?\.py$|\.(so|pyd|dylib|dll|node|wasm|mo|map|tsbuildinfo)$/;
+  /(^|\/)(\.(next|nuxt|output|svelte-kit|astro|turbo|cache)|_*generated_*|gen|staticfiles)\/|\.(gen|generated)\.\w+$|(^|\/)_*version_*\.py$|_pb2(_grpc)?\.py$|\.(so|pyd|dylib|dll|node|wasm|mo|map|tsbuildinfo)$/;
 const LOCAL_SETTINGS_FILE =
   /(^|\/)(\.env[^/]*|[^/]*\.env|[^/]*[._-]local(\.\w+)?|(local[._-]?(settings|config)[^/]*|(settings|config)\/local\.\w+))$/;
 
@@ -178,12 +181,20 @@ export function isBundlerSettings(file: string): boolean {
   return BUNDLER_SETTINGS.test(file);
 }
 
+/** For a Makefile or a noxfile, the program that reads it. */
+export function findRecipeTool(file: string): string | undefined {
+  const name = path.basename(file);
+  return name === 'noxfile.py' ? 'nox' : /^(GNUm|m|M)akefile$/.test(name) ? 'make' : undefined;
+}
+
 /** For a file that serves the project's developers, says how. */
 export function describeTooling(file: string): string | undefined {
   if (isBundlerSettings(file)) return "a bundler's or a runner's settings";
   if (LANGUAGE_DEFINITIONS.some(({ toolFiles }) => toolFiles.some((pattern) => pattern.test(file))))
     return "a linter's settings";
   if (TYPE_TEST.test(file) && !hasPlainTestName(file)) return 'a type test';
+  if (IGNORE_LIST.test(file)) return "a deployment tool's list of files to ignore";
+  if (DEPLOYMENT_CACHE.test(file)) return "a deployment tool's cache";
   if (STORY.test(file)) return 'part of the docs site';
   if (/(^|\/)\.env\.(example|sample|template)$/.test(file)) return 'an example of local settings';
   const isScript = findLanguageDefinition(file) !== undefined || file.endsWith('.sh');

@@ -6,6 +6,7 @@ import type { RunnerName } from '../../../model/test';
 import { listDependencies, readPackageJson } from '../../../languages/javascript/project/package-json';
 import { findOnPath } from '../../process/find-program';
 import { readMakefile } from '../recipes/makefile';
+import { collectLoadedVariables } from '../recipes/preparation';
 import { getProgramName, type RecipeStep } from '../recipes/recipe';
 import { formatSteps } from '../recipes/shell-steps';
 import { findStatedSuite } from '../recipes/stated-command';
@@ -101,13 +102,16 @@ function classifyStep(step: RecipeStep): ClassifiedStep | undefined {
 
 async function detectMakeTarget(folder: ProjectFolder): Promise<DetectedCommand | undefined> {
   if (folder.testFiles.length === 0) return undefined;
-  const { steps, note, omissions } = await findStatedSuite(folder, {
+  const { steps, note, omissions, leftOutSteps } = await findStatedSuite(folder, {
     readers: [readMakefile],
     isPartOfParent: false,
     classify: classifyStep,
   });
   const runner = steps.find((step) => step.runner)?.runner;
-  return runner && { command: formatSteps(steps, folder.folder), runner, note, omissions };
+  const command = formatSteps(steps, folder.folder);
+  return (
+    runner && { command, variables: collectLoadedVariables(steps), runner, note, omissions, leftOutSteps }
+  );
 }
 
 /** A script comes first, since it is the suite as the project's authors run it. */

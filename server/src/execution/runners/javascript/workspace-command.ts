@@ -205,8 +205,11 @@ class WorkspaceTests {
         this.listPrerequisites(each).some(({ task }) => isTestTask(task)),
       );
       const { words = [], variables = {} } =
-        readShellSteps([...(call?.before ?? []), runner.name].join(' '), { folder, variables: {} }, {})[0] ??
-        {};
+        readShellSteps(
+          [...(call?.before ?? []), runner.name].join(' '),
+          { folder, variables: {} },
+          { project, environment: {} },
+        )[0] ?? {};
       const args = [
         ...runner.formatArguments(tasks, { only, excluded, version, waitsForTests }),
         ...(call?.after ?? []),

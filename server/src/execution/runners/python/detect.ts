@@ -6,7 +6,8 @@ import { splitShellWords } from '../../process/shell-words';
 import { readMakefile } from '../recipes/makefile';
 import { type RecipeStep, toAbsolutePath, type Variables } from '../recipes/recipe';
 import { formatSteps } from '../recipes/shell-steps';
-import { findStatedSuite, splitByTest, type StatedSuite } from '../recipes/stated-command';
+import { collectLoadedVariables, splitByTest } from '../recipes/preparation';
+import { findStatedSuite, type StatedSuite } from '../recipes/stated-command';
 import type { ClassifiedStep } from '../recipes/step-roles';
 import type { DetectedCommand, ProjectFolder } from '../runner-spec';
 import { findConfiguredSettings, findDjangoTestScript, findDjangoVariables } from './django';
@@ -64,10 +65,10 @@ function makeProjectImportable<Step extends Omit<ClassifiedStep, 'role'>>(step: 
 }
 
 /** The variables that Django needs and that nothing else sets, for a run by pytest or by `python -m django`. */
-function addDjangoVariables(step: RecipeStep, projectFolder: ProjectFolder): Variables {
+function addDjangoVariables(step: RecipeStep, projectFolder: ProjectFolder, loaded?: Variables): Variables {
   const { words, variables, folder } = step;
   const isSet =
-    (variables.DJANGO_SETTINGS_MODULE ?? process.env.DJANGO_SETTINGS_MODULE) !== undefined ||
+    { ...process.env, ...loaded, ...variables }.DJANGO_SETTINGS_MODULE !== undefined ||
     words.some((word) => /^--(settings|ds)\b/.test(word)) ||
     (words.includes('pytest') && findConfiguredSettings(projectFolder) !== undefined);
   const needsSettings =
@@ -96,22 +97,32 @@ async function detectDjangoApp(
 
 export async function detectPythonSuite(projectFolder: ProjectFolder): Promise<DetectedCommand | undefined> {
   const { folder } = projectFolder;
-  const { steps, variables, note, omissions } = await readRecipes(projectFolder);
+  const { steps, variables, note, omissions, leftOutSteps } = await readRecipes(projectFolder);
+  const loaded = collectLoadedVariables(steps);
   const format = (chosen: Omit<ClassifiedStep, 'role'>[]): string =>
     formatSteps(
       chosen.map((step) =>
-        makeProjectImportable({ ...step, variables: addDjangoVariables(step, projectFolder) }, folder),
+        makeProjectImportable(
+          { ...step, variables: addDjangoVariables(step, projectFolder, loaded) },
+          folder,
+        ),
       ),
       folder,
     );
   if (steps.length > 0) {
-    const parts = splitByTest(steps).map((part) => ({ command: format(part), runner: part.at(-1)?.runner }));
+    const parts = splitByTest(steps).map((part) => ({
+      command: format(part),
+      runner: part.at(-1)?.runner,
+      variables: collectLoadedVariables(part),
+    }));
     return {
       command: format(steps),
       runner: parts.find(({ runner }) => runner)?.runner,
       parts,
       note,
       omissions,
+      leftOutSteps,
+      variables: loaded,
     };
   }
 
@@ -121,5 +132,11 @@ export async function detectPythonSuite(projectFolder: ProjectFolder): Promise<D
   if (!detected) return undefined;
   const words = splitShellWords(detected.command);
   const script = words[1]?.endsWith('.py') ? path.join(folder, words[1]) : undefined;
-  return { ...detected, command: format([{ words, folder, variables, script }]), note, omissions };
+  return {
+    ...detected,
+    command: format([{ words, folder, variables, script }]),
+    note,
+    omissions,
+    leftOutSteps,
+  };
 }

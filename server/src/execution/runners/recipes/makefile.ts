@@ -1,5 +1,6 @@
 // Reads a target of a Makefile. make itself is not asked: even a dry run executes `$(shell …)` and remakes includes.
 import path from 'node:path/posix';
+import { createLoadStep } from './env-file';
 import {
   type Recipe,
   type RecipeContext,
@@ -63,6 +64,9 @@ class MakeVariables {
       const argument = /^(?:strip |shell (?:which|command -v) |or ,\s*)([^,|]*)$/.exec(name)?.[1];
       if (argument !== undefined) return argument.trim();
       if (/^(info |warning |if ,[^,]*,?$|filter-out .*,\s*$)/.test(name)) return '';
+      const [, existing] = /^wildcard ([\w./-]*\.env[\w.-]*)$/.exec(name) ?? [];
+      if (existing)
+        return this.context.project.exists(path.join(this.context.folder, existing)) ? existing : '';
       if (/[\s:]/.test(name)) return UNKNOWN;
       return this.expand(this.values[name] ?? this.context.environment[name] ?? '', depth + 1);
     });
@@ -80,6 +84,7 @@ class Makefile {
   private readonly rules = new Map<string, MakeRule>();
   private readonly variables: MakeVariables;
   private readonly files = new Set<string>();
+  private readonly ignoredIncludes: string[] = [];
 
   constructor(
     private readonly context: RecipeContext,
@@ -102,19 +107,28 @@ class Makefile {
     const lines = rule.lines.map((line) =>
       variables.expand(line.replaceAll('$@', target)).replace(/^[\s@+-]+/, ''),
     );
-    const { folder, environment } = this.context;
+    const { folder } = this.context;
     const state = { folder, variables: variables.listExported() };
+    const loaded = done.size === 1 && variables.exported.has('*') ? this.ignoredIncludes : [];
     return [
+      ...loaded.map((name) => createLoadStep(name, { folder, variables: {} })),
       ...rule.prerequisites.flatMap((other) => this.listSteps(other, overrides, variables, done)),
       ...(this.has('.ONESHELL') ? [lines.join('\n')] : lines).flatMap((text) =>
-        readShellSteps(text, state, environment),
+        readShellSteps(text, state, this.context),
       ),
     ];
   }
 
+  private include(name: string): void {
+    const { folder, project } = this.context;
+    const file = path.join(folder, name);
+    // A file that git ignores, such as .env, may hold secrets, which must not enter the command.
+    if (project.isListed(file)) this.read(file);
+    else if (project.exists(file)) this.ignoredIncludes.push(name);
+  }
+
   private read(file: string): void {
     const { project } = this.context;
-    // A file that git ignores, such as .env, may hold secrets, which would end up in the report.
     if (this.files.has(file) || !project.isListed(file)) return;
     this.files.add(file);
     const text = (project.readText(file) ?? '')
@@ -153,10 +167,11 @@ class Makefile {
     const { variables } = this;
     if (variables.assign(line)) return [];
     const [keyword = '', ...names] = variables.expand(line).split(/\s+/);
-    if (/^[-s]?include$/.test(keyword))
-      for (const name of names) this.read(path.join(this.context.folder, name));
+    if (/^[-s]?include$/.test(keyword)) for (const name of names) this.include(name);
+    // A computed list, as in `export $(shell sed 's/=.*//' .env)`, may hold any name.
     if (keyword === 'export' || keyword.startsWith('.EXPORT_ALL_VARIABLES'))
-      for (const name of names.length > 0 ? names : ['*']) variables.exported.add(name);
+      for (const name of names.length > 0 ? names : ['*'])
+        variables.exported.add(name === UNKNOWN ? '*' : name);
 
     const [, targets, rest = '', inline] = RULE.exec(line) ?? [];
     const splitNames = (text = ''): string[] => variables.expand(text).match(/[^\s|]+/g) ?? [];

@@ -39,6 +39,13 @@ export const ROOT = '\uE001';
 /** A `*` that the shell is to expand. */
 export const WILDCARD = '\uE002';
 
+/** The runtime's module that runs a Python step, and stops it before it reaches outside the isolated copy. */
+export const CONFINED_MODULE = 'verdict_runtime.confined';
+
+/** In a name or a value, these show that a server or a browser is needed. */
+export const SERVICE =
+  /e2e|selenium|playwright|browser|postg|psycopg|\bpg\d*\b|mysql|maria|oracle|mssql|redis|mongo|memcache|docker/i;
+
 export function toAbsolutePath(folder: string): string {
   return path.join(ROOT, folder);
 }

@@ -2,7 +2,10 @@
 import path from 'node:path/posix';
 import { parse, type ParseEntry } from 'shell-quote';
 import { escapeRegExp } from '../../../model/strings';
+import { isLoadStep, readListedVariables } from './env-file';
 import {
+  CONFINED_MODULE,
+  type RecipeContext,
   type RecipeStep,
   resolveRecipePath,
   ROOT,
@@ -17,6 +20,8 @@ export type ShellState = Omit<RecipeStep, 'words'>;
 export const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const CONTROL_FLOW = /(^|[;&|\n])\s*(if|for|while|until|case|function|\w+\(\))\s|<</;
 const COMMAND_SUBSTITUTION = /\$\(([^()]*)\)|`([^`]*)`/g;
+/** Such as `export $(cat .env | xargs)`. */
+const EXPORT_OF_FILE = /\b(?:export|env)\s+\$\([^()]*?([\w./-]*\.env[\w.-]*)[^()]*\)/g;
 const REDIRECTION = /(?<=\s)[\d&]?>>?\s*(&\d|[^\s;&|)]+)/g;
 
 function substituteCommand(command: string): string {
@@ -28,6 +33,7 @@ const NAME_MARK = '\uE003';
 
 function parseLine(line: string): ParseEntry[] {
   const simplified = line
+    .replace(EXPORT_OF_FILE, '. $1 ;')
     .replace(COMMAND_SUBSTITUTION, (_, inner?: string, quoted?: string) =>
       substituteCommand((inner ?? quoted ?? '').trim()),
     )
@@ -49,7 +55,11 @@ function expandVariables(word: string, { folder, variables }: ShellState, enviro
 }
 
 /** Text with conditions or loops becomes one step that is not understood. */
-export function readShellSteps(text: string, start: ShellState, environment: Variables): RecipeStep[] {
+export function readShellSteps(
+  text: string,
+  start: ShellState,
+  context: Omit<RecipeContext, 'folder'>,
+): RecipeStep[] {
   const lines = text.replace(/\\\r?\n/g, ' ').replace(/^\s*#.*/gm, '');
   if (CONTROL_FLOW.test(lines)) return [{ ...start, words: [UNKNOWN + lines.trim()] }];
 
@@ -58,14 +68,17 @@ export function readShellSteps(text: string, start: ShellState, environment: Var
   let state = start;
   let pending: string[] = [];
   const finishStep = (): void => {
-    const all = pending.flatMap((word) => expandVariables(word, state, environment));
+    const all = pending.flatMap((word) => expandVariables(word, state, context.environment));
     pending = [];
     const words = all[0] === 'export' ? all.slice(1) : all;
     const variables = { ...state.variables };
     for (let match; (match = ASSIGNMENT.exec(words[0] ?? '')); words.shift())
       variables[match[1] ?? ''] = match[2];
-    if (words.length === 0 || all[0] === 'export') state = { ...state, variables };
-    else if (words[0] !== 'cd') steps.push({ ...state, variables, words });
+    const step = { ...state, variables, words };
+    const loaded = isLoadStep(step) ? readListedVariables(words[1] ?? '', step, context) : undefined;
+    if (words.length === 0 || all[0] === 'export' || loaded)
+      state = { ...state, variables: { ...variables, ...loaded } };
+    else if (words[0] !== 'cd') steps.push(step);
     else state = { ...state, folder: resolveRecipePath(state.folder, words[1] ?? '~') ?? UNKNOWN };
   };
   for (const entry of lines.split(/\r?\n/).flatMap((line) => [...parseLine(line), { op: ';' } as const])) {
@@ -130,31 +143,35 @@ function formatWord(word: string, folder: string, shell: ShellSyntax): string {
 export function formatSteps(steps: RecipeStep[], folder: string, platform = process.platform): string {
   const shell = platform === 'win32' ? CMD : SH;
   let previous: ShellState = { folder, variables: {} };
-  const commands = steps.flatMap((step) => {
-    // cmd.exe expands a whole line before it runs any of it, and keeps a variable that an earlier step set.
-    const expandedIn = shell === CMD ? folder : step.folder;
-    const unset = Object.keys(shell === CMD ? previous.variables : {}).map((name) => [name, ''] as const);
-    const variables = Object.entries({ ...Object.fromEntries(unset), ...step.variables });
-    const assignments = variables.map(([name, value = '']): [string, string] => {
-      const separator = listSeparators(platform)[name];
-      const parts = rebasePaths(
-        (value && (separator ?? '')) + value.replaceAll(WILDCARD, '*'),
-        expandedIn,
-      ).split(ROOT);
-      const text = parts.map((part) => shell.quote(part)).join(shell.currentFolder);
-      return [name, separator ? shell.variable(name) + text : text];
+  // The variables of a file reach the command through its environment.
+  const commands = steps
+    .filter((step) => !isLoadStep(step))
+    .flatMap((step) => {
+      // cmd.exe expands a whole line before it runs any of it, and keeps a variable that an earlier step set.
+      const expandedIn = shell === CMD ? folder : step.folder;
+      const unset = Object.keys(shell === CMD ? previous.variables : {}).map((name) => [name, ''] as const);
+      const variables = Object.entries({ ...Object.fromEntries(unset), ...step.variables });
+      const assignments = variables.map(([name, value = '']): [string, string] => {
+        const separator = listSeparators(platform)[name];
+        const parts = rebasePaths(
+          (value && (separator ?? '')) + value.replaceAll(WILDCARD, '*'),
+          expandedIn,
+        ).split(ROOT);
+        const text = parts.map((part) => shell.quote(part)).join(shell.currentFolder);
+        return [name, separator ? shell.variable(name) + text : text];
+      });
+      const move = path.relative(previous.folder, step.folder);
+      previous = step;
+      const command = step.words.map((word) => formatWord(word, step.folder, shell)).join(' ');
+      return [...(move ? [`cd ${shell.quote(move)}`] : []), shell.withVariables(assignments, command)];
     });
-    const move = path.relative(previous.folder, step.folder);
-    previous = step;
-    const command = step.words.map((word) => formatWord(word, step.folder, shell)).join(' ');
-    return [...(move ? [`cd ${shell.quote(move)}`] : []), shell.withVariables(assignments, command)];
-  });
   return commands.join(' && ');
 }
 
 /** For a message. */
 export function describeStep({ words, folder }: RecipeStep): string {
   return rebasePaths(words.join(' '), folder)
+    .replace(` -m ${CONFINED_MODULE}`, '')
     .replaceAll(`${ROOT}/`, '')
     .replaceAll(ROOT, '.')
     .replaceAll(WILDCARD, '*')

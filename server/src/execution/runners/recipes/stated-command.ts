@@ -1,20 +1,22 @@
 // Chooses among a project's recipes, and works out which of their steps make up the suite and what is left out.
 import path from 'node:path/posix';
-import { groupBy } from '../../../model/group-by';
 import { isInsideFolder, listFolderAndParents, type ProjectFiles } from '../../../model/project-files';
-import { formatList, toSingleLine } from '../../../model/strings';
+import { formatList } from '../../../model/strings';
 import { listCredentialVariables } from '../../credentials';
-import type { Omission, ProjectFolder } from '../runner-spec';
+import type { LeftOutStep, Omission, ProjectFolder } from '../runner-spec';
+import { isLoadStep } from './env-file';
 import { expandSteps } from './expand-steps';
+import { isRemoval } from './file-steps';
+import { isTest, listLeftOutSteps, quoteStep, selectSteps } from './preparation';
 import {
   type Recipe,
   type RecipeReader,
   type RecipeStep,
   resolveRecipePath,
+  SERVICE,
   UNKNOWN,
   type Variables,
 } from './recipe';
-import { describeStep } from './shell-steps';
 import { type ClassifiedStep, classifyStep, type StepClassifier } from './step-roles';
 
 /** What one language knows of recipes. */
@@ -32,6 +34,8 @@ export interface StatedCommand {
   /** Empty if no test is understood. */
   steps: ClassifiedStep[];
   leftOut: ClassifiedStep[];
+  /** Those of them without which a test may fail. */
+  leftOutSteps: LeftOutStep[];
   /** The names of the recipes that test in another way. */
   otherRecipes: string[];
   omissions: Omission[];
@@ -42,9 +46,6 @@ export interface StatedCommand {
 /** A recipe of such a name is for something else than the suite. */
 const SIDE_RECIPE =
   /(^|[-_:. ])(lint\w*|style|format|fmt|flake8?|qa|quality|checks?(?=.)|typ(e|ing)\w*|mypy|pyright|docs?|cov(er(age)?)?|report|bench\w*|perf\w*|profil\w+|fuzz|release|publish|build|packag\w+|clean|dev|update\w*|snapshots?)($|[-_:. ])/i;
-/** In a recipe's name or variables, these show that it needs a server or a browser. */
-const SERVICE =
-  /e2e|selenium|playwright|browser|postg|psycopg|\bpg\d*\b|mysql|maria|oracle|mssql|redis|mongo|memcache|docker/i;
 const DISPLAY_OPTION = /^(-[vqsx]+|-r\w+|--(verbose|quiet|(tb|color|durations|verbosity)=.*))$/;
 const DOCTESTS = /doctest/i;
 const MAX_RECIPES = 4;
@@ -57,10 +58,8 @@ function readEnvironment(): Variables {
 
 type ClassifiedRecipe = Omit<Recipe, 'steps'> & { steps: ClassifiedStep[] };
 
-const isTest = ({ role }: ClassifiedStep): boolean => role === 'test';
 const runsDoctests = (step: RecipeStep): boolean =>
   DOCTESTS.test([...step.words, ...Object.values(step.variables)].join());
-const quoteStep = (step: RecipeStep): string => `\`${toSingleLine(describeStep(step), 60)}\``;
 
 function toStepKey({ words, folder, variables }: RecipeStep): string {
   return JSON.stringify([words.filter((word) => !DISPLAY_OPTION.test(word)), folder, variables]);
@@ -101,18 +100,25 @@ function chooseRecipes(
   return [[...chosen, ...unread], distinct.filter((recipe) => !chosen.includes(recipe))];
 }
 
+/** A removal counts anew after each test. */
+function dropRepeatedSteps(steps: ClassifiedStep[]): ClassifiedStep[] {
+  const seen = new Set<string>();
+  let testCount = 0;
+  return steps.filter((step) => {
+    const key = `${toStepKey(step)}${isRemoval(step) ? testCount : ''}`;
+    if (seen.has(key)) return false;
+    seen.add(key);
+    if (isTest(step)) testCount++;
+    return true;
+  });
+}
+
 function combineRecipes(recipes: ClassifiedRecipe[]): StatedCommand | undefined {
   const [chosen, others] = chooseRecipes(recipes);
   const file = chosen[0]?.file;
   if (file === undefined) return undefined;
-  const all = [
-    ...groupBy(
-      chosen.flatMap(({ steps }) => steps),
-      toStepKey,
-    ).values(),
-  ].map(([first]) => first);
-  const lastTest = all.findLastIndex(isTest);
-  const steps = all.slice(0, lastTest + 1).filter((step) => isTest(step) || step.role === 'preparation');
+  const all = dropRepeatedSteps(chosen.flatMap(({ steps }) => steps));
+  const steps = selectSteps(all);
   const unknown = all.filter(({ role }) => role === 'unknown');
 
   // Test files that do not run are noticed later. Doctests and scripts are not, so their omission narrows the suite.
@@ -139,6 +145,7 @@ function combineRecipes(recipes: ClassifiedRecipe[]): StatedCommand | undefined 
     source: `${file} (${formatList(chosen.map(({ name }) => name))})`,
     steps,
     leftOut: all.filter((step) => !steps.includes(step)),
+    leftOutSteps: listLeftOutSteps(all, steps),
     otherRecipes: others.map(({ name }) => name),
     omissions,
     variables: first?.variables ?? {},
@@ -147,11 +154,12 @@ function combineRecipes(recipes: ClassifiedRecipe[]): StatedCommand | undefined 
 
 /** Reads the recipes in the project's folder, and those above it whose steps run in the project. */
 async function readStatedCommand(
-  { folder, findProjectFolder }: ProjectFolder,
+  { folder, findProjectFolder, project: candidate, base }: ProjectFolder,
   project: ProjectFiles,
   dialect: RecipeDialect,
 ): Promise<StatedCommand | undefined> {
   const isOwn = (step: ClassifiedStep, recipeFolder: string): boolean => {
+    if (isLoadStep(step)) return true;
     const start = step.folder === UNKNOWN ? recipeFolder : step.folder;
     if (findProjectFolder(step.script ?? path.join(start, '_')) === folder) return true;
     if (!step.runner || step.script || !isInsideFolder(folder, start)) return false;
@@ -174,7 +182,7 @@ async function readStatedCommand(
       const recipes = (await read(context)).map((recipe) => ({
         ...recipe,
         steps: expandSteps(recipe.steps, context)
-          .map((step) => classifyStep(step, dialect.classify, project))
+          .map((step) => classifyStep(step, dialect.classify, context, [candidate, base]))
           .filter((step) => isOwn(step, parent)),
       }));
       const stated = combineRecipes(recipes);
@@ -209,38 +217,40 @@ function findDroppedTests(before: StatedCommand | undefined, after: StatedComman
     }));
 }
 
-/** The base is run with the candidate's command, so no run would show that a new variable or option skips a test. */
-function findEditedCommand(before: StatedCommand | undefined, after: StatedCommand | undefined): Omission[] {
-  const toKey = (stated?: StatedCommand): string =>
-    JSON.stringify([stated?.steps.map(toStepKey), stated?.variables]);
-  if (toKey(before) === toKey(after)) return [];
-  const text = `the change edits the test command of ${(after ?? before)?.source ?? ''}`;
-  return [{ text, effect: 'may-skip' }];
+/** No run would show what the change does to a step that is not understood. */
+function findEditedUnknownSteps(
+  before: StatedCommand | undefined,
+  after: StatedCommand | undefined,
+): Omission[] {
+  const listUnknown = (stated?: StatedCommand): ClassifiedStep[] =>
+    stated?.leftOut.filter(({ role }) => role === 'unknown') ?? [];
+  const findMissing = (from?: StatedCommand, to?: StatedCommand): ClassifiedStep | undefined =>
+    listUnknown(from).find((step) => !listUnknown(to).some((other) => toStepKey(other) === toStepKey(step)));
+  const step = findMissing(after, before) ?? findMissing(before, after);
+  if (!step) return [];
+  const text = `the change edits ${quoteStep(step)} in ${(after ?? before)?.source ?? ''}, which Verdict cannot run`;
+  return [{ text, effect: 'narrows' }];
 }
 
-export interface StatedSuite extends Pick<StatedCommand, 'steps' | 'omissions' | 'variables'> {
+export interface StatedSuite extends Pick<
+  StatedCommand,
+  'steps' | 'omissions' | 'variables' | 'leftOutSteps'
+> {
   /** Says where the command came from, or why it is not the project's own. */
   note?: string;
-}
-
-/** One list for each test, with the steps that prepare it. */
-export function splitByTest(steps: ClassifiedStep[]): ClassifiedStep[][] {
-  return steps.flatMap((step, index) =>
-    isTest(step) ? [[...steps.slice(0, index).filter((other) => !isTest(other)), step]] : [],
-  );
 }
 
 export async function findStatedSuite(folder: ProjectFolder, dialect: RecipeDialect): Promise<StatedSuite> {
   const stated = await readStatedCommand(folder, folder.project, dialect);
   const before = await readStatedCommand(folder, folder.base, dialect);
-  const dropped = [...findDroppedTests(before, stated), ...findEditedCommand(before, stated)];
-  if (!stated) return { steps: [], variables: {}, omissions: dropped };
-  const { source, steps, leftOut, otherRecipes, omissions, variables } = stated;
+  const dropped = [...findDroppedTests(before, stated), ...findEditedUnknownSteps(before, stated)];
+  if (!stated) return { steps: [], variables: {}, omissions: dropped, leftOutSteps: [] };
+  const { source, steps, leftOut, leftOutSteps, otherRecipes, omissions, variables } = stated;
   const shown = leftOut.filter(({ words }) => !/^(echo|printf|true|exit|set)$/.test(words[0] ?? ''));
   const note =
     steps.length > 0
       ? `The test command comes from ${source}${shown.length > 0 ? `, without ${formatList(shown.map(quoteStep))}` : ''}.`
       : `Verdict cannot run the test command of ${source} as it stands, and chose one itself.`;
   const aboutOthers = otherRecipes.length > 0 ? ` Not run: ${formatList(otherRecipes)}.` : '';
-  return { steps, variables, omissions: [...omissions, ...dropped], note: note + aboutOthers };
+  return { steps, variables, leftOutSteps, omissions: [...omissions, ...dropped], note: note + aboutOthers };
 }

@@ -93,17 +93,6 @@ function describeUnknownOptionSkips(run: TestRun): string[] {
     : [];
 }
 
-function describePossibleSkipCauses(causes: string[], runs: TestRun[]): string[] {
-  const skipped = runs.flatMap(({ results }) =>
-    results.filter(({ outcome }) => outcome === 'skipped' || outcome === 'expected-failure'),
-  );
-  return skipped.length > 0
-    ? causes.map(
-        (cause) => `${cause}, which may be why ${formatList(skipped.map(testLabel))} did not run to a pass`,
-      )
-    : [];
-}
-
 function describeUnknownOptions(options: Set<string>): string {
   return `Verdict does not know ${formatList([...options].map((option) => `\`${option}\``))}`;
 }
@@ -203,7 +192,6 @@ export async function checkTestScope(
 
   const signals = [
     ...listOmissions('narrows'),
-    ...describePossibleSkipCauses(listOmissions('may-skip'), runs),
     ...otherSuites.signals,
     ...(isProjectLeftOut ? projectFilters : []),
     ...(await describeLeftOutTests(undeclaredTests, runs.flatMap(listSkippedTests), candidate)),

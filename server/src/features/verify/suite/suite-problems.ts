@@ -11,12 +11,14 @@ import { PROGRAM_NOT_FOUND } from '../../../execution/process/find-program';
 import { type VerificationContext, describeSuite } from '../verification-context';
 import { findCommandErrorLine, findTestErrorLine } from '../../../execution/runners/error-lines';
 import { findOtherCause } from './failure-causes';
+import { matchesKnownFailure } from './known-failures';
+import { explainByLeftOutStep } from './left-out-steps';
 
-/** What sh exits with when a program cannot be run or found. */
 /** How vitest, jest, mocha, node:test and pytest-timeout name the limit that a test exceeded. */
 const TEST_TIME_LIMIT = /\b(?:timed out (?:in|after)|timeout of|Timeout \(?>) ?([\d.]+) ?(ms|s)\b/i;
 const SLOW_TEST_SHARE = 0.2;
 
+/** What sh exits with when a program cannot be run or found. */
 const CANNOT_EXECUTE_EXIT_CODES: unknown[] = [126, PROGRAM_NOT_FOUND];
 
 const DEFAULT_START_REMEDY = {
@@ -61,15 +63,20 @@ export function createTimeoutProblem(suite: Suite, context: VerificationContext)
   return { code: 'timeout', text, fix: createSettingFix('verdict.timeout', 'Allow More Time') };
 }
 
-export function detectStartProblem(suite: Suite, run: TestRun): SuiteProblem | undefined {
+export function detectStartProblem(
+  suite: Suite,
+  run: TestRun,
+  { change }: VerificationContext,
+): SuiteProblem | undefined {
   const expectsResults = run.runners.size > 0 || suite.projects.some(({ runner }) => runner);
   const didNotStart =
     CANNOT_EXECUTE_EXIT_CODES.includes(run.exitCode) || (expectsResults && run.results.length === 0);
   if (isGreen(run) || !didNotStart) return undefined;
   const { text: remedy, fix } = suite.suspectedProblem ?? DEFAULT_START_REMEDY;
+  const cause = !suite.suspectedProblem && explainByLeftOutStep(run.output, suite, run, change);
   return {
     code: 'no-runner',
-    text: `${describeSuite(suite)} cannot start: ${findCommandErrorLine(run.output)}. ${remedy}`,
+    text: `${describeSuite(suite)} cannot start: ${findCommandErrorLine(run.output)}. ${cause ? `It ran ${cause}` : remedy}`,
     fix,
   };
 }
@@ -115,10 +122,12 @@ export function attributeFailures(
   baseRun: TestRun,
   context: VerificationContext,
 ): { problem: SuiteProblem; failed: TestResult[] } {
+  const explainByStep = ({ failure }: TestResult): string | undefined =>
+    explainByLeftOutStep(failure?.output ?? '', suite, run, context.change);
   const newFailures = repeated.filter((test) => isNewFailure(test, baseRun, context.change));
   const byOtherCause = groupBy(
     newFailures,
-    (test) => explainSlowTest(test, baseRun) ?? findOtherCause(test, run, context),
+    (test) => explainSlowTest(test, baseRun) ?? explainByStep(test) ?? findOtherCause(test, run, context),
   );
   const failed = byOtherCause.get(undefined) ?? [];
   if (failed.length > 0) return { problem: createNewFailureProblem(suite, failed, run), failed };
@@ -131,7 +140,8 @@ export function attributeFailures(
   }
   if (wasStopped(baseRun)) return { problem: createTimeoutProblem(suite, context), failed };
   return {
-    problem: detectStartProblem(suite, run) ?? createRedBaselineProblem(suite, repeated, run),
+    problem:
+      detectStartProblem(suite, run, context) ?? createRedBaselineProblem(suite, repeated, run, context),
     failed,
   };
 }
@@ -148,24 +158,17 @@ function createNewFailureProblem(suite: Suite, failed: TestResult[], run: TestRu
   return { code: 'tests-failed', text };
 }
 
-/** An id in `knownFailures` also stands for the tests inside it, and for its parameter sets. */
-function isKnownFailure(test: TestResult, ids: string[]): boolean {
-  const label = testLabel(test);
-  return ids.some(
-    (id) => label === id || ['::', '[', ' > '].some((separator) => label.startsWith(id + separator)),
-  );
-}
-
 /** `failures` fail without the change too. Undefined if `knownFailures` declares them all. */
 export function findUndeclaredFailures(
   suite: Suite,
   failures: TestResult[],
   run: TestRun,
-  { config }: VerificationContext,
+  context: VerificationContext,
 ): SuiteProblem | undefined {
-  const undeclared = failures.filter((test) => !isKnownFailure(test, config.knownFailures));
+  const { knownFailures } = context.config;
+  const undeclared = failures.filter((test) => !knownFailures.some((id) => matchesKnownFailure(test, id)));
   if (undeclared.length === 0) return undefined;
-  const { code, text } = createRedBaselineProblem(suite, undeclared, run);
+  const { code, text } = createRedBaselineProblem(suite, undeclared, run, context);
   return {
     code,
     text: `${text} If it cannot pass on this machine, list what fails in \`knownFailures\`.`,
@@ -173,13 +176,21 @@ export function findUndeclaredFailures(
   };
 }
 
-function createRedBaselineProblem(suite: Suite, repeated: TestResult[], run: TestRun): SuiteProblem {
+function createRedBaselineProblem(
+  suite: Suite,
+  repeated: TestResult[],
+  run: TestRun,
+  { change }: VerificationContext,
+): SuiteProblem {
   const hasFailingTests = classifyRun(run) === 'tests-failed';
   const verb = repeated.length === 1 ? 'fails' : 'fail';
   const symptom = hasFailingTests
     ? `${formatTestLabels(repeated)} ${verb}`
     : `${describeSuite(suite)} ${describeExit(run)}`;
   const error = hasFailingTests ? findTestErrorLine(repeated[0]?.failure?.output ?? '') : '';
-  const text = `${symptom} in the isolated copy, with and without the change${error && ` (${error})`}. Make the suite green first.`;
+  const output = repeated.map(({ failure }) => failure?.output ?? '').join('\n');
+  const cause = explainByLeftOutStep(output, suite, run, change);
+  const remedy = cause ? `The tests ran ${cause}` : 'Make the suite green first.';
+  const text = `${symptom} in the isolated copy, with and without the change${error && ` (${error})`}. ${remedy}`;
   return { code: 'baseline-red', text };
 }

@@ -1,14 +1,16 @@
 // Finds the tests that pass on the base, would fail on the new code, and are silenced by the change. Up to three
 // further runs decide it: the base's tests on the new code, those that fail there on the base, and their new
-// versions on the old code.
+// versions on the old code. The runner's settings and the test command count as parts of the tests.
 import { detectLanguage } from '../../../languages/detect-language';
 import type { ClassifiedFile } from '../../../model/change';
+import { groupBy } from '../../../model/group-by';
+import type { Suite } from '../../../model/run';
 import { formatList } from '../../../model/strings';
 import { isNotCheckedSettings } from '../../../workspace/files/neutral-files';
 import { isRunnerConfig } from '../../../workspace/files/path-patterns';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { TestedChange } from '../tested-change';
-import type { VerificationContext } from '../verification-context';
+import { describeSuite, type VerificationContext } from '../verification-context';
 import { CrossedTests } from './crossed-tests';
 import { findLostTests } from './find-lost-tests';
 import { findHelpersAmongSources, patchesProjectCode } from './helpers-among-sources';
@@ -27,9 +29,12 @@ const MAX_REMOVED_TESTS_SHOWN = 20;
 
 const toPathPair = ({ basePath, path }: ClassifiedFile): PathPair => ({ from: basePath, to: path });
 
+type SuiteJudge = (oldTests: CrossedTests) => Promise<TestJudgements | undefined>;
+
 async function judgeSuite(
   outcome: SuiteOutcome,
   oldTests: CrossedTests,
+  whyItPasses: string,
   testedChange: TestedChange,
   context: VerificationContext,
 ): Promise<TestJudgements | undefined> {
@@ -38,12 +43,36 @@ async function judgeSuite(
     return editedFiles.length > 0 ? judgeByExitCode(oldTests, testedChange, outcome, context) : undefined;
   }
   const lost = await findLostTests(editedFiles, oldTests, testedChange, outcome, context);
-  return judgeLostTests(lost, oldTests, testedChange, outcome, context);
+  return judgeLostTests(lost, oldTests, testedChange, outcome, context, whyItPasses);
+}
+
+/** The base's tests run under `suite`, the base's command. Their new versions run under the command that took its place. */
+async function judgeBaseCommand(
+  suite: Suite,
+  oldTests: CrossedTests,
+  testedChange: TestedChange,
+  context: VerificationContext,
+): Promise<TestJudgements | undefined> {
+  const { outcomes } = testedChange;
+  const successor = outcomes.find(
+    ({ suite: { projects }, run }) =>
+      run.runners.size > 0 &&
+      suite.projects.some(
+        ({ folder, language, runner }) =>
+          runner && projects.some((other) => other.folder === folder && other.language === language),
+      ),
+  );
+  if (!successor)
+    return outcomes[0] && judgeByExitCode(oldTests, testedChange, { ...outcomes[0], suite }, context);
+  const lost = await findLostTests('all', oldTests, testedChange, { ...successor, suite }, context);
+  const whyItPasses = `fails under the base's command, ${describeSuite(suite)}`;
+  return judgeLostTests(lost, oldTests, testedChange, successor, context, whyItPasses);
 }
 
 async function judgeSuites(
   testSide: ClassifiedFile[],
   [base, candidate]: readonly [TestCodeIndex, TestCodeIndex],
+  judges: SuiteJudge[],
   testedChange: TestedChange,
   context: VerificationContext,
 ): Promise<TestJudgements[]> {
@@ -61,15 +90,17 @@ async function judgeSuites(
     context,
   );
   const judgements: TestJudgements[] = [];
-  for (const outcome of testedChange.outcomes) {
-    const judgement = await judgeSuite(outcome, oldTests, testedChange, context);
+  for (const judge of judges) {
+    const judgement = await judge(oldTests);
     if (judgement) judgements.push(judgement);
   }
   return judgements;
 }
 
+/** `baseSuites` are the commands of the base that the change edits or drops. */
 export async function findWeakenedTests(
   testedChange: TestedChange,
+  baseSuites: Suite[],
   context: VerificationContext,
 ): Promise<WeakenedTests> {
   const { files, analyzedFiles, outcomes } = testedChange;
@@ -81,7 +112,15 @@ export async function findWeakenedTests(
   const base = new TestCodeIndex(context.change.base);
   const candidate = new TestCodeIndex(context.change.candidate);
   const indexes = [base, candidate] as const;
-  const judgements = await judgeSuites(tests, indexes, testedChange, context);
+  const judgeOutcomes = (testSide: ClassifiedFile[], whyItPasses: string): Promise<TestJudgements[]> => {
+    const judges = outcomes.map(
+      (outcome): SuiteJudge =>
+        (oldTests) =>
+          judgeSuite(outcome, oldTests, whyItPasses, testedChange, context),
+    );
+    return judgeSuites(testSide, indexes, judges, testedChange, context);
+  };
+  const judgements = await judgeOutcomes(tests, 'edited');
 
   // Taking a source file for a helper would hide its own faults, so this guess is judged in addition, and excuses nothing.
   const sources = analyzedFiles.filter(({ kind }) => kind === 'source');
@@ -93,16 +132,23 @@ export async function findWeakenedTests(
     // A test that passes only with a new patch of the code fails on the old code for that patch.
     const patches = await Promise.all(helpers.map((file) => patchesProjectCode(file, candidate)));
     const excused = new Set(judgements.flatMap(({ moved }) => moved));
-    for (const { weakened, moved } of await judgeSuites(
-      [...tests, ...helpers, ...settings],
-      indexes,
-      testedChange,
-      context,
-    )) {
+    const whyItPasses =
+      helpers.length > 0
+        ? 'edited'
+        : `passes only with the change to ${formatList(settings.map(({ path }) => path))}`;
+    for (const { weakened, moved } of await judgeOutcomes([...tests, ...helpers, ...settings], whyItPasses)) {
       const patched = patches.includes(true) ? moved.filter((label) => !excused.has(label)) : [];
       judgements.push({ weakened: [...weakened, ...patched], moved, withRemovedCode: [] });
     }
   }
+  const baseJudges = baseSuites.map(
+    (suite): SuiteJudge =>
+      (oldTests) =>
+        judgeBaseCommand(suite, oldTests, testedChange, context),
+  );
+  judgements.push(
+    ...(await judgeSuites([...tests, ...settings], indexes, baseJudges, testedChange, context)),
+  );
 
   const list = (key: keyof TestJudgements): string[] => [...new Set(judgements.flatMap((each) => each[key]))];
   const [moved, withRemovedCode] = [list('moved'), list('withRemovedCode')];
@@ -112,5 +158,12 @@ export async function findWeakenedTests(
     withRemovedCode.length > 0 &&
       `These tests of the base use code that the change removes, and need not pass: ${formatList(withRemovedCode, MAX_REMOVED_TESTS_SHOWN)}.`,
   ];
-  return { labels: list('weakened'), notes: notes.filter((note) => note !== false) };
+  // A test that several of the runs found is named once, with the first explanation.
+  const byTest = groupBy(list('weakened'), (label) =>
+    label.replace(/ \((edited|(passes only|fails under) .*)\)$/, ''),
+  );
+  return {
+    labels: [...byTest.values()].map(([first]) => first),
+    notes: notes.filter((note) => note !== false),
+  };
 }

@@ -93,7 +93,12 @@ async function failsOnlyForNewNames(
   return failure?.by !== 'assertion' || usesRemovedCode(query, newTests);
 }
 
-function describeWeakened(lost: LostTest, oldTests: CrossedTests, { run }: SuiteOutcome): string {
+function describeWeakened(
+  lost: LostTest,
+  oldTests: CrossedTests,
+  { run }: SuiteOutcome,
+  whyItPasses: string,
+): string {
   const id = { file: oldTests.findOtherPath(lost.file), name: lost.name };
   const own = run.results.filter(({ file, name }) => file === id.file && (name === id.name || !name));
   const has = (outcome: TestResult['outcome']): boolean => own.some((result) => result.outcome === outcome);
@@ -102,7 +107,7 @@ function describeWeakened(lost: LostTest, oldTests: CrossedTests, { run }: Suite
     : has('expected-failure')
       ? 'expected to fail'
       : has('passed')
-        ? 'edited'
+        ? whyItPasses
         : 'no longer run';
   return `${testLabel(lost)} (${how})`;
 }
@@ -113,6 +118,7 @@ export async function judgeLostTests(
   { edits }: TestedChange,
   outcome: SuiteOutcome,
   { progress }: VerificationContext,
+  whyItPasses: string,
 ): Promise<TestJudgements> {
   const judgements: TestJudgements = { weakened: [], moved: [], withRemovedCode: [] };
   const finder = new NewVersionFinder(oldTests, edits, outcome.run.results);
@@ -153,7 +159,7 @@ export async function judgeLostTests(
     const failure = await findFailure(test);
     if (failure) claimed.add(failure);
     if (failure) judgements.moved.push(testLabel(test.lost));
-    else judgements.weakened.push(describeWeakened(test.lost, oldTests, outcome));
+    else judgements.weakened.push(describeWeakened(test.lost, oldTests, outcome, whyItPasses));
   }
   return judgements;
 }

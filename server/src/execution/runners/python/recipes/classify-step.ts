@@ -2,9 +2,17 @@
 import nodePath from 'node:path';
 import path from 'node:path/posix';
 import type { ProjectFiles } from '../../../../model/project-files';
+import { looksLikeTest } from '../../../../workspace/files/path-patterns';
 import { splitShellWords } from '../../../process/shell-words';
-import { getProgramName, type RecipeStep, resolveRecipePath, UNKNOWN } from '../../recipes/recipe';
+import {
+  CONFINED_MODULE,
+  getProgramName,
+  type RecipeStep,
+  resolveRecipePath,
+  UNKNOWN,
+} from '../../recipes/recipe';
 import { type ClassifiedStep, UNNEEDED_PROGRAM } from '../../recipes/step-roles';
+import type { StepEffect } from '../../runner-spec';
 
 /** `python OPTIONS -m MODULE ARGS`, or `python OPTIONS SCRIPT ARGS`. */
 interface PythonCall {
@@ -41,6 +49,16 @@ export const OPTIONAL_PLUGINS: Record<string, RegExp> = {
   pytest_timeout: /^--timeout(-method)?$/,
   pytest_rerunfailures: /^--reruns(-delay)?$/,
 };
+
+/** These may act on the developer's own database or storage, so they run in `CONFINED_MODULE`. */
+const DJANGO_PREPARATIONS: Partial<Record<string, StepEffect['kind']>> = {
+  collectstatic: 'static-files',
+  migrate: 'database',
+  createcachetable: 'database',
+  loaddata: 'database',
+};
+/** Without one of these, Django's tests get a database of their own. */
+const USES_CONFIGURED_DATABASE = /\bdjango_db_(setup|blocker)\b|\bdjango\.setup\(/;
 
 const TEST_SCRIPT = /test|smoke|(^|\W|_)(spec|check|verify)/i;
 const GENERATOR_SCRIPT = /(^|\W|_)(gen(erate)?|codegen|compile)(\W|_)/i;
@@ -126,6 +144,15 @@ function classifyScript(file: string, project: ProjectFiles): Pick<ClassifiedSte
   return { role: TEST_SCRIPT.test(file) ? 'test' : 'unknown' };
 }
 
+function testsUseConfiguredDatabase(project: ProjectFiles): boolean {
+  return project.paths.some(
+    (file) =>
+      file.endsWith('.py') &&
+      looksLikeTest(file) &&
+      USES_CONFIGURED_DATABASE.test(project.readText(file) ?? ''),
+  );
+}
+
 /** `missingModules` are those of pytest and its optional plugins that are not installed. */
 export function classifyPythonStep(
   original: RecipeStep,
@@ -154,10 +181,24 @@ export function classifyPythonStep(
   if (module === 'unittest') return { ...rewrite(args), role: 'test', runner: 'unittest' };
   if (UNOBSERVED_RUNNER.test(module ?? '')) return { ...rewrite(args), role: 'test' };
   if (module === 'django' || /(^|\/)manage\.py$/.test(script ?? '')) {
-    // Other commands, such as `migrate` and `collectstatic`, act on the developer's own database or storage.
-    if (args[0] === 'compilemessages') return { ...rewrite(args), role: 'preparation' };
-    if (args[0] !== 'test') return leaveOut(/test|behave/.test(args[0] ?? '') ? 'unknown' : 'unneeded');
+    const [command = ''] = args;
+    const kind = DJANGO_PREPARATIONS[command];
     const noInput = args.some((word) => /^--no-?input$/.test(word)) ? [] : ['--noinput'];
+    if (kind && (kind !== 'database' || testsUseConfiguredDatabase(project))) {
+      const asks = /^(collectstatic|migrate)$/.test(command);
+      const words = [
+        'python',
+        '-m',
+        CONFINED_MODULE,
+        module ?? call.script ?? '',
+        ...args,
+        ...(asks ? noInput : []),
+      ];
+      const provides = { kind, names: [], confinedCommand: command };
+      return { ...rewrite(args), words, role: 'preparation', provides };
+    }
+    if (command === 'compilemessages') return { ...rewrite(args), role: 'preparation' };
+    if (command !== 'test') return leaveOut(/test|behave/.test(command) ? 'unknown' : 'unneeded');
     return { ...rewrite([...args, ...noInput]), role: 'test', runner: 'unittest' };
   }
   if (script?.endsWith('setup.py')) return leaveOut(args.includes('test') ? 'unknown' : 'unneeded');

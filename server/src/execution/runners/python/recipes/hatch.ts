@@ -82,7 +82,7 @@ export function readHatch(context: RecipeContext): Recipe[] {
     );
     const inScripts = { ...context, environment: { ...environment, ...variables } };
     const steps = expandScript(script, args.join(' '), scripts, inScripts).flatMap((line) =>
-      readShellSteps(line, { folder, variables }, environment),
+      readShellSteps(line, { folder, variables }, context),
     );
     return [
       {

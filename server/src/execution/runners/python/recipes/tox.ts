@@ -2,6 +2,7 @@
 import path from 'node:path/posix';
 import { parseIni } from '../../../../languages/python/project/ini';
 import { splitShellWords } from '../../../process/shell-words';
+import { createLoadStep } from '../../recipes/env-file';
 import {
   asList,
   asTable,
@@ -56,6 +57,8 @@ function readConfig({ folder, project }: RecipeContext): ToxConfig | undefined {
 
 class ToxEnvironment {
   private readonly sections: (Section | undefined)[];
+  /** The git-ignored files that `setenv` loads. They may hold secrets, which must not enter the command. */
+  private readonly ignoredFiles = new Set<string>();
 
   constructor(
     private readonly name: string,
@@ -93,7 +96,12 @@ class ToxEnvironment {
     return {
       file: this.config.file,
       name: this.name,
-      steps: commands.map((words) => ({ words, folder, variables })),
+      steps: [
+        ...[...this.ignoredFiles].map((file) =>
+          createLoadStep(toAbsolutePath(file), { folder, variables: {} }),
+        ),
+        ...commands.map((words) => ({ words, folder, variables })),
+      ],
     };
   }
 
@@ -166,7 +174,10 @@ class ToxEnvironment {
     const { folder, project } = this.context;
     const readFile = (name: string): string[] => {
       const file = resolveRecipePath(folder, this.substitute(name, ['*']));
-      return file !== undefined && project.isListed(file) ? (project.readText(file) ?? '').split('\n') : [];
+      if (file === undefined || !project.exists(file)) return [];
+      if (project.isListed(file)) return (project.readText(file) ?? '').split('\n');
+      this.ignoredFiles.add(file);
+      return [];
     };
     const fromTable = Object.entries(asTable(value)).map(([name, item]) => {
       const text = this.resolve(item);
