@@ -15,10 +15,11 @@ import { configure } from './verdict.mjs';
 /** @typedef {{ isProven: boolean, isGreen: boolean, seconds: number }} Fix */
 
 const { values: flags, positionals } = parseCommandLine(
-  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N] [--with-tests] [--no-suite]',
+  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N] [--mutants N] [--with-tests] [--no-suite]',
   {
     commits: { type: 'string' },
     findings: { type: 'string' },
+    mutants: { type: 'string' },
     'with-tests': { type: 'boolean' },
     'no-suite': { type: 'boolean' },
   },
@@ -80,7 +81,7 @@ async function tryQuickFixes(clone) {
     const action = actions.find(
       (candidate) =>
         candidate.command?.command === 'verdict.writeTest' &&
-        candidate.diagnostics?.[0]?.message === diagnostic.message,
+        candidate.diagnostics?.some(({ message }) => message === diagnostic.message),
     );
     if (!action?.command) continue;
     editor.changes = {};
@@ -131,7 +132,7 @@ for (const { name, open } of findTargets(positionals)) {
     console.log(`${name} ${title}`);
     checkOut(clone, title.replace(/ .*/, ''));
     if (!flags['with-tests']) revertTestChanges(clone);
-    configure(clone, { maxMutants: 30 });
+    configure(clone, { maxMutants: parseCount('--mutants', flags.mutants ?? '30') });
     fixes.push(...(await tryQuickFixes(clone)));
   }
   results.push([name, fixes]);

@@ -72,6 +72,7 @@ const DATA_FORMATS: DataFormat[] = [
     hasKeyPaths: true,
   },
   { files: /\.ya?ml$/i, spoiledText: INVALID_TEXT, listValues: listYamlValues, hasKeyPaths: true },
+  { files: /\.po$/, spoiledText: '', listValues: () => [] },
   { files: /\.toml$/i, spoiledText: INVALID_TEXT, listValues: createValueScanner(TOML_VALUE) },
   {
     files: /\.xml$/i,

@@ -27,6 +27,7 @@ export const javascriptDefinition: LanguageDefinition = {
   toolFiles: [
     /(^|\/)(biome\.jsonc?|tslint\.json|typedoc\.(ya?ml|json5?|toml))$/,
     /(^|\/)\.(eslint|prettier|stylelint|jshint|oxlint|oxfmt|commitlint|lintstaged)(rc|ignore)?(\.\w+)?$/,
+    /\/(eslint|prettier|stylelint)-config[\w-]*\/(?!package\.json)/,
     /(^|\/)\.?(eslint|prettier|stylelint|commitlint|lint-staged|xo)\.config\.\w+$/,
   ],
   testFiles: {

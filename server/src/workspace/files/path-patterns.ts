@@ -39,7 +39,7 @@ const ASSET_KINDS: [why: string, pattern: RegExp][] = [
 const BUNDLERS =
   'vite|vitest|jest|webpack|rollup|rolldown|rsbuild|rspack|esbuild|tsup|tsdown|babel(-plugin-[\\w-]+)?|postcss|tailwind|uno|svelte|vue|next|nuxt|astro|craco|metro|playwright|cypress|knip';
 const BUNDLER_SETTINGS = new RegExp(
-  `(^|/)((${BUNDLERS})\\.([\\w-]+\\.)?(config|workspace)(\\.[\\w-]+)+|[jt]sconfig[\\w.-]*\\.json|\\.(babelrc|babel-plugin-[\\w-]+rc|swcrc|browserslistrc|postcssrc|mocharc(?=\\.c?js))(\\.\\w+)?)$`,
+  `(^|/)((${BUNDLERS})\\.([\\w-]+\\.)?(config|workspace)(\\.[\\w-]+)+|[jt]sconfig[\\w.-]*\\.json|(typescript-config|tsconfig)/(?!package\\.)[\\w.-]+\\.json|\\.(babelrc|babel-plugin-[\\w-]+rc|swcrc|browserslistrc|postcssrc|mocharc(?=\\.c?js))(\\.\\w+)?)$`,
 );
 const DEPLOYMENT_CACHE =
   /(^|\/)\.(firebase|vercel|netlify|serverless|wrangler)\/.*(\.cache|(project|state)\.json)$/;

@@ -17,6 +17,8 @@ const WORDS_PER_FRAGMENT = 4;
 /** Dates, times, ids, tokens and addresses, which another run would give anew. */
 const GENERATED_TEXT =
   /\b20[2-9]\d\b|\d:\d\d:\d|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{12,}|\bat 0x|\d{9}|localhost:\d|\.1:\d/i;
+/** What stands around a token or an id, as in a link, can still be asserted. */
+const GENERATED_WORD = /[\w:.-]{20,}/;
 const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\btoken)['"\]]*$/;
 const MIN_TIMESTAMP = 1e9;
 
@@ -40,8 +42,10 @@ function splitIntoFragments(text: string): string[] {
     .flatMap((piece: string | undefined) => piece?.trim() ?? [])
     .flatMap((piece) => {
       if (piece.length <= MAX_TEXT_LENGTH && !GENERATED_TEXT.test(piece)) return piece;
-      const words = piece.split(' ');
-      return words.map((_, index) => words.slice(index, index + WORDS_PER_FRAGMENT).join(' '));
+      return piece.split(GENERATED_WORD).flatMap((part) => {
+        const words = part.trim().split(' ');
+        return words.map((_, index) => words.slice(index, index + WORDS_PER_FRAGMENT).join(' '));
+      });
     })
     .filter((fragment) => /[\p{L}\p{N}]/u.test(fragment) && fragment.length <= MAX_TEXT_LENGTH);
 }

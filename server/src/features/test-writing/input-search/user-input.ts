@@ -54,7 +54,7 @@ async function parseCallText(
   });
   if (!parsed) {
     throw new InputError(
-      `${input || 'Nothing'} is not an input. Give the arguments in brackets, as in ("team", 3).`,
+      `${input || 'Nothing'} is not an input. Give the arguments in brackets, or a whole call.`,
     );
   }
   return parsed;

@@ -241,6 +241,7 @@ export function describeUncoveredStatement({ category }: Statement): string {
   if (category === 'annotation')
     return 'No test runs the code that evaluates this annotation. Add one that imports this module.';
   if (category.startsWith('function')) return 'No test calls this function.';
+  if (/^(template |(text|tag|component|expression)$)/.test(category)) return 'No test renders this.';
   return /^(except|catch|case)/.test(category)
     ? 'No test enters this branch.'
     : 'No test runs this statement.';
