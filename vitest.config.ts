@@ -9,7 +9,7 @@ export default defineConfig({
     // A worker often waits for a process to end.
     maxWorkers: Math.min(availableParallelism() + 1, 8),
     isolate: false,
-    // The tests start thousands of processes. Where a machine sets these, each would read certificates or compile anew.
-    env: { NODE_EXTRA_CA_CERTS: '', PYTHONDONTWRITEBYTECODE: '' },
+    // The tests start thousands of processes. None should read certificates, compile anew or load unused plugins.
+    env: { NODE_EXTRA_CA_CERTS: '', PYTHONDONTWRITEBYTECODE: '', PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' },
   },
 });

@@ -9,9 +9,12 @@ installPackages();
 testEnvironment();
 
 if (process.env.CODE_SERVER) {
-  process.env.VERDICT_VSIX = path.join(ROOT, '.cache/editor/verdict.vsix');
-  fs.mkdirSync(path.dirname(process.env.VERDICT_VSIX), { recursive: true });
-  node('scripts/package.mjs', '--out', process.env.VERDICT_VSIX);
+  // Packaging builds anew, which would disturb tests that are running. They can give a package that is already made.
+  if (!process.env.VERDICT_VSIX) {
+    process.env.VERDICT_VSIX = path.join(ROOT, '.cache/editor/verdict.vsix');
+    fs.mkdirSync(path.dirname(process.env.VERDICT_VSIX), { recursive: true });
+    node('scripts/package.mjs', '--out', process.env.VERDICT_VSIX);
+  }
   node(...vitest, ...process.argv.slice(2));
 } else {
   console.error('CODE_SERVER is not set: the suite runs in desktop VS Code, and the UI test does not run.');

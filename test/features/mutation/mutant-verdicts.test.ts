@@ -46,7 +46,7 @@ test('a change is SAFE when assertions kill all its mutants', async () => {
 test('a kill by a crash is reported as such, and a failed coverage threshold is not a kill', async () => {
   const base = {
     ...createPytestProject('def twice(s):\n    if s:\n        s = s\n    return s\n', 'shop.twice("a")'),
-    'pytest.ini': '[pytest]\naddopts = --cov=shop --cov-fail-under=100\n',
+    'pytest.ini': '[pytest]\naddopts = -p pytest_cov --cov=shop --cov-fail-under=100\n',
   };
   const { mutants } = await mutate(base, { 'shop.py': ['if s:', 'if s + s != s:'] });
   expect(mutants.find(({ original }) => original === '+')).toMatchObject({

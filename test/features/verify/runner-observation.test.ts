@@ -175,7 +175,7 @@ test('subtests and skipped classes agree with the totals', async () => {
     { 'shop.py': SHOP_PY, 'test_shop.py': tests },
     { 'shop.py': SAFE_EDIT },
   );
-  for (const testCommand of ['python -m unittest', 'pytest', 'pytest -n 2'])
+  for (const testCommand of ['python -m unittest', 'pytest', 'pytest -p xdist -n 2'])
     expect(await repository.verifyAndSummarize({ testCommand }), testCommand).toEqual(SAFE);
 });
 
