@@ -1,4 +1,5 @@
 // Tests how installed packages are compared with a manifest's entries, and how they are installed.
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { ManifestContext } from '../../server/src/execution/packages/package-manager';
 import { PACKAGE_MANAGERS } from '../../server/src/execution/packages/registry';
@@ -85,4 +86,48 @@ test.each([
 test('linters and packages of types are told from what tests may need', () => {
   const tools = ['ruff', 'flake8-bugbear', 'types-requests', 'pandas-stubs', '@types/node', '@eslint/js'];
   expect([...tools, 'pytest-mock', 'typer', 'typescript', 'vitest'].filter(isDeveloperTool)).toEqual(tools);
+});
+
+function readNodeInstallation(file: string, manifests: Record<string, object>) {
+  const files = Object.entries(manifests).map(([folder, fields]) => [
+    path.posix.join(folder, 'package.json'),
+    JSON.stringify(fields),
+  ]);
+  const tree = { ...createMemoryProject(Object.fromEntries(files)), root: process.cwd() } as ProjectTree;
+  return javascript.readInstallation([], { ...createContext(file), tree });
+}
+
+test.each([
+  ['a', 'npm:@s/fork@^1', false],
+  ['@s/fork', 'npm:@s/fork@^1', true],
+  ['@s/fork', '*', false],
+])('%s, installed as `a`, and the range %s: %s', async (name, range, expected) => {
+  const installation = await readNodeInstallation('package.json', {
+    'node_modules/a': { name, version: '1.0.0' },
+  });
+  const [copy] = installation.findCopies(createDependency({ range, role: 'runtime' }));
+  expect(javascript.satisfies(copy!.version, range)).toBe(expected);
+});
+
+test("a catalog's entry is looked for in the packages that use it", async () => {
+  const installation = await readNodeInstallation('pnpm-workspace.yaml', {
+    web: { dependencies: { a: 'catalog:' } },
+    'web/node_modules/a': { version: '1.0.0' },
+    old: { dependencies: { a: '^2' } },
+    'old/node_modules/a': { version: '2.0.0' },
+  });
+  expect(installation.findCopies(createDependency({ role: 'runtime' }))).toEqual([{ version: '1.0.0' }]);
+});
+
+test.each([
+  ['node -r a/register main.js', 'start'],
+  ['clean && PORT=1 a-cli serve', 'start'],
+  ['npm run a', undefined],
+  ['ab', undefined],
+])('the script that uses a package, given `%s`', async (start, expected) => {
+  const installation = await readNodeInstallation('package.json', {
+    '.': { scripts: { start } },
+    'node_modules/a': { bin: { 'a-cli': 'cli.js' } },
+  });
+  expect(installation.findUsingScript?.(createDependency({}))).toBe(expected);
 });

@@ -53,6 +53,26 @@ test.each<[string, string, string[]]>([
     '__metadata:\n  version: 8\n"a@npm:^1":\n  version: 1.«1|2».0\n',
     [expect.stringMatching(/a 1.2.0$/)],
   ],
+  [
+    'package-lock.json',
+    '{ "packages": { "node_modules/a": { "version": "1", "integrity": "sha512-«a|b»" }, "node_modules/mirrored": { "version": "1", "resolved": "«a|b»", "integrity": "sha512-a" }, "node_modules/rehashed": { "version": "1", "resolved": "a", "integrity": "«sha1-a|sha512-b»" } } }',
+    ['? another download for a 1'],
+  ],
+  [
+    'pnpm-lock.yaml',
+    "lockfileVersion: '9.0'\npackages:\n  a@1.0.0: {}\n«  a@2.0.0: {}\n|»",
+    ['- a, now other-version'],
+  ],
+  [
+    'pnpm-workspace.yaml',
+    'packages: [«a|b»]\ncatalog: { a: ^«1|2» }\ncatalogs: { old: { eslint: ^«1|2» } }\n',
+    ['runtime a ^2', 'development eslint ^2', '? packages'],
+  ],
+  [
+    'turbo.json',
+    '{ "tasks": { "lint": {«|"cache": false»}, "test": {«"dependsOn": ["build"]|»} } }',
+    ['? tasks.test'],
+  ],
   ['pyproject.toml', '[project]\nversion = "«1|2»"\n«|[tool.ruff.lint]\nselect = []\n»', []],
   [
     'pyproject.toml',

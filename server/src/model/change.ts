@@ -51,6 +51,8 @@ export interface ClassifiedFile extends ChangedFile {
   manifest?: ManifestDiff;
   /** For a neutral manifest, style, picture or font: code or a template names it, so a test may fail on it. */
   isNamedInCode?: boolean;
+  /** For data: the change edits nothing but comments and blank lines. */
+  changesOnlyComments?: boolean;
 }
 
 export const isCodeKind = (kind: FileKind): boolean => kind === 'source' || kind === 'test';

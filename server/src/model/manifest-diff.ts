@@ -13,13 +13,15 @@ export interface Dependency {
   extras?: string[];
   /** The condition under which it is installed, in the syntax of PEP 508. */
   marker?: string;
+  /** For a locked version: where it is downloaded from, and its hash as `algorithm-digest`. */
+  source?: { address?: string; integrity?: string };
   /** The machines on which it is installed, as in package.json. */
   platforms?: Partial<Record<'os' | 'cpu' | 'libc', string[]>>;
 }
 
 export interface RemovedDependency extends Dependency {
   /** What is left of it, if the manifest still lists it. */
-  keptAs?: 'optional' | 'development';
+  keptAs?: 'optional' | 'development' | 'other-version';
 }
 
 export interface ManifestDiff {

@@ -1,5 +1,6 @@
 // Tests that what source imports or names is source or data, whatever its path suggests.
 import { expect, test } from 'vitest';
+import { differsOnlyInComments, findDataFormat } from '../../../server/src/languages/data/data-formats';
 import { buildChange } from '../../../server/src/workspace/change/build-change';
 import { classifyChangedFiles } from '../../../server/src/workspace/files/classify-files';
 import { createDiskTree } from '../../../server/src/workspace/files/disk-tree';
@@ -90,4 +91,15 @@ test("components.json is a tool's only with shadcn's schema", async () => {
 test('`requireProof` takes files out of those that are not checked', async () => {
   expect(await classify('docs/demo.js', 'a.js', '', ['docs'])).toBe('source');
   expect(await classify('docs/a.css', 'a.js', '', ['docs'])).toBe('unmeasured');
+});
+
+test.each([
+  ['a.yaml', '# a\nb: 1\n', 'b: 1 # c\n\n', true],
+  ['a.toml', 'b = 1 # c\n', '# d\nb = 1\n', true],
+  ['a.yaml', 'b: "x #1"\n', 'b: "x #2"\n', false],
+  ['a.yaml', 'b: |\n  x\n  # c\n', 'b: |\n  x\n  # d\n', false],
+  ['a.yaml', 'b: []\n', '# b: []\n', false],
+  ['a.md', '# a\n', '# b\n', false],
+])('%s from %j to %j changes only comments: %s', (file, before, after, expected) => {
+  expect(differsOnlyInComments(findDataFormat(file, after)!, before, after)).toBe(expected);
 });

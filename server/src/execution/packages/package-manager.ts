@@ -15,6 +15,10 @@ export interface Installation {
   listModules(dependency: Dependency): string[] | undefined;
   /** False if its marker or its platforms rule this machine out. */
   appliesHere(dependency: Dependency): boolean;
+  /** Whether it is a package of the same repository, whose files a run loads like the project's own. */
+  isInRepository?(dependency: Dependency): boolean;
+  /** The name of a script in the manifest that runs or preloads it. */
+  findUsingScript?(dependency: Dependency): string | undefined;
 }
 
 export interface ManifestContext {

@@ -100,7 +100,7 @@ async function checkData(
   { files, outcomes }: TestedChange,
   context: VerificationContext,
 ): Promise<DataCheck> {
-  const data = files.filter(({ kind }) => kind === 'data');
+  const data = files.filter(({ kind, changesOnlyComments }) => kind === 'data' && !changesOnlyComments);
   if (data.length === 0) return { outcomes, unknownReasons: [], planMutants: () => [] };
   return (await import('./data/check-data-files')).checkDataFiles(data, outcomes, context);
 }

@@ -118,7 +118,8 @@ export class VerificationState {
       project: change.candidate,
       inert:
         analyzedFiles.every(hasNoTestableChange) &&
-        analyzedFiles.length === files.filter(({ kind }) => kind !== 'neutral').length,
+        analyzedFiles.length ===
+          files.filter(({ kind, changesOnlyComments }) => kind !== 'neutral' && !changesOnlyComments).length,
     };
   }
 
@@ -143,6 +144,9 @@ export class VerificationState {
     if (this.changesOnlyNeutralFiles) {
       return `Only files that no test could check have changed${this.needsTestRun ? '' : ', so no test was run'}.`;
     }
+    const judged = this.files.filter(({ kind }) => kind !== 'neutral' && kind !== 'test');
+    if (judged.length > 0 && judged.every(({ changesOnlyComments }) => changesOnlyComments))
+      return 'Data changed only in its comments, so no test can cover it.';
     const sources = this.sourcesAndTemplates;
     const hasNothingToCover =
       sources.length > 0 &&

@@ -18,9 +18,12 @@ export interface DataFormat {
   listValues(text: string): DataValue[];
   /** The place of a value is the keys that lead to it, joined by dots. */
   hasKeyPaths?: boolean;
+  /** Matches each comment, and may match inside a string too. */
+  comment?: RegExp;
 }
 
 const INVALID_TEXT = '{[ "spoiled\n';
+const HASH_COMMENT = /(?<!\S)#.*/g;
 
 function listJsonValues(text: string): DataValue[] {
   const values: DataValue[] = [];
@@ -71,9 +74,20 @@ const DATA_FORMATS: DataFormat[] = [
     listValues: listJsonValues,
     hasKeyPaths: true,
   },
-  { files: /\.ya?ml$/i, spoiledText: INVALID_TEXT, listValues: listYamlValues, hasKeyPaths: true },
   { files: /\.po$/, spoiledText: '', listValues: () => [] },
-  { files: /\.toml$/i, spoiledText: INVALID_TEXT, listValues: createValueScanner(TOML_VALUE) },
+  {
+    files: /\.ya?ml$/i,
+    spoiledText: INVALID_TEXT,
+    listValues: listYamlValues,
+    hasKeyPaths: true,
+    comment: HASH_COMMENT,
+  },
+  {
+    files: /\.toml$/i,
+    spoiledText: INVALID_TEXT,
+    listValues: createValueScanner(TOML_VALUE),
+    comment: HASH_COMMENT,
+  },
   {
     files: /\.xml$/i,
     spoiledText: INVALID_TEXT,
@@ -94,6 +108,19 @@ const DATA_FORMATS: DataFormat[] = [
   },
   { files: /\.(txt|text|md|rst|prompt)$/i, spoiledText: '', listValues: createValueScanner(/(\S.*)/dg) },
 ];
+
+/** The values are compared too, since what looks like a comment or a blank line may be a part of one. */
+export function differsOnlyInComments(format: DataFormat, before: string, after: string): boolean {
+  const { comment } = format;
+  if (!comment) return false;
+  const describe = (text: string): string =>
+    JSON.stringify([
+      text.replace(comment, '').match(/.*\S/g),
+      format.listValues(text).map(({ place, span }) => [place, text.slice(span.start, span.end)]),
+    ]);
+  // In YAML, `|+` keeps the blank lines after a block of text.
+  return !/[|>]\d?\+/.test(after) && describe(before) === describe(after);
+}
 
 /** The tags with which the usual template languages branch and loop. */
 const TEMPLATE_LOGIC = /\{%|\{\{[#^]|\{\{-? *(if|range) |<%/;

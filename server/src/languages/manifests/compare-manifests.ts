@@ -50,8 +50,14 @@ export function replacesDependency(other: Dependency, old: Dependency): boolean 
 
 function listRemoved(before: Dependency[], after: Dependency[]): RemovedDependency[] {
   const byName = groupBy(after, ({ name }) => name);
+  const oldKeys = new Set(before.map(toDependencyKey));
   return before.flatMap((old): RemovedDependency | [] => {
     const namesakes = byName.get(old.name) ?? [];
+    // A version that the lock file already had for another package does not take its place.
+    const wasThereBeside = (other: Dependency): boolean =>
+      other.range !== old.range && oldKeys.has(toDependencyKey(other));
+    if (old.role === 'locked' && namesakes.length > 0 && namesakes.every(wasThereBeside))
+      return { ...old, keptAs: 'other-version' };
     if (namesakes.some((other) => replacesDependency(other, old))) return [];
     if (namesakes.length === 0) return old;
     return { ...old, keptAs: namesakes.some(({ role }) => role === 'runtime') ? 'optional' : 'development' };
@@ -67,6 +73,23 @@ function describeLostExtras(before: Dependency[], after: Dependency[]): string[]
     const lost = kept.length > 0 ? extras.filter((extra) => !hasExtra(extra)) : [];
     return lost.map((extra) => `${name} without its extra \`${extra}\``);
   });
+}
+
+/** A mirror gives another address for the same hash, and a newer tool another algorithm for the same address. */
+function hasOtherContent({ source: old = {} }: Dependency, { source = {} }: Dependency): boolean {
+  const [oldHashes, hashes] = [old.integrity?.split(' ') ?? [], source.integrity?.split(' ') ?? []];
+  if (hashes.some((hash) => oldHashes.includes(hash))) return false;
+  const algorithms = new Set(oldHashes.map((hash) => hash.split('-')[0]));
+  if (hashes.some((hash) => algorithms.has(hash.split('-')[0]))) return true;
+  return old.address !== undefined && source.address !== undefined && old.address !== source.address;
+}
+
+/** An installed version does not show which download it came from. */
+function describeReplacedDownloads(before: Dependency[], after: Dependency[]): string[] {
+  const byKey = groupBy(before, toDependencyKey);
+  return after
+    .filter((entry) => byKey.get(toDependencyKey(entry))?.every((old) => hasOtherContent(old, entry)))
+    .map(({ name, range }) => `another download for ${name} ${range}`);
 }
 
 function describeField(field: string, before: unknown, after: unknown): string {
@@ -92,6 +115,7 @@ function compare(before: Manifest, after: Manifest, format: ManifestFormat): Man
     unmeasured: [
       ...unmeasured.map((field) => describeField(field, before.fields[field], after.fields[field])),
       ...describeLostExtras(before.dependencies, after.dependencies),
+      ...describeReplacedDownloads(before.dependencies, after.dependencies),
     ],
   };
 }

@@ -1,7 +1,8 @@
 // Reads package.json, the lock files of npm, pnpm and Yarn, and the settings of runners that are data.
+import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseYaml, parseAllDocuments } from 'yaml';
 import type { Dependency } from '../../model/manifest-diff';
-import { NODE_TOOLS } from './developer-tools';
+import { isDeveloperTool, NODE_TOOLS } from './developer-tools';
 import {
   extractDependencies,
   type Fields,
@@ -32,6 +33,25 @@ function readPackageJson(text: string): Manifest {
   });
 }
 
+/** A catalog gives the ranges that the packages of a pnpm workspace share. It does not say which of them are for tests. */
+function readPnpmWorkspace(text: string): Manifest {
+  return extractDependencies(listFields(parseYaml(text), /^catalogs$/), (field, table) => {
+    if (!/^catalog(s\.|$)/.test(field)) return undefined;
+    const dependencies = Object.entries(toRecord(table)).map(([name, range]): Dependency => ({
+      name,
+      range: String(range),
+      role: isDeveloperTool(name) ? 'development' : 'runtime',
+    }));
+    return { dependencies, fields: {} };
+  });
+}
+
+function readSource({ resolved, integrity, resolution }: Fields): Dependency['source'] {
+  const toText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+  const ofPnpm = toRecord(resolution);
+  return { address: toText(resolved ?? ofPnpm.tarball), integrity: toText(integrity ?? ofPnpm.integrity) };
+}
+
 /** Yarn writes these as `os=linux & (cpu=x64 | cpu=arm64)`. Older lock files give the C library only in the name. */
 function readPlatforms(name: string, entry: Fields): Dependency['platforms'] {
   const conditions = typeof entry.conditions === 'string' ? entry.conditions : '';
@@ -57,7 +77,15 @@ function createLock(entries: [name: string, entry: unknown][]): Manifest {
     if (typeof version !== 'string' || linkType === 'soft' || version.startsWith('file:')) return [];
     const platforms = readPlatforms(name, toRecord(entry));
     // An optional package for this machine is installed. Any other may serve only a package for another machine.
-    return { name, range: version, role: 'locked', platforms, isOptional: Boolean(optional) && !platforms };
+    const isOptional = Boolean(optional) && !platforms;
+    return {
+      name,
+      range: version,
+      role: 'locked',
+      platforms,
+      isOptional,
+      source: readSource(toRecord(entry)),
+    };
   });
   return { dependencies, fields: {} };
 }
@@ -126,18 +154,27 @@ function readYarnLock(text: string): Manifest {
 
 const ABOUT_THE_PACKAGE =
   'version|description|author|contributors|maintainers|homepage|repository|bugs|keywords|license|funding';
-const TOOL_SCRIPTS = String.raw`scripts\.(lint|format|fmt|prettier|eslint|stylelint|type-?check)\b.*`;
+const TOOL_TASKS = String.raw`(lint|format|fmt|prettier|eslint|stylelint|type-?check)\b.*`;
 
 export const NODE_MANIFEST_FORMATS: ManifestFormat[] = [
   {
     files: /(^|\/)package\.json$/,
     read: readPackageJson,
-    inertFields: new RegExp(`^(${ABOUT_THE_PACKAGE}|${NODE_TOOLS}|${TOOL_SCRIPTS})$`),
+    inertFields: new RegExp(`^(${ABOUT_THE_PACKAGE}|${NODE_TOOLS}|scripts\\.${TOOL_TASKS})$`),
     testFields: /^(jest|mocha|nyc|c8|scripts\.((pre|post)?test|coverage)\b.*)$/,
   },
   { files: /(^|\/)(package-lock|npm-shrinkwrap)\.json$/, read: readNpmLock },
   { files: /(^|\/)pnpm-lock\.yaml$/, read: readPnpmLock },
   { files: /(^|\/)yarn\.lock$/, read: readYarnLock },
+  { files: /(^|\/)pnpm-workspace\.yaml$/, read: readPnpmWorkspace },
+  {
+    files: /(^|\/)(turbo\.jsonc?|nx\.json)$/,
+    read: (text: string) => ({
+      dependencies: [],
+      fields: listFields(parseJsonc(text), /^(tasks|pipeline|targetDefaults)$/),
+    }),
+    inertFields: new RegExp(`^(\\$schema|ui|\\w+\\.(.*#)?${TOOL_TASKS})$`),
+  },
   {
     files: /(^|\/)(\.mocharc\.(json|ya?ml)|jest\.config\.json|\.(nyc|c8)rc(\.json)?)$/,
     read: (text: string) => ({ dependencies: [], fields: toRecord(parseYaml(text)) }),

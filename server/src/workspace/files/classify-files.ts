@@ -81,9 +81,13 @@ async function refineKind(file: ClassifiedFile, { base, candidate }: Change): Pr
     if (!isInertDiff(manifest)) return { ...file, manifest, kind: 'manifest' };
     return after ? { ...file, manifest, kind: 'neutral' } : file;
   }
-  const { findDataFormat } = await import('../../languages/data/data-formats');
+  const { differsOnlyInComments, findDataFormat } = await import('../../languages/data/data-formats');
   const text = candidate.readText(path);
-  return !format && text !== undefined && findDataFormat(path, text) ? { ...file, kind: 'data' } : file;
+  const dataFormat = !format && text !== undefined && findDataFormat(path, text);
+  if (!dataFormat) return file;
+  const oldText = base.readText(path);
+  const changesOnlyComments = oldText !== undefined && differsOnlyInComments(dataFormat, oldText, text);
+  return { ...file, kind: 'data', ...(changesOnlyComments && { changesOnlyComments }) };
 }
 
 /** A search of the text is enough, since a match only makes the suite run. */

@@ -45,10 +45,12 @@ export class PackageUse {
   /** What a runner loads for itself does not count. */
   async wasLoadedByTests(dependency: Dependency, manifest: ChangedManifest): Promise<boolean> {
     const loads = this.listLoads(dependency, manifest);
-    if (loads.length === 0) return false;
+    if (loads.length === 0 && !manifest.installation.isInRepository?.(dependency)) return false;
     if (loads.some(({ reader, test }) => reader ?? test)) return true;
     const loaded = this.accesses.filter(({ place, how }) => place === 'copy' && how === 'loaded');
-    const files = [...new Set(loaded.map(({ file }) => file))];
+    const files = [...new Set(loaded.map(({ file }) => file))].filter(
+      (file) => loads.length > 0 || isInsideFolder(file, manifest.folder),
+    );
     return (await this.findImports(dependency, manifest, files)).length > 0;
   }
 

@@ -11,7 +11,7 @@ import { escapeRegExp, formatList } from '../../../model/strings';
 import { existsInParentFolder } from '../../../workspace/files/disk-paths';
 import { isProseOrMedia, looksLikeTest } from '../../../workspace/files/path-patterns';
 import type { VerificationContext } from '../verification-context';
-import type { ChangedManifest } from './changed-manifest';
+import { type ChangedManifest, formatDependency } from './changed-manifest';
 import type { PackageUse } from './package-use';
 
 async function describeUseInSource(
@@ -85,17 +85,32 @@ export async function describeRemovedInUse(
   const { file, folder, diff, installation } = manifest;
   const leavesLock = diff.removed.some(({ role }) => role === 'locked');
   const declared = leavesLock ? await listFolderDependencies(folder, context.change.candidate) : [];
-  const isRequired = (name: string): boolean =>
-    declared.some((other) => other.name === name && other.role === 'runtime' && !other.isOptional);
+  const isRequired = ({ name, keptAs }: RemovedDependency): boolean => {
+    const entries = declared.filter((other) => other.name === name);
+    const kept = keptAs ? entries.filter(({ role }) => role === 'locked') : [];
+    return entries.some(
+      ({ role, range, isOptional }) =>
+        role === 'runtime' &&
+        !isOptional &&
+        kept.every((locked) => manifest.manager.satisfies(locked.range.replace(/^==/, ''), range) === false),
+    );
+  };
   const reasons = describeUseOfDeletedFile(manifest, context);
   const withUnknownModules: RemovedDependency[] = [];
   for (const dependency of diff.removed) {
     const { name, role, keptAs } = dependency;
     const inSource = role === 'runtime' && (await describeUseInSource(dependency, manifest, use));
+    const script = role !== 'locked' && installation.findUsingScript?.(dependency);
     if (inSource) {
       reasons.push(inSource);
-    } else if (isRequired(name)) {
-      reasons.push(`${file} no longer lists ${name}, which the project requires. Generate that file again.`);
+    } else if (script) {
+      reasons.push(
+        `The script \`${script}\` uses ${name}, which ${file} no longer requires. Restore it, or update that script.`,
+      );
+    } else if (isRequired(dependency)) {
+      reasons.push(
+        `${file} no longer lists ${formatDependency(dependency)}, which the project requires. Generate that file again.`,
+      );
     } else if (!keptAs && (await use.wasLoadedByTests(dependency, manifest))) {
       reasons.push(
         `The tests still load ${name}, which ${file} no longer requires. Restore it, or check that another package brings it.`,
