@@ -5,13 +5,11 @@ import { flagMatchesMutant } from '../../model/flag';
 import { LineIndex } from '../../model/positions';
 import type { NoTestReason } from '../../model/results/function-results';
 import { flattenStatements } from '../../model/statement';
-import { listTestFiles, type TestId } from '../../model/test';
 import type { ConfigOverrides, TaskContext, VerifiedProject } from '../../model/verification';
 import { locateProject } from '../../workspace/change/read-change';
 import { withFileText } from '../../workspace/files/edit-tree';
 import { readFlags } from '../../workspace/store/flag-store';
 import { readStoredInputs, writeStoredInput } from '../../workspace/store/input-store';
-import { loadOrRecordTrace } from '../function-analysis/call-trace';
 import { type OutlinedSource, ProbedRegion } from '../function-analysis/probed-region';
 import { type ProjectSession, withProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
@@ -27,13 +25,12 @@ import { validateInputSyntax } from './input-search/user-input';
 import { SkeletonEdits, type TestFileEdit } from './skeleton/skeleton-edits';
 import { type OpenBufferReader, readCurrentText } from './test-file/current-text';
 import { createPlacementQuery } from './test-file/placement-query';
-import { chooseTestFile, createTestFileContext, type TestPlacement } from './test-file/test-placement';
+import { chooseTestFile, createTestFileContext } from './test-file/test-placement';
+import { traceNearestTests } from './trace-nearest-tests';
 import { explainDroppedTest, writeProvenTests } from './write-proven-tests';
 
 const QUICK_FIX_SEARCH_BUDGET: SearchBudget = { calls: 5000, ms: 6000 };
 const QUICK_FIX_AMPLIFICATION_BUDGET: AmplificationBudget = { rounds: 3, roundMs: 2500, shrinks: false };
-/** How many of the test files that run nearby code are traced for their arguments. */
-const MAX_TRACED_TEST_FILES = 2;
 
 export interface MissingTestsRequest {
   verification: VerifiedProject;
@@ -86,16 +83,6 @@ async function listMutantsInUncoveredCode(
     .map(createSurvivorFinding);
 }
 
-/** Tracing the whole suite would be too slow for a quick fix. */
-function selectTestFilesToTrace({ file, exampleFile }: TestPlacement, coveringTests: TestId[]): string[] {
-  const countTests = (testFile: string): number =>
-    coveringTests.filter((test) => test.file === testFile).length;
-  const nearby = listTestFiles(coveringTests)
-    .sort((a, b) => countTests(b) - countTests(a))
-    .slice(0, MAX_TRACED_TEST_FILES);
-  return [...new Set([exampleFile ?? file, ...nearby])];
-}
-
 async function toUserInputs(
   input: string | undefined,
   gap: TestGap,
@@ -137,11 +124,11 @@ async function addProvenTests(
   const text = await readText(placement.file);
 
   const suite = await session.findSuite(file);
-  const trace = await loadOrRecordTrace(
-    file,
+  const evidence = verification.files.find((each) => each.file === file);
+  const trace = await traceNearestTests(
+    { gap: firstGap, source, evidence, placement, coveringTests: query.coveringTests },
     suite,
     session,
-    selectTestFilesToTrace(placement, query.coveringTests),
   );
   const newInputs = await toUserInputs(request.input, firstGap, { source, trace });
   const mutantGaps = request.includeUncoveredMutants
