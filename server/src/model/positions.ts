@@ -22,6 +22,10 @@ export interface FileLine {
   line: number;
 }
 
+export function containsLine({ start, end }: Range, line: number): boolean {
+  return start.line <= line && line <= end.line;
+}
+
 export function containsSpan(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }

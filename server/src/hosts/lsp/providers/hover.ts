@@ -3,7 +3,7 @@ import type { Position as EditorPosition } from 'vscode-languageserver/node';
 import { skipToError } from '../../../execution/runners/error-lines';
 import { type Finding, filterFindings } from '../../../model/results/finding';
 import { testLabel } from '../../../model/test';
-import { LineIndex, type Range } from '../../../model/positions';
+import { containsLine, LineIndex } from '../../../model/positions';
 import type { FileEvidence, StatementEvidence } from '../../../model/verification';
 import type { HunkResult } from '../../../model/results/witness-result';
 import type { Markup } from '../../../report/markup';
@@ -12,8 +12,6 @@ import type { EditorResult } from '../repository/editor-result';
 import { compareSurvivorsByUsefulness } from './finding-groups';
 
 const MAX_OUTPUT_LINES = 30;
-
-const containsLine = ({ start, end }: Range, line: number) => start.line <= line && line <= end.line;
 
 export interface HoverOptions {
   markup: Markup;
