@@ -119,7 +119,9 @@ class Observer:
             # A library's object is looked into only if the test made it.
             elif rank < FIXTURE or _is_project_class(cls):
                 for name, part in list_public_attributes(value):
-                    assignable = {"afterAssignment": []} if name in getattr(value, "__dict__", ()) else {}
+                    assignable: dict[str, Any] = (
+                        {"afterAssignment": []} if name in getattr(value, "__dict__", ()) else {}
+                    )
                     self._visit(f"{expression}.{name}", part, rank + 1, **reading, **assignable)
 
     def _list_items(self, expression: str, collection: Any) -> Iterator[tuple[str, Any]]:

@@ -16,7 +16,7 @@ import type { InputSearchRequest } from '../input-search/search-request';
 import type { CandidateTest } from '../test-prover';
 import { applyUserInput } from './call-target';
 import { type Candidate, chooseBases, type SeedFile, withSyntax } from './choose-seeds';
-import { type AmplificationPlan, planAmplification, type SearchGoal } from './plan-amplification';
+import { type AmplificationPlan, planAmplification, type AmplificationGoal } from './plan-amplification';
 import { TrialResults } from './trial-results';
 import { TrialRunner } from './trial-runner';
 import { type AmplificationBudget, computeCandidateCost, VariantSearch } from './variant-search';
@@ -94,7 +94,7 @@ export class AmplifiedTests {
     const { results, plan } = this;
     const goals = plan.goals.filter(({ gap }) => gaps.includes(gap));
     const candidates = results.candidates.filter((candidate) => !this.offered.has(candidate));
-    const listKillers = (goal: SearchGoal): Candidate[] => {
+    const listKillers = (goal: AmplificationGoal): Candidate[] => {
       const closing = candidates.filter((candidate) => results.findEvidence(candidate, goal));
       const byAssertion = closing.filter(
         (candidate) => results.findEvidence(candidate, goal)?.by === 'assertion',
@@ -173,7 +173,7 @@ export async function amplifyTests(
         );
   const files = await chooseSeedFiles(request, fullPlan, reaching);
 
-  const mayVary = ({ enclosingFunction: own, guide }: SearchGoal): boolean =>
+  const mayVary = ({ enclosingFunction: own, guide }: AmplificationGoal): boolean =>
     VARYING_CODE.test(own ? source.lines.text.slice(own.span.start, own.span.end) : guide.code) &&
     !files.some(({ text }) => CONTROLS_VARIATION.test(text));
   const plan = { ...fullPlan, goals: fullPlan.goals.filter((goal) => !mayVary(goal)) };

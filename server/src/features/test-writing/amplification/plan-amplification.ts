@@ -27,7 +27,7 @@ export interface MutantTarget {
   mutantSwitch: number | undefined;
 }
 
-export interface SearchGoal {
+export interface AmplificationGoal {
   gap: TestGap;
   probe: number;
   /** The probes of the statements around the gap. The more of them a test reaches, the nearer it is. */
@@ -41,7 +41,7 @@ export interface SearchGoal {
 export interface AmplificationPlan {
   region: ProbedRegion;
   probes: Probe[];
-  goals: SearchGoal[];
+  goals: AmplificationGoal[];
   /** The other mutants of the same functions. They show what a test of uncovered code should assert. */
   otherMutants: MutantTarget[];
 }
@@ -84,7 +84,7 @@ export async function planAmplification(
       if (placement) probes.push({ id, file, placement });
       return { mutant, probe, mutantSwitch: placement && id };
     };
-    const goals = located.flatMap((each, index): SearchGoal[] => {
+    const goals = located.flatMap((each, index): AmplificationGoal[] => {
       const { gap, subject, enclosingFunction } = each;
       const probe = probeIds[index];
       if (probe === undefined) return [];

@@ -4,7 +4,7 @@ import type { TrialRecord } from '../../../model/runtime/trial-protocol';
 import { toEqualityKey } from '../../../model/runtime/value';
 import { AssertionChooser, findVaryingExpressions } from './choose-assertions';
 import type { Candidate } from './choose-seeds';
-import type { MutantTarget, SearchGoal } from './plan-amplification';
+import type { MutantTarget, AmplificationGoal } from './plan-amplification';
 
 /** How a test of a variant closes a goal. */
 export interface Evidence {
@@ -98,7 +98,7 @@ export class TrialResults {
   }
 
   /** Undefined if a test of the variant would not close the goal. */
-  findEvidence(candidate: Candidate, goal: SearchGoal): Evidence | undefined {
+  findEvidence(candidate: Candidate, goal: AmplificationGoal): Evidence | undefined {
     if (!this.isUsable(candidate)) return undefined;
     if (goal.mutant) return this.findKill(candidate, goal.mutant);
     if (!this.reaches(candidate, goal.probe)) return undefined;

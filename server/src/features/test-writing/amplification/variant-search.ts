@@ -4,7 +4,7 @@ import type { StepWriter } from '../../../languages/shared/test-writing/amplific
 import { interleave } from '../input-search/values/input-variations';
 import { listTargetCalls } from './call-target';
 import { type Candidate, getCandidateKey, type SeedFile } from './choose-seeds';
-import type { AmplificationPlan, MutantTarget, SearchGoal } from './plan-amplification';
+import type { AmplificationPlan, MutantTarget, AmplificationGoal } from './plan-amplification';
 import type { TrialResults } from './trial-results';
 import type { PlannedTrial, TrialRunner } from './trial-runner';
 import { CandidateVariations, listOptionalSteps, type Variation } from './vary-candidate';
@@ -17,7 +17,7 @@ export interface AmplificationBudget {
   shrinks: boolean;
 }
 
-interface Trial extends PlannedTrial {
+interface SearchTrial extends PlannedTrial {
   mutant?: MutantTarget;
 }
 
@@ -30,7 +30,7 @@ const MAX_SHRINKS = 4;
 const MAX_INNER_MUTANTS = 6;
 const MAX_WRITTEN_MUTANTS = 4;
 
-const withMutant = (candidate: Candidate, mutant: MutantTarget): Trial => ({
+const withMutant = (candidate: Candidate, mutant: MutantTarget): SearchTrial => ({
   candidate,
   mutant,
   mutantSwitch: mutant.mutantSwitch,
@@ -64,7 +64,7 @@ export class VariantSearch {
         Math.max(roundMs / (this.runner.trialMs ?? expectedTrialMs), MIN_TRIALS),
         MAX_TRIALS,
       );
-      const required: Trial[] =
+      const required: SearchTrial[] =
         round === 1
           ? [...starts, ...starts.slice(0, PARENTS_PER_GOAL)].map((candidate) => ({ candidate }))
           : this.planInnerMutants();
@@ -84,7 +84,7 @@ export class VariantSearch {
   }
 
   /** A mutant that no switch turns on is tried afterwards, so reaching it is all that the rounds can do. */
-  private isMet(goal: SearchGoal): boolean {
+  private isMet(goal: AmplificationGoal): boolean {
     const { results } = this;
     if (goal.mutant && this.mustBeWritten(goal.mutant)) return this.listReaching(goal).length > 0;
     return results.candidates.some((candidate) => results.findEvidence(candidate, goal) !== undefined);
@@ -104,7 +104,7 @@ export class VariantSearch {
     );
   }
 
-  private listReaching({ probe }: SearchGoal): Candidate[] {
+  private listReaching({ probe }: AmplificationGoal): Candidate[] {
     const { results } = this;
     const isReachedByAll = this.runsAtImport(probe);
     return results.candidates
@@ -115,7 +115,7 @@ export class VariantSearch {
   }
 
   /** Each group of trials is about one variant, and is taken whole. */
-  private takeNewTrials(required: Trial[], groups: Trial[][], limit: number): Trial[] {
+  private takeNewTrials(required: SearchTrial[], groups: SearchTrial[][], limit: number): SearchTrial[] {
     const trials = [...required];
     for (const group of groups) {
       if (trials.length >= limit) break;
@@ -135,7 +135,10 @@ export class VariantSearch {
   }
 
   /** In the first round nothing is known yet, so `firstParents` are taken to reach the goal. */
-  private async planTrials(goal: SearchGoal, firstParents: Candidate[] | undefined): Promise<Trial[][]> {
+  private async planTrials(
+    goal: AmplificationGoal,
+    firstParents: Candidate[] | undefined,
+  ): Promise<SearchTrial[][]> {
     const { results } = this;
     const mutant = goal.mutant?.mutantSwitch === undefined ? undefined : goal.mutant;
     const untried = (firstParents ?? this.listReaching(goal)).filter(
@@ -171,7 +174,7 @@ export class VariantSearch {
   }
 
   /** The variants that came nearest to the goal, each by another path. */
-  private chooseParents(goal: SearchGoal): Candidate[] {
+  private chooseParents(goal: AmplificationGoal): Candidate[] {
     const { results } = this;
     const listHits = (candidate: Candidate): number[] =>
       (results.getRecord(candidate)?.hits ?? []).filter(
@@ -201,7 +204,7 @@ export class VariantSearch {
   }
 
   /** Tries the best variant for each goal without the steps that it took over from its seed and may not need. */
-  private planShrinking(): Trial[][] {
+  private planShrinking(): SearchTrial[][] {
     const { results, plan } = this;
     const best = new Set(
       plan.goals.flatMap(
@@ -228,7 +231,7 @@ export class VariantSearch {
   }
 
   /** Where a variant reaches uncovered code to no obvious effect, the mutants of that code show what to assert. */
-  private planInnerMutants(): Trial[] {
+  private planInnerMutants(): SearchTrial[] {
     const { results, plan } = this;
     return plan.goals.flatMap((goal) => {
       const [candidate] = goal.mutant ? [] : this.listReaching(goal);

@@ -36,6 +36,12 @@ export interface GapGuide extends Omit<VariationGuide, 'writeValue'> {
 /** Without such a step, a test could reach the real thing. */
 const ISOLATING_STEP = /mock|patch|spy|stub|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
 
+/** What makes a step parse alone. Brackets keep an object from being read as a block, and a header needs a body. */
+const CODE_AROUND_STEP: Partial<Record<TestStep['kind'], [string, string]>> = {
+  expression: ['(', ')'],
+  block: ['', ' pass'],
+};
+
 export const getLastName = (expression: string): string => /([\w$]+)['"\])]*$/.exec(expression)?.[1] ?? '';
 
 export function withSteps(parent: Candidate, steps: TestStep[], label?: string): Candidate {
@@ -96,13 +102,7 @@ export class CandidateVariations {
     const variations: Variation[] = [];
     for (const [index, step] of parent.steps.entries()) {
       if (step.kind === 'fixture') continue;
-      // Brackets keep an object from being read as a block, and a header needs a body.
-      const [before, after] = {
-        expression: ['(', ')'],
-        block: ['', ' pass'],
-        statement: ['', ''],
-        decorator: ['', ''],
-      }[step.kind];
+      const [before, after] = CODE_AROUND_STEP[step.kind] ?? ['', ''];
       const code = before + step.code + after;
       const edits = await querySyntax(parent.file.context.file, code, (_language, root) => [
         ...varyStep(root, step.binding, guide),
@@ -110,8 +110,8 @@ export class CandidateVariations {
       ]);
       for (const { span, replacement, cost, label } of edits) {
         const edited = (code.slice(0, span.start) + replacement + code.slice(span.end)).slice(
-          before?.length,
-          -(after?.length ?? 0) || undefined,
+          before.length,
+          -after.length || undefined,
         );
         variations.push({
           candidate: withSteps(parent, parent.steps.with(index, { ...step, code: edited }), label),

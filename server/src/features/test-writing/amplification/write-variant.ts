@@ -12,7 +12,7 @@ import { analyzeGap, describeCondition, describeResult } from '../gap-context';
 import { applyInsertions, toEdits } from '../test-file/insert-test';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds, withSyntax } from './choose-seeds';
-import type { SearchGoal } from './plan-amplification';
+import type { AmplificationGoal } from './plan-amplification';
 import type { TrialResults } from './trial-results';
 import { getLastName } from './vary-candidate';
 
@@ -20,7 +20,7 @@ const MAX_INLINED_LENGTH = 50;
 
 function createExpectation(
   candidate: Candidate,
-  goals: SearchGoal[],
+  goals: AmplificationGoal[],
   results: TrialResults,
 ): VariantExpectation {
   const evidence = goals.flatMap((goal) => results.findEvidence(candidate, goal) ?? []);
@@ -103,7 +103,7 @@ function describeAssertion(assertion: Assertion): string {
 async function createTitle(
   { labels }: Candidate,
   expectation: VariantExpectation,
-  goals: SearchGoal[],
+  goals: AmplificationGoal[],
   sourceText: string,
 ): Promise<string> {
   const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
@@ -125,7 +125,7 @@ async function createTitle(
 
 export async function toCandidateTest(
   candidate: Candidate,
-  goals: SearchGoal[],
+  goals: AmplificationGoal[],
   results: TrialResults,
   sourceText: string,
 ): Promise<CandidateTest> {

@@ -86,7 +86,7 @@ await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${ren
   return disableTypeChecks(context.file, replaceSpans(text, replacements, imports.buildInsertions()));
 }
 
-class AssertionRenderer {
+class JavaScriptAssertionRenderer {
   constructor(
     private readonly style: AssertionStyle,
     private readonly dialect: CodeDialect,
@@ -194,7 +194,7 @@ export function renderVariant(
       (name) => imports.importReference(name),
       () => false,
     );
-    const renderer = new AssertionRenderer(assertions, dialect, text.includes('toBeInTheDocument'));
+    const renderer = new JavaScriptAssertionRenderer(assertions, dialect, text.includes('toBeInTheDocument'));
     body.push(
       ...expectation.assertions.flatMap((assertion) => renderer.render(assertion)).flatMap(renderLines),
     );

@@ -79,7 +79,7 @@ export function renderTrials({ root, text, context }: TestFileSyntax, trials: Tr
   return replaceSpans(text, replacements, imports.buildInsertions());
 }
 
-class AssertionRenderer {
+class PythonAssertionRenderer {
   private readonly dialect;
 
   /** `inCase`: the test's own assertions are methods of a `TestCase`. */
@@ -164,7 +164,7 @@ export function renderVariant(
   const { seed, indentation } = variant;
   const imports = new PythonTestImports(root, text, context);
   const inCase = seed.parameters[0] === 'self' && /\bself\.assert/.test(text);
-  const renderer = new AssertionRenderer(imports, detectQuote(text), inCase);
+  const renderer = new PythonAssertionRenderer(imports, detectQuote(text), inCase);
   const indentUnit = detectIndentUnit(text, '    ');
   const renderLines = (fragment: CodeFragment): string[] =>
     renderWithinWidth(fragment, MAX_LINE_LENGTH - indentation.length, indentUnit).map(
