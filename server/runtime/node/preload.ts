@@ -59,7 +59,9 @@ function installRuntime(run: RunContext, main: MainScript): { runtime: Runtime; 
   const sideEffectGuard = evaluator && new SideEffectGuard(run.plan.copy);
   // No mutant runs in a package manager, which keeps logs in the user's home and deletes the old ones.
   const fileWriteGuard =
-    writeGuard && !PACKAGE_MANAGERS.has(main.name) ? new FileWriteGuard(run, writeGuard) : undefined;
+    writeGuard && !PACKAGE_MANAGERS.has(main.name)
+      ? new FileWriteGuard(run, writeGuard, () => trials?.isInBody ?? false)
+      : undefined;
   const runtime: Runtime = {
     createProbeFunction: (realm) => recorder.createProbeFunction(realm),
     switches: () => switches,

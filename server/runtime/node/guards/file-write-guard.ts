@@ -64,11 +64,13 @@ export class FileWriteGuard {
   /** Undefined until a mutant runs. Until then writes are reported, and none is refused. */
   private allowedWrites: FileWrite[] | undefined;
   private readonly createdPaths = new Set<string>();
+  private readonly startedAt = Date.now();
 
   /** Must run before any module can keep a reference to a function of `fs`. */
   constructor(
     private readonly run: RunContext,
     private readonly plan: NonNullable<RunPlan['writeGuard']>,
+    private readonly isInTrial: () => boolean,
   ) {
     this.allowedWrites = plan.allowedWrites;
     if (run.plan.warm) this.begin(run.readRequest());
@@ -82,7 +84,8 @@ export class FileWriteGuard {
 
   private check(requested: FileOperation, rawPath: string): void {
     const file = resolveLinks(rawPath, !LINK_OPERATIONS.has(requested));
-    if (rawPath === os.devNull || this.isAlwaysWritable(file)) return;
+    if (rawPath === os.devNull || this.isOwn(file)) return;
+    if (this.isDisposable(file) && (!this.isInTrial() || this.mayTrialChange(file))) return;
     const operation = findActualOperation(requested, rawPath);
     if (!operation) return;
     const write = { operation, file };
@@ -102,11 +105,25 @@ export class FileWriteGuard {
     this.run.close();
   }
 
-  private isAlwaysWritable(file: string): boolean {
+  private isOwn(file: string): boolean {
+    return (
+      [this.run.folder, ...this.createdPaths].some((folder) => isWithin(file, folder)) ||
+      TOOL_CACHE.test(file)
+    );
+  }
+
+  /** A trial becomes a test that runs in the user's folder, so it may only change the temporary files of its own run. */
+  private mayTrialChange(file: string): boolean {
+    return (
+      !isWithin(file, this.run.plan.copy) &&
+      (tryRead(() => lstatSync(file).birthtimeMs) ?? Infinity) >= this.startedAt
+    );
+  }
+
+  private isDisposable(file: string): boolean {
     const { folder: runFolder, plan } = this.run;
     // The parent of the run's folder also holds the isolated copy.
-    if (isWithin(file, dirname(runFolder)) || TOOL_CACHE.test(file)) return true;
-    if ([...this.createdPaths].some((created) => isWithin(file, created))) return true;
+    if (isWithin(file, dirname(runFolder))) return true;
     // The user's project is protected even inside a temporary folder.
     if (isWithin(file, plan.root) || isWithin(plan.root, file)) return false;
     return this.plan.temporary.some((folder) => file !== folder && isWithin(file, folder));

@@ -78,6 +78,10 @@ export class TrialRecorder {
     syncBuiltinESMExports();
   }
 
+  get isInBody(): boolean {
+    return this.trial?.state === 'body';
+  }
+
   begin(id: number, mutantSwitch: number): Trial {
     // One trial's rejected promise must not end the others.
     process.removeAllListeners('unhandledRejection').on('unhandledRejection', () => undefined);

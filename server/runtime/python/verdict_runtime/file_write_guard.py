@@ -81,6 +81,7 @@ class _FileWriteGuard:
         # None until a mutant runs. Until then writes are reported, and none is refused.
         self._allowed_writes: list[dict[str, str]] | None = None
         self._created_paths: set[str] = set()
+        self.is_in_trial = False
 
     def set_allowed_writes(self, allowed_writes: list[dict[str, str]] | None) -> None:
         self._allowed_writes = allowed_writes
@@ -93,7 +94,10 @@ class _FileWriteGuard:
     def _check(self, operation: str, raw_path: str) -> None:
         follows_last_link = operation not in _LINK_OPERATIONS
         path = self._file_system.resolve(raw_path, follows_last_link)
-        if self._is_always_writable(path):
+        if self._is_own(path):
+            return
+        is_disposable = self._is_disposable(path)
+        if is_disposable and "trials" not in run_context.plan:
             return
         mode = self._file_system.read_mode(raw_path, follows_last_link)
         if mode is None:
@@ -105,7 +109,11 @@ class _FileWriteGuard:
             operation in _OPEN_OPERATIONS and not (S_ISREG(mode) or S_ISBLK(mode))
         ):
             return
-        if self._allowed_writes is None:
+        # A trial becomes a test that runs in the user's folder, so it may only add temporary files.
+        adds_temporary_file = mode is None and not _is_within(path, run_context.plan["copy"])
+        if is_disposable and (adds_temporary_file or not self.is_in_trial):
+            pass
+        elif self._allowed_writes is None:
             run_context.emit("write", operation=operation, file=path)
         elif not any(_permits(allowed, operation, path) for allowed in self._allowed_writes):
             run_context.emit("refused-write", operation=operation, file=path)
@@ -113,10 +121,13 @@ class _FileWriteGuard:
         if operation == "create":
             self._created_paths.add(path)
 
-    def _is_always_writable(self, path: str) -> bool:
-        if _is_within(path, self._run_parent) or "__pycache__" in path.split(_SEP):
+    def _is_own(self, path: str) -> bool:
+        if _is_within(path, run_context.get_folder()) or "__pycache__" in path.split(_SEP):
             return True
-        if any(_is_within(path, created) for created in self._created_paths.copy()):
+        return any(_is_within(path, created) for created in self._created_paths.copy())
+
+    def _is_disposable(self, path: str) -> bool:
+        if _is_within(path, self._run_parent):
             return True
         # The user's project is protected even inside a temporary folder.
         root = run_context.plan["root"]
@@ -140,6 +151,10 @@ _guard = _FileWriteGuard()
 def begin(request: dict[str, Any]) -> None:
     if request["on"]:
         _guard.set_allowed_writes(request.get("allowedWrites", []))
+
+
+def set_in_trial(is_in_trial: bool) -> None:
+    _guard.is_in_trial = is_in_trial
 
 
 def watch() -> None:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from . import run_context, side_effects
+from . import file_write_guard, run_context, side_effects
 from .raised_errors import describe_error
 from .run_context import LOOP_GUARD
 from .trial_observations import Observer
@@ -98,12 +98,14 @@ sys.addaudithook(_audit)
 def _record(number: int, switch: int) -> Iterator[None]:
     trial = _enter(number, switch)
     trial.is_in_body = True
+    file_write_guard.set_in_trial(True)
     try:
         yield
     except KeyboardInterrupt:
         raise
     except BaseException as error:
         trial.record.update(hits=list(trial.hits), error={"step": trial.step, **describe_error(error)})
+    file_write_guard.set_in_trial(False)
     trial.is_in_body = False
     trial.has_ended = True
     switches.clear()

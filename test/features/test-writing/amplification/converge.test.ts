@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { readProjectFile, runJsonCommand } from '../../../support/json-cli';
 import { lines, TestRepository } from '../../../support/test-repository';
 
-test('copies the test with its fixture, and lets no copy use the network or write outside the project', async () => {
+test('copies the test with its fixture, and lets no copy use the network or change a file', async () => {
   const repository = new TestRepository({
     'pytest.ini': lines('[pytest]', 'pythonpath = .'),
     'orders.py': lines(
@@ -13,8 +13,11 @@ test('copies the test with its fixture, and lets no copy use the network or writ
       'def place(mailer, amount):',
       '    if amount == 7:',
       '        socket.getaddrinfo("192.0.2.1", 80)  # verdict: no mutate',
-      '    if amount == 8:',
-      '        open(os.environ["OUTSIDE"], "w")  # verdict: no mutate',
+      // A mutant of this condition may delete a temporary file.
+      '    if amount == 8:  # verdict: no mutate',
+      '        os.remove(os.environ["TEMPORARY"])  # verdict: no mutate',
+      '    if amount == 9:',
+      '        os.remove("pytest.ini")  # verdict: no mutate',
       '    if amount > 100:',
       '        mailer.send("large")',
     ),
@@ -29,8 +32,9 @@ test('copies the test with its fixture, and lets no copy use the network or writ
       '    assert place(mailer, 20) is None',
     ),
   });
-  const outside = path.join(repository.root, 'written-by-a-trial');
-  repository.env.OUTSIDE = outside;
+  const temporary = path.join(repository.home, 'keep.txt');
+  fs.writeFileSync(temporary, '');
+  repository.env.TEMPORARY = temporary;
   const { written, residuals } = await runJsonCommand(repository, ['converge', 'orders.py::place', '--fast']);
 
   expect(written).toEqual(['test_orders.py']);
@@ -41,7 +45,10 @@ test('copies the test with its fixture, and lets no copy use the network or writ
     expect.objectContaining({ line: 3, reason: expect.stringContaining('use the network') }),
   );
   expect(residuals).toContainEqual(
-    expect.objectContaining({ line: 5, reason: expect.stringContaining('written-by-a-trial') }),
+    expect.objectContaining({ line: 5, reason: expect.stringContaining('keep.txt') }),
   );
-  expect(fs.existsSync(outside)).toBe(false);
+  expect(residuals).toContainEqual(
+    expect.objectContaining({ line: 7, reason: expect.stringContaining('pytest.ini') }),
+  );
+  expect(fs.existsSync(temporary)).toBe(true);
 });
