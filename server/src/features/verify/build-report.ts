@@ -58,7 +58,7 @@ function buildCoverageReport(facts: VerdictInput): CoverageReport {
   return {
     tool: 'verdict-probes',
     changedLinesCovered: isUnknown ? 'unknown' : required.length === 0,
-    unknownReason: unmeasured.join(' ') || (isUnknown ? 'The suite did not run to a green end.' : undefined),
+    unknownReason: unmeasured.join(' ') || (isUnknown ? 'No suite ran this code to a green end.' : undefined),
     changedStatements: statements,
     uncovered,
     uncoveredTruncated,
