@@ -175,9 +175,20 @@ describe('a change of tests alone', () => {
       'class TestNew:\n    def __init__(self): pass\n    def test_new(self): pass\n',
     ],
     ['a helper that nothing uses', 'tests/manual/load.py', 'broken()\n'],
+    ['a fixture that nothing reads', 'cypress/fixtures/user.json', '{ "name": "a" }\n'],
   ])('is no evidence when they are %s', async (_name, file, text) => {
     expect(await new TestRepository(PYTHON_SHOP, { [file]: text }).verifyAndSummarize()).toEqual([
       'UNPROVEN nothing-to-attest',
     ]);
+  });
+
+  test('is SAFE when it edits a fixture that a passing test reads', async () => {
+    const base = {
+      ...PYTHON_SHOP,
+      'tests/names.txt': 'a\n',
+      'tests/test_names.py':
+        'from pathlib import Path\ndef test_names(): assert Path("tests/names.txt").read_text()\n',
+    };
+    expect(await new TestRepository(base, { 'tests/names.txt': 'b\n' }).verifyAndSummarize()).toEqual(SAFE);
   });
 });

@@ -110,7 +110,7 @@ async function recordCoverageAndScope(
   testedChange: TestedChange,
   context: VerificationContext,
 ): Promise<void> {
-  const { outcomes, results, edits, files, analyzedFiles } = testedChange;
+  const { outcomes, results, files, analyzedFiles } = testedChange;
   const { change } = context;
   const runs = outcomes.map(({ run }) => run);
   const isObserved = runs.every((run) => run.runners.size > 0 || run.nothingToRun);
@@ -135,13 +135,7 @@ async function recordCoverageAndScope(
   });
 
   if (!state.changesOnlyTests || state.changesOnlyNeutralFiles) return;
-  state.unprovenTestChangeReason = explainUnprovenTestChange(
-    edits,
-    files,
-    analyzedFiles,
-    results,
-    change.candidate,
-  );
+  state.unprovenTestChangeReason = explainUnprovenTestChange(testedChange, change.candidate);
   if (!isObserved) state.coverage.unknownReasons.push(UNOBSERVED_TESTS_MESSAGE);
 }
 

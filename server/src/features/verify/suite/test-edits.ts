@@ -6,11 +6,12 @@ import type { ClassifiedFile } from '../../../model/change';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import type { ProjectFiles } from '../../../model/project-files';
 import { groupBy } from '../../../model/group-by';
-import { matchesDeclaredTest } from '../../../model/run';
+import { listPassingAccesses, matchesDeclaredTest } from '../../../model/run';
 import { type TestId, testLabel } from '../../../model/test';
 import { escapeRegExp, formatList } from '../../../model/strings';
 import { getModuleName, isAuxiliaryPath, isTestSupportFile } from '../../../workspace/files/path-patterns';
 import { type AnalyzedFile, hasNoTestableChange } from '../analyze-files';
+import type { TestedChange } from '../tested-change';
 import { getTestTitle } from './parameterized-tests';
 
 export type TestInFile = DeclaredTest & TestId;
@@ -102,15 +103,12 @@ function isUnusedTestFile(file: string, results: TestResult[], project: ProjectF
 
 /** Says why a change that only touches tests proves nothing. Undefined if the changed tests ran and passed. */
 export function explainUnprovenTestChange(
-  edits: TestEdits,
-  files: ClassifiedFile[],
-  analyzed: AnalyzedFile[],
-  results: TestResult[],
+  { edits, files, analyzedFiles, results, outcomes }: TestedChange,
   project: ProjectFiles,
 ): string | undefined {
   const addsSomething = ({ path, basePath, after }: ClassifiedFile): boolean =>
     after !== undefined &&
-    (path !== basePath || analyzed.find((file) => file.path === path)?.changed.length !== 0);
+    (path !== basePath || analyzedFiles.find((file) => file.path === path)?.changed.length !== 0);
   const edited = files.filter((file) => file.kind === 'test' && addsSomething(file));
   if (edited.length === 0) {
     return 'Tests changed only by removals, comments or formatting, so a run shows nothing new.';
@@ -122,8 +120,14 @@ export function explainUnprovenTestChange(
   if (notPassed.length > 0) {
     return `Only tests changed, and ${formatList(notPassed)} did not run and pass: a skip, a to-do or an expected failure is no evidence.`;
   }
-  const unused = edited.map(({ path }) => path).filter((path) => isUnusedTestFile(path, results, project));
-  return unused.length > 0
-    ? `Only tests changed, and nothing in the suite uses ${formatList(unused)}.`
+  const paths = edited.map(({ path }) => path);
+  const unused = paths.filter((path) => isUnusedTestFile(path, results, project));
+  if (unused.length > 0) return `Only tests changed, and nothing in the suite uses ${formatList(unused)}.`;
+
+  const read = new Set(outcomes.flatMap(({ run }) => listPassingAccesses(run)).map(({ file }) => file));
+  const isUnreadFixture = (path: string): boolean =>
+    !detectLanguage(path) && !isTestSupportFile(path) && !read.has(path);
+  return paths.every(isUnreadFixture)
+    ? `Only test data changed, and no passing test was seen to read ${formatList(paths)}.`
     : undefined;
 }
