@@ -52,7 +52,7 @@ export function listConsecutiveCommits(origin, count) {
  */
 export function createEmptyClone(origin) {
   const clone = path.join(createScratchFolder(), path.basename(origin));
-  git(origin, 'clone', '--quiet', '--shared', origin, clone);
+  git(origin, '-c', 'advice.detachedHead=false', 'clone', '--quiet', '--shared', origin, clone);
   fs.appendFileSync(path.join(clone, '.git/info/exclude'), '.venv\nnode_modules\n');
   return clone;
 }

@@ -26,7 +26,7 @@ export const javascriptDefinition: LanguageDefinition = {
   requiredVersion: { inManifest: /"engines"\s*:\s*\{[^}]*"node"\s*:\s*"[>=~^v ]*(\d+(?:\.\d+)?)/ },
   toolFiles: [
     /(^|\/)(biome\.jsonc?|tslint\.json|typedoc\.(ya?ml|json5?|toml))$/,
-    /(^|\/)\.(eslint|prettier|stylelint|jshint|oxlint|oxfmt|commitlint|lintstaged)(rc|ignore)?(\.\w+)?$/,
+    /(^|\/)\.(eslint|prettier|stylelint|jshint|oxlint|oxfmt|commitlint|lintstaged|syncpack)(rc|ignore)?(\.\w+)?$/,
     /\/(eslint|prettier|stylelint)-config[\w-]*\/(?!package\.json)/,
     /(^|\/)\.?(eslint|prettier|stylelint|commitlint|lint-staged|xo)\.config\.\w+$/,
   ],

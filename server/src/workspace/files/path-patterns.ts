@@ -45,7 +45,7 @@ const DEPLOYMENT_CACHE =
   /(^|\/)\.(firebase|vercel|netlify|serverless|wrangler)\/.*(\.cache|(project|state)\.json)$/;
 const IGNORE_LIST = /(^|\/)[\w.-]*\.(docker|container|gcloud|vercel|slug|helm|cf|eb)ignore$/;
 const TYPE_TEST = /(^|\/)(type[-_]?tests?|test-d|__typetests__|dtslint)\/|\.(test|spec)-d\.tsx?$/;
-const STORY = /\.stories\.\w+$|(^|\/)\.storybook\//;
+const STORY = /\.stories\.\w+$|(^|\/)(\.storybook\/|stories\/.*\.mdx$)/;
 const DOCS_SITE_FILE = /\.(py|[cm]?[jt]sx?|vue|svelte|astro|html)$/;
 
 /** Without an extension, only capital letters distinguish a notice from a script. */
