@@ -53,6 +53,21 @@ function findInScope(
   return matching.map(({ expression }) => expression).find((expression) => !isDropped(expression));
 }
 
+/** For a function that the subject returns in an object, as a hook does. */
+export function listInnerFunctionCalls(
+  parent: Candidate,
+  { objects }: TrialRecord,
+  { subject: { inner } }: CallTarget,
+  writer: StepWriter,
+): Variation[] {
+  return objects.flatMap(({ expression, functions = [] }) => {
+    if (!inner || !functions.includes(inner)) return [];
+    const code = `${expression}.${inner}()`;
+    const step = writer.callInHook?.(code) ?? { kind: 'expression', code };
+    return { candidate: appendSteps(parent, [step], `after ${inner}`), cost: 0 };
+  });
+}
+
 /** For code that no test calls yet, beside code that one does. */
 export function listTargetCalls(
   parent: Candidate,
@@ -60,29 +75,10 @@ export function listTargetCalls(
   { subject, reference, findExample }: CallTarget,
   writer: StepWriter,
 ): Variation[] {
-  const {
-    name = '',
-    member,
-    inner,
-    use,
-    parameters,
-    constructorParameters,
-    async = false,
-    isRendered,
-  } = subject;
-  const inHook = record.objects.flatMap(({ expression, functions = [] }) => {
-    const step =
-      inner && functions.includes(inner)
-        ? (writer.callInHook?.(`${expression}.${inner}()`) ?? {
-            kind: 'expression' as const,
-            code: `${expression}.${inner}()`,
-          })
-        : undefined;
-    return step ? { candidate: appendSteps(parent, [step], `after ${inner ?? ''}`), cost: 0 } : [];
-  });
-  if (isRendered || use === 'assign' || !reference) return inHook;
+  const { name = '', member, use, parameters, constructorParameters, async = false, isRendered } = subject;
+  if (isRendered || use === 'assign' || !reference) return [];
 
-  const calls = listStarts(parent).flatMap((start, index): Variation[] => {
+  return listStarts(parent).flatMap((start, index): Variation[] => {
     const needsInstance = member !== undefined && constructorParameters !== undefined;
     const owner = needsInstance ? findInScope(name, name, record, start) : writer.writeReference(reference);
     const args = parameters
@@ -105,7 +101,6 @@ export function listTargetCalls(
     };
     return [{ candidate: { ...appendSteps(start, [step]), base: parent.base ?? parent }, cost: index / 2 }];
   });
-  return [...inHook, ...calls];
 }
 
 /** `input` is a list of arguments in brackets, or a whole expression. */

@@ -164,11 +164,11 @@ export class AssertionChooser {
         : observation.type === 'value'
           ? observation.value
           : undefined;
-    const isSteady = this.records.every(
-      ({ observations }) =>
-        toContentKey(observations.find((each) => each.expression === expression)) ===
-        toContentKey(observation),
+    // What is absent in every run is steady too.
+    const contents = this.records.map(({ observations }) =>
+      toContentKey(observations.find((each) => each.expression === expression)),
     );
+    const isSteady = new Set(contents).size === 1;
     if (
       !value ||
       !isSteady ||

@@ -2,7 +2,7 @@
 // test command is slow: a round runs the likeliest edits of the variants that came nearest in the round before.
 import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import { interleave } from '../input-search/values/input-variations';
-import { listTargetCalls } from './call-target';
+import { listInnerFunctionCalls, listTargetCalls } from './call-target';
 import { type Candidate, getCandidateKey, type SeedFile } from './choose-seeds';
 import type { AmplificationPlan, MutantTarget, AmplificationGoal } from './plan-amplification';
 import type { TrialResults } from './trial-results';
@@ -153,7 +153,12 @@ export class VariantSearch {
       const [record, writer] = [results.getRecord(parent), this.writers.get(parent.file)];
       if (!writer) continue;
       const isEntered = goal.path.some((probe) => results.reaches(parent, probe));
-      const calls = record && !isEntered ? listTargetCalls(parent, record, goal.target, writer) : [];
+      const calls = record
+        ? [
+            ...listInnerFunctionCalls(parent, record, goal.target, writer),
+            ...(isEntered ? [] : listTargetCalls(parent, record, goal.target, writer)),
+          ]
+        : [];
       const edits = await new CandidateVariations(parent, goal.guide, writer).list(record);
       const isReaching = firstParents !== undefined || results.reaches(parent, goal.probe);
       variations.push(

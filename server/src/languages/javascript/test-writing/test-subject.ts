@@ -1,6 +1,7 @@
 // Finds the exported function, class or value through which a test can reach a place in a JavaScript file.
 import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
+import { getNameChain } from '../../shared/syntax/call-parts';
 import { containsSpan } from '../../../model/positions';
 import type { FunctionParameter, TestSubject } from '../../shared/test-writing/test-subject';
 import { usesName } from '../../shared/test-writing/unique-names';
@@ -40,7 +41,7 @@ export function findTestSubject(node: Node): TestSubject {
   const enclosing = declarations.findLast((declaration) =>
     containsSpan(getNodeSpan(declaration.node), place),
   );
-  const nested = [node, ...getAncestors(node)].find(({ type }) => type.endsWith('function_declaration'));
+  const nested = [node, ...getAncestors(node)].find(declaresFunction);
   const inner = getField(nested, 'name')?.text ?? enclosing?.name;
 
   // A breadth-first search: iterating over a set also visits what is added meanwhile.
@@ -59,6 +60,12 @@ export function findTestSubject(node: Node): TestSubject {
     isRendered: true,
   };
   return { ...imported, use: 'read', parameters: [], inner };
+}
+
+function declaresFunction(node: Node): boolean {
+  if (node.type !== 'variable_declarator') return node.type.endsWith('function_declaration');
+  const value = getField(node, 'value');
+  return value?.type === 'arrow_function' || getNameChain(value).at(-1) === 'useCallback';
 }
 
 /** `user-card.vue` is imported as `UserCard`. */
