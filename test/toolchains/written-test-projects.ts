@@ -306,13 +306,16 @@ export const NODE_CASES: WritingCase[] = [
     target: 'src/useStock.js::useStock',
     files: {
       'src/useStock.js': lines(
-        "import { useState } from 'react';",
+        "import { useCallback, useState } from 'react';",
         'export function useStock(start) {',
         '  const [left, setLeft] = useState(start);',
         '  function take() {',
         '    setLeft(left - 1);',
         '  }',
-        '  return { left, take, isLow: left < 3 };',
+        '  const refill = useCallback((count) => {',
+        '    setLeft(left + count);',
+        '  }, [left]);',
+        '  return { left, take, refill, isLow: left < 3 };',
         '}',
       ),
       'src/useStock.test.js': lines(
@@ -326,6 +329,7 @@ export const NODE_CASES: WritingCase[] = [
     },
     faults: [
       ['left - 1', 'left + 1'],
+      ['left + count', 'left - count'],
       ['< 3', '<= 3'],
     ],
     patterns: [/act\(\(\) =>.*result\.current\.take\(\)/s],

@@ -53,16 +53,38 @@ function findInScope(
   return matching.map(({ expression }) => expression).find((expression) => !isDropped(expression));
 }
 
+/** Undefined if there is no value for a required parameter. */
+function writeArguments(
+  parameters: FunctionParameter[],
+  start: Candidate,
+  record: TrialRecord,
+  { findExample }: CallTarget,
+  writer: StepWriter,
+): string[] | undefined {
+  const args = parameters
+    .filter(({ optional, kind }) => !optional && kind !== 'rest')
+    .map((parameter) => {
+      const example = findExample(parameter);
+      const code =
+        findInScope(parameter.name, parameter.type, record, start) ?? (example && writer.writeValue(example));
+      return code && (parameter.isKeywordOnly ? `${parameter.name}=${code}` : code);
+    });
+  return args.every((code) => code !== undefined) ? args : undefined;
+}
+
 /** For a function that the subject returns in an object, as a hook does. */
 export function listInnerFunctionCalls(
   parent: Candidate,
-  { objects }: TrialRecord,
-  { subject: { inner } }: CallTarget,
+  record: TrialRecord,
+  target: CallTarget,
   writer: StepWriter,
 ): Variation[] {
-  return objects.flatMap(({ expression, functions = [] }) => {
+  const { inner, innerParameters = [] } = target.subject;
+  return record.objects.flatMap(({ expression, functions = [] }) => {
     if (!inner || !functions.includes(inner)) return [];
-    const code = `${expression}.${inner}()`;
+    const args = writeArguments(innerParameters, parent, record, target, writer);
+    if (!args) return [];
+    const code = writer.writeCall(`${expression}.${inner}`, args, false);
     const step = writer.callInHook?.(code) ?? { kind: 'expression', code };
     return { candidate: appendSteps(parent, [step], `after ${inner}`), cost: 0 };
   });
@@ -72,27 +94,20 @@ export function listInnerFunctionCalls(
 export function listTargetCalls(
   parent: Candidate,
   record: TrialRecord,
-  { subject, reference, findExample }: CallTarget,
+  target: CallTarget,
   writer: StepWriter,
 ): Variation[] {
+  const { subject, reference } = target;
   const { name = '', member, use, parameters, constructorParameters, async = false, isRendered } = subject;
   if (isRendered || use === 'assign' || !reference) return [];
 
   return listStarts(parent).flatMap((start, index): Variation[] => {
     const needsInstance = member !== undefined && constructorParameters !== undefined;
     const owner = needsInstance ? findInScope(name, name, record, start) : writer.writeReference(reference);
-    const args = parameters
-      .filter(({ optional, kind }) => !optional && kind !== 'rest')
-      .map((parameter) => {
-        const example = findExample(parameter);
-        const code =
-          findInScope(parameter.name, parameter.type, record, start) ??
-          (example && writer.writeValue(example));
-        return code && (parameter.isKeywordOnly ? `${parameter.name}=${code}` : code);
-      });
-    if (!owner || args.includes(undefined) || (constructorParameters && !member)) return [];
+    const args = writeArguments(parameters, start, record, target, writer);
+    if (!owner || !args || (constructorParameters && !member)) return [];
     const callee = member ? `${owner}.${member}` : owner;
-    const code = use === 'read' ? callee : writer.writeCall(callee, args as string[], async);
+    const code = use === 'read' ? callee : writer.writeCall(callee, args, async);
     const step: NewStep = {
       kind: 'expression',
       code,

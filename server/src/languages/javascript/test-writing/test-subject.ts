@@ -1,8 +1,8 @@
 // Finds the exported function, class or value through which a test can reach a place in a JavaScript file.
 import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
-import { getNameChain } from '../../shared/syntax/call-parts';
 import { containsSpan } from '../../../model/positions';
+import { getArgumentNodes, getNameChain } from '../../shared/syntax/call-parts';
 import type { FunctionParameter, TestSubject } from '../../shared/test-writing/test-subject';
 import { usesName } from '../../shared/test-writing/unique-names';
 import { parseLiteralValue } from '../../shared/test-writing/parse-value';
@@ -41,13 +41,15 @@ export function findTestSubject(node: Node): TestSubject {
   const enclosing = declarations.findLast((declaration) =>
     containsSpan(getNodeSpan(declaration.node), place),
   );
-  const nested = [node, ...getAncestors(node)].find(declaresFunction);
+  const nested = [node, ...getAncestors(node)].find(findDeclaredFunction);
   const inner = getField(nested, 'name')?.text ?? enclosing?.name;
 
   // A breadth-first search: iterating over a set also visits what is added meanwhile.
   const reached = new Set(enclosing ? [enclosing] : []);
   for (const { name, subject } of reached) {
-    if (subject) return { ...subject, inner: inner === name ? undefined : inner };
+    if (subject && inner === name) return subject;
+    if (subject)
+      return { ...subject, inner, innerParameters: nested && readParameters(findDeclaredFunction(nested)) };
     // In reverse order, members come before their class, and they are the more precise subject.
     for (const user of declarations.toReversed()) {
       if (usesName(user.node, name, /identifier$/)) reached.add(user);
@@ -62,10 +64,11 @@ export function findTestSubject(node: Node): TestSubject {
   return { ...imported, use: 'read', parameters: [], inner };
 }
 
-function declaresFunction(node: Node): boolean {
-  if (node.type !== 'variable_declarator') return node.type.endsWith('function_declaration');
-  const value = getField(node, 'value');
-  return value?.type === 'arrow_function' || getNameChain(value).at(-1) === 'useCallback';
+function findDeclaredFunction(node: Node): Node | undefined {
+  if (node.type.endsWith('function_declaration')) return node;
+  const value = node.type === 'variable_declarator' ? getField(node, 'value') : undefined;
+  if (value?.type === 'arrow_function') return value;
+  return value && getNameChain(value).at(-1) === 'useCallback' ? getArgumentNodes(value)[0] : undefined;
 }
 
 /** `user-card.vue` is imported as `UserCard`. */

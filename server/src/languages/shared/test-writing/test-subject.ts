@@ -32,4 +32,5 @@ export interface TestSubject {
   mayBeInvalid?: boolean;
   /** The name of the function that contains the place, if a test can reach it only through this subject. */
   inner?: string;
+  innerParameters?: FunctionParameter[];
 }
