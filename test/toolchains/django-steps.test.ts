@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { PYTHON } from '../support/python-interpreter';
 import { lines, TestRepository } from '../support/test-repository';
 import { addToPath } from './installers';
 
@@ -51,7 +50,7 @@ test('migrate and collectstatic run only inside the project', async () => {
     { 'test_site.py': TESTS },
   );
   const environment = path.join(repository.home, 'environment');
-  await execa(PYTHON, ['-m', 'venv', environment]);
+  await execa('python3', ['-m', 'venv', environment]);
   await execa(path.join(environment, 'bin/pip'), ['install', '--quiet', '--no-compile', 'django']);
   repository.env.PATH = process.env.PATH;
   addToPath(repository, path.join(environment, 'bin'));

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { readProjectFile, runJsonCommand } from '../support/json-cli';
-import { PYTHON } from '../support/python-interpreter';
 import { TestRepository } from '../support/test-repository';
 import { addToPath, INSTALLERS } from './installers';
 import {
@@ -43,7 +42,7 @@ async function check(
 test('Python', async () => {
   const repository = new TestRepository({});
   const environment = path.join(repository.home, 'environment');
-  await execa(PYTHON, ['-m', 'venv', environment]);
+  await execa('python3', ['-m', 'venv', environment]);
   await execa(path.join(environment, 'bin/pip'), ['install', '--quiet', ...PYTHON_PACKAGES]);
   addToPath(repository, path.join(environment, 'bin'));
   // Each fault is written within a second of the last run, which cached bytecode would hide.

@@ -171,7 +171,10 @@ describe('code that runs in a child process is covered', () => {
 });
 
 test("coverage is measured under xdist and the project's own --cov", async () => {
-  const base = { ...PYTHON_SHOP, 'pytest.ini': '[pytest]\naddopts = -p xdist -p pytest_cov -n 2 --cov=shop --cov-fail-under=50\n' };
+  const base = {
+    ...PYTHON_SHOP,
+    'pytest.ini': '[pytest]\naddopts = -p xdist -p pytest_cov -n 2 --cov=shop --cov-fail-under=50\n',
+  };
   expect(await new TestRepository(base, { 'shop.py': SAFE_EDIT }).verifyAndSummarize()).toEqual(SAFE);
 });
 
