@@ -312,8 +312,8 @@ test('classifies each changed file by its kind', async () => {
       'generated/a.py',
     ],
     manifest: ['requirements.txt', 'package.json'],
-    data: ['app/prompt.md', 'app/news/feed.yaml', 'app/docs/help.md', 'spec/api.yaml'],
-    unmeasured: ['bin/release', 'app/page.html', 'native/a.c'],
+    data: ['app/prompt.md', 'app/news/feed.yaml', 'app/docs/help.md', 'app/page.html', 'spec/api.yaml'],
+    unmeasured: ['bin/release', 'app/page.ejs', 'native/a.c'],
   };
   const files: FileChanges = Object.fromEntries(
     Object.values(KINDS)
