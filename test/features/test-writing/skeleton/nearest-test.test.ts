@@ -38,6 +38,15 @@ describe('Python', () => {
       files: { 'orders.py': source.replace(code, `«${code}»`), 'tests/test_orders.py': tests },
     });
 
+  test('a very long test is not copied', async () => {
+    const { code } = await writeFor(
+      'notify(user)',
+      TESTS + '    assert service.place("bob", 1)\n'.repeat(50),
+    );
+    expect(code).not.toContain('bob');
+    expect(code).toContain('.place(');
+  });
+
   test('a test that calls the function is copied, with its fixtures and without its expected values', async () => {
     expect(await writeFor('notify(user)')).toEqual({
       code: lines(

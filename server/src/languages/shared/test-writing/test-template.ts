@@ -52,6 +52,8 @@ interface KnownCall {
   index: number;
 }
 
+/** A longer copy, as of a test that loops over a table, would hide the few lines to fill in. */
+const MAX_COPIED_LINES = 40;
 const CLIENT_USE = /client\b|\brequest\(|\.inject\(/i;
 
 const listParameters = ({ constructorParameters = [], parameters }: TestSubject): FunctionParameter[] => [
@@ -207,7 +209,7 @@ export function findTestTemplates(
     .filter(({ isSkipped }) => !isSkipped)
     .flatMap((test) => readTestFunction(root, test, analysis.signals) ?? [])
     .map((test) => createTemplate(test, analysis, query))
-    .filter(({ score }) => score > 0)
+    .filter(({ score, template }) => score > 0 && template.lines.length <= MAX_COPIED_LINES)
     .sort((a, b) => b.score - a.score || measure(a.template.span) - measure(b.template.span))
     .map(({ template }) => template);
 }
