@@ -189,7 +189,7 @@ test('quick fixes alone take the bundled example to SAFE, and its tests then pro
     await saveScreenshot('proven');
   };
   const boundary = /shippingCost\(50, \w+\), 0\)/;
-  await fix(5, 14, 'Write the missing test that tells >= from >', boundary);
+  await fix(5, 14, 'Write the missing test that fails if >= becomes >', boundary);
   await page.keyboard.press('ControlOrMeta+z');
   await expect.poll(() => screen.editorText()).not.toMatch(/pinned/);
   await page.getByRole('tab', { name: /^shipping.js/ }).click();

@@ -25,8 +25,8 @@ function planScenario(scenario: Scenario): Partial<RunPlan> {
     case 'evaluator':
       return { only: scenario.files, evaluator: { address: scenario.address } };
     case 'session': {
-      const { files, address, reloads, live } = scenario;
-      return { only: files, warm: { address, reloads, live } };
+      const { files, address, reloads, live, trials } = scenario;
+      return { only: files, warm: { address, reloads, live }, ...(trials && { trials }) };
     }
   }
 }

@@ -64,6 +64,8 @@ export interface SessionScenario extends TestsOnly {
   live?: boolean;
   /** Given when the requests run mutants, with the meaning that it has in a mutant scenario. */
   mutant?: { allowedWrites?: FileWrite[] };
+  /** The requests run trials, as in a trials scenario. */
+  trials?: boolean;
 }
 
 export type Scenario =

@@ -37,7 +37,7 @@ test('a proven test is added to the unsaved buffer, and saving it removes the fi
   const client = await TestEditor.start(createParcelsRepository().root, { settings: { mutation: true } });
   await client.verify();
   await client.editBuffer(TESTS, (text) => `${text}# A thought.\n`);
-  expect(await applyQuickFix(client, 5, 'Write the missing test that tells > from >=')).toEqual({
+  expect(await applyQuickFix(client, 5, 'Write the missing test that fails if > becomes >=')).toEqual({
     proven: 1,
   });
   expect(client.getDocument(TESTS).getText()).toMatch(/# A thought.*assert shipping\(20\) == 5\n$/s);

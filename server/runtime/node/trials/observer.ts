@@ -125,13 +125,16 @@ export class Observer {
 
   private visitObject(expression: string, object: object, rank: number): void {
     const names = listPublicProperties(object).filter((name) => /^[a-z$][\w$]*$/i.test(name));
+    if ('stack' in object && 'message' in object)
+      this.read(`${expression}?.message`, () => object.message, rank);
     const functions = names.filter(
       (name) => typeof Object.getOwnPropertyDescriptor(object, name)?.value === 'function',
     );
     this.objects.push({ expression, classNames: [getClassName(object)], functions });
     // What Testing Library's `render` returns has more queries than that.
     const isQuery = (name: string): boolean => /^(get|query|find)(All)?By/.test(name);
-    for (const name of names.filter((each) => !isQuery(each)).slice(0, MAX_KEYS)) {
+    const isHookHistory = (name: string): boolean => name === 'all' && names.includes('current');
+    for (const name of names.filter((each) => !isQuery(each) && !isHookHistory(each)).slice(0, MAX_KEYS)) {
       const part = `${expression.startsWith('await ') ? `(${expression})` : expression}.${name}`;
       const read = (): unknown => Reflect.get(object, name);
       if (name === 'emitted' && functions.includes(name)) this.visitEmitted(part, object, rank);

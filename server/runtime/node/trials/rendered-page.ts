@@ -39,6 +39,12 @@ const DEFAULT_EVENTS: Partial<Record<string, string>> = {
   form: 'submit',
 };
 
+const DEFAULT_INPUT_TYPES: Partial<Record<string, string>> = {
+  input: 'text',
+  textarea: 'text',
+  button: 'submit',
+};
+
 const normalizeSpace = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
 
 /** The text that Testing Library matches an element by. */
@@ -128,6 +134,7 @@ export class RenderedPage {
         isWrapper: this.isWrapper,
         event,
         label,
+        inputType: element.getAttribute('type') ?? DEFAULT_INPUT_TYPES[element.localName],
       }));
     });
   }

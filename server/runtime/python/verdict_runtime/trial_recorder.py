@@ -17,8 +17,10 @@ from . import file_write_guard, run_context, side_effects
 from .raised_errors import describe_error
 from .run_context import LOOP_GUARD
 from .trial_observations import Observer
+from .trial_routes import list_routes
 
 MAX_HITS = 200_000
+MAX_ROUTE_SEARCHES = 8
 _TRIAL_NAME = re.compile(r"verdict_trial_(\d+)_(\d+)")
 _LOCAL_HOST = re.compile(r"(localhost|127\.[\d.]+|::1|0\.0\.0\.0|)$")
 
@@ -40,6 +42,7 @@ class _Trial:
 
 
 _trials = [_Trial(0, 0)]
+_route_searches: list[list[dict[str, Any]]] = []
 
 
 def _enter(number: int, switch: int) -> _Trial:
@@ -141,3 +144,6 @@ def observe(readings: dict[str, Callable[[], Any]], quote: str) -> None:
     observer = Observer(quote)
     observer.observe_test(sys._getframe(1), readings)
     trial.record.update(observations=list(observer.observations.values()), objects=observer.objects)
+    if len(_route_searches) < MAX_ROUTE_SEARCHES and not any(_route_searches):
+        _route_searches.append(list_routes())
+        trial.record["routes"] = _route_searches[-1]

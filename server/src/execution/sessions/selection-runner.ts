@@ -16,6 +16,8 @@ export interface ProjectVersion {
   probes: Probe[];
   /** Given for a version that nobody wrote. Like a mutant, it may make only these writes outside the copy. */
   allowedWrites?: FileWrite[];
+  /** Its tests are trials. */
+  trials?: boolean;
 }
 
 /** What loading a test file is taken to cost until that has been measured. */
@@ -62,14 +64,25 @@ export class SelectionRunner {
     signal: AbortSignal,
   ): Promise<TestRun> {
     const { executor, tree, probes, allowedWrites } = version;
-    const session = await this.openSession(version, tests, signal);
-    signal.throwIfAborted();
-    if (session) return this.request(session, tests, allowedWrites, timeoutMs, signal);
+    const inSession = await this.runInSession(version, tests, timeoutMs, signal);
+    if (inSession) return inSession;
     const selection = { files: listTestFiles(tests), tests, probes };
     const scenario: Scenario = allowedWrites
       ? { kind: 'mutant', ...selection, allowedWrites }
       : { kind: 'selection', ...selection };
     return executor.run(this.suite, tree, scenario, { signal, timeoutMs: timeoutMs + START_TIMEOUT_MS });
+  }
+
+  /** Undefined if the runner cannot be kept alive. */
+  async runInSession(
+    version: ProjectVersion,
+    tests: TestId[],
+    timeoutMs: number,
+    signal: AbortSignal,
+  ): Promise<TestRun | undefined> {
+    const session = await this.openSession(version, tests, signal);
+    signal.throwIfAborted();
+    return session && this.request(session, tests, version.allowedWrites, timeoutMs, signal);
   }
 
   /** Starts a session and has it compile `files`, so that the next run finds it ready. */
@@ -99,7 +112,7 @@ export class SelectionRunner {
     await session?.stop().catch(() => undefined);
   }
 
-  private get forks(): boolean {
+  get forks(): boolean {
     return this.runner?.session?.forks ?? false;
   }
 
@@ -122,9 +135,10 @@ export class SelectionRunner {
     signal.throwIfAborted();
     this.startupKey = key;
 
-    const { executor, tree, probes, allowedWrites } = version;
+    const { executor, tree, probes, allowedWrites, trials } = version;
     this.session ??= await RunnerSession.start(executor, this.suite, tree, {
       live: true,
+      trials,
       reloads: this.forks,
       files: listTestFiles(tests),
       mutant: allowedWrites && { allowedWrites },

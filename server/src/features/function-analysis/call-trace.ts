@@ -17,7 +17,9 @@ import { describeSuite } from '../verify/verification-context';
 import type { ProjectSession } from './project-session';
 
 const DEFAULT_TRACE_SECONDS = 120;
+const ASSUMED_RUN_MS = 15_000;
 const MAX_TRACED_FILES = 400;
+const MAX_FILES_WITHOUT_RUN = 40;
 const MAX_TRACED_FILE_LENGTH = 300_000;
 const UNTRACED_FILE_PATTERN =
   /\.(d|min|config)\.\w+$|(^|\/)(setup|noxfile|manage)\.py$|(^|\/)(\.|(dist|scripts|migrations)\/)/;
@@ -137,6 +139,14 @@ const withTestIndex = (trace: StoredTrace): CallTrace => ({
   ...trace,
   testIndex: new TestIndex([], trace.hits),
 });
+
+/** The functions and types of `file` and of the files nearest to it, with no test run. */
+export async function createEmptyTrace(file: string, { tree }: ProjectSession): Promise<CallTrace> {
+  const files = selectFilesToTrace([file], tree).slice(0, MAX_FILES_WITHOUT_RUN);
+  const { callables, types } = await planTraceProbes(files, [file], tree);
+  const observed = { hits: new Map(), calls: [], writes: [], durationMs: ASSUMED_RUN_MS, medianTestMs: 0 };
+  return withTestIndex({ cacheKey: '', files, callables, types, ...observed });
+}
 
 /** A trace is reused until any file changes. With `testFiles`, a trace of only those test files is enough. */
 export async function loadOrRecordTrace(

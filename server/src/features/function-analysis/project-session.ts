@@ -2,12 +2,13 @@
 // in which to run them.
 import type { ProjectLocation } from '../../workspace/change/read-change';
 import { detectLanguage } from '../../languages/detect-language';
-import type { ProjectTree } from '../../model/change';
+import type { ChangedFile, ProjectTree } from '../../model/change';
 import { InputError } from '../../model/errors';
 import type { Suite } from '../../model/run';
 import type { TaskContext, ConfigOverrides } from '../../model/verification';
 import { type ProjectConfig, readConfig } from '../../workspace/settings/config';
 import { InterpreterFinder } from '../../execution/runners/python/interpreter';
+import { parseChangedComponents } from '../../execution/runners/javascript/component-compiler';
 import { describeFilesWithoutSuite, detectSuites } from '../../execution/runners/detect-suites';
 import { TestExecutor } from '../../execution/test-executor';
 import { readProjectSnapshot, IsolatedCopy } from '../../execution/isolation/isolated-copy';
@@ -43,15 +44,17 @@ async function runProjectSession<T>(
   const config = await readConfig(change, { mode: { kind: 'working-tree' }, overrides }, location.folder);
   const interpreters = new InterpreterFinder(location.root, config, signal);
 
+  const toChangedFile = (path: string): ChangedFile & { kind: 'source' } => ({
+    path,
+    basePath: path,
+    before: undefined,
+    after: tree.readEntry(path),
+    kind: 'source',
+  });
+  await parseChangedComponents({ ...change, files: files.map(toChangedFile) }, signal);
+
   const findSuite = async (path: string): Promise<Suite> => {
-    const file = {
-      path,
-      basePath: path,
-      before: undefined,
-      after: tree.readEntry(path),
-      kind: 'source' as const,
-    };
-    const { suites, problems } = await detectSuites(change, [file], config, interpreters);
+    const { suites, problems } = await detectSuites(change, [toChangedFile(path)], config, interpreters);
     const suite = suites.find(({ projects }) =>
       projects.some(({ language }) => language === detectLanguage(path)),
     );

@@ -75,9 +75,11 @@ export function describeCondition(gap: TestGap, { conditions }: GapContext): str
 /** A value as part of a title. Undefined if it is too long for that. */
 export function describeResult(value: Value): string | undefined {
   if (value.kind === 'text')
-    return /^[\w .+-]*$/.test(value.value) && value.value.length <= MAX_RESULT_LENGTH
+    return /^([ .+-]*\w[\w .+-]*)?$/.test(value.value) && value.value.length <= MAX_RESULT_LENGTH
       ? value.value.trim() || 'an empty string'
       : undefined;
+  if ('items' in value && value.items.length === 0) return `an empty ${value.kind}`;
+  if (value.kind === 'map' && value.entries.length === 0) return 'no entries';
   if (value.kind === 'code') return isNullishValue(value) ? value.text : undefined;
   return 'value' in value ? String(value.value) : undefined;
 }

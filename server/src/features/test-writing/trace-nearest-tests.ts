@@ -3,10 +3,16 @@ import { containsLine } from '../../model/positions';
 import type { Suite } from '../../model/run';
 import { listTestFiles, type TestId } from '../../model/test';
 import type { FileEvidence } from '../../model/verification';
-import { type CallTrace, findTestsReaching, loadOrRecordTrace } from '../function-analysis/call-trace';
+import {
+  type CallTrace,
+  createEmptyTrace,
+  findTestsReaching,
+  loadOrRecordTrace,
+} from '../function-analysis/call-trace';
 import type { OutlinedSource } from '../function-analysis/probed-region';
 import type { ProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
+import { analyzeGap } from './gap-context';
 import { findEnclosingCode } from './input-search/entry-points';
 import type { TestPlacement } from './test-file/test-placement';
 
@@ -31,22 +37,37 @@ function selectTestFiles({ placement: { file, exampleFile }, coveringTests }: Ne
   return [...new Set([exampleFile ?? file, ...nearby])];
 }
 
+/** Whether the verification, which ran the whole suite, shows that no test enters the gap's function. */
+async function isNeverEntered(
+  { gap, source, evidence }: NearestTestsQuery,
+  trace: CallTrace,
+): Promise<boolean> {
+  const { conditions } = await analyzeGap(gap, source.lines.text);
+  if (gap.code === 'uncovered-statement' && conditions.length === 0) return true;
+  const { line } = source.lines.toPosition(findEnclosingCode(gap, { source, trace }).span.start);
+  return (
+    evidence?.statements.some(({ range, status }) => status === 'uncovered' && containsLine(range, line)) ??
+    false
+  );
+}
+
 /** Traces the whole suite only if the nearest files do not enter the gap's function, and another may. */
 export async function traceNearestTests(
   query: NearestTestsQuery,
   suite: Suite,
   session: ProjectSession,
 ): Promise<CallTrace> {
-  const { gap, source, evidence } = query;
+  const { gap, source, placement, coveringTests } = query;
+  const empty = await createEmptyTrace(source.file, session);
+  // A component gets a test of its own, and not a copy of one that renders it as a part of something else.
+  const { isRendered = false } = (await analyzeGap(gap, source.lines.text)).subject;
+  const needsNoOtherTests = isRendered || (await isNeverEntered(query, empty));
+  if (needsNoOtherTests && coveringTests.length === 0 && placement.file !== placement.exampleFile)
+    return empty;
+
   const trace = await loadOrRecordTrace(source.file, suite, session, selectTestFiles(query));
   const { enclosingFunction } = findEnclosingCode(gap, { source, trace });
-  if (!enclosingFunction || findTestsReaching([enclosingFunction], trace).length > 0) return trace;
-
-  const { line } = source.lines.toPosition(enclosingFunction.span.start);
-  const isNeverCalled = evidence?.statements.some(
-    ({ range, status }) => status === 'uncovered' && containsLine(range, line),
-  );
-  return isNeverCalled
+  return needsNoOtherTests || !enclosingFunction || findTestsReaching([enclosingFunction], trace).length > 0
     ? trace
     : loadOrRecordTrace(source.file, suite, { ...session, traceBudget: WHOLE_SUITE_SECONDS });
 }

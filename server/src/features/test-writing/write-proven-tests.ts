@@ -13,8 +13,8 @@ import { amplifyTests } from './amplification/amplify-tests';
 import type { AmplificationBudget } from './amplification/variant-search';
 import { analyzeGap } from './gap-context';
 import { findEntryPoint } from './input-search/entry-points';
-import { findInputs } from './input-search/find-inputs';
-import type { InputSearchRequest } from './input-search/search-request';
+import { findInputs, type InputSearchResult } from './input-search/find-inputs';
+import type { FoundTestCase, InputSearchRequest } from './input-search/search-request';
 import { SeedPool } from './input-search/values/seed-pool';
 import { toCallTest } from './input-search/write-call-test';
 import {
@@ -51,12 +51,16 @@ export interface WrittenTests {
 const MAX_VARIANT_PROOFS = 2;
 const NO_RENDERING_TEST: NoTestReason = {
   status: 'declined',
-  reason: 'No test renders this code, so there is none to start from.',
+  reason: 'No test renders this code, and none could be written with the libraries that the project has.',
 };
 
 export function explainDroppedTest(cause: string): NoTestReason {
   return { status: 'unproven', reason: `A test was written and dropped: ${cause}.` };
 }
+
+/** Such a test is the last resort, since it shows nothing of what the constant does. */
+const restatesConstant = ({ pin }: FoundTestCase): boolean =>
+  pin.input.callable.subject.use === 'read' && !pin.input.receiver;
 
 class TestWriter {
   readonly written: WrittenTests = { texts: new Map(), tests: [], unresolved: new Map() };
@@ -83,11 +87,20 @@ class TestWriter {
     // An input that names a fixture means nothing outside its test.
     const userInputs = hasVaried ? [] : search.userInputs;
     const plain = search.gaps.filter((gap) => !first.includes(gap));
-    const refusal = await this.callDirectly(this.keepOpen([...plain, ...needingTests]), userInputs);
+    const found = await this.findCalls(this.keepOpen([...plain, ...needingTests]), userInputs);
+    const refusal = found instanceof InputError ? found : undefined;
+    const proveCalls = async (accepts: (testCase: FoundTestCase) => boolean): Promise<void> => {
+      if (found && !(found instanceof InputError))
+        await this.proveCalls(found, found.testCases.filter(accepts));
+    };
+    await proveCalls((testCase) => !restatesConstant(testCase));
     const isWorthVarying = (gap: TestGap): boolean =>
       this.written.unresolved.get(gap)?.status !== 'candidate-equivalent';
     if (!(await this.varyTests(this.keepOpen(plain).filter(isWorthVarying), userInputs)) && refusal)
       throw refusal;
+    await proveCalls(
+      (testCase) => restatesConstant(testCase) && this.keepOpen([...testCase.gaps.keys()]).length > 0,
+    );
   }
 
   private keepOpen(gaps: TestGap[]): TestGap[] {
@@ -130,35 +143,38 @@ class TestWriter {
     for (let attempt = 0; attempt < MAX_VARIANT_PROOFS; attempt++) {
       const tests = await found.takeTests(this.keepOpen(gaps));
       for (const [file, own] of groupBy(tests, (test) => test.file))
-        await this.prove({ file, exampleFile: undefined }, own, found.plan.region);
+        await this.prove({ file, exampleFile: this.request.placement.exampleFile }, own, found.plan.region);
     }
     for (const gap of this.keepOpen(gaps)) this.explain(gap, await found.explainOpenGap(gap));
     return true;
   }
 
   /** Returns the error if the user's input cannot be called. */
-  private async callDirectly(
+  private async findCalls(
     gaps: TestGap[],
     userInputs: InputSearchRequest['userInputs'],
-  ): Promise<InputError | undefined> {
+  ): Promise<InputSearchResult | InputError | undefined> {
     if (gaps.length === 0) return undefined;
-    const { search, placement, fallbackPlacement, query } = this.request;
-    const found = await findInputs({ ...search, gaps, userInputs }, this.session).catch((error: unknown) => {
+    try {
+      const found = await findInputs({ ...this.request.search, gaps, userInputs }, this.session);
+      for (const [gap, reason] of found.unresolved) this.explain(gap, reason);
+      return found;
+    } catch (error) {
       if (error instanceof InputError) return error;
       throw error;
-    });
-    if (found instanceof InputError) return found;
+    }
+  }
 
+  private async proveCalls({ region }: InputSearchResult, testCases: FoundTestCase[]): Promise<void> {
+    const { search, placement, fallbackPlacement, query } = this.request;
     const proveIn = async (place: TestPlacement): Promise<boolean> => {
       const testFile = createTestFileContext(place, await this.readText(place.file), query);
       const tests = await Promise.all(
-        found.testCases.map((testCase) => toCallTest(testCase, search.source, testFile)),
+        testCases.map((testCase) => toCallTest(testCase, search.source, testFile)),
       );
-      return this.prove(place, tests, found.region, place === placement && fallbackPlacement !== undefined);
+      return this.prove(place, tests, region, place === placement && fallbackPlacement !== undefined);
     };
-    for (const [gap, reason] of found.unresolved) this.explain(gap, reason);
     if (!(await proveIn(placement)) && fallbackPlacement) await proveIn(fallbackPlacement);
-    return undefined;
   }
 
   /** Returns whether the suite runs the file. */

@@ -53,6 +53,20 @@ export interface Control {
   event: string;
   /** What a user sees of it. */
   label: string;
+  /** The `type` of an input or a button. */
+  inputType?: string;
+}
+
+/** A way in which the running application leads to a view of the probed file. */
+export interface Route {
+  /** Its parameters are in braces: `/pets/{id}`. */
+  path: string;
+  /** In lower case. */
+  methods: string[];
+  /** The names of the view's function or classes. */
+  handlers: string[];
+  /** An example of the JSON that it requires. */
+  body?: Value;
 }
 
 export interface TrialError {
@@ -73,4 +87,6 @@ export interface TrialRecord {
   observations: Observation[];
   objects: ScopeObject[];
   controls: Control[];
+  /** Only the first trial of a run that finds any has them. */
+  routes?: Route[];
 }

@@ -26,7 +26,11 @@ const page = (body: string) =>
   text('page', `<html><head><title>${'Pets and more '.repeat(5)}</title></head>${body}</html>`);
 
 function choose(ours: Observation[], theirs: Observation[], varying: string[] = []) {
-  const chooser = new AssertionChooser([toRecord(ours)], new Set(varying), (part) => part.includes('/home/'));
+  const chooser = new AssertionChooser([toRecord(ours)], {
+    varying: new Set(varying),
+    isOfThisRun: (part) => part.includes('/home/'),
+    nearbyCode: '',
+  });
   return chooser.findDifference(toRecord(theirs));
 }
 

@@ -25,7 +25,14 @@ async function vary(extension: string, source: string, text: string) {
     const hints = findConditionHints(root, scope, gap);
     return {
       subject: found,
-      guide: { ...findInputHints(root, [scope]), hints, target, handledErrors: [], code: source },
+      guide: {
+        ...findInputHints(root, [scope]),
+        hints,
+        target,
+        handledErrors: [],
+        isAsync: false,
+        code: source,
+      },
     };
   });
   const project = createMemoryProject({ [sourceFile]: source, [file]: text });

@@ -1,5 +1,7 @@
 // Finds tests for gaps by copying the existing tests that are nearest to them, and varying the copies.
 import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
+import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
 import type { ProjectTree } from '../../../model/change';
 import { InputError } from '../../../model/errors';
 import type { NoTestReason } from '../../../model/results/function-results';
@@ -14,8 +16,9 @@ import { analyzeGap, describeWayToGap } from '../gap-context';
 import { createMachineTextMatcher } from '../input-search/find-inputs';
 import type { InputSearchRequest } from '../input-search/search-request';
 import type { CandidateTest } from '../test-prover';
-import { applyUserInput } from './call-target';
-import { type Candidate, chooseBases, type SeedFile, withSyntax } from './choose-seeds';
+import { applyUserInput, listExampleNames } from './call-target';
+import { type Candidate, chooseBases, getCandidateKey, type SeedFile, withSyntax } from './choose-seeds';
+import { generateBases } from './generated-seeds';
 import { type AmplificationPlan, planAmplification, type AmplificationGoal } from './plan-amplification';
 import { TrialResults } from './trial-results';
 import { TrialRunner } from './trial-runner';
@@ -41,43 +44,66 @@ const VARYING_CODE =
 const CONTROLS_VARIATION =
   /freez|time_machine|FakeTimers|setSystemTime|seed\(|(patch|spyOn|setattr)\(.*(random|now|date|time)/i;
 
+function toSeedFile(
+  { testFile, source }: AmplificationRequest,
+  subject: TestSubject,
+  file: string,
+  text: string,
+): SeedFile {
+  const exampleTest = text.trim() === '' ? testFile.exampleTest : { file, text };
+  const context = { ...testFile, file, exampleTest, subject, sourceFile: source.file };
+  return { text, context: { ...context, isSourceLoaded: true, isProven: true } };
+}
+
+/** A component is of no use to the tests of the file beside it. */
 async function chooseSeedFiles(
   request: AmplificationRequest,
-  { goals }: AmplificationPlan,
+  subject: TestSubject,
   reaching: TestId[],
 ): Promise<SeedFile[]> {
   const { testFile, source, nearbyTests } = request;
-  const usual = testFile.exampleTest?.file;
+  const example = testFile.exampleTest?.file;
+  const usual = subject.isRendered && example !== testFile.file ? undefined : example;
   const count = (file: string): number =>
     Math.min(reaching.filter((test) => test.file === file).length, 3) * (file === usual ? 4 : 1);
-  const files = [
-    ...new Set([
-      ...listTestFiles(reaching).sort((a, b) => count(b) - count(a)),
-      ...(usual ? [usual] : []),
-      ...listTestFiles(nearbyTests),
-    ]),
-  ];
-  const subject = goals[0]?.target.subject ?? { use: 'read', parameters: [] };
+  const files = new Set([
+    ...listTestFiles(reaching).sort((a, b) => count(b) - count(a)),
+    ...(usual ? [usual] : []),
+    ...listTestFiles(nearbyTests),
+  ]);
+  const chosen = [...files]
+    .filter((file) => file !== source.file && getTestWriting(file) === getTestWriting(source.file))
+    .slice(0, MAX_SEED_FILES);
   return Promise.all(
-    files
-      .filter((file) => file !== source.file && getTestWriting(file) === getTestWriting(source.file))
-      .slice(0, MAX_SEED_FILES)
-      .map(async (file) => {
-        const text = await request.readText(file);
-        return {
-          text,
-          context: {
-            ...testFile,
-            file,
-            exampleTest: { file, text },
-            sourceFile: source.file,
-            subject,
-            isSourceLoaded: true,
-            isProven: true,
-          },
-        };
-      }),
+    chosen.map(async (file) => toSeedFile(request, subject, file, await request.readText(file))),
   );
+}
+
+/** Generates tests too, unless one that exists uses the code by its name. */
+async function listStartingTests(
+  request: AmplificationRequest,
+  goals: AmplificationGoal[],
+  files: SeedFile[],
+  reaching: TestId[],
+): Promise<Candidate[]> {
+  const [goal] = goals;
+  if (!goal) return [];
+  const names = goals
+    .flatMap(({ target: { subject } }) => [subject.inner, subject.member, subject.name])
+    .filter((name) => name !== undefined);
+  const bases = await chooseBases(files, { reaching, names: [...new Set(names)] });
+  const { subject } = goal.target;
+  if (files.some(({ text }) => mentionsName(text, subject.name ?? '')) && bases.length > 0) return bases;
+
+  const { file } = request.testFile;
+  const own =
+    files.find(({ context }) => context.file === file) ??
+    toSeedFile(request, subject, file, await request.readText(file));
+  const generated = await generateBases(own, goal, request.source.lines.text);
+  const distinct = [
+    ...new Map(generated.map((candidate) => [getCandidateKey(candidate), candidate])).values(),
+  ];
+  return distinct.length > 0 && reaching.length === 0 ? distinct : [...distinct, ...bases];
 }
 
 /** The variants that a search found. */
@@ -171,22 +197,22 @@ export async function amplifyTests(
           trace.callables.filter(({ file }) => file === source.file),
           trace,
         );
-  const files = await chooseSeedFiles(request, fullPlan, reaching);
+  const subject = fullPlan.goals[0]?.target.subject;
+  if (!subject) return undefined;
+  const files = await chooseSeedFiles(request, subject, reaching);
 
   const mayVary = ({ enclosingFunction: own, guide }: AmplificationGoal): boolean =>
     VARYING_CODE.test(own ? source.lines.text.slice(own.span.start, own.span.end) : guide.code) &&
     !files.some(({ text }) => CONTROLS_VARIATION.test(text));
   const plan = { ...fullPlan, goals: fullPlan.goals.filter((goal) => !mayVary(goal)) };
-  const names = plan.goals
-    .flatMap(({ target: { subject } }) => [subject.inner, subject.member, subject.name])
-    .filter((name) => name !== undefined);
-  const bases = await chooseBases(files, { reaching, names: [...new Set(names)] });
-  const [firstGoal] = plan.goals;
-  if (!firstGoal || bases.length === 0) return undefined;
+  const bases = await listStartingTests(request, plan.goals, files, reaching);
+  if (bases.length === 0) return undefined;
 
-  const references = plan.goals.flatMap(({ target }) => target.reference ?? []);
+  const references = plan.goals.flatMap(({ target }) =>
+    [target.reference ?? [], listExampleNames(target)].flat(),
+  );
   const writers = new Map<SeedFile, StepWriter>();
-  for (const file of files) {
+  for (const file of new Set(bases.map((base) => base.file))) {
     writers.set(
       file,
       await withSyntax(file, (syntax) =>
@@ -196,8 +222,8 @@ export async function amplifyTests(
   }
   const inputs = request.userInputs.flatMap(({ file, function: name, input, isNew }) => {
     const goal = plan.goals.find(
-      ({ target: { subject } }) =>
-        file === source.file && name.endsWith(subject.member ?? subject.name ?? ''),
+      ({ target }) =>
+        file === source.file && name.endsWith(target.subject.member ?? target.subject.name ?? ''),
     );
     const candidates = bases.slice(0, MAX_BASES_FOR_INPUT).flatMap((base) => {
       const writer = writers.get(base.file);
@@ -206,23 +232,24 @@ export async function amplifyTests(
     return goal ? { input, isNew, candidates } : [];
   });
 
-  const results = new TrialResults(createMachineTextMatcher(session));
+  const results = new TrialResults({
+    isOfThisRun: createMachineTextMatcher(session),
+    nearbyCode: plan.goals.map(({ guide }) => guide.code).join('\n'),
+  });
   const runner = new TrialRunner(
     { suite, tree, probes: plan.probes, allowedWrites: trace.writes, usualRunMs: trace.durationMs },
     session,
   );
   const starts = [...inputs.flatMap(({ candidates }) => candidates), ...bases];
-  await new VariantSearch(plan, writers, runner, results).run(
-    starts,
-    trace.medianTestMs || DEFAULT_TRIAL_MS,
-    amplificationBudget,
-    (round) =>
+  await new VariantSearch(plan, writers, runner, results)
+    .run(starts, trace.medianTestMs || DEFAULT_TRIAL_MS, amplificationBudget, (round) =>
       session.progress(
         round === 1
           ? 'Trying variations of the nearest tests'
           : `Trying variations of the nearest tests, round ${round}`,
       ),
-  );
+    )
+    .finally(() => runner.stop());
   if (results.candidates.length === 0) {
     session.executor.settings.log(`No copy of a test ran.\n${runner.failure ?? ''}`);
     return undefined;

@@ -7,7 +7,7 @@ import { mentionsName } from '../../../languages/shared/test-writing/amplificati
 import { listBoundNames } from '../../../languages/shared/test-writing/amplification/test-variant';
 import type { FunctionParameter, TestSubject } from '../../../languages/shared/test-writing/test-subject';
 import type { TrialRecord } from '../../../model/runtime/trial-protocol';
-import type { NameValue, Value } from '../../../model/runtime/value';
+import { flattenValue, type NameValue, type Value } from '../../../model/runtime/value';
 import { toWholeWordPattern } from '../../../model/strings';
 import type { Candidate } from './choose-seeds';
 import { appendSteps, getLastName, type Variation } from './vary-candidate';
@@ -16,11 +16,13 @@ export interface CallTarget {
   subject: TestSubject;
   /** Undefined if the module does not offer the subject. */
   reference: NameValue | undefined;
-  /** A value of the right type for a parameter, unless the tests give it an object. */
-  findExample: (parameter: FunctionParameter) => Value | undefined;
+  /** Values of the right type for a parameter, unless the tests give it an object. */
+  listExamples: (parameter: FunctionParameter) => Value[];
 }
 
-const normalizeName = (name: string): string => name.replace(/[^a-z]/gi, '').toLowerCase();
+const MAX_ARGUMENT_LISTS = 4;
+
+export const normalizeName = (name: string): string => name.replace(/[^a-z]/gi, '').toLowerCase();
 
 /** The variant without its last step, if that only calls something and the test could do without it. */
 function listStarts(parent: Candidate): Candidate[] {
@@ -53,23 +55,38 @@ function findInScope(
   return matching.map(({ expression }) => expression).find((expression) => !isDropped(expression));
 }
 
-/** Undefined if there is no value for a required parameter. */
-function writeArguments(
+/** The libraries' names that the examples use. */
+export function listExampleNames({ subject, listExamples }: CallTarget): NameValue[] {
+  return subject.parameters
+    .flatMap(listExamples)
+    .flatMap(flattenValue)
+    .filter((value) => value.kind === 'name');
+}
+
+/** The nth list has the nth example of each parameter. None if there is no value for a required one. */
+function writeArgumentLists(
   parameters: FunctionParameter[],
   start: Candidate,
   record: TrialRecord,
-  { findExample }: CallTarget,
+  { listExamples }: CallTarget,
   writer: StepWriter,
-): string[] | undefined {
-  const args = parameters
-    .filter(({ optional, kind }) => !optional && kind !== 'rest')
-    .map((parameter) => {
-      const example = findExample(parameter);
-      const code =
-        findInScope(parameter.name, parameter.type, record, start) ?? (example && writer.writeValue(example));
+): { args: string[]; needs: NameValue[] }[] {
+  const required = parameters.filter(({ optional, kind }) => !optional && kind !== 'rest');
+  return Array.from({ length: MAX_ARGUMENT_LISTS }).flatMap((_, index) => {
+    const needs: NameValue[] = [];
+    const args = required.map((parameter) => {
+      const inScope = findInScope(parameter.name, parameter.type, record, start);
+      const example = inScope
+        ? undefined
+        : listExamples(parameter)
+            .slice(0, index + 1)
+            .at(-1);
+      if (example) needs.push(...flattenValue(example).filter((value) => value.kind === 'name'));
+      const code = example ? writer.writeValue(example) : inScope;
       return code && (parameter.isKeywordOnly ? `${parameter.name}=${code}` : code);
     });
-  return args.every((code) => code !== undefined) ? args : undefined;
+    return args.every((code) => code !== undefined) ? [{ args, needs }] : [];
+  });
 }
 
 /** For a function that the subject returns in an object, as a hook does. */
@@ -82,9 +99,9 @@ export function listInnerFunctionCalls(
   const { inner, innerParameters = [] } = target.subject;
   return record.objects.flatMap(({ expression, functions = [] }) => {
     if (!inner || !functions.includes(inner)) return [];
-    const args = writeArguments(innerParameters, parent, record, target, writer);
-    if (!args) return [];
-    const code = writer.writeCall(`${expression}.${inner}`, args, false);
+    const [first] = writeArgumentLists(innerParameters, parent, record, target, writer);
+    if (!first) return [];
+    const code = writer.writeCall(`${expression}.${inner}`, first.args, false);
     const step = writer.callInHook?.(code) ?? { kind: 'expression', code };
     return { candidate: appendSteps(parent, [step], `after ${inner}`), cost: 0 };
   });
@@ -104,17 +121,18 @@ export function listTargetCalls(
   return listStarts(parent).flatMap((start, index): Variation[] => {
     const needsInstance = member !== undefined && constructorParameters !== undefined;
     const owner = needsInstance ? findInScope(name, name, record, start) : writer.writeReference(reference);
-    const args = writeArguments(parameters, start, record, target, writer);
-    if (!owner || !args || (constructorParameters && !member)) return [];
+    if (!owner || (constructorParameters && !member)) return [];
     const callee = member ? `${owner}.${member}` : owner;
-    const code = use === 'read' ? callee : writer.writeCall(callee, args, async);
-    const step: NewStep = {
-      kind: 'expression',
-      code,
-      needs: needsInstance ? [] : [reference],
-      binding: use === 'read' ? 'value' : undefined,
-    };
-    return [{ candidate: { ...appendSteps(start, [step]), base: parent.base ?? parent }, cost: index / 2 }];
+    return writeArgumentLists(parameters, start, record, target, writer).map(({ args, needs }, rank) => {
+      const step: NewStep = {
+        kind: 'expression',
+        code: use === 'read' ? callee : writer.writeCall(callee, args, async),
+        needs: needsInstance ? needs : [reference, ...needs],
+        binding: use === 'read' ? 'value' : undefined,
+      };
+      const candidate = { ...appendSteps(start, [step]), base: parent.base ?? parent };
+      return { candidate, cost: (index + rank) / 2 };
+    });
   });
 }
 

@@ -35,7 +35,7 @@ function toAbsence(observation: Observation): Observation[] {
     : [];
 }
 
-/** The lines of a text, the tags and texts of a page, and runs of words from those that are long. */
+/** The lines of a text, the tags and texts of a page, and phrases and runs of words from those that are long. */
 function splitIntoFragments(text: string): string[] {
   return text
     .split(/(<[^<>]*>)|\n/)
@@ -44,24 +44,31 @@ function splitIntoFragments(text: string): string[] {
       if (piece.length <= MAX_TEXT_LENGTH && !GENERATED_TEXT.test(piece)) return piece;
       return piece.split(GENERATED_WORD).flatMap((part) => {
         const words = part.trim().split(' ');
-        return words.map((_, index) => words.slice(index, index + WORDS_PER_FRAGMENT).join(' '));
+        const phrases = part.split(/["'.:;] | ["']/).filter((phrase) => phrase.trim().includes(' '));
+        const runs = words.map((_, index) => words.slice(index, index + WORDS_PER_FRAGMENT).join(' '));
+        return [...phrases.map((phrase) => phrase.trim()), ...runs];
       });
     })
     .filter((fragment) => /[\p{L}\p{N}]/u.test(fragment) && fragment.length <= MAX_TEXT_LENGTH);
+}
+
+export interface AssertionContext {
+  /** The expressions that were seen to differ between runs of one test. */
+  varying: Set<string>;
+  /** Recognizes text that names this machine's folders. */
+  isOfThisRun: (text: string) => boolean;
+  /** The code around the gaps. Text that stands in it is what a test should be about. */
+  nearbyCode: string;
 }
 
 /** Chooses assertions for one variant. */
 export class AssertionChooser {
   private readonly observations: Observation[];
 
-  /**
-   * `records` are of the variant without a mutant. `varying` are the expressions that were seen to differ between runs of
-   * one test. `isOfThisRun` recognizes text that names this machine's folders.
-   */
+  /** `records` are of the variant without a mutant. */
   constructor(
     private readonly records: [TrialRecord, ...TrialRecord[]],
-    private readonly varying: Set<string>,
-    private readonly isOfThisRun: (text: string) => boolean,
+    private readonly context: AssertionContext,
   ) {
     this.observations = records[0].observations.toSorted((a, b) => a.rank - b.rank);
   }
@@ -75,6 +82,14 @@ export class AssertionChooser {
     return [...statuses.slice(-1), ...results]
       .map((each) => this.assertEquality(each))
       .find((assertion) => assertion && !isNullishValue(assertion.value));
+  }
+
+  /** For a first test of a component, in which nothing can be compared. */
+  chooseShownText(): Assertion | undefined {
+    return this.observations
+      .filter(({ type }) => type === 'shown' || type === 'text')
+      .map((each) => this.tellApart(each, each.type === 'text' ? { ...each, text: '' } : undefined))
+      .find(Boolean);
   }
 
   /** The most natural assertion that holds for the variant, and not in `other`. */
@@ -118,7 +133,7 @@ export class AssertionChooser {
     if (equality ?? (observation.type !== 'text' || other?.type !== 'text')) return equality;
     const { text, response } = observation;
     const fragment = this.findFragment(
-      splitIntoFragments(text),
+      splitIntoFragments(text).filter((part) => this.isInEveryRun(observation.expression, part)),
       splitIntoFragments(other.text),
       (part) => text.includes(part),
       (part) => other.text.includes(part),
@@ -126,14 +141,25 @@ export class AssertionChooser {
     return fragment && { ...toReading(observation), kind: 'contains', response, ...fragment };
   }
 
-  /** Prefers text that is there to text that is not, and words to markup. */
+  private isInEveryRun(expression: string, part: string): boolean {
+    return this.records.every(({ observations }) =>
+      observations.some(
+        (each) => each.expression === expression && each.type === 'text' && each.text.includes(part),
+      ),
+    );
+  }
+
+  /** Prefers text that is there to text that is not, the code's own text to any other, and words to markup. */
   private findFragment(
     ours: string[],
     theirs: string[],
     isInOurs: (text: string) => boolean,
     isInTheirs: (text: string) => boolean,
   ): { text: string; isNegated: boolean } | undefined {
-    const rate = (text: string): number => Number(/[<>=]/.test(text)) + Number(text.length < 3) / 2;
+    const rate = (text: string): number =>
+      Number(/[<>=]/.test(text)) +
+      Number(text.length < 3) -
+      Number(this.context.nearbyCode.includes(text)) / 2;
     const choose = (fragments: string[]): string | undefined =>
       fragments
         .filter((text) => text.length <= MAX_TEXT_LENGTH && this.isReproducibleText(text))
@@ -172,7 +198,7 @@ export class AssertionChooser {
     if (
       !value ||
       !isSteady ||
-      this.varying.has(expression) ||
+      this.context.varying.has(expression) ||
       GENERATED_NAME.test(expression) ||
       !this.isReproducible(value)
     )
@@ -197,7 +223,7 @@ export class AssertionChooser {
   }
 
   private isReproducibleText(text: string): boolean {
-    return !GENERATED_TEXT.test(text) && !this.isOfThisRun(text);
+    return !GENERATED_TEXT.test(text) && !this.context.isOfThisRun(text);
   }
 }
 

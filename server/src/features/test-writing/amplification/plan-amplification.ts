@@ -9,6 +9,7 @@ import type { TracedFunction } from '../../../languages/shared/test-writing/test
 import type { Mutant } from '../../../model/mutant';
 import type { Probe } from '../../../model/run';
 import { LOOP_GUARD } from '../../../model/runtime/run-protocol';
+import { flattenValue, type Value } from '../../../model/runtime/value';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import { type CoverageSite, ProbedRegion } from '../../function-analysis/probed-region';
 import type { TestGap } from '../../function-analysis/test-gap';
@@ -48,6 +49,10 @@ export interface AmplificationPlan {
 
 const MAX_OTHER_MUTANTS = 80;
 const CONTEXT_LENGTH = 400;
+
+/** The project's own objects come from the test's fixtures. */
+const isFromLibrary = (value: Value): boolean =>
+  value.kind !== 'unknown' && !(value.kind === 'name' && value.file);
 
 const listPath = (site: CoverageSite | undefined): number[] =>
   site ? [site.probe.id, ...listPath(site.parent)] : [];
@@ -100,16 +105,17 @@ export async function planAmplification(
           Math.max(span.start - CONTEXT_LENGTH, scope.start),
           span.end + CONTEXT_LENGTH / 4,
         ),
+        isAsync: /\bawait\b|\.then\(/.test(lines.text.slice(scope.start, scope.end)),
         target: { name: subject.member ?? subject.name ?? '', parameters: subject.parameters },
       };
       const reference =
         subject.name === undefined
           ? undefined
           : { kind: 'name' as const, name: subject.name, file, exported: subject.exported };
-      const findExample: CallTarget['findExample'] = (parameter) =>
+      const listExamples: CallTarget['listExamples'] = (parameter) =>
         seedPool.isGivenObjects(parameter.name, file)
-          ? undefined
-          : seedPool.listExampleValues(parameter).find(({ kind }) => kind !== 'call' && kind !== 'name');
+          ? []
+          : seedPool.listExampleValues(parameter).filter((value) => flattenValue(value).every(isFromLibrary));
       return [
         {
           gap,
@@ -118,7 +124,7 @@ export async function planAmplification(
           mutant: gap.code === 'surviving-mutant' ? toTarget(gap.mutant, probe) : undefined,
           enclosingFunction,
           guide,
-          target: { subject, reference, findExample },
+          target: { subject, reference, listExamples },
         },
       ];
     });

@@ -1,8 +1,8 @@
 // Holds what the trials of each variant showed, and decides which goals a variant meets and by which assertions.
 import type { Assertion } from '../../../languages/shared/test-writing/amplification/test-variant';
-import type { TrialRecord } from '../../../model/runtime/trial-protocol';
+import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { toEqualityKey } from '../../../model/runtime/value';
-import { AssertionChooser, findVaryingExpressions } from './choose-assertions';
+import { AssertionChooser, type AssertionContext, findVaryingExpressions } from './choose-assertions';
 import type { Candidate } from './choose-seeds';
 import type { MutantTarget, AmplificationGoal } from './plan-amplification';
 
@@ -18,12 +18,13 @@ const SERVER_ERROR = 500;
 const MAX_ASSERTIONS_PER_GOAL = 3;
 
 export class TrialResults {
+  routes: Route[] = [];
   private readonly plain = new Map<Candidate, [TrialRecord, ...TrialRecord[]]>();
   /** Undefined for a trial that was run and did not end. */
   private readonly mutated = new Map<Candidate, Map<MutantTarget, TrialRecord | undefined>>();
   private readonly varying = new Set<string>();
 
-  constructor(private readonly isOfThisRun: (text: string) => boolean) {}
+  constructor(private readonly context: Omit<AssertionContext, 'varying'>) {}
 
   /** The variants that have run without a mutant. */
   get candidates(): Candidate[] {
@@ -31,6 +32,7 @@ export class TrialResults {
   }
 
   add(candidate: Candidate, mutant: MutantTarget | undefined, record: TrialRecord | undefined): void {
+    if (record?.routes?.length) this.routes = record.routes;
     if (mutant) {
       this.mutated.set(
         candidate,
@@ -109,7 +111,12 @@ export class TrialResults {
     const assertions =
       kills.length > 0
         ? kills
-        : [this.findEffectOfEdits(candidate) ?? this.findMainAssertion(candidate) ?? []].flat();
+        : [
+            this.findEffectOfEdits(candidate) ??
+              this.findMainAssertion(candidate) ??
+              this.findAnyAssertion(candidate) ??
+              [],
+          ].flat();
     return assertions.length > 0
       ? { by: 'assertion', assertions: assertions.slice(0, MAX_ASSERTIONS_PER_GOAL) }
       : undefined;
@@ -132,8 +139,14 @@ export class TrialResults {
     return assertion && { by: other.error ? 'crash' : 'assertion', assertions: [assertion] };
   }
 
+  private findAnyAssertion(candidate: Candidate): Assertion | undefined {
+    const [chooser, base] = [this.createChooser(candidate), this.getRecord(candidate.base)];
+    if (base) return chooser?.findDifference(base);
+    return candidate.seed.isGenerated ? chooser?.chooseShownText() : undefined;
+  }
+
   private createChooser(candidate: Candidate): AssertionChooser | undefined {
     const records = this.plain.get(candidate);
-    return records && new AssertionChooser(records, this.varying, this.isOfThisRun);
+    return records && new AssertionChooser(records, { ...this.context, varying: this.varying });
   }
 }

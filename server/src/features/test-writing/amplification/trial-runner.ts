@@ -1,8 +1,9 @@
-// Runs a batch of trials in one start of the project's test command, and keeps their records.
+// Runs batches of trials, in a runner that stays alive where that saves time, and keeps their records.
+import { SelectionRunner } from '../../../execution/sessions/selection-runner';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import type { Mutant } from '../../../model/mutant';
-import type { Probe, Suite } from '../../../model/run';
+import type { Probe, Suite, TestRun } from '../../../model/run';
 import type { FileWrite } from '../../../model/runtime/run-protocol';
 import { TRIAL_NAME, type TrialRecord } from '../../../model/runtime/trial-protocol';
 import { withFileText } from '../../../workspace/files/edit-tree';
@@ -29,6 +30,7 @@ export interface TrialSetup {
 
 const MIN_TIMEOUT_MS = 20_000;
 const TIME_FACTOR = 4;
+const OVERRUN_FACTOR = 2;
 
 export class TrialRunner {
   /** The median time of a trial, once one has run. */
@@ -36,11 +38,18 @@ export class TrialRunner {
   /** Why the latest run had no trial at all. */
   failure: string | undefined;
   private nextId = 1;
+  private readonly selectionRunner: SelectionRunner;
 
   constructor(
     private readonly setup: TrialSetup,
     private readonly session: ProjectSession,
-  ) {}
+  ) {
+    this.selectionRunner = new SelectionRunner(setup.suite);
+  }
+
+  stop(): Promise<void> {
+    return this.selectionRunner.stop();
+  }
 
   /**
    * A trial that did not end has no record. A `writtenMutant` is one that no switch can turn on: it is written into its
@@ -51,7 +60,7 @@ export class TrialRunner {
     expectedMs: number,
     writtenMutant?: Mutant,
   ): Promise<Map<PlannedTrial, TrialRecord>> {
-    const { suite, probes, allowedWrites, usualRunMs } = this.setup;
+    const { probes, usualRunMs } = this.setup;
     const drafts = trials.map((trial) => ({
       trial,
       id: this.nextId++,
@@ -65,19 +74,22 @@ export class TrialRunner {
       tree = withFileText(
         tree,
         file.context.file,
-        await withSyntax(file, (syntax) => amplification.renderTrials(syntax, own)),
+        await withSyntax(file, (syntax) =>
+          amplification.renderTrials(syntax, own, OVERRUN_FACTOR * expectedMs),
+        ),
       );
     }
 
     const files = [...byFile.keys()].map(({ context }) => context.file);
-    const scenario = { kind: 'trials', files, probes: writtenMutant ? [] : probes, allowedWrites } as const;
     const timeoutMs = Math.max(MIN_TIMEOUT_MS, TIME_FACTOR * (usualRunMs + expectedMs));
-    const run = await this.session.executor.run(suite, tree, scenario, { timeoutMs });
+    const run = await this.runFiles(tree, files, writtenMutant ? [] : probes, timeoutMs, drafts[0]?.id ?? 0);
 
     const durations = run.results
       .flatMap(({ name, durationMs }) => (TRIAL_NAME.test(name) ? (durationMs ?? []) : []))
       .sort((a, b) => a - b);
-    this.trialMs = durations[Math.floor(durations.length / 2)] ?? this.trialMs;
+    // A test's own duration leaves out its fixtures.
+    const meanMs = (run.durationMs - usualRunMs) / (run.trials.length || 1);
+    this.trialMs = Math.max(durations[Math.floor(durations.length / 2)] ?? this.trialMs ?? 1, meanMs);
     this.failure =
       run.trials.length === 0
         ? (run.results.find(({ failure }) => failure)?.failure?.output ?? run.output)
@@ -89,5 +101,27 @@ export class TrialRunner {
         return record ? [[trial, record] as const] : [];
       }),
     );
+  }
+
+  /** A runner that forks imports the project anew for each request, which saves little. */
+  private async runFiles(
+    tree: ProjectTree,
+    files: string[],
+    probes: Probe[],
+    timeoutMs: number,
+    firstId: number,
+  ): Promise<TestRun> {
+    const { selectionRunner } = this;
+    const { executor } = this.session;
+    const { suite, allowedWrites } = this.setup;
+    const version = { executor, tree, probes, allowedWrites, trials: true };
+    const tests = files.map((file) => ({ file, name: '' }));
+    const run = selectionRunner.forks
+      ? undefined
+      : await selectionRunner.runInSession(version, tests, timeoutMs, executor.signal);
+    // A session runs the trials of its first request again if the command builds the tests.
+    if (run?.trials.some(({ id }) => id >= firstId)) return run;
+    await selectionRunner.disableSession();
+    return executor.run(suite, tree, { kind: 'trials', files, probes, allowedWrites }, { timeoutMs });
   }
 }

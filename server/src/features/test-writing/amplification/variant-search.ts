@@ -1,10 +1,12 @@
 // Searches among the variants of existing tests for those that close gaps. It works in rounds, since each start of the
 // test command is slow: a round runs the likeliest edits of the variants that came nearest in the round before.
 import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
+import { COSTS } from '../../../languages/shared/test-writing/amplification/step-edit';
 import { interleave } from '../input-search/values/input-variations';
 import { listInnerFunctionCalls, listTargetCalls } from './call-target';
 import { type Candidate, getCandidateKey, type SeedFile } from './choose-seeds';
 import type { AmplificationPlan, MutantTarget, AmplificationGoal } from './plan-amplification';
+import { listRouteRequests } from './request-route';
 import type { TrialResults } from './trial-results';
 import type { PlannedTrial, TrialRunner } from './trial-runner';
 import { CandidateVariations, listOptionalSteps, type Variation } from './vary-candidate';
@@ -23,6 +25,8 @@ interface SearchTrial extends PlannedTrial {
 
 const MIN_TRIALS = 30;
 const MAX_TRIALS = 300;
+/** The search goes on for so many more rounds while each reaches new code. */
+const MAX_EXTRA_ROUNDS = 2;
 const MAX_EDITS = 3;
 const PARENTS_PER_GOAL = 3;
 const MAX_RETESTS = 8;
@@ -59,7 +63,8 @@ export class VariantSearch {
     onRound: (round: number) => void,
   ): Promise<void> {
     for (const candidate of starts) this.known.set(getCandidateKey(candidate), candidate);
-    for (let round = 1; round <= rounds + 1; round++) {
+    let lastRound = rounds;
+    for (let round = 1; round <= lastRound + 1; round++) {
       const limit = Math.min(
         Math.max(roundMs / (this.runner.trialMs ?? expectedTrialMs), MIN_TRIALS),
         MAX_TRIALS,
@@ -68,7 +73,7 @@ export class VariantSearch {
         round === 1
           ? [...starts, ...starts.slice(0, PARENTS_PER_GOAL)].map((candidate) => ({ candidate }))
           : this.planInnerMutants();
-      const open = round > rounds ? [] : this.plan.goals.filter((goal) => !this.isMet(goal));
+      const open = round > lastRound ? [] : this.plan.goals.filter((goal) => !this.isMet(goal));
       const lists = await Promise.all(
         open.map((goal) => this.planTrials(goal, round === 1 ? starts.slice(0, 2) : undefined)),
       );
@@ -76,11 +81,25 @@ export class VariantSearch {
       if (trials.length > 0 || shrinks) trials.push(...this.takeNewTrials([], this.planShrinking(), limit));
       if (trials.length === 0) break;
       onRound(round);
+      const reachedBefore = this.countReachedProbes();
       const records = await this.runner.run(trials, roundMs);
-      for (const trial of trials) this.results.add(trial.candidate, trial.mutant, records.get(trial));
+      for (const trial of trials) {
+        const record = records.get(trial);
+        // A trial that missed its mutant can differ only by chance.
+        const isValid = trial.mutantSwitch === undefined || record?.hits.includes(trial.mutantSwitch);
+        this.results.add(trial.candidate, trial.mutant, isValid ? record : undefined);
+      }
       if (records.size === 0) return;
+      const isAdvancing = round === lastRound && this.countReachedProbes() > reachedBefore;
+      if (isAdvancing && lastRound < rounds + MAX_EXTRA_ROUNDS) lastRound++;
     }
     await this.tryWrittenMutants(roundMs);
+  }
+
+  private countReachedProbes(): number {
+    const { results, plan } = this;
+    return plan.region.probes.filter(({ id }) => results.candidates.some((each) => results.reaches(each, id)))
+      .length;
   }
 
   /** A mutant that no switch turns on is tried afterwards, so reaching it is all that the rounds can do. */
@@ -153,10 +172,14 @@ export class VariantSearch {
       const [record, writer] = [results.getRecord(parent), this.writers.get(parent.file)];
       if (!writer) continue;
       const isEntered = goal.path.some((probe) => results.reaches(parent, probe));
+      const isInFunction = this.listHits(parent).length > 0;
       const calls = record
         ? [
             ...listInnerFunctionCalls(parent, record, goal.target, writer),
-            ...(isEntered ? [] : listTargetCalls(parent, record, goal.target, writer)),
+            ...(isEntered && rank > 0 ? [] : listTargetCalls(parent, record, goal.target, writer)).map(
+              ({ candidate, cost }) => ({ candidate, cost: cost + (isEntered ? COSTS.generic : 0) }),
+            ),
+            ...(isInFunction ? [] : await listRouteRequests(parent, record, results.routes, goal, writer)),
           ]
         : [];
       const edits = await new CandidateVariations(parent, goal.guide, writer).list(record);
@@ -178,19 +201,21 @@ export class VariantSearch {
     return [...retests, ...edited];
   }
 
+  private listHits(candidate: Candidate): number[] {
+    const { hits = [] } = this.results.getRecord(candidate) ?? {};
+    return hits.filter((id) => id > 0 && id <= this.plan.region.probes.length);
+  }
+
   /** The variants that came nearest to the goal, each by another path. */
   private chooseParents(goal: AmplificationGoal): Candidate[] {
     const { results } = this;
-    const listHits = (candidate: Candidate): number[] =>
-      (results.getRecord(candidate)?.hits ?? []).filter(
-        (id) => id > 0 && id <= this.plan.region.probes.length,
-      );
     const score = (candidate: Candidate): number => {
       const record = results.getRecord(candidate);
       const hasCrashed = record?.error !== undefined && !record.error.isMeant;
       return (
         20 * goal.path.filter((probe) => results.reaches(candidate, probe)).length +
-        listHits(candidate).length -
+        this.listHits(candidate).length +
+        2 * Number(record?.objects.some(({ classNames }) => classNames[0]?.endsWith('Client')) ?? false) -
         5 * Number(hasCrashed) -
         computeCandidateCost(candidate)
       );
@@ -200,7 +225,7 @@ export class VariantSearch {
       .filter((candidate) => candidate.labels.length < MAX_EDITS && !results.getRecord(candidate)?.refused)
       .sort((a, b) => score(b) - score(a))
       .filter((candidate) => {
-        const hits = listHits(candidate).sort();
+        const hits = this.listHits(candidate).sort();
         // Tests that reach nothing yet differ in what they have in scope.
         const path = hits.length > 0 ? hits.join() : candidate.seed.name;
         return !paths.has(path) && paths.add(path);

@@ -17,7 +17,7 @@ import {
   type VariationGuide,
 } from '../../../languages/shared/test-writing/amplification/step-edit';
 import { varyStep } from '../../../languages/shared/test-writing/amplification/vary-step';
-import type { Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
+import type { Control, Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { textValue, type Value } from '../../../model/runtime/value';
 import { bindResult, type Candidate } from './choose-seeds';
 
@@ -31,6 +31,8 @@ export interface GapGuide extends Omit<VariationGuide, 'writeValue'> {
   handledErrors: string[];
   /** The code on the way to the gap, in which the names of mocks and handlers are looked for. */
   code: string;
+  /** A promise must settle before the gap is reached, or before its effect shows. */
+  isAsync: boolean;
 }
 
 /** Without such a step, a test could reach the real thing. */
@@ -41,6 +43,10 @@ const CODE_AROUND_STEP: Partial<Record<TestStep['kind'], [string, string]>> = {
   expression: ['(', ')'],
   block: ['', ' pass'],
 };
+
+export function toParsableCode({ kind, code }: TestStep): string {
+  return (CODE_AROUND_STEP[kind] ?? ['', '']).join(code);
+}
 
 export const getLastName = (expression: string): string => /([\w$]+)['"\])]*$/.exec(expression)?.[1] ?? '';
 
@@ -74,7 +80,11 @@ export class CandidateVariations {
     guide: GapGuide,
     private readonly writer: StepWriter,
   ) {
-    this.guide = { ...guide, writeValue: (value) => writer.writeValue(value) };
+    this.guide = {
+      ...guide,
+      texts: [...guide.texts, ...(writer.routerPaths ?? [])],
+      writeValue: (value) => writer.writeValue(value),
+    };
   }
 
   /** `record` is of a run of the parent, and tells what is in its scope. */
@@ -85,37 +95,52 @@ export class CandidateVariations {
       ...this.dropAndRepeatSteps(),
       ...this.overrideSettings(),
       ...observations.flatMap((observation) => this.varyState(observation)),
-      ...controls.flatMap((control) => {
-        const isMentioned = [control.event, control.label].filter((word) =>
-          this.guide.code.toLowerCase().includes(word.toLowerCase()),
-        );
-        return this.writer.operate(control, this.guide.texts).map(({ step, label }, index) => ({
-          candidate: appendSteps(this.parent, [step], label),
-          cost: COSTS.unnamedHint - isMentioned.length + index,
-        }));
-      }),
+      ...this.operateControls(controls),
     ];
   }
 
+  private operateControls(controls: Control[]): Variation[] {
+    const { parent, guide, writer } = this;
+    const wait = guide.isAsync && controls.length > 0 ? [writer.waitForPromises?.() ?? []].flat() : [];
+    const append = (steps: NewStep[], label: string, cost: number): Variation[] =>
+      steps.length > 0 ? [{ candidate: appendSteps(parent, [...steps, ...wait], label), cost }] : [];
+    const single = controls.flatMap((control) => {
+      const mentioned = [control.event, control.label].filter((word) =>
+        guide.code.toLowerCase().includes(word.toLowerCase()),
+      );
+      return writer
+        .operate(control, guide.texts)
+        .flatMap(({ step, label }, index) =>
+          append([step], label, COSTS.unnamedHint - mentioned.length + index),
+        );
+    });
+    return [
+      ...single,
+      ...append(writer.submitForm?.(controls) ?? [], 'when its form is submitted', COSTS.added),
+      ...wait.map((step) => ({ candidate: appendSteps(parent, [step], 'once it has loaded'), cost: 1 })),
+    ];
+  }
+
+  /** A step of the set-up is repeated, with the edit, at the start of the test. */
   private async editSteps(): Promise<Variation[]> {
     const { parent, guide } = this;
+    const { steps, seed } = parent;
     const variations: Variation[] = [];
-    for (const [index, step] of parent.steps.entries()) {
+    for (const [index, step] of [...steps, ...(seed.setup ?? [])].entries()) {
       if (step.kind === 'fixture') continue;
       const [before, after] = CODE_AROUND_STEP[step.kind] ?? ['', ''];
-      const code = before + step.code + after;
+      const code = toParsableCode(step);
       const edits = await querySyntax(parent.file.context.file, code, (_language, root) => [
         ...varyStep(root, step.binding, guide),
         ...varyRequests(root, guide),
       ]);
+      const isOwn = index < steps.length;
       for (const { span, replacement, cost, label } of edits) {
-        const edited = (code.slice(0, span.start) + replacement + code.slice(span.end)).slice(
-          before.length,
-          -after.length || undefined,
-        );
+        const whole = code.slice(0, span.start) + replacement + code.slice(span.end);
+        const edited = { ...step, code: whole.slice(before.length, -after.length || undefined) };
         variations.push({
-          candidate: withSteps(parent, parent.steps.with(index, { ...step, code: edited }), label),
-          cost,
+          candidate: withSteps(parent, isOwn ? steps.with(index, edited) : [edited, ...steps], label),
+          cost: cost + (isOwn ? 0 : COSTS.added),
         });
       }
     }

@@ -6,6 +6,7 @@ import {
   type TestStep,
   type VariantExpectation,
 } from '../../../languages/shared/test-writing/amplification/test-variant';
+import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
 import { isNullishValue } from '../../../model/runtime/value';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import { analyzeGap, describeCondition, describeResult } from '../gap-context';
@@ -17,6 +18,7 @@ import type { TrialResults } from './trial-results';
 import { getLastName } from './vary-candidate';
 
 const MAX_INLINED_LENGTH = 50;
+const HTTP_METHOD = /^(get|post|put|patch|delete)$/;
 
 function createExpectation(
   candidate: Candidate,
@@ -92,11 +94,19 @@ function describeAssertion(assertion: Assertion): string {
   if (/^status_?(code)?$/i.test(name)) return `responds with ${value ?? ''}`;
   if (assertion.expression.includes('emitted('))
     return `${isNullishValue(assertion.value) ? 'does not emit' : 'emits'} ${name}`;
+  if (/^location$/i.test(name)) return 'redirects';
   if (/^(json|body)$/.test(name)) return 'responds with the expected body';
   if (/^(textContent|text)$/.test(name)) return value === undefined ? 'shows its text' : `shows ${value}`;
   if (/^(result|actual|value)\d*$/.test(assertion.expression))
     return value === undefined ? 'returns its result' : `returns ${value}`;
-  return value === undefined ? `gives the expected ${name}` : `gives ${name} ${value}`;
+  return value === undefined ? `sets ${name}` : `gives ${name} ${value}`;
+}
+
+/** A method such as `post` or `__call__` says nothing without its class. */
+function nameSubject({ name, member, inner, isRendered }: TestSubject): string | undefined {
+  if (inner && !isRendered) return inner;
+  if (member?.startsWith('__')) return name;
+  return member && HTTP_METHOD.test(member) ? `${name ?? ''} ${member}` : (member ?? name);
 }
 
 /** Says what the test checks, and what its edits gave it, or else the condition that it meets. */
@@ -108,16 +118,15 @@ async function createTitle(
 ): Promise<string> {
   const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
   if (!goal) return '';
-  const { name, member } = goal.target.subject;
   const outcomes = expectation.kind === 'asserts' ? expectation.assertions.map(describeAssertion) : ['fails'];
-  const outcome = outcomes.find((each) => each !== 'responds with 200') ?? outcomes[0];
+  const outcome = outcomes.findLast((each) => !each.startsWith('responds with 2')) ?? outcomes[0];
   const hasLabels = labels.length > 0 && labels.every(Boolean);
   const scenario = hasLabels
     ? labels.join(' and ')
     : labels.length > 0
       ? describeCondition(goal.gap, await analyzeGap(goal.gap, sourceText))
       : undefined;
-  return [member ?? name, outcome, scenario]
+  return [nameSubject(goal.target.subject), outcome, scenario]
     .filter(Boolean)
     .join(' ')
     .replace(/[\s\p{Cc}]+/gu, ' ');
@@ -138,14 +147,18 @@ export async function toCandidateTest(
     gaps: goals.map(({ gap }) => gap),
     async addTo(text) {
       // Other tests may have been added above the seed meanwhile.
-      const span =
-        (await readSeeds({ text, context })).find(({ name }) => name === candidate.seed.name)?.span ??
-        candidate.seed.span;
+      const seeds = await readSeeds({ text, context });
+      const { span } = seeds.find(({ name }) => name === candidate.seed.name) ?? {
+        span: { start: text.length, end: text.length },
+      };
       const variant = { ...candidate, seed: { ...candidate.seed, span }, steps };
       const rendered = await withSyntax({ text, context }, (syntax) =>
         getTestWriting(context.file).amplification.renderVariant(syntax, { variant, expectation, title }),
       );
-      return { name: rendered.name, text: applyInsertions(text, toEdits(rendered, text, text)) };
+      return {
+        name: rendered.name,
+        text: applyInsertions(text, toEdits(rendered, text, context.exampleTest?.text ?? sourceText)),
+      };
     },
   };
 }

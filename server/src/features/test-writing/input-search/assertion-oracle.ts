@@ -86,7 +86,9 @@ export class AssertionOracle {
     const optionalFacts = flattenFacts(outcome.facts).filter(
       (fact) => this.isReproducible(fact) && !(requiredFacts.length > 0 && isLargeValue(fact.value)),
     );
-    const result = optionalFacts.filter(({ root }) => root === 'result');
+    const allOfResult = optionalFacts.filter(({ root }) => root === 'result');
+    // The name of a class is asserted only where a mutant changes it, or if there is nothing else.
+    const result = allOfResult.filter(({ path }) => allOfResult.length === 1 || !path.startsWith('type('));
     const changes = optionalFacts.filter(({ root }) => root !== 'result');
     // A null result is asserted only if there is nothing else.
     const nonNullResult = result.filter(({ value }) => !isNullishValue(value));

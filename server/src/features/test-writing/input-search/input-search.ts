@@ -40,7 +40,7 @@ export class InputSearch {
   /** Calls the function's entry point first, and then its callers. A module-level constant is finally read directly. */
   async run(): Promise<FoundTestCase[]> {
     const { request, inputTester, seedPool, fuzzer } = this;
-    const { goals, enclosingFunction, span } = this.functionGaps;
+    const { goals, enclosingFunction, span, inputHints } = this.functionGaps;
     const [firstGap] = goals.values();
     if (!firstGap) return [];
     const halfBudget = { calls: request.budget.calls / 2, ms: request.budget.ms / 2 };
@@ -60,9 +60,26 @@ export class InputSearch {
       await fuzzer.explore([], collectCallerSeeds(enclosingFunction, request, seedPool), halfBudget);
     }
     const { subject } = await analyzeGap(firstGap, request.source.lines.text);
-    if (!enclosingFunction && subject.name && !subject.isRendered) {
-      const constant = { id: 0, file: request.source.file, name: subject.name, span, subject };
-      await fuzzer.explore([], [seedPool.createInput(constant, [])], halfBudget);
+    if (
+      subject.name &&
+      !subject.isRendered &&
+      (!enclosingFunction || (!entryPoint && subject.use === 'read'))
+    ) {
+      // An object may compute its properties, as a proxy does, from the names that its code mentions.
+      const members = enclosingFunction ? inputHints.texts.filter((text) => /^[a-z]\w*$/i.test(text)) : [];
+      const readings = [subject.member, ...members].map((member) =>
+        seedPool.createInput(
+          {
+            id: 0,
+            file: request.source.file,
+            name: subject.name ?? '',
+            span,
+            subject: { ...subject, name: subject.name ?? '', member },
+          },
+          [],
+        ),
+      );
+      await fuzzer.explore([], readings, halfBudget);
     }
     await fuzzer.shrink();
     return (await fuzzer.selectCoveringInputs()).flatMap((tested) => this.toTestCase(tested) ?? []);

@@ -1,5 +1,7 @@
 // Turns an input that the search found into a test that makes one call.
 import { PINNED_TEST_COMMENT, type TestFileContext } from '../../../languages/shared/test-writing/test-draft';
+import { getCallParameters, type InputArgument } from '../../../languages/shared/test-writing/test-input';
+import { formatList, pluralize } from '../../../model/strings';
 import type { OutlinedSource } from '../../function-analysis/probed-region';
 import type { TestGap } from '../../function-analysis/test-gap';
 import { analyzeGap, describeCondition, describeResult } from '../gap-context';
@@ -7,6 +9,8 @@ import { applyInsertions, planTestInsertion } from '../test-file/insert-test';
 import type { CandidateTest } from '../test-prover';
 import type { FoundTestCase } from './search-request';
 
+const MAX_QUOTED_LENGTH = 24;
+const SIMPLE_COMPARISON = /^when (?:len\()?(\w+)[\w.)]* (?:[<>]=?|[=!]==?) [\w.'"-]+$/;
 const TITLE_PRIORITY: TestGap['code'][] = ['untaken-branch', 'uncovered-statement', 'surviving-mutant'];
 
 function mayDependOnSetOrder({ usesSets, pin: { expectation } }: FoundTestCase): boolean {
@@ -15,24 +19,56 @@ function mayDependOnSetOrder({ usesSets, pin: { expectation } }: FoundTestCase):
   return expectation.facts.some(({ value }) => ['list', 'tuple', 'text', 'map'].includes(value.kind));
 }
 
-function describeOutcome({ pin: { expectation } }: FoundTestCase): string {
+function describeOutcome({ pin: { expectation } }: FoundTestCase): string | undefined {
   if (expectation.kind === 'raises') return 'fails';
   const [only, other] = expectation.facts;
   const result =
     only?.root === 'result' && only.path.length === 1 && !other ? describeResult(only.value) : undefined;
-  return result === undefined ? 'gives the expected result' : `returns ${result}`;
+  return result && `returns ${result}`;
 }
 
-/** A mutant with a boundary condition makes the most informative title. Among equals, the last gap wins. */
-async function createTitle(testCase: FoundTestCase, sourceText: string): Promise<string> {
+function describeArgument(
+  { name, value }: InputArgument,
+  parameterName: string | undefined,
+): string | undefined {
+  const label = name ?? parameterName;
+  if (value.kind === 'boolean') return label && `${label} ${value.value ? 'on' : 'off'}`;
+  const keys =
+    value.kind === 'map' ? value.entries.flatMap(([key]) => (key.kind === 'text' ? key.value : [])) : [];
+  const isQuoted =
+    value.kind === 'text' && value.value.trim() !== '' && value.value.length <= MAX_QUOTED_LENGTH;
+  const described = isQuoted ? JSON.stringify(value.value) : describeResult(value);
+  if (described) return name ? `${name} ${described}` : described;
+  if ('items' in value) return pluralize(value.items.length, 'item');
+  return keys.length > 0 ? formatList(keys) : label && `a given ${label}`;
+}
+
+/** A comparison of a parameter says more than its value does. Any other condition would only repeat the code. */
+async function findTellingCondition(
+  { gaps, pin }: FoundTestCase,
+  sourceText: string,
+): Promise<string | undefined> {
   const rank = (gap: TestGap): number =>
     gap.code === 'surviving-mutant' && gap.mutant.condition ? -1 : TITLE_PRIORITY.indexOf(gap.code);
-  const [gap] = [...testCase.gaps.keys()].sort(
-    (a, b) => rank(a) - rank(b) || b.range.start.line - a.range.start.line,
-  );
-  const { name, member } = testCase.pin.input.callable.subject;
+  const [gap] = [...gaps.keys()].sort((a, b) => rank(a) - rank(b) || b.range.start.line - a.range.start.line);
   const condition = gap && describeCondition(gap, await analyzeGap(gap, sourceText));
-  return `${[name, member].filter(Boolean).join('.')} ${condition ?? describeOutcome(testCase)}`;
+  const compared = SIMPLE_COMPARISON.exec(condition ?? '')?.[1];
+  return getCallParameters(pin.input.callable).some(({ name }) => name === compared) ? condition : undefined;
+}
+
+async function createTitle(testCase: FoundTestCase, sourceText: string): Promise<string> {
+  const { callable, args } = testCase.pin.input;
+  const { name, member, use } = callable.subject;
+  const subject = [name, member].filter(Boolean).join('.');
+  const outcome = describeOutcome(testCase);
+  const condition = await findTellingCondition(testCase, sourceText);
+  if (condition) return [subject, outcome, condition].filter(Boolean).join(' ');
+  if (use === 'read') return `${subject} ${outcome?.replace('returns', 'is') ?? 'keeps its value'}`;
+  const parameters = getCallParameters(callable);
+  const inputs = args
+    .flatMap((each, index) => describeArgument(each, parameters[index]?.name) ?? [])
+    .join(' and ');
+  return `${subject} ${outcome ? `${outcome} for` : 'handles'} ${inputs || 'no input'}`;
 }
 
 export async function toCallTest(

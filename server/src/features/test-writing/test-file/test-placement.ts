@@ -190,7 +190,7 @@ function scoreFolderSimilarity(a: string, b: string): number {
   return shared - (foldersOfA.size + foldersOfB.length - 2 * shared) / 100;
 }
 
-function sortByFolderSimilarity(files: string[], reference: string): string[] {
+export function sortByFolderSimilarity(files: string[], reference: string): string[] {
   return sortByScore(files, (file) => scoreFolderSimilarity(file, reference)).map(({ file }) => file);
 }
 

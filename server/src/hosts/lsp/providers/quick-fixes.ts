@@ -192,8 +192,12 @@ function formatGoalForTitle(finding: Finding): string | undefined {
       return isExcludedFromCoverage(finding) ? undefined : 'that runs this statement';
     case 'untaken-branch':
       return `in which ${toSingleLine(finding.condition.replaceAll('`', ''), 60)}`;
-    case 'surviving-mutant':
-      return `that tells ${toSingleLine(finding.mutant.original, 24)} from ${toSingleLine(finding.mutant.replacement, 24) || 'its removal'}`;
+    case 'surviving-mutant': {
+      const [original, replacement] = [finding.mutant.original, finding.mutant.replacement].map((code) =>
+        toSingleLine(code.replace(/^,\s*/, ''), 24),
+      );
+      return `that fails ${replacement ? `if ${original} becomes ${replacement}` : `without ${original}`}`;
+    }
     default:
       return undefined;
   }

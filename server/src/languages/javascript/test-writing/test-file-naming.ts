@@ -13,7 +13,10 @@ export const javascriptTestFileNaming: TestFileNaming = {
     TEST_FILE_PATTERN.test(file) ||
     (TEST_FOLDER_PATTERN.test(file) && TEST_DEFINITION_PATTERN.test(project.readText(file) ?? '')),
   getDefaultPath: (stem, extension) => `test/${stem}.test${extension.replace(COMPONENT_FILE, '.js')}`,
-  getNewFilePath: ({ preferredFolder, prefix, stem, suffix }) =>
-    path.join(preferredFolder, prefix + stem + suffix),
+  getNewFilePath({ preferredFolder, prefix, stem, suffix, sourceFile, existingTestFiles }) {
+    const needsJsx =
+      sourceFile.endsWith('x') && existingTestFiles.some((file) => file.endsWith(`${suffix}x`));
+    return path.join(preferredFolder, `${prefix}${stem}${suffix}${needsJsx ? 'x' : ''}`);
+  },
   getPinnedFileName: (stem, { prefix, suffix }) => `${prefix}${stem}.pinned${suffix}`,
 };

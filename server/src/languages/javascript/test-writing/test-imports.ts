@@ -43,11 +43,15 @@ export class JavaScriptTestImports {
    * Imports `name` from the test runner or an assertion library. A file that uses it already has it,
    * perhaps as a global or in a way that is not read here, such as `require('chai').expect`.
    */
-  importLibrary(name: string, specifier: string): void {
+  importLibrary(name: string, specifier: string, exported = name): void {
     if (usesName(this.root, name)) return;
+    if (exported !== name) {
+      this.addedImports.push({ specifier, names: [[exported, name]] });
+      return;
+    }
     const related = this.imports.filter((existing) => existing.specifier === specifier);
     if (this.addToExistingImport(related, name, name)) return;
-    this.libraries.set(specifier, [...(this.libraries.get(specifier) ?? []), name].sort());
+    this.libraries.set(specifier, [...new Set([...(this.libraries.get(specifier) ?? []), name])].sort());
   }
 
   /** Imports the subject, and returns the expression that refers to it. */

@@ -87,7 +87,7 @@ function isHiddenInComponent(declaration: Node, exported: string): boolean {
 /** A hook that calls no other hook is a plain function. */
 function needsRenderer(name: string, declaration: Node): boolean {
   if (/^use[A-Z]/.test(name))
-    return /\buse(State|Effect|LayoutEffect|Context|Ref|Memo|Callback|Reducer|Selector|Query)\b/.test(
+    return /\buse(State|Effect|LayoutEffect|Context|Ref|Memo|Callback|Reducer|Selector|Query|Router?|Store|I18n)\b|\b(onMounted|inject)\(/.test(
       declaration.tree.rootNode.text,
     );
   return (

@@ -37,6 +37,7 @@ export const javascriptTestWriting: TestWritingSupport = {
     nullishValues: [codeValue('undefined'), codeValue('null')],
     invalidValues: [codeValue('NaN')],
     identityFunction: codeValue('((value) => value)'),
+    predicates: ['() => true', '() => false'].map(codeValue),
     createSet,
     constructsWithNew: true,
     propertiesAreMapKeys: true,

@@ -91,12 +91,13 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
 }
 
 function splitTitleIntoWords(title: string): string[] {
-  const withOperatorWords = title.replace(
-    /[=!<>]=|[<>+*/%-]/g,
-    (symbol) => ` ${OPERATOR_WORDS[symbol] ?? ''} `,
-  );
+  const withOperatorWords = title
+    .replace(/"[^"]*"/g, (quoted) => quoted.replace(/\W+/g, ' '))
+    .replace(/[=!<>]=|[<>]|(?<= )([+*/%-](?= )|-(?=\d))/g, (symbol) => ` ${OPERATOR_WORDS[symbol] ?? ''} `);
   return (
     withOperatorWords
+      .normalize('NFD')
+      .replace(/\p{M}/gu, '')
       .replace(/([a-z])([A-Z])/g, '$1 $2')
       .toLowerCase()
       .match(/[a-z\d]+/g) ?? []
@@ -105,7 +106,7 @@ function splitTitleIntoWords(title: string): string[] {
 
 export function toTestFunctionName(title: string): string {
   const name = ['test', ...splitTitleIntoWords(title)].join('_');
-  return name.length > 70 ? name.slice(0, 71).replace(/_[^_]*$/, '') : name;
+  return name.length > 70 ? name.slice(0, 71).replace(/(_(and|for|with|when|unless|an?))*_[^_]*$/, '') : name;
 }
 
 /** Inserts above a final `if __name__ == "__main__":`, which runs only the tests defined before it. */

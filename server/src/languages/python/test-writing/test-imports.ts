@@ -153,7 +153,9 @@ export class PythonTestImports {
       const isReexported =
         name !== undefined && origin.endsWith(`.${name}`) && module.startsWith(origin.slice(0, -name.length));
       if (origin === wanted || isReexported) return local;
-      if (origin === module) return `${local}.${name ?? ''}`;
+      const isUsedThroughPackage =
+        module.startsWith(`${origin}.`) && this.text.includes(`${local}.${name ?? ''}(`);
+      if (origin === module || isUsedThroughPackage) return `${local}.${name ?? ''}`;
     }
     return undefined;
   }

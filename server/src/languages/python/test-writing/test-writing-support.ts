@@ -34,6 +34,7 @@ export const pythonTestWriting: TestWritingSupport = {
   values: {
     nullishValues: [codeValue('None')],
     invalidValues: [],
+    predicates: ['lambda *_: True', 'lambda *_: False'].map(codeValue),
     identityFunction: codeValue('lambda value=None, *_: value'),
     createSet: (items) => ({ kind: 'set', items }),
     constructsWithNew: false,

@@ -7,18 +7,25 @@ import {
   toNamedFunction,
 } from '../../shared/syntax/named-functions';
 import type { TraceableFunction } from '../../shared/test-writing/traceable-function';
-import { getField, getNodeSpan } from '../../shared/syntax/nodes';
-import { getDecoratorNames } from '../syntax/bindings';
+import { getAncestors, getField, getNodeSpan } from '../../shared/syntax/nodes';
+import { getBaseClassNames, getDecoratorNames } from '../syntax/bindings';
 import { findTestSubject } from './test-subject';
 
 const REGISTERING_DECORATOR = /^(route|get|post|put|patch|delete|websocket|api_view|command|receiver)$/;
+
+const isViewClass = (node: Node): boolean =>
+  node.type === 'class_definition' &&
+  getBaseClassNames(node).some((name) => /(View|ViewSet|Admin)$/.test(name));
 
 export function findTraceableFunctions(root: Node): TraceableFunction[] {
   return findNamedFunctionNodes(root)
     .filter(({ type }) => type === 'function_definition')
     .map((node) => {
       const subject = isNestedFunction(node) ? undefined : findTestSubject(getField(node, 'name') ?? node);
-      const isRegistered = getDecoratorNames(node).some((name) => REGISTERING_DECORATOR.test(name));
+      const isRegistered =
+        getDecoratorNames(node).some((name) => REGISTERING_DECORATOR.test(name)) ||
+        subject?.parameters[0]?.name === 'request' ||
+        getAncestors(node).some(isViewClass);
       return {
         ...toNamedFunction(node),
         placement: { kind: 'call', span: getNodeSpan(node) },

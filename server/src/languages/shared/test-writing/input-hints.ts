@@ -14,7 +14,7 @@ export interface InputHints {
   keys: string[];
   /** The operands of each comparison. */
   comparisons: Span[][];
-  /** The variables that are used as numbers. */
+  /** The variables that are used as numbers, unless the function looks for booleans. */
   numericNames: string[];
   /** The function asks what type its values have, or whether they are there, so one of another type may matter. */
   checksTypes: boolean;
@@ -37,6 +37,7 @@ const COMPARISON_OPERATOR = /^([<>]=?|[=!]==?|in)$/;
 const NUMERIC_OPERATOR = /^([<>]=?|[-*/%]|\*\*|\/\/)$/;
 const TYPE_CHECK =
   /\b(isinstance|issubclass|callable|hasattr|typeof|instanceof|is[A-Z_]\w*\(|TypeError|AttributeError|type\()/;
+const BOOLEAN_CHECK = /\bis (not )?(True|False)\b|\bisinstance\([^)]*\bbool\b/;
 const NULL_CHECK = /\b(None|null|undefined|not|or)\b|!\w|\?[?.]|\|\||\bif \(?[\w$.]+[:)]/;
 
 const isMessageString = (node: Node): boolean =>
@@ -109,7 +110,7 @@ export function findInputHints(root: Node, spans: Span[]): InputHints {
     .map(({ text }) => text);
   const code = enclosing.map(({ text }) => text).join('\n');
   return {
-    numericNames,
+    numericNames: BOOLEAN_CHECK.test(code) ? [] : numericNames,
     checksTypes: TYPE_CHECK.test(code),
     checksForNull: NULL_CHECK.test(code),
     numbers: [...new Set(numbers)],

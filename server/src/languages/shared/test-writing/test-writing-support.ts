@@ -50,6 +50,8 @@ export interface ValueConventions {
   invalidValues: Value[];
   /** A function that returns its first argument, to pass as a callback. */
   identityFunction: Value;
+  /** A function that is always true, and one that is always false. */
+  predicates: Value[];
   createSet(items: Value[]): Value;
   /** A class is instantiated with `new`. */
   constructsWithNew: boolean;

@@ -27,6 +27,7 @@ const MAX_DEPTH = 4;
 /** Marks the arguments of `Literal[…]`, where a string is always a value and never a type. */
 const LITERAL_DEPTH = -1;
 const FUNCTION_TYPE_PATTERN = /^\(.*\)\s*=>|^(\w+\.)?Callable\b|^Function$/s;
+const PREDICATE_TYPE_PATTERN = /=>\s*boolean$|,\s*bool\]$/;
 const LIST_TYPE_PATTERN = /^(list|sequence|mutablesequence|iterable|collection|array|readonlyarray)$/i;
 const DICTIONARY_TYPE_PATTERN = /^(dict|mapping|mutablemapping|record|partial)$/i;
 const BOOLEANS: Value[] = [false, true].map((value) => ({ kind: 'boolean', value }));
@@ -41,6 +42,9 @@ const createCallValue = (module: string, name: string, ...args: Value[]): CallVa
   isNew: !module,
 });
 
+const DATETIME = createCallValue('datetime', 'datetime', ...[2020, 2, 3, 4, 5].map(numberValue));
+const UTC: Value = { kind: 'name', module: 'datetime', name: 'timezone.utc' };
+
 const SIMPLE_TYPE_EXAMPLES: [RegExp, Value[]][] = [
   [/^(int|Integral|SupportsIndex)$/, INTEGERS],
   [/^(float|number|Number|Real|SupportsFloat)$/, [...INTEGERS, numberValue(2.5)]],
@@ -50,7 +54,7 @@ const SIMPLE_TYPE_EXAMPLES: [RegExp, Value[]][] = [
   [/^bigint$/, ['3n', '0n'].map(codeValue)],
   [/^Decimal$/, ['2.50', '0'].map((digits) => createCallValue('decimal', 'Decimal', textValue(digits)))],
   [/^date$/, [createCallValue('datetime', 'date', ...[2020, 2, 3].map(numberValue))]],
-  [/^datetime$/, [createCallValue('datetime', 'datetime', ...[2020, 2, 3, 4, 5].map(numberValue))]],
+  [/^datetime$/, [DATETIME, { ...DATETIME, args: [...DATETIME.args, { name: 'tzinfo', value: UTC }] }]],
   [/^timedelta$/, [3, 0].map((days) => createCallValue('datetime', 'timedelta', numberValue(days)))],
   [/^Date$/, [createCallValue('', 'Date', textValue('2020-02-03T04:05:06.000Z'))]],
   [/^RegExp$/, [codeValue('/a/')]],
@@ -131,7 +135,8 @@ function generateUnionMemberExamples(type: string, types: ProjectTypes, depth: n
   if (/^-?\d/.test(type)) return [numberValue(Number(type))];
   if (/^(None|null|undefined)$/.test(type)) return [codeValue(type)];
   if (/^(true|false)$/i.test(type)) return [{ kind: 'boolean', value: /^t/i.test(type) }];
-  if (FUNCTION_TYPE_PATTERN.test(type)) return [conventions.identityFunction];
+  if (FUNCTION_TYPE_PATTERN.test(type))
+    return PREDICATE_TYPE_PATTERN.test(type) ? conventions.predicates : [conventions.identityFunction];
   if (type.endsWith('[]')) {
     const itemType = type.slice(0, -2).replace(/^readonly |^\(|\)$/g, '');
     return generateCollectionExamples('list', [generateNested(itemType)], conventions) ?? [];

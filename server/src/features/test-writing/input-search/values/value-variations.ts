@@ -73,7 +73,12 @@ function varyNumber(value: number, { distances, numbers }: VariationHints): numb
     ...offsetBothWays(value, distances),
     ...numbers,
     ...offsetBothWays(value, [1, ...distances.flatMap((distance) => [distance + 1, distance / 2])]),
-    ...numbers.flatMap((number) => [...offsetBothWays(number, [1]), -number, value * number]),
+    ...numbers.flatMap((number) => [
+      ...offsetBothWays(number, [1]),
+      -number,
+      value * number,
+      number ** 2 - 1,
+    ]),
     ...general,
   ];
   // Rounding removes floating-point noise, and `|| 0` replaces -0 and NaN.

@@ -8,14 +8,30 @@ import type {
   TestFileSyntax,
 } from '../../../shared/test-writing/amplification/amplification-support';
 import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
+import { isTypeScript } from '../../definition';
 import { createDialect } from '../dialect';
 import { detectCodeStyle } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
+import { generateSeeds } from './generate-seeds';
+import { readExamples } from './read-examples';
 import { readSeeds } from './read-seeds';
 import { renderTrials, renderVariant } from './render-variant';
+import { readSubjectInputs } from './subject-inputs';
 import { findTestingLibrary, toLibraryName } from './testing-library';
 
 const DEFAULT_KEYS = ['Enter', 'Escape'];
+/** What is valid in each type of field. */
+const FIELD_TEXTS: Partial<Record<string, string>> = {
+  text: 'abc',
+  search: 'abc',
+  email: 'user@example.com',
+  password: 'long-password',
+  number: '12',
+  tel: '12345678',
+  date: '2010-02-03',
+};
+const ROUTER_FILE = /(^|\/)(route[rs](\/index)?|App)\.[jt]sx?$/;
+const MAX_ROUTER_FILES = 3;
 const EVENT_METHODS: Partial<Record<string, string>> = {
   keydown: 'keyDown',
   keyup: 'keyUp',
@@ -65,9 +81,33 @@ function operate(
   }));
 }
 
+/** Vue Test Utils does not attach what it renders, and so a click submits nothing there. */
+function submitForm(controls: Control[], library: string, quote: (text: string) => string): NewStep[] {
+  const submit = controls.findLast(({ isWrapper, event, inputType }) =>
+    isWrapper ? event === 'submit' : inputType === 'submit',
+  );
+  const fields = new Map(
+    controls.filter(({ event }) => /^(input|change)$/.test(event)).map((field) => [field.locator, field]),
+  );
+  const typing = [...fields.values()].flatMap((field) => {
+    const text = FIELD_TEXTS[field.inputType ?? ''];
+    return text ? operate(field, [text], library, quote).slice(-1) : [];
+  });
+  const sending = submit && typing.length > 0 ? operate(submit, [], library, quote) : [];
+  return sending.length > 0 ? [...typing, ...sending].map(({ step }) => step) : [];
+}
+
+function listRouterPaths({ project }: TestFileSyntax['context']): string[] {
+  return project.paths
+    .filter((file) => ROUTER_FILE.test(file))
+    .slice(0, MAX_ROUTER_FILES)
+    .flatMap((file) => [...(project.readText(file) ?? '').matchAll(/\bpath\s*[:=]\s*['"](\/[^'"]*)/g)])
+    .map(([, route = '']) => route);
+}
+
 function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter {
   const { root, text, context } = file;
-  const style = detectCodeStyle(text, context.file);
+  const style = detectCodeStyle(context.exampleTest?.text ?? text, context.file);
   const imports = new JavaScriptTestImports(root, text, context, style);
   const references = new Map(names.map((name) => [name.name, imports.importReference(name)]));
   const writeReference = ({ name }: NameValue): string => references.get(name) ?? name;
@@ -84,6 +124,10 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
       ? `${runner}.mocked(${expression})`
       : expression;
   };
+  const withTypedLocator = (control: Control): Control =>
+    isTypeScript(context.file) && control.locator.includes('.querySelector(')
+      ? { ...control, locator: `${control.locator} as Element` }
+      : control;
   return {
     writeValue,
     writeReference,
@@ -96,7 +140,16 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
       [`mockRejectedValueOnce(${error})`, `mockImplementationOnce(() => { throw ${error} })`].map((call) =>
         toExpression(`${asMock(expression)}.${call}`),
       ),
-    operate: (control, texts) => operate(control, texts, library ?? '', style.quote),
+    operate: (control, texts) => operate(withTypedLocator(control), texts, library ?? '', style.quote),
+    submitForm: (controls) => submitForm(controls.map(withTypedLocator), library ?? '', style.quote),
+    waitForPromises() {
+      if (library?.endsWith('react'))
+        return toExpression('await act(async () => {})', [toLibraryName('act', library)]);
+      return context.sourceFile.endsWith('.vue')
+        ? toExpression('await flushPromises()', [toLibraryName('flushPromises', '@vue/test-utils')])
+        : undefined;
+    },
+    routerPaths: listRouterPaths(context),
     callInHook: (call) =>
       library?.endsWith('react')
         ? toExpression(`act(() => { ${call} })`, [toLibraryName('act', library)])
@@ -109,4 +162,10 @@ export const javascriptAmplification: AmplificationSupport = {
   createStepWriter,
   renderTrials,
   renderVariant,
+  seedGenerator: {
+    readSubjectInputs,
+    readExamples,
+    generateSeeds: (file, request) =>
+      generateSeeds(file, request, createStepWriter(file, [request.reference])),
+  },
 };

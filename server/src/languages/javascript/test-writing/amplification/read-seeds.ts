@@ -132,6 +132,15 @@ function listOuterNames(test: Node): string[] {
   return [...new Set([...variables, ...imported.filter((name) => used.has(name))])];
 }
 
+function readSetupSteps(test: Node, indentation: string): TestStep[] {
+  return getAncestors(test)
+    .flatMap(getNamedChildren)
+    .flatMap((statement) => (statement.text.startsWith('beforeEach(') ? getNamedChildren(statement) : []))
+    .flatMap((hook) => getNamedChildren(getField(getArgumentNodes(hook)[0], 'body')))
+    .filter(({ type }) => type === 'expression_statement')
+    .map((statement) => toStep(statement, indentation));
+}
+
 export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
   return findTests(root).flatMap((test) => {
     const call = root.namedDescendantForIndex(test.span.start, test.span.end) ?? root;
@@ -176,6 +185,7 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
       suffix: timeout ? `, ${timeout.text}` : '',
       isAsync: callback.firstChild?.type === 'async',
       statements: [...row.statements, ...statements],
+      setup: readSetupSteps(call, inner),
       outerNames: listOuterNames(call),
     }));
   });

@@ -31,7 +31,7 @@ import { createDialect } from '../dialect';
 import { MAX_LINE_LENGTH } from '../pinned-body';
 import { detectCodeStyle, importTestApi } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
-import { findTestingLibrary, toLibraryName } from './testing-library';
+import { findMockApi, findTestingLibrary, toLibraryName } from './testing-library';
 
 function renderStep({ kind, binding, code }: TestStep, semicolon: string): string {
   return kind === 'expression' ? `${binding ? `const ${binding} = ` : ''}${code}${semicolon}` : code;
@@ -39,21 +39,25 @@ function renderStep({ kind, binding, code }: TestStep, semicolon: string): strin
 
 function importNames(imports: JavaScriptTestImports, names: NameValue[]): void {
   for (const name of new Map(names.map((each) => [each.name, each])).values()) {
-    if (name.module) imports.importLibrary(name.name, name.module);
+    if (name.module) imports.importLibrary(name.name, name.module, name.exported);
     else imports.importReference(name);
   }
 }
 
 const listNeeds = (steps: TestStep[]): NameValue[] => steps.flatMap(({ needs = [] }) => needs);
 
-export function renderTrials(file: TestFileSyntax, trials: TrialDraft[]): string {
+export function renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs: number): string {
   const { root, text, context } = file;
-  const style = detectCodeStyle(text, context.file);
+  const style = detectCodeStyle(context.exampleTest?.text ?? text, context.file);
   const imports = new JavaScriptTestImports(root, text, context, style);
   importNames(
     imports,
     trials.flatMap(({ variant }) => listNeeds(variant.steps)),
   );
+  if (trials.some(({ variant }) => variant.seed.isGenerated)) importTestApi(context, imports);
+  // Nothing may clean up after a generated test, since it is meant to be the only one of its kind.
+  const mockApi = findMockApi(context);
+  const cleanUp = `globalThis.document?.body.replaceChildren();${mockApi ? ` if (typeof ${mockApi} === 'object') ${mockApi}.clearAllMocks();` : ''}`;
   const options = `quote: ${JSON.stringify(style.quote('')[0])}, hasScreen: ${findTestingLibrary(file) !== undefined}, body: globalThis.document?.body`;
   const renderReaders = (expressions: string[]): string =>
     `{ ${expressions.map((code) => `${JSON.stringify(code)}: () => (${code})`).join(', ')} }`;
@@ -63,10 +67,12 @@ export function renderTrials(file: TestFileSyntax, trials: TrialDraft[]): string
       ...steps.flatMap(({ code }) => /^(?:let|var) ([\w$]+)/.exec(code)?.[1] ?? []),
     ];
     return `${seed.prefix}('${formatTrialName(id, mutantSwitch)}', async (${seed.parameters.join(', ')}) => {
+if (process.uptime() > (verdictDeadline = verdictDeadline || process.uptime() + ${limitMs / 1000})) return;
 const verdictTrial = process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch});
 try {
+${seed.isGenerated ? cleanUp : ''}
 ${steps.map((step, index) => `verdictTrial.step = ${index};\n${renderStep(step, '')};`).join('\n')}
-await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders(seed.outerNames)}, ${options} });
+await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders([...seed.outerNames, 'fetch'])}, ${options} });
 } catch (error) { verdictTrial.fail(error); }
 });`;
   };
@@ -83,7 +89,9 @@ await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${ren
       `${/\w+/.exec(text.slice(span.start))?.[0].replace(/^[fx](?=it)/, '') ?? ''}.skip('', () => {})`,
     ]);
   }
-  return disableTypeChecks(context.file, replaceSpans(text, replacements, imports.buildInsertions()));
+  // A trial that waits in vain, as `waitFor` does, is slow. Fake timers leave the process's uptime alone.
+  const code = `${replaceSpans(text, replacements, imports.buildInsertions())}\nvar verdictDeadline;\n`;
+  return disableTypeChecks(context.file, code);
 }
 
 class JavaScriptAssertionRenderer {
@@ -166,7 +174,7 @@ export function renderVariant(
 ): RenderedTest {
   const { root, text, context } = file;
   const { seed, steps, indentation } = variant;
-  const style = detectCodeStyle(text, context.file);
+  const style = detectCodeStyle(context.exampleTest?.text ?? text, context.file);
   const imports = new JavaScriptTestImports(root, text, context, style);
   const { assertions } = importTestApi(context, imports);
   const body = steps.map((step) => step.indentation + renderStep(step, style.semicolon));
@@ -174,7 +182,7 @@ export function renderVariant(
     renderWithinWidth(
       wrapFragment('', fragment, style.semicolon),
       MAX_LINE_LENGTH - indentation.length,
-      detectIndentUnit(text, '  '),
+      detectIndentUnit(context.exampleTest?.text ?? text, '  '),
     ).map((line) => indentation + line);
 
   if (expectation.kind === 'raises') {
@@ -194,7 +202,11 @@ export function renderVariant(
       (name) => imports.importReference(name),
       () => false,
     );
-    const renderer = new JavaScriptAssertionRenderer(assertions, dialect, text.includes('toBeInTheDocument'));
+    const renderer = new JavaScriptAssertionRenderer(
+      assertions,
+      dialect,
+      (context.exampleTest?.text ?? text).includes('toBeInTheDocument'),
+    );
     body.push(
       ...expectation.assertions.flatMap((assertion) => renderer.render(assertion)).flatMap(renderLines),
     );

@@ -57,6 +57,12 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
         return { kind: 'statement', code: `${expression}.side_effect = ${error || 'Exception'}`, needs };
       }),
     operate: () => [],
+    writePath(route) {
+      const quote = detectQuote(text);
+      // Before Python 3.12, the code in a formatted string cannot use that string's quote.
+      const content = route.replaceAll(quote, quote === '"' ? "'" : '"');
+      return `${route.includes('{') ? 'f' : ''}${quote}${content}${quote}`;
+    },
     overrideSetting: (name, value) =>
       usesDjango
         ? {

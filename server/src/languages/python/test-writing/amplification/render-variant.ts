@@ -172,7 +172,9 @@ export function renderVariant(
     );
 
   const steps = listBodySteps(variant);
-  const body = steps.map(renderStep);
+  const body = steps.map((step) =>
+    /^(def|async def|class|@)\b/.test(step.code) ? `\n${renderStep(step)}\n` : renderStep(step),
+  );
   const last = steps.at(-1);
   if (expectation.kind === 'raises' && last) {
     const { type, message, checksMessage } = expectation;

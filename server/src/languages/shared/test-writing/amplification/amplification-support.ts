@@ -3,6 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Control, Observation } from '../../../../model/runtime/trial-protocol';
 import type { NameValue, Value } from '../../../../model/runtime/value';
 import type { ImportContext, RenderedTest } from '../test-draft';
+import type { SeedGenerator } from './seed-generator';
 import type { SeedTest, TestStep, TestVariant, VariantExpectation } from './test-variant';
 
 export interface TrialDraft {
@@ -34,6 +35,14 @@ export interface StepWriter {
   makeMockFail(mock: Observation, errors: string[]): NewStep[];
   /** The ways to operate an element, each with what that is in words. */
   operate(control: Control, texts: string[]): { step: NewStep; label: string }[];
+  /** Types into each field and submits their form. Empty if there is no form. */
+  submitForm?(controls: Control[]): NewStep[];
+  /** Lets the promises of a rendered component settle. */
+  waitForPromises?(): NewStep | undefined;
+  /** The paths that the project's router declares. */
+  routerPaths?: string[];
+  /** The string for a path that has code in braces. */
+  writePath?(path: string): string;
   /** Calls a function that a hook returned. */
   callInHook?(call: string): NewStep | undefined;
   /** Gives a framework's setting another value during the test. */
@@ -54,8 +63,9 @@ export interface AmplificationSupport {
   readSeeds(file: TestFileSyntax): SeedTest[];
   /** The result does not refer to the syntax tree. */
   createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter;
-  /** The whole file, with the trials in place of its tests. */
-  renderTrials(file: TestFileSyntax, trials: TrialDraft[]): string;
+  /** The whole file, with the trials in place of its tests. Those that would start after `limitMs` may be left out. */
+  renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs: number): string;
   /** The insertions that add the variant below its seed, which must have been read from this text. */
   renderVariant(file: TestFileSyntax, draft: VariantDraft): RenderedTest;
+  seedGenerator?: SeedGenerator;
 }

@@ -74,13 +74,17 @@ export function listBodySteps({ steps, indentation }: TestVariant): TestVariant[
     }, []);
 }
 
+/** An empty span stands for the end of the text. */
 export function replaceSpans(
   text: string,
   replacements: [Span, string][],
   insertions: TextInsertion[],
 ): string {
   const edited = new MagicString(text);
-  for (const [{ start, end }, replacement] of replacements) edited.update(start, end, replacement);
+  for (const [{ start, end }, replacement] of replacements) {
+    if (start < end) edited.update(start, end, replacement);
+    else edited.append(`\n${replacement}`);
+  }
   for (const insertion of insertions) edited.appendLeft(insertion.offset, insertion.text);
   return edited.toString();
 }

@@ -27,6 +27,8 @@ export type SeedStatement =
 export interface SeedTest {
   /** The name that the runner reports, without parameters. */
   name: string;
+  /** It is in no file, but was written for the search. Its span is the end of the file. */
+  isGenerated?: boolean;
   /** Of the whole declaration. A copy goes below it. */
   span: Span;
   indentation: string;
@@ -38,6 +40,8 @@ export interface SeedTest {
   suffix: string;
   isAsync: boolean;
   statements: SeedStatement[];
+  /** The steps that run before each test of its group. A variant may repeat one with other values. */
+  setup?: TestStep[];
   /** The variables and imports around the test. */
   outerNames: string[];
 }

@@ -9,6 +9,7 @@ import { appendItem, COSTS, describeValue, type StepEdit, type VariationGuide } 
 
 const METHODS = ['get', 'post', 'put', 'patch', 'delete'];
 const HEADER_NAME = /^HTTP_|^[A-Za-z]+(-[A-Za-z]+)+$|^[Aa]uthorization$/;
+const CREDENTIAL_ARGUMENT = /^(headers|auth|cookies|HTTP_\w+)=/;
 const ROUTE_PARAMETER = /\{[^}]*\}|<[^>]*>|:\w+/g;
 
 function isRequest(call: Node): boolean {
@@ -16,6 +17,22 @@ function isRequest(call: Node): boolean {
   const [url] = getArgumentNodes(call);
   const isOnClient = owners.some((name) => /client|request|agent|^(app|api)$/i.test(name));
   return url !== undefined && METHODS.includes(method) && (isOnClient || /^\w?["'`]\//.test(url.text));
+}
+
+export interface SentRequest {
+  /** The code before the method's name, without the dot. */
+  client: string;
+  /** The arguments that say who sends it. */
+  credentials: string[];
+}
+
+export function listRequests(root: Node): SentRequest[] {
+  return findDescendants(root, ['call'])
+    .filter(isRequest)
+    .map((call) => ({
+      client: `${call.parent?.type === 'await' ? 'await ' : ''}${getField(getField(call, 'function'), 'object')?.text ?? ''}`,
+      credentials: getArgumentNodes(call).flatMap(({ text }) => (CREDENTIAL_ARGUMENT.test(text) ? text : [])),
+    }));
 }
 
 const toText = (value: Value): string => ('value' in value ? String(value.value) : '');
@@ -91,8 +108,9 @@ function varyPath(literal: Node, guide: VariationGuide): StepEdit[] {
     .filter((text) => /^\/[\w/{}<>:.-]*$/.test(text))
     .map((route) => ({
       span: { start, end: start + path.length },
-      replacement: route.replace(ROUTE_PARAMETER, '1'),
+      replacement: route.replace(ROUTE_PARAMETER, (name) => (/id\W*$/i.test(name) ? '1' : 'abc')),
       cost: 1,
+      label: `at ${route.replace(/[{}<>:]/g, '')}`,
     }));
   const name = guide.target.name;
   const byName = segments

@@ -1,0 +1,146 @@
+// Makes a variant send a request to a view that no test reaches, by a route that the running application reported.
+import { querySyntax } from '../../../languages/registry';
+import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
+import {
+  listRequests,
+  type SentRequest,
+} from '../../../languages/shared/test-writing/amplification/vary-request';
+import { groupBy } from '../../../model/group-by';
+import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
+import { isNullishValue, textValue, type Value } from '../../../model/runtime/value';
+import { normalizeName } from './call-target';
+import { type Candidate, withSyntax } from './choose-seeds';
+import type { AmplificationGoal } from './plan-amplification';
+import { appendSteps, getLastName, toParsableCode, type Variation } from './vary-candidate';
+
+const MAX_ROUTES = 3;
+const MAX_PATHS = 3;
+const MAX_CREDENTIALS = 3;
+const ID_NAME = /(^|_)(id|pk)$/;
+
+/** The expressions of the test that may stand for a part of the path, the likeliest first. */
+function listParameterValues(name: string, { observations, objects }: TrialRecord): string[] {
+  const named = observations
+    .map(({ expression }) => expression)
+    .filter((expression) => normalizeName(getLastName(expression)) === normalizeName(name));
+  const rows = ID_NAME.test(name) ? objects.filter(({ classNames }) => classNames.includes('Model')) : [];
+  const isNamedRow = ({ classNames }: (typeof rows)[number]): number =>
+    Number(normalizeName(name).startsWith(normalizeName(classNames[0] ?? '')));
+  const keys = rows
+    .toSorted((a, b) => isNamedRow(b) - isNamedRow(a))
+    .map(({ expression }) => `${expression}.pk`);
+  // A name such as `code` is often a field of several rows, and the last that a test makes is the most specific.
+  return [...named.toReversed().sort((a, b) => a.split('.').length - b.split('.').length), ...keys];
+}
+
+function listPaths({ path }: Route, record: TrialRecord): string[] {
+  const paths = Array.from({ length: MAX_PATHS + 1 }, (_, index) =>
+    path.replace(/\{(\w+)\}/g, (_match, name: string) => {
+      const code =
+        index < MAX_PATHS
+          ? listParameterValues(name, record)
+              .slice(0, index + 1)
+              .at(-1)
+          : undefined;
+      return code ? `{${code}}` : ID_NAME.test(name) ? '1' : 'abc';
+    }),
+  );
+  return [...new Set(paths)];
+}
+
+/** No data, then all the entries that the view reads, as a form and as JSON. */
+function listDataArguments(
+  method: string,
+  { body }: Route,
+  { guide }: AmplificationGoal,
+  writer: StepWriter,
+): string[][] {
+  const entries = new Map<string, Value>();
+  for (const { key, isEntry, values } of guide.hints) {
+    const value = values.find((each) => 'value' in each && each.kind !== 'boolean' && !isNullishValue(each));
+    if (isEntry && value && /^[a-z]\w*$/.test(key) && !entries.has(key)) entries.set(key, value);
+  }
+  const read: Value = { kind: 'map', entries: [...entries].map(([key, value]) => [textValue(key), value]) };
+  if (body) return [[`json=${writer.writeValue(body)}`]];
+  const hasData = entries.size > 0 && method !== 'get';
+  return [[], ...(hasData ? ['data', 'json'].map((kind) => [`${kind}=${writer.writeValue(read)}`]) : [])];
+}
+
+/** The variant's last request, or else the client that it has in scope. */
+async function findLastRequest(
+  parent: Candidate,
+  { objects }: TrialRecord,
+): Promise<(SentRequest & { index: number }) | undefined> {
+  for (const [index, step] of [...parent.steps.entries()].reverse()) {
+    const request = await querySyntax(parent.file.context.file, toParsableCode(step), (_language, root) =>
+      listRequests(root).at(0),
+    );
+    if (request) return { ...request, index };
+  }
+  const client = objects.find(({ classNames }) => classNames.some((name) => /^(Test)?Client$/.test(name)));
+  return client && { client: client.expression, credentials: [], index: parent.steps.length };
+}
+
+/** The variant's own, then those that its file sends most often. */
+async function listCredentials({ file }: Candidate, own: string[]): Promise<string[][]> {
+  const requests = await withSyntax(file, ({ root }) => listRequests(root));
+  const usual = [...groupBy(requests, ({ credentials }) => credentials.join()).values()]
+    .sort((a, b) => b.length - a.length)
+    .map(([{ credentials }]) => credentials)
+    .filter((credentials) => credentials.length > 0 && credentials.join() !== own.join());
+  return [own, ...usual.slice(0, MAX_CREDENTIALS)];
+}
+
+/** The method and the first arguments of each request that may reach the goal, the likeliest first. */
+function listCalls(
+  routes: Route[],
+  record: TrialRecord,
+  goal: AmplificationGoal,
+  writer: StepWriter,
+): { method: string; args: string[]; cost: number }[] {
+  const { name = '', member = '' } = goal.target.subject;
+  const own = routes.filter(({ handlers }) => handlers.includes(name));
+  return (own.length > 0 ? own : routes).slice(0, MAX_ROUTES).flatMap((route) =>
+    (route.methods.includes(member) ? [member] : route.methods).flatMap((method) =>
+      listPaths(route, record).flatMap((path, rank) =>
+        listDataArguments(method, route, goal, writer).map((data) => ({
+          method,
+          args: [writer.writePath?.(path) ?? '', ...data],
+          cost: rank / 4 - Number(own.length > 0),
+        })),
+      ),
+    ),
+  );
+}
+
+/** The request takes the place of the variant's last one, or follows it, since that may create what it needs. */
+export async function listRouteRequests(
+  parent: Candidate,
+  record: TrialRecord,
+  routes: Route[],
+  goal: AmplificationGoal,
+  writer: StepWriter,
+): Promise<Variation[]> {
+  const last = routes.length > 0 ? await findLastRequest(parent, record) : undefined;
+  if (!last) return [];
+  const replaced = parent.steps[last.index];
+  const starts = replaced
+    ? [{ ...parent, steps: parent.steps.slice(0, last.index), indentation: replaced.indentation }, parent]
+    : [parent];
+  const credentialLists = await listCredentials(parent, last.credentials);
+  const binding = replaced?.binding ?? 'response';
+
+  return listCalls(routes, record, goal, writer).flatMap(({ method, args, cost }) =>
+    credentialLists.flatMap((credentials, rank) => {
+      const code = `${last.client}.${method}(${[...args, ...credentials].join(', ')})`;
+      return starts.map((start, index) => ({
+        candidate: {
+          ...appendSteps(start, [{ kind: 'expression', code, binding }]),
+          base: parent.base ?? parent,
+          labels: [],
+        },
+        cost: cost + (rank + index) / 4,
+      }));
+    }),
+  );
+}

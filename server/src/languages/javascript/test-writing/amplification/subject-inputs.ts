@@ -1,0 +1,183 @@
+// Reads from the code under test what a first test must give it: a component's props, and the results of the calls that
+// a function waits for.
+import type { Node } from 'web-tree-sitter';
+import { numberValue, textValue, type Value } from '../../../../model/runtime/value';
+import { getArgumentNodes, getNameChain } from '../../../shared/syntax/call-parts';
+import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
+import type { AwaitedCall, SubjectInputs } from '../../../shared/test-writing/amplification/seed-generator';
+import type { FunctionParameter, TestSubject } from '../../../shared/test-writing/test-subject';
+import { findComponent } from '../../components/component';
+import { findNamedDeclarations } from '../test-subject';
+import { findTypeDefinitions } from '../type-definitions';
+import { findImport } from './code-copier';
+
+const LIST_MEMBER = /^(map|filter|forEach|reduce|some|every|find|length)$/;
+const NUMBER_NAME = /(^|[a-z])(count|total|price|amount|quantity|index|page|size|id)$/i;
+const PROPS_MACRO = /^(defineProps|\$props)$/;
+/** The types that Vue's props are declared with at run time. */
+const CONSTRUCTOR_TYPES: Partial<Record<string, string>> = {
+  String: 'string',
+  Number: 'number',
+  Boolean: 'boolean',
+  Function: 'Function',
+};
+const MAX_DEPTH = 3;
+
+/** A value that has the properties which the code reads from `variable`. */
+function inferValue(scope: Node, variable: string[], depth = 0): Value {
+  const chains = findDescendants(scope, ['member_expression'])
+    .filter((member) => depth < MAX_DEPTH && getNameChain(member).slice(0, -1).join() === variable.join())
+    .map((member) => ({
+      key: getField(member, 'property')?.text ?? '',
+      isCalled: getField(member.parent, 'function')?.id === member.id,
+    }));
+  if (chains.some(({ key }) => LIST_MEMBER.test(key))) return { kind: 'list', items: [] };
+  const keys = [...new Set(chains.flatMap(({ key, isCalled }) => (isCalled ? [] : key)))];
+  if (keys.length === 0) return NUMBER_NAME.test(variable.at(-1) ?? '') ? numberValue(3) : textValue('abc');
+  const entries = keys.map((key): [Value, Value] => [
+    textValue(key),
+    inferValue(scope, [...variable, key], depth + 1),
+  ]);
+  return { kind: 'map', entries };
+}
+
+/** A pattern such as `{ data }` names the properties itself. */
+function inferBoundValue(scope: Node, pattern: Node | undefined): Value {
+  if (pattern?.type === 'identifier') return inferValue(scope, [pattern.text]);
+  const names = getNamedChildren(pattern).map(
+    (entry) => (getField(entry, 'key') ?? getField(entry, 'left') ?? entry).text,
+  );
+  return { kind: 'map', entries: names.map((name) => [textValue(name), inferValue(scope, [name])]) };
+}
+
+function readTypedProps(type: Node | undefined): FunctionParameter[] | undefined {
+  const root = type?.tree.rootNode;
+  const names = new Set(root && findTypeDefinitions(root).map(([name]) => name));
+  const own =
+    type &&
+    findDescendants(type, ['object_type', 'type_identifier']).find(
+      (each) => each.type === 'object_type' || names.has(each.text),
+    );
+  const definition =
+    root &&
+    findDescendants(root, ['interface_declaration', 'type_alias_declaration']).find(
+      (each) => getField(each, 'name')?.text === own?.text,
+    );
+  const body = getField(definition, 'body') ?? getField(definition, 'value') ?? own;
+  return (
+    body &&
+    getNamedChildren(body)
+      .filter((member) => /^(property|method)_signature$/.test(member.type))
+      .map((member) => ({
+        name: getField(member, 'name')?.text ?? '',
+        kind: 'keyword',
+        optional: member.children.some((child) => child?.type === '?'),
+        type: getField(member, 'type')?.text.replace(/^:\s*/, '') ?? 'Function',
+      }))
+  );
+}
+
+/** Reads a pattern that takes the props apart, or Vue's list or object of them. */
+function readUntypedProps(declaration: Node | undefined, scope: Node): FunctionParameter[] {
+  return getNamedChildren(declaration).flatMap((entry): FunctionParameter[] => {
+    const name = (
+      getField(entry, 'key') ??
+      getField(entry, 'left') ??
+      getField(entry, 'name') ??
+      entry
+    ).text.replace(/['"]/g, '');
+    const details = entry.type === 'pair' ? (getField(entry, 'value')?.text ?? '') : '';
+    const hasDefault = /assignment|declarator/.test(entry.type)
+      ? entry.text.includes('=')
+      : /\bdefault\b/.test(details);
+    const type =
+      getField(entry, 'type')?.text.replace(/^:\s*/, '') ??
+      CONSTRUCTOR_TYPES[/\b[A-Z]\w+/.exec(details)?.[0] ?? ''];
+    return /^[\w$]+$/.test(name)
+      ? [
+          {
+            name,
+            kind: 'keyword',
+            optional: hasDefault,
+            type,
+            default: type ? undefined : inferValue(scope, [name]),
+          },
+        ]
+      : [];
+  });
+}
+
+function readComponentFileProps(root: Node): FunctionParameter[] {
+  const macro = findDescendants(root, ['call_expression']).find((call) =>
+    PROPS_MACRO.test(getField(call, 'function')?.text ?? ''),
+  );
+  const declarator = macro?.parent?.type === 'variable_declarator' ? macro.parent : undefined;
+  const pattern = getField(declarator, 'name');
+  const option = findDescendants(root, ['pair']).find((pair) => getField(pair, 'key')?.text === 'props');
+  const declared =
+    (macro && getArgumentNodes(macro)[0]) ??
+    (pattern?.type === 'object_pattern' ? pattern : getField(option, 'value'));
+  const exported = getNamedChildren(root).filter(({ text }) => text.startsWith('export let '));
+  return (
+    readTypedProps(getField(macro, 'type_arguments') ?? getField(declarator, 'type')) ??
+    [declared, ...exported.map((statement) => getField(statement, 'declaration'))].flatMap((each) =>
+      readUntypedProps(each, root),
+    )
+  );
+}
+
+function readFunctionProps(declaration: Node): FunctionParameter[] {
+  const [parameter] = findDescendants(declaration, ['formal_parameters']).map(
+    (list) => getNamedChildren(list)[0],
+  );
+  const [variable] = findDescendants(declaration, ['variable_declarator']);
+  const pattern = getField(parameter, 'pattern') ?? parameter;
+  const ownType =
+    variable && parameter && variable.startIndex < parameter.startIndex
+      ? getField(variable, 'type')
+      : undefined;
+  const typed = readTypedProps(getField(parameter, 'type') ?? ownType);
+  if (typed ?? pattern?.type !== 'identifier') return typed ?? readUntypedProps(pattern, declaration);
+  const props = inferValue(declaration, [pattern.text]);
+  return (props.kind === 'map' ? props.entries : []).flatMap(([key, value]) =>
+    key.kind === 'text' ? { name: key.value, kind: 'keyword' as const, default: value } : [],
+  );
+}
+
+function readAwaitedCall(call: Node, scope: Node, sourceFile: string, testFile: string): AwaitedCall[] {
+  const callee = getField(call, 'function');
+  const { parent } = call;
+  const isChained = getField(parent, 'property')?.text === 'then';
+  const isAwaited = parent?.type === 'await_expression';
+  if (!isChained && !isAwaited && !/^(return_statement|arrow_function)$/.test(parent?.type ?? '')) return [];
+  const callback = isChained && parent?.parent ? getArgumentNodes(parent.parent)[0] : undefined;
+  const parameter = getField(callback, 'parameter') ?? getNamedChildren(getField(callback, 'parameters'))[0];
+  const variable = isAwaited
+    ? getField(parent.parent, 'name')
+    : (getField(parameter, 'pattern') ?? parameter);
+  const result = inferBoundValue(scope, variable);
+  if (callee?.text === 'fetch') return [{ owner: undefined, method: 'fetch', result }];
+  const object = getField(callee, 'object');
+  const owner = object?.type === 'identifier' ? findImport(object, sourceFile, testFile) : undefined;
+  const method = getField(callee, 'property')?.text ?? '';
+  const isRequest = isChained || isAwaited || /^(get|post|put|patch|delete)$/.test(method);
+  return owner && isRequest ? [{ owner, method, result }] : [];
+}
+
+export function readSubjectInputs(
+  root: Node,
+  subject: TestSubject,
+  sourceFile: string,
+  testFile: string,
+): SubjectInputs {
+  if (findComponent(root)) return { props: readComponentFileProps(root), awaitedCalls: [] };
+  const name = subject.member ?? subject.name;
+  const declaration = findNamedDeclarations(root).findLast((each) => each.name === name)?.node;
+  if (!declaration) return { props: [], awaitedCalls: [] };
+  if (subject.isRendered) return { props: readFunctionProps(declaration), awaitedCalls: [] };
+  const calls = findDescendants(declaration, ['call_expression']);
+  return {
+    props: [],
+    awaitedCalls: calls.flatMap((call) => readAwaitedCall(call, declaration, sourceFile, testFile)),
+  };
+}
