@@ -27,6 +27,7 @@ export async function startEditor(clone, settings, env = ENVIRONMENT) {
     marks: new Map(),
     /** @type {import('../../server/src/hosts/lsp/protocol').RepositoryStatus | undefined} */
     status: undefined,
+    log: '',
     /** @type {Record<string, import('vscode-languageserver').TextEdit[]>} */
     changes: {},
     /** @param {string} command @param {unknown[]} [args] @returns {Promise<import('../../server/src/hosts/lsp/protocol').WriteTestsResult>} */
@@ -56,6 +57,7 @@ export async function startEditor(clone, settings, env = ENVIRONMENT) {
     if (method === 'textDocument/publishDiagnostics') editor.diagnostics.set(params.uri, params.diagnostics);
     if (method === 'verdict/marks') editor.marks.set(params.uri, params.marks);
     if (method === 'verdict/status') editor.status = params;
+    if (method === 'window/logMessage') editor.log += `${params.message}\n`;
     if (method === 'window/logMessage' && process.env.BENCH_LOG) {
       console.error(Date.now() % 1e6, params.message.slice(0, 400));
     }

@@ -12,14 +12,17 @@ import { configure } from './verdict.mjs';
 
 /** @typedef {import('vscode-languageserver').TextEdit} TextEdit */
 /** @typedef {import('vscode-languageserver').CodeAction} CodeAction */
-/** @typedef {{ isProven: boolean, isGreen: boolean, seconds: number }} Fix */
+/** @typedef {{ isProven: boolean, isGreen: boolean, seconds: number, startupSeconds: number }} Fix */
 
 const { values: flags, positionals } = parseCommandLine(
-  'npm run bench:fixes -- REPOSITORY... [--commits N] [--findings N] [--mutants N] [--with-tests] [--no-suite]',
+  'npm run bench:fixes -- REPOSITORY... [--commits N | --only HASH,HASH] [--findings N] [--mutants N | --no-mutants] [--config FILE] [--with-tests] [--no-suite]',
   {
     commits: { type: 'string' },
     findings: { type: 'string' },
     mutants: { type: 'string' },
+    only: { type: 'string' },
+    config: { type: 'string' },
+    'no-mutants': { type: 'boolean' },
     'with-tests': { type: 'boolean' },
     'no-suite': { type: 'boolean' },
   },
@@ -56,7 +59,7 @@ function isGreenWithEdit(changes, isGreen) {
  * @returns {Promise<Fix[]>}
  */
 async function tryQuickFixes(clone) {
-  const editor = await startEditor(clone);
+  const editor = await startEditor(clone, { mutation: !flags['no-mutants'] });
   await editor.verify();
   const report = await editor.report();
   const command = /^ {2}Suite +(.*)/m.exec(report)?.[1];
@@ -67,14 +70,20 @@ async function tryQuickFixes(clone) {
   const gaps = all.filter(
     ({ uri, diagnostic }) =>
       isSuiteGreen &&
+      /\.(py|[cm]?[jt]sx?|vue|svelte)$/.test(uri) &&
       !NOT_SOURCE.test(path.relative(clone, fileURLToPath(uri))) &&
       /^(uncovered|untaken|surviving)/.test(String(diagnostic.code)),
   );
-  const step = Math.ceil(gaps.length / findingsPerCommit);
+  const count = Math.min(gaps.length, findingsPerCommit);
+  // The middle of each of `count` equal parts.
+  const sample = Array.from(
+    { length: count },
+    (_, index) => gaps[Math.floor(((index + 0.5) * gaps.length) / count)] ?? [],
+  ).flat();
 
   /** @type {Fix[]} */
   const fixes = [];
-  for (const { uri, diagnostic } of gaps.filter((_, index) => index % step === 0)) {
+  for (const { uri, diagnostic } of sample) {
     const params = { textDocument: { uri }, range: diagnostic.range, context: { diagnostics: [] } };
     /** @type {CodeAction[]} */
     const actions = await editor.connection.sendRequest('textDocument/codeAction', params);
@@ -83,20 +92,28 @@ async function tryQuickFixes(clone) {
         candidate.command?.command === 'verdict.writeTest' &&
         candidate.diagnostics?.some(({ message }) => message === diagnostic.message),
     );
-    if (!action?.command) continue;
+    if (!action?.command) {
+      console.log(`  ${uri}:${diagnostic.range.start.line + 1} has no quick fix.`);
+      fixes.push({ isProven: false, isGreen: true, seconds: 0, startupSeconds: 0 });
+      continue;
+    }
     editor.changes = {};
+    editor.log = '';
     const started = performance.now();
     const { proven, message = '' } = await editor.execute(action.command.command, action.command.arguments);
     const seconds = (performance.now() - started) / 1000;
+    // The shortest start of the project's test command, which ran one file.
+    const runs = [...editor.log.matchAll(/^\(exit 0 after (\d+) ms\)$/gm)].map(([, ms]) => Number(ms) / 1000);
+    const startupSeconds = runs.length > 0 ? Math.min(...runs) : 0;
     const place = `${path.relative(clone, fileURLToPath(uri))}:${diagnostic.range.start.line + 1}`;
     console.log(
-      `  ${place} ${action.title}\n    ${proven ? 'PROVEN' : 'SKELETON'} in ${seconds.toFixed(1)} s. ${message}`,
+      `  ${place} ${action.title}\n    ${proven ? 'PROVEN' : 'SKELETON'} in ${seconds.toFixed(1)} s (one start: ${startupSeconds.toFixed(1)} s). ${message}`,
     );
     const run = () =>
       runTimed(command ?? '', [], { ...getSuiteOptions(clone, { folder: '' }), shell: true }).status === 0;
     const isGreen = isGreenWithEdit(editor.changes, flags['no-suite'] ? () => true : run);
     if (!isGreen) console.log('    The suite is RED with it.');
-    fixes.push({ isProven: proven > 0, isGreen, seconds });
+    fixes.push({ isProven: proven > 0, isGreen, seconds, startupSeconds });
   }
   await editor.stop();
   return fixes;
@@ -117,8 +134,9 @@ function summarize(fixes) {
   const proven = fixes.filter(({ isProven }) => isProven);
   const formatMedian = (/** @type {Fix[]} */ some) =>
     `${median(some.map(({ seconds }) => seconds)).toFixed(1)} s`;
+  const beyondStartup = proven.map((fix) => ({ ...fix, seconds: fix.seconds - fix.startupSeconds }));
   const share = ((100 * proven.length) / fixes.length).toFixed(0);
-  return `${proven.length} of ${fixes.length} proven (${share}%); median ${formatMedian(proven)} for those, ${formatMedian(fixes)} for all${flags['no-suite'] ? '' : `; red with the edit: ${fixes.filter(({ isGreen }) => !isGreen).length}`}`;
+  return `${proven.length} of ${fixes.length} proven (${share}%); median ${formatMedian(proven)} for those (${formatMedian(beyondStartup)} beyond one start), ${formatMedian(fixes)} for all${flags['no-suite'] ? '' : `; red with the edit: ${fixes.filter(({ isGreen }) => !isGreen).length}`}`;
 }
 
 /** @type {[string, Fix[]][]} */
@@ -128,9 +146,9 @@ for (const { name, open } of findTargets(positionals)) {
   /** @type {Fix[]} */
   const fixes = [];
   const clone = createClone(origin);
-  for (const title of listSourceCommits(origin, commits)) {
+  for (const title of flags.only?.split(',') ?? listSourceCommits(origin, commits)) {
     console.log(`${name} ${title}`);
-    checkOut(clone, title.replace(/ .*/, ''));
+    checkOut(clone, title.replace(/ .*/, ''), flags.config);
     if (!flags['with-tests']) revertTestChanges(clone);
     configure(clone, { maxMutants: parseCount('--mutants', flags.mutants ?? '30') });
     fixes.push(...(await tryQuickFixes(clone)));

@@ -1,5 +1,5 @@
 // Code that only a fixture, a mock, a client or a renderer can test, each with one test that misses part of it.
-const lines = (...rows: string[]) => `${rows.join('\n')}\n`;
+export const lines = (...rows: string[]) => `${rows.join('\n')}\n`;
 
 export interface WritingCase {
   name: string;
@@ -21,6 +21,24 @@ export const PYTHON_PACKAGES = [
   'ruff',
   'mypy',
 ];
+
+export const DJANGO_FILES = {
+  'manage.py': lines(
+    'import os, sys',
+    'os.environ["DJANGO_SETTINGS_MODULE"] = "settings"',
+    'from django.core.management import execute_from_command_line',
+    'execute_from_command_line(sys.argv)',
+  ),
+  'settings.py': lines(
+    'SECRET_KEY = "x"',
+    'INSTALLED_APPS = ["club"]',
+    'ROOT_URLCONF = "club.views"',
+    'DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}',
+    'DEFAULT_AUTO_FIELD = "django.db.models.AutoField"',
+    'IS_CLOSED = False',
+  ),
+  'club/__init__.py': '',
+};
 
 export const PYTHON_CASES: WritingCase[] = [
   {
@@ -136,21 +154,7 @@ export const PYTHON_CASES: WritingCase[] = [
     name: "a row and a setting, with Django's client",
     target: 'club/views.py::join',
     files: {
-      'manage.py': lines(
-        'import os, sys',
-        'os.environ["DJANGO_SETTINGS_MODULE"] = "settings"',
-        'from django.core.management import execute_from_command_line',
-        'execute_from_command_line(sys.argv)',
-      ),
-      'settings.py': lines(
-        'SECRET_KEY = "x"',
-        'INSTALLED_APPS = ["club"]',
-        'ROOT_URLCONF = "club.views"',
-        'DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}',
-        'DEFAULT_AUTO_FIELD = "django.db.models.AutoField"',
-        'IS_CLOSED = False',
-      ),
-      'club/__init__.py': '',
+      ...DJANGO_FILES,
       'club/models.py': lines(
         'from django.db import models',
         'class Member(models.Model):',

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { readProjectFile, runJsonCommand } from '../support/json-cli';
 import { TestRepository } from '../support/test-repository';
+import { UNTESTED_NODE_CASES, UNTESTED_PYTHON_CASES } from './first-test-projects';
 import { addToPath, INSTALLERS } from './installers';
 import {
   NODE_CASES,
@@ -14,8 +15,9 @@ import {
   type WritingCase,
 } from './written-test-projects';
 
-/** Each is slow, so CI runs the first two. */
-const choose = (cases: WritingCase[]) => (process.env.TOOLCHAINS === 'ci' ? cases.slice(0, 2) : cases);
+/** Each is slow, so CI runs the first of each list. */
+const choose = (...lists: WritingCase[][]) =>
+  lists.flatMap((cases) => (process.env.TOOLCHAINS === 'ci' ? cases.slice(0, 1) : cases));
 
 async function check(
   repository: TestRepository,
@@ -47,7 +49,7 @@ test('Python', async () => {
   addToPath(repository, path.join(environment, 'bin'));
   // Each fault is written within a second of the last run, which cached bytecode would hide.
   repository.env.PYTHONDONTWRITEBYTECODE = '1';
-  for (const each of choose(PYTHON_CASES)) {
+  for (const each of choose(PYTHON_CASES, UNTESTED_PYTHON_CASES)) {
     const settings = each.files['pyproject.toml'] ?? '';
     const commands = [
       'manage.py' in each.files ? 'python manage.py test' : 'pytest -q',
@@ -62,7 +64,7 @@ test('JavaScript and TypeScript', async () => {
   const repository = new TestRepository(NODE_SETTINGS);
   await INSTALLERS.npm(repository, ['--legacy-peer-deps', ...NODE_PACKAGES]);
   repository.commit();
-  for (const each of choose(NODE_CASES)) {
+  for (const each of choose(NODE_CASES, UNTESTED_NODE_CASES)) {
     const typeCheck = 'npx tsc --noEmit --strict --skipLibCheck --module preserve --target es2022 src/*.ts';
     await check(repository, each, each.target.includes('.ts::') ? `npm test && ${typeCheck}` : 'npm test');
   }

@@ -92,7 +92,9 @@ def _add_required_inputs(route: dict[str, Any], description: dict[str, Any]) -> 
 
 
 def _list_starlette_routes(app: Any) -> Iterator[dict[str, Any]]:
-    for entry in app.routes:
+    # Newer versions of FastAPI keep an included router as one entry.
+    flatten = getattr(sys.modules.get("fastapi.routing"), "iter_route_contexts", iter)
+    for entry in flatten(app.routes):
         path = getattr(entry, "path_format", "")
         for route in _create_route(path, getattr(entry, "endpoint", None), getattr(entry, "methods", None)):
             with suppress(Exception):

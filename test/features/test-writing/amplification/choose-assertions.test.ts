@@ -69,7 +69,7 @@ test('a mock that only the other run called is asserted not to be called', () =>
 test.each([
   ['an id', number('order.id', 1), number('order.id', 2)],
   ['a timestamp', number('stamp', 1_790_000_000), number('stamp', 1_790_000_001)],
-  ['a date', text('day', '2026-01-02'), text('day', '2026-01-03')],
+  ['a date', text('day', `${new Date().getFullYear()}-01-02`), text('day', '')],
   ['a token in a page', page('<i>k3j2h4k3j2h4k3j2h4</i>'), page('<i>a9s8d7a9s8d7a9s8d7</i>')],
   ['a folder of this machine', text('folder', '/home/a'), text('folder', '/home/b')],
   ['what differed between two runs', number('roll', 1), number('roll', 2)],

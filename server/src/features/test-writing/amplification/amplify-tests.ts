@@ -1,12 +1,9 @@
 // Finds tests for gaps by copying the existing tests that are nearest to them, and varying the copies.
 import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
-import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
-import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
 import type { ProjectTree } from '../../../model/change';
 import { InputError } from '../../../model/errors';
 import type { NoTestReason } from '../../../model/results/function-results';
 import { toSingleLine } from '../../../model/strings';
-import { listTestFiles, type TestId } from '../../../model/test';
 import { findTestsReaching } from '../../function-analysis/call-trace';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import type { ProjectSession } from '../../function-analysis/project-session';
@@ -17,25 +14,20 @@ import { createMachineTextMatcher } from '../input-search/find-inputs';
 import type { InputSearchRequest } from '../input-search/search-request';
 import type { CandidateTest } from '../test-prover';
 import { applyUserInput, listExampleNames } from './call-target';
-import { type Candidate, chooseBases, getCandidateKey, type SeedFile, withSyntax } from './choose-seeds';
-import { generateBases } from './generated-seeds';
+import { type Candidate, type SeedFile, withSyntax } from './choose-seeds';
+import { chooseSeedFiles, listStartingTests, type SeedSearch } from './starting-tests';
 import { type AmplificationPlan, planAmplification, type AmplificationGoal } from './plan-amplification';
 import { TrialResults } from './trial-results';
 import { TrialRunner } from './trial-runner';
 import { type AmplificationBudget, computeCandidateCost, VariantSearch } from './variant-search';
 import { toCandidateTest } from './write-variant';
 
-export interface AmplificationRequest extends InputSearchRequest {
+export interface AmplificationRequest extends InputSearchRequest, SeedSearch {
   amplificationBudget: AmplificationBudget;
   /** The project, with any tests that were written before. */
   tree: ProjectTree;
-  /** Tests that are known to run code near the gaps. */
-  nearbyTests: TestId[];
-  /** Returns what a test file holds now. */
-  readText: (file: string) => Promise<string>;
 }
 
-const MAX_SEED_FILES = 2;
 const MAX_BASES_FOR_INPUT = 4;
 const DEFAULT_TRIAL_MS = 30;
 /** Two runs that agree say little about such code, unless its tests control the clock or the dice. */
@@ -43,68 +35,6 @@ const VARYING_CODE =
   /\brandom\b|\.(hour|minute|weekday|isoweekday|today|year|getHours|getMinutes|getDay|getDate|getMonth|getFullYear)\b/;
 const CONTROLS_VARIATION =
   /freez|time_machine|FakeTimers|setSystemTime|seed\(|(patch|spyOn|setattr)\(.*(random|now|date|time)/i;
-
-function toSeedFile(
-  { testFile, source }: AmplificationRequest,
-  subject: TestSubject,
-  file: string,
-  text: string,
-): SeedFile {
-  const exampleTest = text.trim() === '' ? testFile.exampleTest : { file, text };
-  const context = { ...testFile, file, exampleTest, subject, sourceFile: source.file };
-  return { text, context: { ...context, isSourceLoaded: true, isProven: true } };
-}
-
-/** A component is of no use to the tests of the file beside it. */
-async function chooseSeedFiles(
-  request: AmplificationRequest,
-  subject: TestSubject,
-  reaching: TestId[],
-): Promise<SeedFile[]> {
-  const { testFile, source, nearbyTests } = request;
-  const example = testFile.exampleTest?.file;
-  const usual = subject.isRendered && example !== testFile.file ? undefined : example;
-  const count = (file: string): number =>
-    Math.min(reaching.filter((test) => test.file === file).length, 3) * (file === usual ? 4 : 1);
-  const files = new Set([
-    ...listTestFiles(reaching).sort((a, b) => count(b) - count(a)),
-    ...(usual ? [usual] : []),
-    ...listTestFiles(nearbyTests),
-  ]);
-  const chosen = [...files]
-    .filter((file) => file !== source.file && getTestWriting(file) === getTestWriting(source.file))
-    .slice(0, MAX_SEED_FILES);
-  return Promise.all(
-    chosen.map(async (file) => toSeedFile(request, subject, file, await request.readText(file))),
-  );
-}
-
-/** Generates tests too, unless one that exists uses the code by its name. */
-async function listStartingTests(
-  request: AmplificationRequest,
-  goals: AmplificationGoal[],
-  files: SeedFile[],
-  reaching: TestId[],
-): Promise<Candidate[]> {
-  const [goal] = goals;
-  if (!goal) return [];
-  const names = goals
-    .flatMap(({ target: { subject } }) => [subject.inner, subject.member, subject.name])
-    .filter((name) => name !== undefined);
-  const bases = await chooseBases(files, { reaching, names: [...new Set(names)] });
-  const { subject } = goal.target;
-  if (files.some(({ text }) => mentionsName(text, subject.name ?? '')) && bases.length > 0) return bases;
-
-  const { file } = request.testFile;
-  const own =
-    files.find(({ context }) => context.file === file) ??
-    toSeedFile(request, subject, file, await request.readText(file));
-  const generated = await generateBases(own, goal, request.source.lines.text);
-  const distinct = [
-    ...new Map(generated.map((candidate) => [getCandidateKey(candidate), candidate])).values(),
-  ];
-  return distinct.length > 0 && reaching.length === 0 ? distinct : [...distinct, ...bases];
-}
 
 /** The variants that a search found. */
 export class AmplifiedTests {
@@ -197,9 +127,9 @@ export async function amplifyTests(
           trace.callables.filter(({ file }) => file === source.file),
           trace,
         );
-  const subject = fullPlan.goals[0]?.target.subject;
-  if (!subject) return undefined;
-  const files = await chooseSeedFiles(request, subject, reaching);
+  const [firstGoal] = fullPlan.goals;
+  if (!firstGoal) return undefined;
+  const files = await chooseSeedFiles(request, firstGoal, reaching);
 
   const mayVary = ({ enclosingFunction: own, guide }: AmplificationGoal): boolean =>
     VARYING_CODE.test(own ? source.lines.text.slice(own.span.start, own.span.end) : guide.code) &&

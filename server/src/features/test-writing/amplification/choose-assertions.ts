@@ -14,13 +14,18 @@ import {
 const MAX_TEXT_LENGTH = 70;
 const MAX_VALUE_PARTS = 14;
 const WORDS_PER_FRAGMENT = 4;
-/** Dates, times, ids, tokens and addresses, which another run would give anew. */
+/** Times, ids, tokens and addresses, which another run would give anew. */
 const GENERATED_TEXT =
-  /\b20[2-9]\d\b|\d:\d\d:\d|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{12,}|\bat 0x|\d{9}|localhost:\d|\.1:\d/i;
+  /\d:\d\d:\d|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{12,}|\bat 0x|\d{9}|localhost:\d|\.1:\d/i;
 /** What stands around a token or an id, as in a link, can still be asserted. */
 const GENERATED_WORD = /[\w:.-]{20,}/;
 const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\btoken)['"\]]*$/;
 const MIN_TIMESTAMP = 1e9;
+
+/** A date of an earlier year is fixed, and a later one may be counted from today. */
+const isGeneratedText = (text: string): boolean =>
+  GENERATED_TEXT.test(text) ||
+  (text.match(/\b20\d\d\b/g) ?? []).some((year) => Number(year) >= new Date().getFullYear() - 1);
 
 const toContentKey = (observation: Observation | undefined): string =>
   JSON.stringify({ ...observation, rank: 0, prepare: 0, afterAssignment: 0 });
@@ -41,7 +46,7 @@ function splitIntoFragments(text: string): string[] {
     .split(/(<[^<>]*>)|\n/)
     .flatMap((piece: string | undefined) => piece?.trim() ?? [])
     .flatMap((piece) => {
-      if (piece.length <= MAX_TEXT_LENGTH && !GENERATED_TEXT.test(piece)) return piece;
+      if (piece.length <= MAX_TEXT_LENGTH && !isGeneratedText(piece)) return piece;
       return piece.split(GENERATED_WORD).flatMap((part) => {
         const words = part.trim().split(' ');
         const phrases = part.split(/["'.:;] | ["']/).filter((phrase) => phrase.trim().includes(' '));
@@ -223,7 +228,7 @@ export class AssertionChooser {
   }
 
   private isReproducibleText(text: string): boolean {
-    return !GENERATED_TEXT.test(text) && !this.context.isOfThisRun(text);
+    return !isGeneratedText(text) && !this.context.isOfThisRun(text);
   }
 }
 

@@ -31,6 +31,7 @@ export interface Candidate extends TestVariant {
 }
 
 const MAX_BASES = 14;
+const MIN_BASES_PER_FILE = 3;
 const MAX_BASES_PER_SEED = 4;
 /** Calls that only read the result of an earlier step. */
 const READING_CALL =
@@ -129,9 +130,13 @@ export async function chooseBases(files: SeedFile[], { reaching, names }: SeedQu
     }
   }
   const sorted = scored.sort((a, b) => b.score - a.score).map(({ candidate }) => candidate);
-  return [...new Map(sorted.toReversed().map((each) => [getCandidateKey(each), each])).values()]
-    .sort((a, b) => sorted.indexOf(a) - sorted.indexOf(b))
-    .slice(0, MAX_BASES);
+  const distinct = [
+    ...new Map(sorted.toReversed().map((each) => [getCandidateKey(each), each])).values(),
+  ].sort((a, b) => sorted.indexOf(a) - sorted.indexOf(b));
+  const bestOfEachFile = files.flatMap((file) =>
+    distinct.filter((each) => each.file === file).slice(0, MIN_BASES_PER_FILE),
+  );
+  return [...new Set([...distinct.slice(0, MAX_BASES), ...bestOfEachFile])];
 }
 
 /** Tests of one class or group that have the same steps are the same test. */

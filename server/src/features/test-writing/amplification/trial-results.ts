@@ -93,7 +93,9 @@ export class TrialResults {
     const observation = this.getRecord(candidate)?.observations.find(
       ({ expression }) => expression === effect?.expression,
     );
+    const isAbsence = effect && 'isNegated' in effect && effect.isNegated;
     return observation &&
+      !isAbsence &&
       (observation.rank === 0 || ('isStatusCode' in observation && observation.isStatusCode))
       ? effect
       : undefined;

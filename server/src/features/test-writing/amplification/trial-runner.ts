@@ -1,5 +1,7 @@
 // Runs batches of trials, in a runner that stays alive where that saves time, and keeps their records.
 import { SelectionRunner } from '../../../execution/sessions/selection-runner';
+import { findDescendants } from '../../../languages/shared/syntax/nodes';
+import type { TrialDraft } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import type { Mutant } from '../../../model/mutant';
@@ -10,7 +12,7 @@ import { withFileText } from '../../../workspace/files/edit-tree';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import type { ProjectSession } from '../../function-analysis/project-session';
 import { applyMutants } from '../../mutation/cold-worker';
-import { type Candidate, withSyntax } from './choose-seeds';
+import { type Candidate, type SeedFile, withSyntax } from './choose-seeds';
 
 export interface PlannedTrial {
   candidate: Candidate;
@@ -31,6 +33,21 @@ export interface TrialSetup {
 const MIN_TIMEOUT_MS = 20_000;
 const TIME_FACTOR = 4;
 const OVERRUN_FACTOR = 2;
+
+/** Leaves out the trials that do not parse, since one of them would keep all others from running. */
+async function renderValidTrials(file: SeedFile, trials: TrialDraft[], limitMs: number): Promise<string> {
+  const { amplification } = getTestWriting(file.context.file);
+  const render = (drafts: TrialDraft[]): Promise<string> =>
+    withSyntax(file, (syntax) => amplification.renderTrials(syntax, drafts, limitMs));
+  const text = await render(trials);
+  const errorOffsets = await withSyntax({ ...file, text }, ({ root }) =>
+    root.hasError ? findDescendants(root, ['ERROR']).map(({ startIndex }) => startIndex) : [],
+  );
+  const invalidIds = errorOffsets.map((offset) =>
+    Number(TRIAL_NAME.exec(text.slice(0, offset).match(new RegExp(TRIAL_NAME, 'g'))?.at(-1) ?? '')?.[1]),
+  );
+  return invalidIds.length > 0 ? render(trials.filter(({ id }) => !invalidIds.includes(id))) : text;
+}
 
 export class TrialRunner {
   /** The median time of a trial, once one has run. */
@@ -69,16 +86,12 @@ export class TrialRunner {
     }));
     const byFile = groupBy(drafts, ({ variant }) => variant.file);
     let tree = writtenMutant ? applyMutants(this.setup.tree, [writtenMutant]) : this.setup.tree;
-    for (const [file, own] of byFile) {
-      const { amplification } = getTestWriting(file.context.file);
+    for (const [file, own] of byFile)
       tree = withFileText(
         tree,
         file.context.file,
-        await withSyntax(file, (syntax) =>
-          amplification.renderTrials(syntax, own, OVERRUN_FACTOR * expectedMs),
-        ),
+        await renderValidTrials(file, own, OVERRUN_FACTOR * expectedMs),
       );
-    }
 
     const files = [...byFile.keys()].map(({ context }) => context.file);
     const timeoutMs = Math.max(MIN_TIMEOUT_MS, TIME_FACTOR * (usualRunMs + expectedMs));

@@ -221,7 +221,7 @@ export class VariantSearch {
       );
     };
     const paths = new Set<string>();
-    return results.candidates
+    const distinct = results.candidates
       .filter((candidate) => candidate.labels.length < MAX_EDITS && !results.getRecord(candidate)?.refused)
       .sort((a, b) => score(b) - score(a))
       .filter((candidate) => {
@@ -229,8 +229,11 @@ export class VariantSearch {
         // Tests that reach nothing yet differ in what they have in scope.
         const path = hits.length > 0 ? hits.join() : candidate.seed.name;
         return !paths.has(path) && paths.add(path);
-      })
-      .slice(0, PARENTS_PER_GOAL);
+      });
+    // Another file's fixtures may allow what those of the best do not.
+    const best = distinct.slice(0, PARENTS_PER_GOAL);
+    const ofOtherFile = distinct.find(({ file }) => best.every((each) => each.file !== file));
+    return ofOtherFile ? [...best, ofOtherFile] : best;
   }
 
   /** Tries the best variant for each goal without the steps that it took over from its seed and may not need. */

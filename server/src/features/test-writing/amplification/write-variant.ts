@@ -18,6 +18,7 @@ import type { TrialResults } from './trial-results';
 import { getLastName } from './vary-candidate';
 
 const MAX_INLINED_LENGTH = 50;
+const MAX_CONDITION_LENGTH = 40;
 const HTTP_METHOD = /^(get|post|put|patch|delete)$/;
 
 function createExpectation(
@@ -87,13 +88,16 @@ function tidy(
 
 function describeAssertion(assertion: Assertion): string {
   const name = getLastName(assertion.expression.replace(/\(\)$/, ''));
-  if (assertion.kind === 'called') return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name}`;
+  if (assertion.kind === 'called')
+    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/Spy$/, '')}`;
   if (assertion.kind !== 'equals')
     return `${assertion.isNegated ? 'does not show' : 'shows'} ${assertion.text.replace(/\W+/g, ' ').trim().split(' ').slice(0, 4).join(' ')}`;
   const value = describeResult(assertion.value);
   if (/^status_?(code)?$/i.test(name)) return `responds with ${value ?? ''}`;
   if (assertion.expression.includes('emitted('))
     return `${isNullishValue(assertion.value) ? 'does not emit' : 'emits'} ${name}`;
+  if (/error\W*message$/i.test(assertion.expression)) return 'reports an error';
+  if (assertion.prepare && value !== undefined) return `sets ${name} to ${value}`;
   if (/^location$/i.test(name)) return 'redirects';
   if (/^(json|body)$/.test(name)) return 'responds with the expected body';
   if (/^(textContent|text)$/.test(name)) return value === undefined ? 'shows its text' : `shows ${value}`;
@@ -119,14 +123,15 @@ async function createTitle(
   const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
   if (!goal) return '';
   const outcomes = expectation.kind === 'asserts' ? expectation.assertions.map(describeAssertion) : ['fails'];
-  const outcome = outcomes.findLast((each) => !each.startsWith('responds with 2')) ?? outcomes[0];
+  const outcome = outcomes.find((each) => !/^responds with \d/.test(each)) ?? outcomes[0];
   const hasLabels = labels.length > 0 && labels.every(Boolean);
   const scenario = hasLabels
     ? labels.join(' and ')
     : labels.length > 0
       ? describeCondition(goal.gap, await analyzeGap(goal.gap, sourceText))
       : undefined;
-  return [nameSubject(goal.target.subject), outcome, scenario]
+  const isShort = hasLabels || (scenario?.length ?? 0) <= MAX_CONDITION_LENGTH;
+  return [nameSubject(goal.target.subject), outcome, isShort && scenario]
     .filter(Boolean)
     .join(' ')
     .replace(/[\s\p{Cc}]+/gu, ' ');

@@ -1,6 +1,11 @@
 // Turns an input that the search found into a test that makes one call.
 import { PINNED_TEST_COMMENT, type TestFileContext } from '../../../languages/shared/test-writing/test-draft';
-import { getCallParameters, type InputArgument } from '../../../languages/shared/test-writing/test-input';
+import type { FunctionParameter } from '../../../languages/shared/test-writing/test-subject';
+import {
+  findParameterForArgument,
+  getCallParameters,
+  type InputArgument,
+} from '../../../languages/shared/test-writing/test-input';
 import { formatList, pluralize } from '../../../model/strings';
 import type { OutlinedSource } from '../../function-analysis/probed-region';
 import type { TestGap } from '../../function-analysis/test-gap';
@@ -29,10 +34,10 @@ function describeOutcome({ pin: { expectation } }: FoundTestCase): string | unde
 
 function describeArgument(
   { name, value }: InputArgument,
-  parameterName: string | undefined,
+  parameter: FunctionParameter | undefined,
 ): string | undefined {
-  const label = name ?? parameterName;
-  if (value.kind === 'boolean') return label && `${label} ${value.value ? 'on' : 'off'}`;
+  if (value.kind === 'boolean' && parameter?.optional)
+    return `${parameter.name} ${value.value ? 'on' : 'off'}`;
   const keys =
     value.kind === 'map' ? value.entries.flatMap(([key]) => (key.kind === 'text' ? key.value : [])) : [];
   const isQuoted =
@@ -40,7 +45,7 @@ function describeArgument(
   const described = isQuoted ? JSON.stringify(value.value) : describeResult(value);
   if (described) return name ? `${name} ${described}` : described;
   if ('items' in value) return pluralize(value.items.length, 'item');
-  return keys.length > 0 ? formatList(keys) : label && `a given ${label}`;
+  return keys.length > 0 ? formatList(keys) : undefined;
 }
 
 /** A comparison of a parameter says more than its value does. Any other condition would only repeat the code. */
@@ -66,9 +71,10 @@ async function createTitle(testCase: FoundTestCase, sourceText: string): Promise
   if (use === 'read') return `${subject} ${outcome?.replace('returns', 'is') ?? 'keeps its value'}`;
   const parameters = getCallParameters(callable);
   const inputs = args
-    .flatMap((each, index) => describeArgument(each, parameters[index]?.name) ?? [])
+    .flatMap((each, index) => describeArgument(each, findParameterForArgument(args, index, parameters)) ?? [])
     .join(' and ');
-  return `${subject} ${outcome ? `${outcome} for` : 'handles'} ${inputs || 'no input'}`;
+  if (inputs === '') return `${subject} ${outcome ?? 'returns its result'}`;
+  return `${subject} ${outcome ? `${outcome} for` : 'handles'} ${inputs}`;
 }
 
 export async function toCallTest(

@@ -4,6 +4,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../../model/positions';
 import type { RunnerName } from '../../../model/test';
 import {
+  type ImportContext,
   type TestDraft,
   SKELETON_TODO,
   type RenderedTest,
@@ -28,7 +29,7 @@ const RUNNER_PACKAGES: Partial<Record<RunnerName, string>> = {
 
 export function renderTest(root: Node, text: string, draft: TestDraft): RenderedTest {
   const example = draft.exampleTest?.text ?? draft.project.readText(draft.sourceFile) ?? '';
-  const style = detectCodeStyle(example, draft.file);
+  const style = detectCodeStyle(draft);
   const indentUnit = detectIndentUnit(example, '  ');
   const imports = new JavaScriptTestImports(root, text, draft, style);
   const { testFunction, assertions } = importTestApi(draft, imports);
@@ -69,9 +70,19 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
   };
 }
 
-export function detectCodeStyle(example: string, file: string): JavaScriptCodeStyle {
+/** Follows the example test, and the source in what that does not show. */
+export function detectCodeStyle({
+  file,
+  exampleTest,
+  sourceFile,
+  project,
+}: ImportContext): JavaScriptCodeStyle {
+  const source = project.readText(sourceFile) ?? '';
+  const example = exampleTest?.text ?? source;
   const preferredQuote = /(?:\bfrom |\b(?:require|describe|test|it)\()(['"])/.exec(example)?.[1] ?? "'";
-  const hasModuleSyntax = /^(import|export)\b[^(]/m.test(example);
+  const hasModuleSyntax = /^(import|export|<script|<template)\b[^(]/m.test(
+    example.includes('require(') ? example : `${example}\n${source}`,
+  );
   return {
     quote: (text) => renderJavaScriptString(text, preferredQuote),
     semicolon: example === '' || /;\r?$/m.test(example) ? ';' : '',

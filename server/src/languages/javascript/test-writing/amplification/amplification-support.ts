@@ -72,7 +72,12 @@ function operate(
     return [...keys].map((key) => ({ step: fire(`{ key: ${quote(key)} }`), label: `after the key ${key}` }));
   }
   if (!/^(input|change)$/.test(event) || /checkbox|radio/.test(locator))
-    return [{ step: fire(), label: `after a ${event} on ${label}` }];
+    return [
+      {
+        step: fire(),
+        label: event === 'submit' ? 'when its form is submitted' : `after a ${event} on ${label}`,
+      },
+    ];
   return ['abc', '12', ...texts.slice(0, 2)].map((text) => ({
     step: isWrapper
       ? toExpression(`await ${locator}.setValue(${quote(text)})`)
@@ -107,7 +112,7 @@ function listRouterPaths({ project }: TestFileSyntax['context']): string[] {
 
 function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter {
   const { root, text, context } = file;
-  const style = detectCodeStyle(context.exampleTest?.text ?? text, context.file);
+  const style = detectCodeStyle(context);
   const imports = new JavaScriptTestImports(root, text, context, style);
   const references = new Map(names.map((name) => [name.name, imports.importReference(name)]));
   const writeReference = ({ name }: NameValue): string => references.get(name) ?? name;

@@ -136,7 +136,7 @@ class SeedWriter {
 export function generateSeeds(file: TestFileSyntax, request: SeedRequest, writer: StepWriter): SeedTest[] {
   const { root, text, context } = file;
   const example = context.exampleTest?.text ?? '';
-  const imports = new JavaScriptTestImports(root, text, context, detectCodeStyle(example, context.file));
+  const imports = new JavaScriptTestImports(root, text, context, detectCodeStyle(context));
   const { testFunction } = importTestApi(context, imports);
   const indentation = detectIndentUnit(example, '  ');
   const seedWriter = new SeedWriter(file, request, writer);

@@ -48,17 +48,20 @@ const listNeeds = (steps: TestStep[]): NameValue[] => steps.flatMap(({ needs = [
 
 export function renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs: number): string {
   const { root, text, context } = file;
-  const style = detectCodeStyle(context.exampleTest?.text ?? text, context.file);
+  const style = detectCodeStyle(context);
   const imports = new JavaScriptTestImports(root, text, context, style);
   importNames(
     imports,
     trials.flatMap(({ variant }) => listNeeds(variant.steps)),
   );
   if (trials.some(({ variant }) => variant.seed.isGenerated)) importTestApi(context, imports);
-  // Nothing may clean up after a generated test, since it is meant to be the only one of its kind.
+  // A runner that stays alive keeps Testing Library loaded, which then registers no clean-up of its own.
+  const library = findTestingLibrary(file);
+  if (library) imports.importLibrary('verdictCleanup', library, 'cleanup');
+  // The spy of a generated test outlasts it.
   const mockApi = findMockApi(context);
-  const cleanUp = `globalThis.document?.body.replaceChildren();${mockApi ? ` if (typeof ${mockApi} === 'object') ${mockApi}.clearAllMocks();` : ''}`;
-  const options = `quote: ${JSON.stringify(style.quote('')[0])}, hasScreen: ${findTestingLibrary(file) !== undefined}, body: globalThis.document?.body`;
+  const clearMocks = mockApi ? `if (typeof ${mockApi} === 'object') ${mockApi}.clearAllMocks();` : '';
+  const options = `quote: ${JSON.stringify(style.quote('')[0])}, hasScreen: ${library !== undefined}, body: globalThis.document?.body`;
   const renderReaders = (expressions: string[]): string =>
     `{ ${expressions.map((code) => `${JSON.stringify(code)}: () => (${code})`).join(', ')} }`;
   const renderTrial = ({ id, mutantSwitch = 0, variant: { seed, steps, readings } }: TrialDraft): string => {
@@ -70,10 +73,11 @@ export function renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs
 if (process.uptime() > (verdictDeadline = verdictDeadline || process.uptime() + ${limitMs / 1000})) return;
 const verdictTrial = process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch});
 try {
-${seed.isGenerated ? cleanUp : ''}
+${seed.isGenerated ? clearMocks : ''}
 ${steps.map((step, index) => `verdictTrial.step = ${index};\n${renderStep(step, '')};`).join('\n')}
 await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders([...seed.outerNames, 'fetch'])}, ${options} });
 } catch (error) { verdictTrial.fail(error); }
+${library ? 'verdictCleanup();' : ''}
 });`;
   };
   const bySeed = groupBy(trials, ({ variant }) => variant.seed.span.start);
@@ -174,7 +178,7 @@ export function renderVariant(
 ): RenderedTest {
   const { root, text, context } = file;
   const { seed, steps, indentation } = variant;
-  const style = detectCodeStyle(context.exampleTest?.text ?? text, context.file);
+  const style = detectCodeStyle(context);
   const imports = new JavaScriptTestImports(root, text, context, style);
   const { assertions } = importTestApi(context, imports);
   const body = steps.map((step) => step.indentation + renderStep(step, style.semicolon));

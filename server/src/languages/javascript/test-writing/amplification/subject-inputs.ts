@@ -89,7 +89,7 @@ function readUntypedProps(declaration: Node | undefined, scope: Node): FunctionP
     const details = entry.type === 'pair' ? (getField(entry, 'value')?.text ?? '') : '';
     const hasDefault = /assignment|declarator/.test(entry.type)
       ? entry.text.includes('=')
-      : /\bdefault\b/.test(details);
+      : /\b(default|Boolean)\b/.test(details);
     const type =
       getField(entry, 'type')?.text.replace(/^:\s*/, '') ??
       CONSTRUCTOR_TYPES[/\b[A-Z]\w+/.exec(details)?.[0] ?? ''];

@@ -36,7 +36,7 @@ function listDeclaredPackages({ file, project }: ImportContext): string[] {
 /** The package that has `screen`, `fireEvent` and `act`. A file that renders through a helper does not name it. */
 export function findTestingLibrary({ text, context }: TestFileSyntax): string | undefined {
   if (!/\brender/.test(text) && !context.subject.isRendered) return undefined;
-  return PACKAGE.exec([text, ...listDeclaredPackages(context)].join('\n'))?.[0];
+  return PACKAGE.exec([text, context.exampleTest?.text, ...listDeclaredPackages(context)].join('\n'))?.[0];
 }
 
 export function listLibraryRenderCalls(context: ImportContext): RenderCall[] {

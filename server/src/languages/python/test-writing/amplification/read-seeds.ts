@@ -20,8 +20,13 @@ import { findTests } from '../../analysis/declared-tests';
 const UNUSABLE_DECORATOR = /\b(xfail|expectedFailure|skip|given|parameterized)\b/;
 const ASSERTING_BLOCK = /^(assert\w+|raises|warns|deprecated_call|django_assert\w+)$/;
 
-const isAssertionCall = (node: Node | undefined): boolean =>
-  node?.type === 'call' && /^_?(assert|fail$)/.test(getNameChain(node).at(-1) ?? '');
+/** A helper of the test file counts if its name says that it checks. */
+function isAssertionCall(node: Node | undefined): boolean {
+  const name = node?.type === 'call' ? (getNameChain(node).at(-1) ?? '') : '';
+  const isHelper =
+    /^_?(check|verify|expect)_/.test(name) && node?.tree.rootNode.text.includes(`def ${name}(`);
+  return isHelper === true || /^_?(assert|fail$)/.test(name);
+}
 
 function findSubjects(assertion: Node): Node[] {
   const [first] = getNamedChildren(assertion);

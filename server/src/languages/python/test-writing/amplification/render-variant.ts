@@ -71,7 +71,11 @@ export function renderTrials({ root, text, context }: TestFileSyntax, trials: Tr
       `${variant.indentation}__verdict_trial__.observe({${readings.join(', ')}}, ${quote})`,
     ].join('\n');
   };
-  const bySeed = groupBy(trials, ({ variant }) => variant.seed.span.start);
+  // One `await` outside a coroutine would keep the whole file from loading.
+  const valid = trials.filter(
+    ({ variant }) => variant.seed.isAsync || !variant.steps.some(({ code }) => code.startsWith('await ')),
+  );
+  const bySeed = groupBy(valid, ({ variant }) => variant.seed.span.start);
   const replacements = findTests(root).map(({ span }): [typeof span, string] => {
     const own = bySeed.get(span.start);
     return [span, own ? own.map(renderTrial).join(`\n${own[0].variant.seed.indentation}`) : 'pass'];

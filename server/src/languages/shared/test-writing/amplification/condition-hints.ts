@@ -92,7 +92,7 @@ function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
   const index = getField(node, 'subscript') ?? getField(node, 'index');
   const [first] = getArgumentNodes(node);
   const entry = getStringContent(index ?? (/^(get|getlist|pop|has|header)$/.test(key) ? first : undefined));
-  if (entry) return [{ key: entry, isEntry: true }];
+  if (entry) return /^[\w .-]+$/.test(entry) ? [{ key: entry, isEntry: true }] : [];
   if (!/^call(_expression)?$/.test(node.type)) return getNamedChildren(node).flatMap(follow);
   if (key === 'len') return follow(first).map((each) => ({ ...each, isLength: true }));
   return [

@@ -14,6 +14,8 @@ import {
   type VariationGuide,
 } from './step-edit';
 
+const PYTHON_KEYWORD = /^(None|True|False|from|import|class|in|is|as|global)$/;
+
 function removeItem(item: Node, siblings: Node[]): Pick<StepEdit, 'span' | 'replacement'> {
   const index = siblings.indexOf(item);
   const [previous, next] = [siblings[index - 1], siblings[index + 1]];
@@ -77,6 +79,7 @@ export function varyList(list: Node, guide: VariationGuide): StepEdit[] {
     else if (
       list.type === 'argument_list' &&
       !isEntry &&
+      !PYTHON_KEYWORD.test(key) &&
       (isOfTarget ? isParameter : /^([A-Z]|create|make|build)/.test(callee))
     )
       add(`${key}=${code}`, Number(!isOfTarget));

@@ -10,6 +10,7 @@ import { appendItem, COSTS, describeValue, type StepEdit, type VariationGuide } 
 const METHODS = ['get', 'post', 'put', 'patch', 'delete'];
 const HEADER_NAME = /^HTTP_|^[A-Za-z]+(-[A-Za-z]+)+$|^[Aa]uthorization$/;
 const CREDENTIAL_ARGUMENT = /^(headers|auth|cookies|HTTP_\w+)=/;
+const REQUEST_PART = /^(query|body|params|headers|cookies)$/;
 const ROUTE_PARAMETER = /\{[^}]*\}|<[^>]*>|:\w+/g;
 
 function isRequest(call: Node): boolean {
@@ -37,8 +38,13 @@ export function listRequests(root: Node): SentRequest[] {
 
 const toText = (value: Value): string => ('value' in value ? String(value.value) : '');
 
-function listParameters({ hints }: VariationGuide): [ConditionHint, Value, number][] {
-  return hints.flatMap((hint) =>
+/** A request gives the entries that the code reads by name, its parameters, and the properties of those and of itself. */
+function listParameters({ hints, target }: VariationGuide): [ConditionHint, Value, number][] {
+  const isGiven = ({ key, owner, isEntry }: ConditionHint): boolean =>
+    isEntry === true ||
+    REQUEST_PART.test(owner ?? '') ||
+    target.parameters.some(({ name }) => name !== 'request' && (name === key || name === owner));
+  return (hints.some(isGiven) ? hints.filter(isGiven) : hints).flatMap((hint) =>
     hint.values
       .filter((value) => 'value' in value && !isNullishValue(value))
       .slice(0, 5)
@@ -77,6 +83,7 @@ function varyParameters(call: Node, url: Node, list: Node, guide: VariationGuide
     const [name, text] = [key, toText(value)].map((each) => guide.writeValue(textValue(each)));
     if (HEADER_NAME.test(key)) {
       const argument = key.startsWith('HTTP_') ? `${key}=${text}` : `headers={${name}: ${text}}`;
+      if (list.text.includes(`${argument.replace(/=.*/s, '')}=`)) return [];
       return [{ ...(isPython ? appendItem(list, argument) : chain(`set(${name}, ${text})`)), ...rating }];
     }
     const entry = `${isPython ? name : key}: ${guide.writeValue(value)}`;

@@ -1,0 +1,149 @@
+// Chooses the test files that a search starts from. Where no test uses the code, it has one written like those of
+// similar code.
+import { detectLanguage } from '../../../languages/detect-language';
+import { querySyntax } from '../../../languages/registry';
+import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import type { ImportContext } from '../../../languages/shared/test-writing/test-draft';
+import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
+import { listTestFiles, type TestId } from '../../../model/test';
+import { getTestWriting } from '../../function-analysis/get-test-writing';
+import type { InputSearchRequest } from '../input-search/search-request';
+import { sortByFolderSimilarity } from '../test-file/test-placement';
+import {
+  type Candidate,
+  chooseBases,
+  getCandidateKey,
+  listBases,
+  type SeedFile,
+  withSyntax,
+} from './choose-seeds';
+import type { AmplificationGoal } from './plan-amplification';
+
+export interface SeedSearch extends Pick<InputSearchRequest, 'source' | 'testFile'> {
+  /** Tests that are known to run code near the gaps. */
+  nearbyTests: TestId[];
+  /** Returns what a test file holds now. */
+  readText: (file: string) => Promise<string>;
+}
+
+const MAX_SEED_FILES = 2;
+const MAX_FILES_READ = 60;
+const MAX_EXAMPLE_FILES = 12;
+const RENDER_CALL = /\b(render|mount|shallowMount)\w*\(/g;
+const REQUEST_CALL = /client\.(get|post|put|patch|delete)\(/g;
+
+/** The nearest test files that make such a call. */
+function listNearestTestFiles(
+  { sourceFile, project }: Pick<ImportContext, 'sourceFile' | 'project'>,
+  call: RegExp,
+): { file: string; text: string; callCount: number }[] {
+  const { testFiles } = getTestWriting(sourceFile);
+  const tests = project.paths.filter(
+    (file) => detectLanguage(file) === detectLanguage(sourceFile) && testFiles.isTestFile(file, project),
+  );
+  return sortByFolderSimilarity(tests, sourceFile)
+    .slice(0, MAX_FILES_READ)
+    .map((file) => {
+      const text = project.readText(file) ?? '';
+      return { file, text, callCount: text.match(call)?.length ?? 0 };
+    })
+    .filter(({ callCount }) => callCount > 0)
+    .slice(0, MAX_EXAMPLE_FILES);
+}
+
+/** `file` is where the test will go, and may not exist yet. */
+async function generateBases(
+  file: SeedFile,
+  { target }: AmplificationGoal,
+  sourceText: string,
+): Promise<Candidate[]> {
+  const { subject, reference, listExamples } = target;
+  const { file: testFile, sourceFile } = file.context;
+  const { seedGenerator } = getTestWriting(sourceFile).amplification;
+  if (!seedGenerator || !reference) return [];
+  const inputs = await querySyntax(sourceFile, sourceText, (_language, root) =>
+    seedGenerator.readSubjectInputs(root, subject, sourceFile, testFile),
+  );
+  const examples = await Promise.all(
+    (subject.isRendered ? listNearestTestFiles(file.context, RENDER_CALL) : []).map((example) =>
+      withSyntax({ text: example.text, context: { ...file.context, file: example.file } }, (syntax) =>
+        seedGenerator.readExamples(syntax, testFile),
+      ),
+    ),
+  );
+  const seeds = await withSyntax(file, (syntax) =>
+    seedGenerator.generateSeeds(syntax, {
+      ...inputs,
+      reference,
+      examples,
+      findExample: (parameter) => listExamples(parameter)[0],
+    }),
+  );
+  return seeds.flatMap(listBases).map((variant) => ({ ...variant, file, labels: [], editCost: 0 }));
+}
+
+function toSeedFile(
+  { testFile, source }: SeedSearch,
+  subject: TestSubject,
+  file: string,
+  text: string,
+): SeedFile {
+  const exampleTest = text.trim() === '' ? testFile.exampleTest : { file, text };
+  const context = { ...testFile, file, exampleTest, subject, sourceFile: source.file };
+  return { text, context: { ...context, isSourceLoaded: true, isProven: true } };
+}
+
+/** The tests of another component are of no use. For a view, those that send the most requests know how to log in. */
+export async function chooseSeedFiles(
+  request: SeedSearch,
+  { target: { subject }, enclosingFunction }: AmplificationGoal,
+  reaching: TestId[],
+): Promise<SeedFile[]> {
+  const { testFile, source, nearbyTests } = request;
+  const example = testFile.exampleTest?.file;
+  const usual = subject.isRendered && example !== testFile.file ? undefined : example;
+  const withRequests = enclosingFunction?.subject?.isRegistered
+    ? listNearestTestFiles({ ...testFile, sourceFile: source.file }, REQUEST_CALL)
+    : [];
+  const count = (file: string): number =>
+    Math.min(reaching.filter((test) => test.file === file).length, 3) * (file === usual ? 4 : 1);
+  const files = new Set([
+    ...listTestFiles(reaching).sort((a, b) => count(b) - count(a)),
+    ...(usual ? [usual] : []),
+    ...listTestFiles(nearbyTests),
+    ...withRequests.sort((a, b) => b.callCount - a.callCount).map(({ file }) => file),
+  ]);
+  const chosen = [...files]
+    .filter((file) => file !== source.file && getTestWriting(file) === getTestWriting(source.file))
+    .slice(0, MAX_SEED_FILES);
+  return Promise.all(
+    chosen.map(async (file) => toSeedFile(request, subject, file, await request.readText(file))),
+  );
+}
+
+/** Generates tests too, unless one that exists uses the code by its name. */
+export async function listStartingTests(
+  request: SeedSearch,
+  goals: AmplificationGoal[],
+  files: SeedFile[],
+  reaching: TestId[],
+): Promise<Candidate[]> {
+  const [goal] = goals;
+  if (!goal) return [];
+  const names = goals
+    .flatMap(({ target: { subject } }) => [subject.inner, subject.member, subject.name])
+    .filter((name) => name !== undefined);
+  const bases = await chooseBases(files, { reaching, names: [...new Set(names)] });
+  const { subject } = goal.target;
+  if (files.some(({ text }) => mentionsName(text, subject.name ?? '')) && bases.length > 0) return bases;
+
+  const { file } = request.testFile;
+  const own =
+    files.find(({ context }) => context.file === file) ??
+    toSeedFile(request, subject, file, await request.readText(file));
+  const generated = await generateBases(own, goal, request.source.lines.text);
+  const distinct = [
+    ...new Map(generated.map((candidate) => [getCandidateKey(candidate), candidate])).values(),
+  ];
+  return distinct.length > 0 && reaching.length === 0 ? distinct : [...distinct, ...bases];
+}
