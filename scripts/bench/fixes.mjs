@@ -90,7 +90,10 @@ async function tryQuickFixes(clone) {
     const action = actions.find(
       (candidate) =>
         candidate.command?.command === 'verdict.writeTest' &&
-        candidate.diagnostics?.some(({ message }) => message === diagnostic.message),
+        candidate.diagnostics?.some(
+          ({ code, range }) =>
+            code === diagnostic.code && JSON.stringify(range) === JSON.stringify(diagnostic.range),
+        ),
     );
     if (!action?.command) {
       console.log(`  ${uri}:${diagnostic.range.start.line + 1} has no quick fix.`);

@@ -51,7 +51,8 @@ export interface WrittenTests {
 const MAX_VARIANT_PROOFS = 2;
 const NO_RENDERING_TEST: NoTestReason = {
   status: 'declined',
-  reason: 'No test renders this code, and none could be written with the libraries that the project has.',
+  reason:
+    'No test renders this code, and none that was tried could. A project needs Testing Library, or Vue Test Utils, for that.',
 };
 
 export function explainDroppedTest(cause: string): NoTestReason {

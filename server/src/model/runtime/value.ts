@@ -39,7 +39,8 @@ export type Value =
   | { kind: 'number'; value: number; isFloat?: boolean }
   | { kind: 'text'; value: string; isBytes?: boolean }
   | { kind: 'list' | 'tuple' | 'set'; items: Value[] }
-  | { kind: 'map'; entries: [key: Value, value: Value][] }
+  /** `castTo` is for an object that has only some properties of its TypeScript type. */
+  | { kind: 'map'; entries: [key: Value, value: Value][]; castTo?: string }
   | CodeValue
   | NameValue
   | CallValue

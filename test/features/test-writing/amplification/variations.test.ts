@@ -31,6 +31,7 @@ async function vary(extension: string, source: string, text: string) {
         target,
         handledErrors: [],
         isAsync: false,
+        patches: [],
         code: source,
       },
     };

@@ -2,6 +2,7 @@
 import { querySyntax } from '../../../languages/registry';
 import {
   findConditionHints,
+  findGuardedCalls,
   findHandledErrors,
 } from '../../../languages/shared/test-writing/amplification/condition-hints';
 import { findInputHints } from '../../../languages/shared/test-writing/input-hints';
@@ -18,6 +19,7 @@ import { findEnclosingCode } from '../input-search/entry-points';
 import type { InputSearchRequest } from '../input-search/search-request';
 import { SeedPool } from '../input-search/values/seed-pool';
 import type { CallTarget } from './call-target';
+import { findPatchTarget, listAttributeHints } from './called-functions';
 import type { GapGuide } from './vary-candidate';
 
 export interface MutantTarget {
@@ -48,6 +50,7 @@ export interface AmplificationPlan {
 }
 
 const MAX_OTHER_MUTANTS = 80;
+const MAX_PATCH_VALUES = 3;
 const CONTEXT_LENGTH = 400;
 
 /** The project's own objects come from the test's fixtures. */
@@ -97,10 +100,28 @@ export async function planAmplification(
       const span = { start: lines.toOffset(gap.range.start), end: lines.toOffset(gap.range.end) };
       const inputHints = findInputHints(root, [scope]);
       const seedPool = new SeedPool(getTestWriting(file).values, trace, inputHints);
+      const hints = findConditionHints(root, scope, span);
+      const handledErrors = findHandledErrors(root, span);
+      const calls = [
+        ...findGuardedCalls(root, span).map((callee) => ({
+          callee,
+          distance: 0,
+          outcomes: handledErrors.slice(0, 1).map((error) => ({ error })),
+        })),
+        ...hints.flatMap(({ callee, distance, values }) =>
+          callee && distance < 2
+            ? { callee, distance, outcomes: values.slice(0, MAX_PATCH_VALUES).map((value) => ({ value })) }
+            : [],
+        ),
+      ];
       const guide = {
         ...inputHints,
-        hints: findConditionHints(root, scope, span),
-        handledErrors: findHandledErrors(root, span),
+        hints: [...hints, ...listAttributeHints(hints, request)],
+        handledErrors,
+        patches: calls.flatMap(({ callee, ...patch }) => {
+          const target = findPatchTarget(callee, subject, request);
+          return target ? { target, ...patch } : [];
+        }),
         code: lines.text.slice(
           Math.max(span.start - CONTEXT_LENGTH, scope.start),
           span.end + CONTEXT_LENGTH / 4,

@@ -5,9 +5,10 @@ import {
   listRequests,
   type SentRequest,
 } from '../../../languages/shared/test-writing/amplification/vary-request';
+import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
 import { groupBy } from '../../../model/group-by';
 import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
-import { isNullishValue, textValue, type Value } from '../../../model/runtime/value';
+import { textValue, type Value } from '../../../model/runtime/value';
 import { normalizeName } from './call-target';
 import { type Candidate, withSyntax } from './choose-seeds';
 import type { AmplificationGoal } from './plan-amplification';
@@ -48,22 +49,28 @@ function listPaths({ path }: Route, record: TrialRecord): string[] {
   return [...new Set(paths)];
 }
 
-/** No data, then all the entries that the view reads, as a form and as JSON. */
+function collectEntries(hints: ConditionHint[]): [Value, Value][] {
+  const entries = new Map<string, Value>();
+  for (const { key, isEntry, values } of hints) {
+    const value = values.find(({ kind }) => kind === 'text' || kind === 'number');
+    if (isEntry && value && /^[a-z]\w*$/.test(key) && !entries.has(key)) entries.set(key, value);
+  }
+  return [...entries].map(([key, value]) => [textValue(key), value]);
+}
+
+/** No data, the entries that the conditions on the way read, and all that the view reads: as a form and as JSON. */
 function listDataArguments(
   method: string,
   { body }: Route,
-  { guide }: AmplificationGoal,
+  { guide: { hints } }: AmplificationGoal,
   writer: StepWriter,
 ): string[][] {
-  const entries = new Map<string, Value>();
-  for (const { key, isEntry, values } of guide.hints) {
-    const value = values.find((each) => 'value' in each && each.kind !== 'boolean' && !isNullishValue(each));
-    if (isEntry && value && /^[a-z]\w*$/.test(key) && !entries.has(key)) entries.set(key, value);
-  }
-  const read: Value = { kind: 'map', entries: [...entries].map(([key, value]) => [textValue(key), value]) };
   if (body) return [[`json=${writer.writeValue(body)}`]];
-  const hasData = entries.size > 0 && method !== 'get';
-  return [[], ...(hasData ? ['data', 'json'].map((kind) => [`${kind}=${writer.writeValue(read)}`]) : [])];
+  const bodies = [hints.filter(({ distance }) => distance < 2), hints]
+    .map(collectEntries)
+    .filter(({ length }) => length > 0 && method !== 'get')
+    .map((entries) => writer.writeValue({ kind: 'map', entries }));
+  return [[], ...bodies.flatMap((code) => [[`data=${code}`], [`json=${code}`]])];
 }
 
 /** The variant's last request, or else the client that it has in scope. */

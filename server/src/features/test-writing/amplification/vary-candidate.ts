@@ -2,9 +2,10 @@
 import { querySyntax } from '../../../languages/registry';
 import type {
   NewStep,
+  PatchOutcome,
   StepWriter,
 } from '../../../languages/shared/test-writing/amplification/amplification-support';
-import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import { mentionsName, reindent } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import {
   listBoundNames,
   type TestStep,
@@ -18,7 +19,7 @@ import {
 } from '../../../languages/shared/test-writing/amplification/step-edit';
 import { varyStep } from '../../../languages/shared/test-writing/amplification/vary-step';
 import type { Control, Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
-import { textValue, type Value } from '../../../model/runtime/value';
+import { type NameValue, textValue, type Value } from '../../../model/runtime/value';
 import { bindResult, type Candidate } from './choose-seeds';
 
 export interface Variation {
@@ -31,9 +32,13 @@ export interface GapGuide extends Omit<VariationGuide, 'writeValue'> {
   handledErrors: string[];
   /** The code on the way to the gap, in which the names of mocks and handlers are looked for. */
   code: string;
+  /** The calls that decide whether the gap is reached, each with the results that are worth a try. */
+  patches: { target: NameValue; outcomes: PatchOutcome[]; distance: number }[];
   /** A promise must settle before the gap is reached, or before its effect shows. */
   isAsync: boolean;
 }
+
+const PATCH_COST = 6;
 
 /** Without such a step, a test could reach the real thing. */
 const ISOLATING_STEP = /mock|patch|spy|stub|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
@@ -71,6 +76,12 @@ export function listOptionalSteps({ steps }: Candidate): number[] {
   });
 }
 
+/** Any value may be true or false, but a test should give a setting one of the kind that its name suggests. */
+function sortForSetting(name: string, values: Value[]): Value[] {
+  const isText = /(KEY|TOKEN|SECRET|URL|ID|NAME|HOST|PATH|EMAIL|ROOT)$/.test(name);
+  return isText ? values.filter(({ kind }) => kind === 'text' || kind === 'code') : values;
+}
+
 /** Varies one candidate, for one gap. */
 export class CandidateVariations {
   private readonly guide: GapGuide & VariationGuide;
@@ -94,6 +105,7 @@ export class CandidateVariations {
       ...(await this.editSteps()),
       ...this.dropAndRepeatSteps(),
       ...this.overrideSettings(),
+      ...(record ? this.patchCalls() : []),
       ...observations.flatMap((observation) => this.varyState(observation)),
       ...this.operateControls(controls),
     ];
@@ -171,17 +183,44 @@ export class CandidateVariations {
     return this.guide.hints
       .filter(({ owner }) => owner === 'settings')
       .flatMap(({ key, values, distance }) =>
-        values.slice(0, 4).flatMap((value, index) => {
-          const step = this.writer.overrideSetting?.(key, value);
-          const steps = step && [{ ...step, indentation: '' }, ...this.parent.steps];
-          return steps
-            ? {
-                candidate: withSteps(this.parent, steps, describeValue(key, value, this.guide)),
-                cost: distance + index / 4,
-              }
-            : [];
-        }),
+        sortForSetting(key, values)
+          .slice(0, 4)
+          .flatMap((value, index) => {
+            const step = this.writer.overrideSetting?.(key, value);
+            const steps = step && [{ ...step, indentation: '' }, ...this.parent.steps];
+            return steps
+              ? {
+                  candidate: withSteps(this.parent, steps, describeValue(key, value, this.guide)),
+                  cost: distance + index / 4,
+                }
+              : [];
+          }),
       );
+  }
+
+  /** Patches a call during the last step. It costs more than any edit that makes the real call give that result. */
+  private patchCalls(): Variation[] {
+    const { parent, guide, writer } = this;
+    const last = parent.steps.at(-1);
+    if (!last || !/^(expression|block)$/.test(last.kind)) return [];
+    const { indentation, bodyIndentation } = parent.seed;
+    const unit = bodyIndentation.slice(indentation.length);
+    const inner = { ...last, indentation: last.indentation + unit, code: reindent(last.code, '', unit) };
+    return guide.patches.flatMap(({ target, outcomes, distance }) =>
+      outcomes.flatMap((outcome, index) => {
+        const step = writer.patchCall?.(target, outcome);
+        if (!step) return [];
+        const effect = 'error' in outcome ? 'fails' : `returns ${writer.writeValue(outcome.value)}`;
+        const steps = parent.steps.toSpliced(-1, 1, { ...step, indentation: last.indentation }, inner);
+        const patched = withSteps(parent, steps, `when ${getLastName(target.name)} ${effect}`);
+        const candidate = { ...patched, editCost: parent.editCost + PATCH_COST };
+        return {
+          candidate:
+            last.kind === 'block' ? { ...candidate, indentation: parent.indentation + unit } : candidate,
+          cost: distance + COSTS.unnamedHint + index / 4,
+        };
+      }),
+    );
   }
 
   /** Changes an attribute or a mock before the step that uses it. */

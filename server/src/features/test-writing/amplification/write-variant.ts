@@ -55,10 +55,10 @@ function removeUnusedNames(steps: TestStep[], laterCode: string): TestStep[] {
     const names = listBoundNames(step);
     if (names.every(isUsed)) return [step, ...below];
     if (!names.some(isUsed))
-      return step.code.includes('(') ? [{ ...step, binding: undefined }, ...below] : below;
+      return /^[^[{].*\(/s.test(step.code) ? [{ ...step, binding: undefined }, ...below] : below;
     const binding = /^\{[\w$,\s]*\}$/.test(step.binding ?? '')
       ? `{ ${names.filter(isUsed).join(', ')} }`
-      : step.binding;
+      : step.binding?.replace(/^[\w, ]+$/, () => names.map((name) => (isUsed(name) ? name : '_')).join(', '));
     return [{ ...step, binding }, ...below];
   }, []);
 }

@@ -21,7 +21,7 @@ import {
 } from '../../shared/analysis/test-table';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
 
-const TEST_CALLEE = /^[fx]?(it|test|specify)(\.(?!extend|scoped|step|use)\w+|$)/;
+const TEST_CALLEE = /^[fx]?(it|test|specify)(\.(?!extend|scoped|step|use|before|after)\w+|$)/;
 const SUITE_CALLEE = /^[fx]?(describe|context|suite)(\.\w+|$)/;
 const FOCUSED_CALLEE = /^(f(it|describe)\b|(it|test|specify|describe|context|suite)(\.\w+)*\.only\b)/;
 const ONLY_OPTION = /^['"]?only\b(?!['"]?\s*:\s*false$)/;

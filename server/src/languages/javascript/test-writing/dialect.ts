@@ -14,11 +14,16 @@ export function renderJavaScriptString(text: string, preferred: string): string 
   );
 }
 
-/** `needsCast` says which arguments are cast, so that they pass any type check. */
+/** The cast that makes an argument pass a type check. */
+export function renderCast({ value, isForeign }: InputArgument): string {
+  const type = isForeign ? 'never' : value.kind === 'map' && value.castTo;
+  return type ? ` as ${type}` : '';
+}
+
 export function createDialect(
   quote: (text: string) => string,
   reference: (name: NameValue) => string,
-  needsCast: (argument: InputArgument) => boolean,
+  isTyped = false,
 ): CodeDialect {
   return {
     renderLiteral(value) {
@@ -36,6 +41,6 @@ export function createDialect(
     renderReference: reference,
     constructorPrefix: 'new ',
     renderAssignment: (owner, member, value) => wrapFragment(`(${owner}.${member} = `, value, ')'),
-    renderArgumentSuffix: (argument) => (needsCast(argument) ? ' as never' : ''),
+    renderArgumentSuffix: (argument) => (isTyped ? renderCast(argument) : ''),
   };
 }

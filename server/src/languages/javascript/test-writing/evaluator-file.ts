@@ -46,5 +46,5 @@ export function createEvaluatorDialect(): EvaluatorDialect {
   const quote = (text: string | undefined): string => JSON.stringify(text);
   const reference = ({ file, exported, name }: NameValue): string =>
     `(_ref(${quote(file)}, ${quote(exported)}))${name.replace(/^[^.]*/, '')}`;
-  return { ...createDialect(quote, reference, () => false), getModule: ({ file = '' }) => file };
+  return { ...createDialect(quote, reference), getModule: ({ file = '' }) => file };
 }

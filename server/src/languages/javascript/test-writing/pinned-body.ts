@@ -29,11 +29,7 @@ export function renderPinnedBody(
   context: JavaScriptTestRenderContext,
 ): string[] {
   const { imports, style, indentUnit, assertions, isTyped } = context;
-  const dialect = createDialect(
-    style.quote,
-    (name) => imports.importReference(name),
-    ({ isForeign }) => isTyped && isForeign === true,
-  );
+  const dialect = createDialect(style.quote, (name) => imports.importReference(name), isTyped);
   const width = MAX_LINE_LENGTH - indentUnit.length;
   const renderAssertion = (actual: string, value: Value): CodeFragment => {
     const isDeep = !['boolean', 'number', 'text'].includes(value.kind) && !isNullishValue(value);

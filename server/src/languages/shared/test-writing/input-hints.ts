@@ -2,8 +2,10 @@
 // search builds likely inputs. It reads both the Python and the JavaScript grammar.
 import type { Node } from 'web-tree-sitter';
 import { containsSpan, type Span } from '../../../model/positions';
+import type { Value } from '../../../model/runtime/value';
 import { isErrorMessage, isLogCall } from '../syntax/call-kinds';
 import { includeMinusSign } from '../syntax/signed-literal';
+import { inferParameterValues } from './infer-value';
 import { unescapeString, parseValue } from './parse-value';
 import { getAncestors, findDescendants, getField, getNamedChildren, getNodeSpan } from '../syntax/nodes';
 
@@ -12,6 +14,8 @@ export interface InputHints {
   texts: string[];
   /** The names of the properties that the function reads. */
   keys: string[];
+  /** For a parameter, an object with the properties that the function reads. */
+  objects: Map<string, Value>;
   /** The operands of each comparison. */
   comparisons: Span[][];
   /** The variables that are used as numbers, unless the function looks for booleans. */
@@ -25,6 +29,7 @@ export const NO_INPUT_HINTS: InputHints = {
   numbers: [],
   texts: [],
   keys: [],
+  objects: new Map(),
   comparisons: [],
   numericNames: [],
   checksTypes: false,
@@ -118,6 +123,7 @@ export function findInputHints(root: Node, spans: Span[]): InputHints {
       ({ length }) => length > 0 && length <= MAX_HINT_LENGTH,
     ),
     keys: [...new Set(keys)],
+    objects: new Map(enclosing.flatMap(inferParameterValues)),
     comparisons,
   };
 }

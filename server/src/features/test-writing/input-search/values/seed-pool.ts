@@ -110,7 +110,14 @@ export class SeedPool implements ProjectTypes {
       const guesses = listUntypedExamples(this.conventions).filter(({ kind }) =>
         defaults.every((value) => value.kind === kind),
       );
-      return uniqueValues([...this.listValuesByParameterName(name), ...defaults, ...guesses, ...typed]);
+      const inferred = this.inputHints.objects.get(name) ?? [];
+      return uniqueValues([
+        ...this.listValuesByParameterName(name),
+        ...defaults,
+        ...[inferred].flat(),
+        ...guesses,
+        ...typed,
+      ]);
     });
   }
 

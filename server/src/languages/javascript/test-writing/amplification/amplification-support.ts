@@ -9,7 +9,7 @@ import type {
 } from '../../../shared/test-writing/amplification/amplification-support';
 import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
 import { isTypeScript } from '../../definition';
-import { createDialect } from '../dialect';
+import { createDialect, renderCast } from '../dialect';
 import { detectCodeStyle } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
 import { generateSeeds } from './generate-seeds';
@@ -116,8 +116,9 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
   const imports = new JavaScriptTestImports(root, text, context, style);
   const references = new Map(names.map((name) => [name.name, imports.importReference(name)]));
   const writeReference = ({ name }: NameValue): string => references.get(name) ?? name;
-  const dialect = createDialect(style.quote, writeReference, () => false);
-  const writeValue: StepWriter['writeValue'] = (value) => renderOnOneLine(renderValue(value, dialect));
+  const dialect = createDialect(style.quote, writeReference);
+  const writeValue: StepWriter['writeValue'] = (value) =>
+    renderOnOneLine(renderValue(value, dialect)) + (isTypeScript(context.file) ? renderCast({ value }) : '');
   const library = findTestingLibrary(file);
   const error = `new Error(${style.quote('failed')})`;
   /** In TypeScript an imported function is not known to be a mock. */

@@ -201,11 +201,7 @@ export function renderVariant(
       ),
     );
   } else {
-    const dialect = createDialect(
-      style.quote,
-      (name) => imports.importReference(name),
-      () => false,
-    );
+    const dialect = createDialect(style.quote, (name) => imports.importReference(name));
     const renderer = new JavaScriptAssertionRenderer(
       assertions,
       dialect,

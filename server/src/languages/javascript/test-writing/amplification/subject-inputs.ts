@@ -1,18 +1,16 @@
 // Reads from the code under test what a first test must give it: a component's props, and the results of the calls that
 // a function waits for.
 import type { Node } from 'web-tree-sitter';
-import { numberValue, textValue, type Value } from '../../../../model/runtime/value';
-import { getArgumentNodes, getNameChain } from '../../../shared/syntax/call-parts';
+import { getArgumentNodes } from '../../../shared/syntax/call-parts';
 import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { AwaitedCall, SubjectInputs } from '../../../shared/test-writing/amplification/seed-generator';
+import { inferBoundValue, inferValue } from '../../../shared/test-writing/infer-value';
 import type { FunctionParameter, TestSubject } from '../../../shared/test-writing/test-subject';
 import { findComponent } from '../../components/component';
 import { findNamedDeclarations } from '../test-subject';
 import { findTypeDefinitions } from '../type-definitions';
 import { findImport } from './code-copier';
 
-const LIST_MEMBER = /^(map|filter|forEach|reduce|some|every|find|length)$/;
-const NUMBER_NAME = /(^|[a-z])(count|total|price|amount|quantity|index|page|size|id)$/i;
 const PROPS_MACRO = /^(defineProps|\$props)$/;
 /** The types that Vue's props are declared with at run time. */
 const CONSTRUCTOR_TYPES: Partial<Record<string, string>> = {
@@ -21,34 +19,6 @@ const CONSTRUCTOR_TYPES: Partial<Record<string, string>> = {
   Boolean: 'boolean',
   Function: 'Function',
 };
-const MAX_DEPTH = 3;
-
-/** A value that has the properties which the code reads from `variable`. */
-function inferValue(scope: Node, variable: string[], depth = 0): Value {
-  const chains = findDescendants(scope, ['member_expression'])
-    .filter((member) => depth < MAX_DEPTH && getNameChain(member).slice(0, -1).join() === variable.join())
-    .map((member) => ({
-      key: getField(member, 'property')?.text ?? '',
-      isCalled: getField(member.parent, 'function')?.id === member.id,
-    }));
-  if (chains.some(({ key }) => LIST_MEMBER.test(key))) return { kind: 'list', items: [] };
-  const keys = [...new Set(chains.flatMap(({ key, isCalled }) => (isCalled ? [] : key)))];
-  if (keys.length === 0) return NUMBER_NAME.test(variable.at(-1) ?? '') ? numberValue(3) : textValue('abc');
-  const entries = keys.map((key): [Value, Value] => [
-    textValue(key),
-    inferValue(scope, [...variable, key], depth + 1),
-  ]);
-  return { kind: 'map', entries };
-}
-
-/** A pattern such as `{ data }` names the properties itself. */
-function inferBoundValue(scope: Node, pattern: Node | undefined): Value {
-  if (pattern?.type === 'identifier') return inferValue(scope, [pattern.text]);
-  const names = getNamedChildren(pattern).map(
-    (entry) => (getField(entry, 'key') ?? getField(entry, 'left') ?? entry).text,
-  );
-  return { kind: 'map', entries: names.map((name) => [textValue(name), inferValue(scope, [name])]) };
-}
 
 function readTypedProps(type: Node | undefined): FunctionParameter[] | undefined {
   const root = type?.tree.rootNode;

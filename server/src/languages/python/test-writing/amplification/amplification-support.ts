@@ -1,7 +1,7 @@
 // Assembles Python's ability to have its tests copied and varied, and writes the steps that a variation adds.
 import path from 'node:path/posix';
 import { listParentFolders } from '../../../../model/project-files';
-import type { NameValue } from '../../../../model/runtime/value';
+import { type NameValue, textValue } from '../../../../model/runtime/value';
 import type {
   AmplificationSupport,
   StepWriter,
@@ -10,11 +10,12 @@ import type {
 import { mentionsName } from '../../../shared/test-writing/amplification/seed-syntax';
 import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
 import { createDialect, detectQuote } from '../dialect';
-import { PythonTestImports } from '../test-imports';
+import { inferModuleName, PythonTestImports } from '../test-imports';
 import { readSeeds } from './read-seeds';
 import { renderTrials, renderVariant } from './render-variant';
 
 const FIXTURE_DEFINITION = /^@(?:\w+\.)?fixture\b.*\s+(?:async )?def (\w+)/gm;
+const PATCH: NameValue = { kind: 'name', module: 'unittest.mock', name: 'patch' };
 const OVERRIDE_SETTINGS: NameValue = { kind: 'name', module: 'django.test', name: 'override_settings' };
 
 function listFixtures({ text, context: { file, project } }: TestFileSyntax): string[] {
@@ -24,6 +25,20 @@ function listFixtures({ text, context: { file, project } }: TestFileSyntax): str
   return [text, ...conftests].flatMap((each) =>
     [...each.matchAll(FIXTURE_DEFINITION)].map(([, name = '']) => name),
   );
+}
+
+/** The source must have imported the first name of an error that it catches, so a test can import it from there. */
+function listErrorImports(
+  error: string,
+  { text, context: { project, sourceFile } }: TestFileSyntax,
+): NameValue[] {
+  const [name = ''] = error.split('.');
+  const isBuiltIn =
+    /^[A-Z]\w*Error$|^Exception$/.test(error) &&
+    !new RegExp(`(import|class) .*\\b${name}\\b`).test(project.readText(sourceFile) ?? '');
+  return error === '' || isBuiltIn || mentionsName(text, name)
+    ? []
+    : [{ kind: 'name', name, file: sourceFile }];
 }
 
 function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter {
@@ -43,19 +58,24 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
       { kind: 'statement', code: `${expression}.return_value = ${writeValue(value)}` },
     ],
     makeMockFail: ({ expression }, errors) =>
-      errors.map((error) => {
-        // The source must have imported the first name, so a test can import it from there.
-        const [name = ''] = error.split('.');
-        const isKnown =
-          error === '' ||
-          mentionsName(text, name) ||
-          (/^[A-Z]\w*Error$|^Exception$/.test(error) &&
-            !new RegExp(`(import|class) .*\\b${name}\\b`).test(
-              context.project.readText(context.sourceFile) ?? '',
-            ));
-        const needs: NameValue[] = isKnown ? [] : [{ kind: 'name', name, file: context.sourceFile }];
-        return { kind: 'statement', code: `${expression}.side_effect = ${error || 'Exception'}`, needs };
-      }),
+      errors.map((error) => ({
+        kind: 'statement',
+        code: `${expression}.side_effect = ${error || 'Exception'}`,
+        needs: listErrorImports(error, file),
+      })),
+    patchCall({ name, file: definingFile = '' }, outcome) {
+      const target = writeValue(textValue(`${inferModuleName(definingFile, context)}.${name}`));
+      const [effect, needs] =
+        'error' in outcome
+          ? [`side_effect=${outcome.error || 'Exception'}`, listErrorImports(outcome.error, file)]
+          : [`return_value=${writeValue(outcome.value)}`, []];
+      const hasPatch = /^from \S+ import .*\bpatch\b/m.test(text);
+      return {
+        kind: 'block',
+        code: `with patch(${target}, ${effect}):`,
+        needs: hasPatch ? needs : [PATCH, ...needs],
+      };
+    },
     operate: () => [],
     writePath(route) {
       const quote = detectQuote(text);

@@ -22,6 +22,9 @@ export interface VariantDraft {
 
 export type NewStep = Omit<TestStep, 'indentation'>;
 
+/** An error is named as the source names it, and an empty name stands for any error. */
+export type PatchOutcome = { value: Value } | { error: string };
+
 /** Writes the code that a variation adds to a test, in the style of its file. */
 export interface StepWriter {
   writeValue(value: Value): string;
@@ -33,6 +36,8 @@ export interface StepWriter {
   makeMockReturn(mock: Observation, value: Value): NewStep[];
   /** The ways to make a mock fail with one of `errors`, which are named as the source names them. */
   makeMockFail(mock: Observation, errors: string[]): NewStep[];
+  /** The header of a block in which a function of the project, or one that it imports, has this outcome. */
+  patchCall?(target: NameValue, outcome: PatchOutcome): NewStep;
   /** The ways to operate an element, each with what that is in words. */
   operate(control: Control, texts: string[]): { step: NewStep; label: string }[];
   /** Types into each field and submits their form. Empty if there is no form. */

@@ -22,6 +22,8 @@ export interface ConditionHint {
   owner?: string;
   /** Whether the key is read as a string, as that of a request's parameter is. */
   isEntry?: boolean;
+  /** For a call: the names that it is made by, such as `user`, `is_admin`. */
+  callee?: string[];
   /** The values that may change the condition's result. */
   values: Value[];
   /** The lengths that may, if the condition is about the value's length. */
@@ -30,7 +32,7 @@ export interface ConditionHint {
   distance: number;
 }
 
-type HintKey = Pick<ConditionHint, 'key' | 'owner' | 'isEntry'> & { isLength?: boolean };
+type HintKey = Pick<ConditionHint, 'key' | 'owner' | 'isEntry' | 'callee'> & { isLength?: boolean };
 
 const TRUTH_VALUES: Value[] = [
   { kind: 'boolean', value: true },
@@ -96,7 +98,7 @@ function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
   if (!/^call(_expression)?$/.test(node.type)) return getNamedChildren(node).flatMap(follow);
   if (key === 'len') return follow(first).map((each) => ({ ...each, isLength: true }));
   return [
-    { key, owner },
+    { key, owner, callee: getNameChain(node) },
     ...follow(getField(getField(node, 'function'), 'object')),
     ...getArgumentNodes(node).flatMap(follow),
   ];
@@ -140,7 +142,12 @@ function readCondition(condition: Node | undefined, depth = 0): Omit<ConditionHi
     const variables = parts.filter((part) => !readConstant(part));
     return [
       ...asEntry,
-      ...variables.flatMap((part) => createHints(part, values.length > 0 ? values : ANY_AMOUNT)),
+      ...variables.flatMap((part) =>
+        createHints(
+          part,
+          values.length > 0 ? values : [...(/[<>]/.test(operator) ? [] : [textValue('abc')]), ...ANY_AMOUNT],
+        ),
+      ),
     ];
   }
   // The cases of a `switch` are its values, and so is what a string is searched for.
@@ -208,4 +215,14 @@ export function findHandledErrors(root: Node, gap: Span): string[] {
     .map((handler) =>
       handler.type === 'except_clause' ? (/^except\*?\s*\(?\s*([\w.]*)/.exec(handler.text)?.[1] ?? '') : '',
     );
+}
+
+/** The calls whose errors the nearest handler around `gap` catches, each as its chain of names. */
+export function findGuardedCalls(root: Node, gap: Span): string[][] {
+  const own = root.namedDescendantForIndex(gap.start, gap.end) ?? root;
+  const body = getField(
+    [own, ...getAncestors(own)].find(({ type }) => type === 'except_clause')?.parent,
+    'body',
+  );
+  return body ? findDescendants(body, ['call']).map(getNameChain) : [];
 }
