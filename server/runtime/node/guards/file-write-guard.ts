@@ -84,8 +84,8 @@ export class FileWriteGuard {
 
   private check(requested: FileOperation, rawPath: string): void {
     const file = resolveLinks(rawPath, !LINK_OPERATIONS.has(requested));
-    if (rawPath === os.devNull || this.isOwn(file)) return;
-    if (this.isDisposable(file) && (!this.isInTrial() || this.mayTrialChange(file))) return;
+    if (rawPath === os.devNull || this.belongsToRun(file)) return;
+    if (this.isInCopyOrTemporary(file) && (!this.isInTrial() || this.mayTrialChange(file))) return;
     const operation = findActualOperation(requested, rawPath);
     if (!operation) return;
     const write = { operation, file };
@@ -105,7 +105,7 @@ export class FileWriteGuard {
     this.run.close();
   }
 
-  private isOwn(file: string): boolean {
+  private belongsToRun(file: string): boolean {
     return (
       [this.run.folder, ...this.createdPaths].some((folder) => isWithin(file, folder)) ||
       TOOL_CACHE.test(file)
@@ -120,7 +120,7 @@ export class FileWriteGuard {
     );
   }
 
-  private isDisposable(file: string): boolean {
+  private isInCopyOrTemporary(file: string): boolean {
     const { folder: runFolder, plan } = this.run;
     // The parent of the run's folder also holds the isolated copy.
     if (isWithin(file, dirname(runFolder))) return true;

@@ -7,10 +7,9 @@ import type { TestCodeAnalysis } from '../../languages/shared/test-audit/test-co
 import { containsSpan, type LineIndex, type Span } from '../../model/positions';
 import type { Statement } from '../../model/statement';
 import type { OutlinedText } from '../verify/analyze-files';
+import { hasGoalComment } from '../test-writing/gap-context';
 import { ProposalRejection } from './proof-result';
 
-/** The comment with which a skeleton starts. */
-const SKELETON_GOAL = /(#|\/\/) Reach \S+:\d+/;
 const ISOLATE_REMEDY = 'Put it inside the new test, or put the new test in a new file.';
 
 export interface TestFileVersion {
@@ -38,7 +37,7 @@ export const sliceText = ({ lines }: TestFileVersion, { start, end }: Span): str
 /** The skipped tests that Verdict wrote for the user to fill in. They check nothing, and may be replaced. */
 export function listSkeletons(version: TestFileVersion): TestCodeAnalysis['tests'] {
   return version.code.tests.filter(
-    ({ isSkipped, span }) => isSkipped && SKELETON_GOAL.test(sliceText(version, span)),
+    ({ isSkipped, span }) => isSkipped && hasGoalComment(sliceText(version, span)),
   );
 }
 

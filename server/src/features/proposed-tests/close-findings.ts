@@ -62,7 +62,8 @@ export class FindingCloser {
     const run = await this.runner.runWithProbes(this.registry.all);
     const evidence = new ProbeEvidence([{ probed: run, plain: undefined }]);
     const targets = [...inCode, ...(await this.findTargets(others, run))];
-    this.reached = targets.flatMap((target) => this.keepReached(target, evidence) ?? []);
+    const probesById = new Map(this.registry.all.map((probe) => [probe.id, probe]));
+    this.reached = targets.flatMap((target) => this.keepReached(target, evidence, probesById) ?? []);
     this.runsAtImport = this.listMutants().some(({ site }) =>
       [...(run.hits.get(site.probe) ?? [undefined])].some((owner) => !owner?.name),
     );
@@ -92,8 +93,8 @@ export class FindingCloser {
         }
         progress(`Trying the mutants of finding ${index + 1} of ${this.reached.length}`);
         const result = await tryMutants(target, trials);
-        if (typeof result === 'string') details.push(`${formatPlace(target.finding)} ${result}`);
-        else closed.push(result);
+        if (result.kind === 'closed') closed.push(result.proof);
+        else details.push(`${formatPlace(target.finding)} ${result.reason}`);
       }
     } finally {
       await trials.stop();
@@ -131,7 +132,11 @@ export class FindingCloser {
     return targets;
   }
 
-  private keepReached(target: FindingTarget, evidence: ProbeEvidence): ReachedTarget | undefined {
+  private keepReached(
+    target: FindingTarget,
+    evidence: ProbeEvidence,
+    probesById: Map<number, Probe>,
+  ): ReachedTarget | undefined {
     const proposed = this.runner.tests;
     const listReachingTests = (probe: Probe): TestId[] => {
       const reading = evidence.read(probe);
@@ -141,7 +146,6 @@ export class FindingCloser {
     };
     const testsByProbe = target.probes.map(listReachingTests);
     if (testsByProbe.some((tests) => tests.length === 0)) return undefined;
-    const probesById = new Map(this.registry.all.map((probe) => [probe.id, probe]));
     const keepReachedMutants = (mutants: LocatedMutant[]): LocatedMutant[] =>
       mutants
         .filter(({ site }) => {
@@ -158,21 +162,22 @@ export class FindingCloser {
   }
 }
 
-/** Returns the proof, or else what the test misses. */
 async function tryMutants(
   { finding, mutants, removals, tests }: ReachedTarget,
   trials: MutantTrials,
-): Promise<ClosedFinding | string> {
+): Promise<{ kind: 'closed'; proof: ClosedFinding } | { kind: 'open'; reason: string }> {
   let survivor: LocatedMutant | undefined;
   let firstMiss: string | undefined;
   for (const group of [mutants, removals]) {
     for (const mutant of group) {
       const trial = await trials.test(mutant, tests);
-      if (trial.kind === 'caught') return { finding, mutant, test: trial.test };
+      if (trial.kind === 'caught') return { kind: 'closed', proof: { finding, mutant, test: trial.test } };
       if (trial.kind === 'survived') survivor ??= mutant;
       firstMiss ??= MISSED_MUTANT_TEXT[trial.kind](mutant);
     }
-    if (survivor) return MISSED_MUTANT_TEXT.survived(survivor);
+    if (survivor) return { kind: 'open', reason: MISSED_MUTANT_TEXT.survived(survivor) };
   }
-  return firstMiss ?? 'The test reaches this code, but it has no mutant with which to check an assertion.';
+  const reason =
+    firstMiss ?? 'The test reaches this code, but it has no mutant with which to check an assertion.';
+  return { kind: 'open', reason };
 }

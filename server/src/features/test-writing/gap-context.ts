@@ -84,6 +84,9 @@ export function describeResult(value: Value): string | undefined {
   return 'value' in value ? String(value.value) : undefined;
 }
 
+/** Recognizes the first comment of `describeTestGoal`, with which a skeleton starts. */
+export const hasGoalComment = (code: string): boolean => /(#|\/\/) Reach \S+:\d+/.test(code);
+
 export function describeTestGoal(gap: TestGap, context: GapContext): { title: string; comments: string[] } {
   const { subject, conditions: pathConditions, phrase } = context;
   const conditions = listGapConditions(gap, pathConditions);

@@ -58,7 +58,11 @@ function buildCoverageReport(facts: VerdictInput): CoverageReport {
   return {
     tool: 'verdict-probes',
     changedLinesCovered: isUnknown ? 'unknown' : required.length === 0,
-    unknownReason: unmeasured.join(' ') || (isUnknown ? 'No suite ran this code to a green end.' : undefined),
+    unknownReason:
+      unmeasured.join(' ') ||
+      (isUnknown
+        ? 'The changed code was not measured, because no suite that covers it ran and passed.'
+        : undefined),
     changedStatements: statements,
     uncovered,
     uncoveredTruncated,

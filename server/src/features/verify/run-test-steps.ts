@@ -70,8 +70,12 @@ async function checkEvidence(
     results: outcomes.flatMap(({ run }) => run.results),
   };
   await recordCoverageAndScope(pipeline, testedChange, context);
-  if (isAlone && inOtherSuites.size > 0 && state.changesOnlyTests && !state.changesOnlyNeutralFiles)
-    state.unprovenTestChangeReason = `Only tests of another suite changed, and that suite was not run: ${formatList([...inOtherSuites])}. Run it yourself, or give its command as \`testCommand\` in verdict.json.`;
+  if (state.changesOnlyTests && !state.changesOnlyNeutralFiles)
+    state.unprovenTestChangeReason = explainUnprovenTestChange(
+      testedChange,
+      isAlone ? [...inOtherSuites] : [],
+      context.change.candidate,
+    );
   hooks?.onStateChanged();
   await hooks?.afterFullSuite(outcomes);
 
@@ -135,9 +139,8 @@ async function recordCoverageAndScope(
     ran: results.filter(({ outcome }) => outcome === 'passed'),
   });
 
-  if (!state.changesOnlyTests || state.changesOnlyNeutralFiles) return;
-  state.unprovenTestChangeReason = explainUnprovenTestChange(testedChange, change.candidate);
-  if (!isObserved) state.coverage.unknownReasons.push(UNOBSERVED_TESTS_MESSAGE);
+  if (state.changesOnlyTests && !state.changesOnlyNeutralFiles && !isObserved)
+    state.coverage.unknownReasons.push(UNOBSERVED_TESTS_MESSAGE);
 }
 
 function nameReadersOfUnmeasuredFiles({ unmeasured }: VerificationState, runs: TestRun[]): void {

@@ -41,8 +41,12 @@ function isUnusedTestFile(file: string, results: TestResult[], project: ProjectF
 /** Says why a change that only touches tests proves nothing. Undefined if the changed tests ran and passed. */
 export function explainUnprovenTestChange(
   { edits, files, analyzedFiles, results, outcomes }: TestedChange,
+  inOtherSuites: string[],
   project: ProjectFiles,
 ): string | undefined {
+  if (inOtherSuites.length > 0) {
+    return `Only tests of another suite changed, and that suite was not run: ${formatList(inOtherSuites)}. Run it yourself, or give its command as \`testCommand\` in verdict.json.`;
+  }
   const addsSomething = ({ path, basePath, after }: ClassifiedFile): boolean =>
     after !== undefined &&
     (path !== basePath || analyzedFiles.find((file) => file.path === path)?.changed.length !== 0);
