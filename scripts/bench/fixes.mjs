@@ -74,16 +74,11 @@ async function tryQuickFixes(clone) {
       !NOT_SOURCE.test(path.relative(clone, fileURLToPath(uri))) &&
       /^(uncovered|untaken|surviving)/.test(String(diagnostic.code)),
   );
-  const count = Math.min(gaps.length, findingsPerCommit);
-  // The middle of each of `count` equal parts.
-  const sample = Array.from(
-    { length: count },
-    (_, index) => gaps[Math.floor(((index + 0.5) * gaps.length) / count)] ?? [],
-  ).flat();
+  const step = Math.ceil(gaps.length / findingsPerCommit);
 
   /** @type {Fix[]} */
   const fixes = [];
-  for (const { uri, diagnostic } of sample) {
+  for (const { uri, diagnostic } of gaps.filter((_, index) => index % step === 0)) {
     const params = { textDocument: { uri }, range: diagnostic.range, context: { diagnostics: [] } };
     /** @type {CodeAction[]} */
     const actions = await editor.connection.sendRequest('textDocument/codeAction', params);

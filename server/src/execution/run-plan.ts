@@ -26,7 +26,7 @@ function planScenario(scenario: Scenario): Partial<RunPlan> {
       return { only: scenario.files, evaluator: { address: scenario.address } };
     case 'session': {
       const { files, address, reloads, live, trials } = scenario;
-      return { only: files, warm: { address, reloads, live }, ...(trials && { trials }) };
+      return { only: files, warm: { address, reloads, live }, ...(trials && { trials, bail: false }) };
     }
   }
 }

@@ -23,7 +23,7 @@ test('pins the boundaries, makes the function SAFE, and adds nothing the second 
   const text = readProjectFile(repository, first.written[0]);
   expect(text).toMatch(/with pytest.raises\(ValueError\):\n {8}fee\(0, False\)/);
   expect(text).toMatch(
-    /def test_pinned_fee_when_weight_equals_20\(\):\n.*Confirm.*\n {4}assert fee\(20, \w+\) == \d+/,
+    /def test_pinned_fee_returns_\d+_when_weight_equals_20\(\):\n.*Confirm.*\n {4}assert fee\(20, \w+\) == \d+/,
   );
   expect(first.tests.length).toBeLessThan(4);
 

@@ -74,8 +74,12 @@ const MAX_ROUNDS = 4;
 const HASH_SEED_COUNT = 8;
 const MAX_FAILURE_LENGTH = 200;
 
+/** pytest prints the test's source first, and marks the lines of the error with an E. */
 const summarizeFailure = ({ failure }: TestResult): string =>
-  toSingleLine(failure?.output ?? '', MAX_FAILURE_LENGTH);
+  toSingleLine(
+    failure?.output.match(/(?<=^E ).*/gm)?.join('\n') ?? failure?.output ?? '',
+    MAX_FAILURE_LENGTH,
+  );
 
 class TestProver {
   private readonly failureReasons = new Map<TestGap, string>();

@@ -52,3 +52,63 @@ test('copies the test with its fixture, and lets no copy use the network or chan
   );
   expect(fs.existsSync(temporary)).toBe(true);
 });
+
+test('patches a call to reach the handler of its error', async () => {
+  const repository = new TestRepository({
+    'pytest.ini': lines('[pytest]', 'pythonpath = .'),
+    'stock.py': lines(
+      'def fetch(db):',
+      '    return db.count',
+      'def describe(db):',
+      '    try:',
+      '        return fetch(db)',
+      '    except TimeoutError:',
+      '        return -1',
+    ),
+    'test_stock.py': lines(
+      'import types, pytest',
+      'from stock import describe',
+      '@pytest.fixture',
+      'def db():',
+      '    return types.SimpleNamespace(count=2)',
+      'def test_describe(db):',
+      '    assert describe(db) == 2',
+    ),
+  });
+  await runJsonCommand(repository, ['converge', 'stock.py::describe', '--fast']);
+
+  expect(readProjectFile(repository, 'test_stock.py')).toMatch(
+    /with patch\("stock.fetch", side_effect=TimeoutError\):\n {8}result = describe\(db\)\n {4}assert result == -1/,
+  );
+});
+
+test('a runner that stays alive lets no copy change a file', async () => {
+  const repository = new TestRepository({
+    'package.json': JSON.stringify({ type: 'module', scripts: { test: 'vitest run' } }),
+    'orders.js': lines(
+      "import fs from 'node:fs';",
+      'export function place(mailer, amount) {',
+      '  if (amount === 8) fs.rmSync(process.env.TEMPORARY); // verdict: no mutate',
+      "  if (amount > 100) mailer.send('large');",
+      '}',
+    ),
+    'orders.test.js': lines(
+      "import { expect, test, vi } from 'vitest';",
+      "import { place } from './orders.js';",
+      "test('places', () => {",
+      '  const mailer = { send: vi.fn() };',
+      '  expect(place(mailer, 20)).toBe(undefined);',
+      '});',
+    ),
+  }).withNodeModules();
+  const temporary = path.join(repository.home, 'keep.txt');
+  fs.writeFileSync(temporary, '');
+  repository.env.TEMPORARY = temporary;
+  const { residuals } = await runJsonCommand(repository, ['converge', 'orders.js::place', '--fast']);
+
+  expect(readProjectFile(repository, 'orders.test.js')).toContain("toHaveBeenCalledWith('large')");
+  expect(residuals).toContainEqual(
+    expect.objectContaining({ line: 3, reason: expect.stringContaining('keep.txt') }),
+  );
+  expect(fs.existsSync(temporary)).toBe(true);
+});

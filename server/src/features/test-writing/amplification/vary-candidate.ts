@@ -209,7 +209,7 @@ export class CandidateVariations {
     return guide.patches.flatMap(({ target, outcomes, distance }) =>
       outcomes.flatMap((outcome, index) => {
         const step = writer.patchCall?.(target, outcome);
-        if (!step) return [];
+        if (!step || parent.steps.some(({ code }) => code === step.code)) return [];
         const effect = 'error' in outcome ? 'fails' : `returns ${writer.writeValue(outcome.value)}`;
         const steps = parent.steps.toSpliced(-1, 1, { ...step, indentation: last.indentation }, inner);
         const patched = withSteps(parent, steps, `when ${getLastName(target.name)} ${effect}`);

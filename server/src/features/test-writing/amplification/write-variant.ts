@@ -65,7 +65,7 @@ function removeUnusedNames(steps: TestStep[], laterCode: string): TestStep[] {
 
 /** A short call whose value is only compared goes into its assertion. */
 function tidy(
-  steps: TestStep[],
+  { steps, indentation }: Candidate,
   expectation: VariantExpectation,
 ): { steps: TestStep[]; expectation: VariantExpectation } {
   if (expectation.kind === 'raises') return { steps: removeUnusedNames(steps, ''), expectation };
@@ -76,6 +76,7 @@ function tidy(
     !other &&
     only.expression === last?.binding &&
     /^(result|actual|value)/.test(only.expression) &&
+    last.indentation === indentation &&
     last.code.length <= MAX_INLINED_LENGTH &&
     !last.needs?.length;
   const assertions = isInlined ? [{ ...only, expression: last.code }] : expectation.assertions;
@@ -145,7 +146,7 @@ export async function toCandidateTest(
 ): Promise<CandidateTest> {
   const expected = createExpectation(candidate, goals, results);
   const title = await createTitle(candidate, expected, goals, sourceText);
-  const { steps, expectation } = tidy(candidate.steps, expected);
+  const { steps, expectation } = tidy(candidate, expected);
   const { context } = candidate.file;
   return {
     file: context.file,
