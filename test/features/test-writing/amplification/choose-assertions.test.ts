@@ -30,6 +30,7 @@ function choose(ours: Observation[], theirs: Observation[], varying: string[] = 
     varying: new Set(varying),
     isOfThisRun: (part) => part.includes('/home/'),
     nearbyCode: '',
+    isRepeated: () => false,
   });
   return chooser.findDifference(toRecord(theirs));
 }
@@ -72,6 +73,7 @@ test.each([
   ['a date', text('day', `${new Date().getFullYear()}-01-02`), text('day', '')],
   ['a token in a page', page('<i>k3j2h4k3j2h4k3j2h4</i>'), page('<i>a9s8d7a9s8d7a9s8d7</i>')],
   ['a folder of this machine', text('folder', '/home/a'), text('folder', '/home/b')],
+  ['the absence of a chance value', text('roll', 'a'), text('roll', 'a <b> Salt')],
   ['what differed between two runs', number('roll', 1), number('roll', 2)],
 ])('%s is not asserted', (_name, ours, theirs) => {
   expect(choose([ours], [theirs], ['roll'])).toBeUndefined();

@@ -110,7 +110,32 @@ test.each([
     'py',
     'def fee(kg):\n    if kg < 0:\n        HERE',
     `@pytest.mark.parametrize("kg, cost", [(3, 4)])\ndef test_it(kg, cost):\n    assert fee(kg) == cost\n`,
-    '-1; 4; fee(kg)',
+    '-1; fee(kg)',
+  ],
+  [
+    'a row of a loop in a test',
+    'py',
+    'def fee(kg):\n    if kg < 0:\n        HERE',
+    python('for kg in [3, 4]:', '    assert fee(kg)'),
+    '-1; fee(kg)',
+  ],
+  [
+    'a row of a loop around a test',
+    'js',
+    'export function fee(kg) { if (kg < 0) HERE }',
+    "for (const row of [{ kg: 3, cost: 4 }, { kg: 5, cost: 6 }]) it('costs', () => { expect(fee(row.kg, row.zone)).toBe(row.cost); });",
+    'fee(-1)',
+  ],
+  [
+    'a header for `fetch` in a subtest',
+    'js',
+    "export function serve(req) { if (req.headers['x-key']) HERE }",
+    script(
+      "for (const row of [{ url: '/a' }, { url: '/b' }]) await t.test(row.url, async () => {",
+      'assert.ok(await fetch(`${host}${row.url}`));',
+      '});',
+    ),
+    "await fetch(`${host}/a`, { headers: { 'x-key': 'abc' } })",
   ],
   [
     'a case',

@@ -19,7 +19,7 @@ const GENERATED_TEXT =
   /\d:\d\d:\d|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{12,}|\bat 0x|\d{9}|localhost:\d|\.1:\d/i;
 /** What stands around a token or an id, as in a link, can still be asserted. */
 const GENERATED_WORD = /[\w:.-]{20,}/;
-const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\btoken)['"\]]*$/;
+const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|token|password)['"\]]*$/;
 const MIN_TIMESTAMP = 1e9;
 
 /** A date of an earlier year is fixed, and a later one may be counted from today. */
@@ -60,6 +60,8 @@ function splitIntoFragments(text: string): string[] {
 export interface AssertionContext {
   /** The expressions that were seen to differ between runs of one test. */
   varying: Set<string>;
+  /** Whether several runs showed `text` in the expression, so that it is no chance value. */
+  isRepeated: (expression: string, text: string) => boolean;
   /** Recognizes text that names this machine's folders. */
   isOfThisRun: (text: string) => boolean;
   /** The code around the gaps. Text that stands in it is what a test should be about. */
@@ -136,10 +138,15 @@ export class AssertionChooser {
     const isPage = observation.type === 'text' && observation.response !== undefined;
     const equality = isPage ? undefined : this.assertEquality(observation);
     if (equality ?? (observation.type !== 'text' || other?.type !== 'text')) return equality;
-    const { text, response } = observation;
+    const { text, response, expression } = observation;
+    const { varying, isRepeated } = this.context;
+    if (GENERATED_NAME.test(expression)) return undefined;
     const fragment = this.findFragment(
       splitIntoFragments(text).filter((part) => this.isInEveryRun(observation.expression, part)),
-      splitIntoFragments(other.text),
+      // That a chance value is absent would hold in every run, and check nothing.
+      splitIntoFragments(other.text).filter(
+        (part) => !varying.has(expression) || isRepeated(expression, part),
+      ),
       (part) => text.includes(part),
       (part) => other.text.includes(part),
     );

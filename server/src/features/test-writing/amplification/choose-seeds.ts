@@ -64,6 +64,16 @@ export function bindResult(steps: TestStep[], { outerNames }: SeedTest): TestSte
   });
 }
 
+/** Such as a table or an expected value, whose edits would be tried in vain. */
+function removeUnusedLiterals(steps: TestStep[], readings: string[]): TestStep[] {
+  return steps.reduceRight<TestStep[]>((below, step) => {
+    const later = [...readings, ...below.map(({ code }) => code)].join('\n');
+    const isUnused =
+      step.binding !== undefined && !listBoundNames(step).some((name) => mentionsName(later, name));
+    return isUnused && /^[[{'"`\d]/.test(step.code) ? below : [step, ...below];
+  }, []);
+}
+
 /** One variant for each place at which the seed asserts: the steps so far, and the asserted call if there is one. */
 export function listBases(seed: SeedTest): TestVariant[] {
   const bases: TestVariant[] = [];
@@ -76,7 +86,12 @@ export function listBases(seed: SeedTest): TestVariant[] {
   );
   const add = (own: TestStep[], indentation: string): void => {
     const others = [...readings].filter((code) => code !== own.at(-1)?.code);
-    bases.push({ seed, steps: bindResult([...own], seed), readings: others, indentation });
+    bases.push({
+      seed,
+      steps: bindResult(removeUnusedLiterals(own, others), seed),
+      readings: others,
+      indentation,
+    });
   };
   for (const [index, statement] of seed.statements.entries()) {
     if (statement.role === 'action') {

@@ -24,7 +24,7 @@ export class TrialResults {
   private readonly mutated = new Map<Candidate, Map<MutantTarget, TrialRecord | undefined>>();
   private readonly varying = new Set<string>();
 
-  constructor(private readonly context: Omit<AssertionContext, 'varying'>) {}
+  constructor(private readonly context: Omit<AssertionContext, 'varying' | 'isRepeated'>) {}
 
   /** The variants that have run without a mutant. */
   get candidates(): Candidate[] {
@@ -147,8 +147,26 @@ export class TrialResults {
     return candidate.seed.isGenerated ? chooser?.chooseShownText() : undefined;
   }
 
+  private isRepeated(expression: string, text: string): boolean {
+    const showing = [...this.plain.values()]
+      .flat()
+      .filter(({ observations }) =>
+        observations.some(
+          (each) => each.expression === expression && each.type === 'text' && each.text.includes(text),
+        ),
+      );
+    return showing.length > 1;
+  }
+
   private createChooser(candidate: Candidate): AssertionChooser | undefined {
     const records = this.plain.get(candidate);
-    return records && new AssertionChooser(records, { ...this.context, varying: this.varying });
+    return (
+      records &&
+      new AssertionChooser(records, {
+        ...this.context,
+        varying: this.varying,
+        isRepeated: (expression, text) => this.isRepeated(expression, text),
+      })
+    );
   }
 }

@@ -29,6 +29,8 @@ const MAX_TRIALS = 300;
 const MAX_EXTRA_ROUNDS = 2;
 const MAX_EDITS = 3;
 const PARENTS_PER_GOAL = 3;
+/** A probe counts for less the farther beyond so many it is from the goal's. */
+const NEAR_PROBES = 4;
 const MAX_RETESTS = 8;
 const MAX_SHRINKS = 4;
 const MAX_INNER_MUTANTS = 6;
@@ -214,7 +216,11 @@ export class VariantSearch {
       const hasCrashed = record?.error !== undefined && !record.error.isMeant;
       return (
         20 * goal.path.filter((probe) => results.reaches(candidate, probe)).length +
-        this.listHits(candidate).length +
+        // Probes are numbered in the order of the source.
+        this.listHits(candidate).reduce(
+          (sum, id) => sum + NEAR_PROBES / Math.max(Math.abs(id - goal.probe), NEAR_PROBES),
+          0,
+        ) +
         2 * Number(record?.objects.some(({ classNames }) => classNames[0]?.endsWith('Client')) ?? false) -
         5 * Number(hasCrashed) -
         computeCandidateCost(candidate)

@@ -52,6 +52,8 @@ function removeUnusedNames(steps: TestStep[], laterCode: string): TestStep[] {
   return steps.reduceRight<TestStep[]>((below, step) => {
     const isUsed = (name: string): boolean =>
       mentionsName([laterCode, ...below.map(({ code }) => code)].join('\n'), name);
+    const reloaded = /^([\w.]+)\.refresh_from_db\(\)$/.exec(step.code)?.[1];
+    if (reloaded && !isUsed(reloaded)) return below;
     const names = listBoundNames(step);
     if (names.every(isUsed)) return [step, ...below];
     if (!names.some(isUsed))
@@ -92,7 +94,13 @@ function describeAssertion(assertion: Assertion): string {
   if (assertion.kind === 'called')
     return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/Spy$/, '')}`;
   if (assertion.kind !== 'equals')
-    return `${assertion.isNegated ? 'does not show' : 'shows'} ${assertion.text.replace(/\W+/g, ' ').trim().split(' ').slice(0, 4).join(' ')}`;
+    return `${assertion.isNegated ? 'does not show' : 'shows'} ${assertion.text
+      .replace(/&#?\w+;/g, '')
+      .replace(/\W+/g, ' ')
+      .trim()
+      .split(' ')
+      .slice(0, 4)
+      .join(' ')}`;
   const value = describeResult(assertion.value);
   if (/^status_?(code)?$/i.test(name)) return `responds with ${value ?? ''}`;
   if (assertion.expression.includes('emitted('))
@@ -100,7 +108,7 @@ function describeAssertion(assertion: Assertion): string {
   if (/error\W*message$/i.test(assertion.expression)) return 'reports an error';
   if (assertion.prepare && value !== undefined) return `sets ${name} to ${value}`;
   if (/^location$/i.test(name)) return 'redirects';
-  if (/^(json|body)$/.test(name)) return 'responds with the expected body';
+  if (/^(json|body|data|content)$/.test(name)) return 'responds with the expected body';
   if (/^(textContent|text)$/.test(name)) return value === undefined ? 'shows its text' : `shows ${value}`;
   if (/^(result|actual|value)\d*$/.test(assertion.expression))
     return value === undefined ? 'returns its result' : `returns ${value}`;
@@ -127,7 +135,7 @@ async function createTitle(
   const outcome = outcomes.find((each) => !/^responds with \d/.test(each)) ?? outcomes[0];
   const hasLabels = labels.length > 0 && labels.every(Boolean);
   const scenario = hasLabels
-    ? labels.join(' and ')
+    ? labels.join(' and ').replace(/ and (?=when )/g, ' ')
     : labels.length > 0
       ? describeCondition(goal.gap, await analyzeGap(goal.gap, sourceText))
       : undefined;

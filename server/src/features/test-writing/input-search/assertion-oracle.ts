@@ -44,6 +44,11 @@ function flattenFacts(observed: ObservedValues): AssertedValue[] {
 
 const isLargeValue = (value: Value): boolean => flattenValue(value).length > LARGE_VALUE_SIZE;
 
+/** Text such as `/editundefined` comes from an input that lacks something, and nobody would want it pinned. */
+const showsMissingInput = ({ value }: AssertedValue): boolean =>
+  value.kind === 'text' &&
+  /\Sundefined|undefined\S|\[object Object\]/.test(value.value.replace(/["'.,:]/g, ' '));
+
 function listEntries(collection: Value): [key: Value, value: Value][] {
   if (collection.kind === 'list' || collection.kind === 'tuple') {
     return collection.items.map((item, index) => [numberValue(index), item]);
@@ -82,6 +87,7 @@ export class AssertionOracle {
       if (checksMessage && this.isEnvironmentDependent(message)) return undefined;
       return { kind: 'raises', type, message, checksMessage };
     }
+    if (flattenFacts(outcome.facts).some(showsMissingInput)) return undefined;
     const requiredFacts = differences.flatMap(({ fact }) => fact ?? []);
     const optionalFacts = flattenFacts(outcome.facts).filter(
       (fact) => this.isReproducible(fact) && !(requiredFacts.length > 0 && isLargeValue(fact.value)),

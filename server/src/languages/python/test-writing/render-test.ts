@@ -92,7 +92,7 @@ export function renderTest(root: Node, text: string, draft: TestDraft): Rendered
 
 function splitTitleIntoWords(title: string): string[] {
   const withOperatorWords = title
-    .replace(/"[^"]*"/g, (quoted) => quoted.replace(/\W+/g, ' '))
+    .replace(/"[^"]*"/g, (quoted) => quoted.replace(/[^\p{L}\p{N}]+/gu, ' '))
     .replace(/[=!<>]=|[<>]|(?<= )([+*/%-](?= )|-(?=\d))/g, (symbol) => ` ${OPERATOR_WORDS[symbol] ?? ''} `);
   return (
     withOperatorWords

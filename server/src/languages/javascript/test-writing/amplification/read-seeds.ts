@@ -1,5 +1,7 @@
 // Reads a JavaScript file's tests as seeds: their steps, and what each of their assertions checks.
 import type { Node } from 'web-tree-sitter';
+import type { DeclaredTest } from '../../../shared/analysis/declared-test';
+import { isForEachLoop, readLoopTable } from '../../../shared/analysis/test-table';
 import { getArgumentNodes, getNameChain } from '../../../shared/syntax/call-parts';
 import {
   findDescendants,
@@ -13,7 +15,6 @@ import {
   findCheckedExpressions,
   getCode,
   getIndentation,
-  listRowBindings,
 } from '../../../shared/test-writing/amplification/seed-syntax';
 import type {
   SeedStatement,
@@ -23,7 +24,9 @@ import type {
 import { findTests } from '../../analysis/declared-tests';
 import { FUNCTION_TYPES } from '../../syntax/function-nodes';
 import { readImportStatements } from '../import-statements';
+import { listStatements, listTestRows, type TableRow } from './table-rows';
 
+const SUBTEST_CALLEE = 't.test';
 const ASSERTION = /^(t\.)?(expect|assert)\b/;
 /** A query that throws unless it finds its element. */
 const CHECKING_QUERY = /^(get|find)(All)?By|^waitFor/;
@@ -141,13 +144,62 @@ function readSetupSteps(test: Node, indentation: string): TestStep[] {
     .map((statement) => toStep(statement, indentation));
 }
 
+/** The test's statement, or the loop that consists of it. */
+function findDeclaringStatement(call: Node): { statement: Node | undefined; isInLoop: boolean } {
+  const [statement, outer] = getAncestors(call).filter(({ type }) => type.endsWith('_statement'));
+  const isLoop =
+    outer && (isForEachLoop(outer) || getNameChain(getNamedChildren(outer)[0]).at(-1) === 'forEach');
+  const isAlone =
+    statement?.parent?.id === outer?.id || listStatements(statement?.parent ?? undefined).length === 1;
+  return isLoop && isAlone ? { statement: outer, isInLoop: true } : { statement, isInLoop: false };
+}
+
+/** The body of an arrow function may be an expression. */
+function readBodyPart(node: Node, row: TableRow, indentation: string, text: string): SeedStatement {
+  const part: SeedStatement = /(statement|declaration)$/.test(node.type)
+    ? readStatement(node, indentation)
+    : isAssertion(node)
+      ? { role: 'assertion', subjects: findSubjects(node), indentation }
+      : { role: 'action', step: { kind: 'expression', code: stripRequestAssertions(node), indentation } };
+  const hasMultilineString = findDescendants(node, ['template_string']).some((each) =>
+    each.text.includes('\n'),
+  );
+  return part.role === 'action'
+    ? {
+        ...part,
+        step: {
+          ...part.step,
+          code: row
+            .substitute(part.step.code)
+            .replaceAll(`\n${getIndentation(node, text)}`, hasMultilineString ? '$&' : `\n${indentation}`),
+        },
+      }
+    : { ...part, subjects: part.subjects.map((code) => row.substitute(code)) };
+}
+
+/** The subtests of node:test stand for their test, which may hold a server open for them. */
+function listCopyableTests(root: Node): (Pick<DeclaredTest, 'name' | 'table'> & { call: Node })[] {
+  return findTests(root).flatMap(({ name, span, table }) => {
+    const call = root.namedDescendantForIndex(span.start, span.end) ?? root;
+    const subtests = findDescendants(call, ['call_expression']).filter(
+      (each) => getField(each, 'function')?.text === SUBTEST_CALLEE,
+    );
+    if (subtests.length === 0) return { name, table, call };
+    return subtests.map((subtest) => {
+      const loop = getAncestors(subtest).find(isForEachLoop);
+      const title = getArgumentNodes(subtest)[0]?.text.slice(1, -1) ?? '';
+      return { name: `${name} > ${title}`, table: loop ? readLoopTable(loop) : table, call: subtest };
+    });
+  });
+}
+
 export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
-  return findTests(root).flatMap((test) => {
-    const call = root.namedDescendantForIndex(test.span.start, test.span.end) ?? root;
-    const statement = getAncestors(call).find(({ type }) => type.endsWith('_statement'));
+  return listCopyableTests(root).flatMap(({ call, ...test }) => {
+    const { statement, isInLoop } = findDeclaringStatement(call);
     const [, callback, timeout] = getArgumentNodes(call);
     const body = getField(callback, 'body');
-    const [callee = '', ...modifiers] = getNameChain(call);
+    const isSubtest = getField(call, 'function')?.text === SUBTEST_CALLEE;
+    const [callee = '', ...modifiers] = isSubtest ? [SUBTEST_CALLEE] : getNameChain(call);
     const parameters = [
       getField(callback, 'parameter') ?? [],
       getNamedChildren(getField(callback, 'parameters')),
@@ -155,27 +207,15 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
       .flat()
       .map(getCode);
     const isEach = modifiers.join() === 'each';
-    const isPlain = modifiers.length === 0 && test.table?.rows.length === 1 && !parameters.includes('done');
+    const isPlain =
+      modifiers.length === 0 && (isInLoop || test.table?.rows.length === 1) && !parameters.includes('done');
     if (!statement || !callback || !body || !(isPlain || isEach) || /\bthis\b/.test(body.text)) return [];
 
     const indentation = getIndentation(statement, text);
-    const own = body.type === 'statement_block' ? getNamedChildren(body) : [];
-    const inner =
-      own[0] && own[0].startPosition.row > statement.startPosition.row
-        ? getIndentation(own[0], text)
-        : `${indentation}  `;
-    const statements: SeedStatement[] =
-      body.type === 'statement_block'
-        ? own.map((each) => readStatement(each, inner))
-        : [
-            isAssertion(body)
-              ? { role: 'assertion', subjects: findSubjects(body), indentation: inner }
-              : {
-                  role: 'action',
-                  step: { kind: 'expression', code: stripRequestAssertions(body), indentation: inner },
-                },
-          ];
-    return listRowBindings(test, text, inner).map((row) => ({
+    const [first] = listStatements(body);
+    const hasOwnLine = !isInLoop && first && first.startPosition.row > statement.startPosition.row;
+    const inner = hasOwnLine ? getIndentation(first, text) : `${indentation}  `;
+    return listTestRows(test.table, body).map(({ row, statements }) => ({
       name: test.name,
       span: getNodeSpan(statement),
       indentation,
@@ -184,7 +224,15 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
       parameters: isEach ? [] : parameters,
       suffix: timeout ? `, ${timeout.text}` : '',
       isAsync: callback.firstChild?.type === 'async',
-      statements: [...row.statements, ...statements],
+      statements: [
+        ...row.bindings.map(([binding, code]): SeedStatement => ({
+          role: 'action',
+          step: { kind: 'expression', binding, code, indentation: inner },
+        })),
+        ...statements
+          .filter(({ type }) => type !== 'comment')
+          .map((each) => readBodyPart(each, row, inner, text)),
+      ],
       setup: readSetupSteps(call, inner),
       outerNames: listOuterNames(call),
     }));

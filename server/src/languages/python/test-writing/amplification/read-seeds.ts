@@ -1,5 +1,6 @@
 // Reads a Python file's tests as seeds: their steps, and what each of their assertions checks.
 import type { Node } from 'web-tree-sitter';
+import { isForEachLoop, readLoopTable, type TestTable } from '../../../shared/analysis/test-table';
 import { getArgumentNodes, getNameChain } from '../../../shared/syntax/call-parts';
 import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { TestFileSyntax } from '../../../shared/test-writing/amplification/amplification-support';
@@ -7,8 +8,8 @@ import {
   findCheckedExpressions,
   getCode,
   getIndentation,
-  listRowBindings,
   reindent,
+  sampleRows,
 } from '../../../shared/test-writing/amplification/seed-syntax';
 import type {
   SeedStatement,
@@ -18,7 +19,7 @@ import type {
 import { findTests } from '../../analysis/declared-tests';
 
 const UNUSABLE_DECORATOR = /\b(xfail|expectedFailure|skip|given|parameterized)\b/;
-const ASSERTING_BLOCK = /^(assert\w+|raises|warns|deprecated_call|django_assert\w+)$/;
+const ASSERTING_BLOCK = /^(assert\w+|raises|warns|deprecated_call|subTest|django_assert\w+)$/;
 
 /** A helper of the test file counts if its name says that it checks. */
 function isAssertionCall(node: Node | undefined): boolean {
@@ -57,7 +58,14 @@ function toStep(statement: Node, indentation: string, text: string): TestStep {
   return { kind: isExpression ? 'expression' : 'statement', code: moved(statement), indentation };
 }
 
-/** A `with` block is read as its header and its statements, or as its statements alone if it is an assertion. */
+function bindRow(row: TestTable['rows'][number], indentation: string, text: string): SeedStatement[] {
+  return [...row].map(([binding, { start, end }]) => ({
+    role: 'action',
+    step: { kind: 'expression', binding, code: text.slice(start, end).replaceAll('\r\n', '\n'), indentation },
+  }));
+}
+
+/** A loop over a table is read as its first row. A `with` block is read as its header and its statements, or as its statements alone if it is an assertion. */
 function readBlock(block: Node | undefined, indentation: string, text: string): SeedStatement[] {
   return getNamedChildren(block).flatMap((statement): SeedStatement[] => {
     const [first] = getNamedChildren(statement);
@@ -90,6 +98,12 @@ function readBlock(block: Node | undefined, indentation: string, text: string): 
       !statement.type.endsWith('_definition') &&
       (findDescendants(statement, ['assert_statement']).length > 0 ||
         findDescendants(statement, ['call']).some(isAssertionCall));
+    const [row] = asserts && isForEachLoop(statement) ? sampleRows(readLoopTable(statement)) : [];
+    if (row)
+      return [
+        ...bindRow(row, indentation, text),
+        ...readBlock(getField(statement, 'body'), indentation, text),
+      ];
     return [
       asserts
         ? { role: 'assertion', subjects: [], indentation }
@@ -118,7 +132,10 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
     const isParameterized = (code: string): boolean => /\bparametrize\(/.test(code);
     // The rows of a class's `parametrize` apply to a copy too.
     const rows = decorators.some(isParameterized)
-      ? listRowBindings(test, text, bodyIndentation)
+      ? sampleRows(test.table).map((row) => ({
+          names: [...row.keys()],
+          statements: bindRow(row, bodyIndentation, text),
+        }))
       : [{ names: [], statements: [] }];
     return rows.map((row) => ({
       name: test.name,

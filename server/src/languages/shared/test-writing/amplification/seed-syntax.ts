@@ -3,13 +3,14 @@ import MagicString from 'magic-string';
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../../../model/positions';
 import { toWholeWordPattern } from '../../../../model/strings';
-import type { DeclaredTest } from '../../analysis/declared-test';
+import type { TestTable } from '../../analysis/test-table';
 import { getField, getNamedChildren, unwrapParentheses } from '../../syntax/nodes';
 import { parseLiteralValue } from '../parse-value';
 import type { TextInsertion } from '../text-insertion';
-import type { SeedStatement, TestVariant } from './test-variant';
+import type { TestVariant } from './test-variant';
 
-const MAX_ROWS = 3;
+const FIRST_ROWS = 2;
+const MAX_LATER_ROWS = 5;
 const COMPARISON_OR_LOGIC = /^(comparison_operator|boolean_operator|binary_expression)$/;
 
 /** The white space at the start of the line on which `node` starts. */
@@ -43,24 +44,11 @@ export function findCheckedExpressions(condition: Node | undefined): Node[] {
   return ordered.find(({ length }) => length > 0) ?? [];
 }
 
-/** For each of a test's first rows, the statements that give the variables their values. */
-export function listRowBindings(
-  { table }: DeclaredTest,
-  text: string,
-  indentation: string,
-): { names: string[]; statements: SeedStatement[] }[] {
-  return (table?.rows ?? []).slice(0, MAX_ROWS).map((row) => ({
-    names: [...row.keys()],
-    statements: [...row].map(([binding, { start, end }]) => ({
-      role: 'action',
-      step: {
-        kind: 'expression',
-        binding,
-        code: text.slice(start, end).replaceAll('\r\n', '\n'),
-        indentation,
-      },
-    })),
-  }));
+/** The first rows, and some that are spread over the rest. */
+export function sampleRows(table: TestTable | undefined): TestTable['rows'] {
+  const { rows = [] } = table ?? {};
+  const stride = Math.ceil(rows.length / MAX_LATER_ROWS);
+  return rows.filter((_, index) => index < FIRST_ROWS || index % stride === 0);
 }
 
 /** The steps that stand in the test's body. A block whose steps are all gone is left out. */

@@ -33,7 +33,12 @@ function* listNewEntries(
     const values = declared
       ? listFittingValues(hint, declared)
       : hint.values.filter((value) => !isNullishValue(value));
-    for (const [index, value] of values.slice(0, 5).entries()) {
+    // What is read by its name, as a field of a form is, is most often text.
+    const isText = ({ kind }: Value): number => Number(hint.isEntry === true && kind === 'text');
+    for (const [index, value] of values
+      .toSorted((a, b) => isText(b) - isText(a))
+      .slice(0, 5)
+      .entries()) {
       yield [
         hint,
         value,

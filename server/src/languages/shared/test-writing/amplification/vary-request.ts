@@ -1,5 +1,5 @@
 // Generates the edits of a step that sends an HTTP request through a test client: its path, query, body, headers and
-// method. It knows the clients of Django, Flask and FastAPI, and supertest.
+// method. It knows the clients of Django, Flask and FastAPI, supertest, and `fetch`.
 import type { Node } from 'web-tree-sitter';
 import { isNullishValue, textValue, type Value } from '../../../../model/runtime/value';
 import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
@@ -13,10 +13,14 @@ const CREDENTIAL_ARGUMENT = /^(headers|auth|cookies|HTTP_\w+)=/;
 const REQUEST_PART = /^(query|body|params|headers|cookies)$/;
 const ROUTE_PARAMETER = /\{[^}]*\}|<[^>]*>|:\w+/g;
 
+const isFetch = (call: Node): boolean =>
+  call.type === 'call_expression' && getField(call, 'function')?.text === 'fetch';
+
 function isRequest(call: Node): boolean {
   const [method = '', ...owners] = getNameChain(call).reverse();
   const [url] = getArgumentNodes(call);
   const isOnClient = owners.some((name) => /client|request|agent|^(app|api)$/i.test(name));
+  if (isFetch(call)) return url !== undefined;
   return url !== undefined && METHODS.includes(method) && (isOnClient || /^\w?["'`]\//.test(url.text));
 }
 
@@ -58,16 +62,40 @@ function listParameters({ hints, target }: VariationGuide): [ConditionHint, Valu
 
 function addToQuery(
   url: Node,
-  parameter: string,
+  key: string,
+  value: Value,
   guide: VariationGuide,
 ): Pick<StepEdit, 'span' | 'replacement'> {
-  const addition = (url.text.includes('?') ? '&' : '?') + parameter;
+  const addition = `${url.text.includes('?') ? '&' : '?'}${encodeURIComponent(key)}=${encodeURIComponent(toText(value))}`;
   const isLiteral = url.type.endsWith('string');
   const offset = url.endIndex - Number(isLiteral);
   return {
     span: { start: offset, end: offset },
     replacement: isLiteral ? addition : ` + ${guide.writeValue(textValue(addition))}`,
   };
+}
+
+/** The method and the body are entries of its options, and are varied like any others. */
+function varyFetch(call: Node, url: Node, list: Node, guide: VariationGuide): StepEdit[] {
+  const [, options] = getArgumentNodes(call);
+  const asNames = guide.texts
+    .filter((text) => /^\w+$/.test(text))
+    .flatMap((key) =>
+      ['1', 'abc'].map((text): [Pick<ConditionHint, 'key'>, Value, number] => [
+        { key },
+        textValue(text),
+        COSTS.unnamedHint,
+      ]),
+    );
+  return [...listParameters(guide), ...asNames].flatMap(([{ key }, value, cost]): StepEdit[] => {
+    const rating = { cost, label: describeValue(key, value, guide) };
+    if (!HEADER_NAME.test(key)) return [{ ...addToQuery(url, key, value, guide), ...rating }];
+    const headers = `headers: ${guide.writeValue({ kind: 'map', entries: [[textValue(key), textValue(toText(value))]] })}`;
+    if (!options) return [{ ...appendItem(list, `{ ${headers} }`), ...rating }];
+    return options.type === 'object' && !options.text.includes('headers')
+      ? [{ ...appendItem(options, headers), ...rating }]
+      : [];
+  });
 }
 
 function varyParameters(call: Node, url: Node, list: Node, guide: VariationGuide): StepEdit[] {
@@ -90,7 +118,7 @@ function varyParameters(call: Node, url: Node, list: Node, guide: VariationGuide
     const bodies = isPython
       ? ['data', 'json'].map((kind) => appendItem(list, `${kind}={${entry}}`))
       : [chain(`send({ ${entry} })`)];
-    const query = addToQuery(url, `${encodeURIComponent(key)}=${encodeURIComponent(toText(value))}`, guide);
+    const query = addToQuery(url, key, value, guide);
     return [...(sendsBody ? bodies : []), query].map((edit) => ({ ...edit, ...rating }));
   });
 }
@@ -148,6 +176,7 @@ export function varyRequests(root: Node, guide: VariationGuide): StepEdit[] {
   const ofCalls = requests.flatMap((call) => {
     const [url] = getArgumentNodes(call);
     const [list, method] = [getField(call, 'arguments'), getField(call, 'function')?.lastNamedChild];
+    if (url && list && isFetch(call)) return varyFetch(call, url, list, guide);
     if (!url || !list || !method) return [];
     const hint = guide.hints.find(({ key }) => key === 'method');
     const methods = METHODS.filter((other) => other !== method.text).map((other, index) => ({

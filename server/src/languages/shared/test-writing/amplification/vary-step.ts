@@ -16,6 +16,7 @@ import {
 } from './step-edit';
 import { varyList, varyProps, varyReference } from './vary-entries';
 
+const HTTP_METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 const LITERAL_TYPES = ['string', 'integer', 'float', 'number', 'true', 'false', 'none', 'null'];
 /** An edit here could reach outside the test, or only breaks it. */
 const FIXED_TEXT = /:\/\/|^(select|insert|create|update|delete|drop) |^~|\\/i;
@@ -33,6 +34,7 @@ function isFixed(node: Node): boolean {
 }
 
 function listGenericValues(old: Value): Value[] {
+  if (old.kind === 'text' && HTTP_METHODS.includes(old.value)) return HTTP_METHODS.map(textValue);
   if (old.kind === 'boolean') return [{ ...old, value: !old.value }];
   if (old.kind === 'number')
     return [0, old.value + 1, old.value - 1, -1, old.value * 10, 1000].map(numberValue);
