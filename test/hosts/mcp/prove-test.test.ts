@@ -78,3 +78,19 @@ test('where mutants are written into the file, a test cannot catch one by its te
     /^REJECTED \(suite-broken\): shop\.test\.js::shop fails/,
   );
 });
+
+test('a subtest of node:test gets the credit for what it checks, and the blame if it fails', async () => {
+  const files = createNodeProject(
+    FEE_JS.replace('weight > 20', 'weight > 25'),
+    'assert.deepEqual([shop.fee(10), shop.fee(30)], [false, true]);',
+  );
+  const { call } = await connectAgent(new TestRepository(files, { 'shop.js': FEE_JS }));
+  const prove = async (expected: boolean) => {
+    const added = `test('new', (t) => t.test('at 20', () => assert.equal(shop.fee(20), ${expected})));\n`;
+    const content = String(files['shop.test.js']) + added;
+    return (await call('prove_test', { edits: [{ path: 'shop.test.js', content }] })).text;
+  };
+
+  expect(await prove(true)).toMatch(/^REJECTED \(test-failed\)/);
+  expect(await prove(false)).toMatch(/^PROVEN/);
+});

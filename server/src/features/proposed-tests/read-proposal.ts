@@ -33,10 +33,14 @@ export interface Proposal {
   files: ProposedFile[];
 }
 
-/** The proposed test that `result` is a run of, if any. */
-export function findProposedTest({ files }: Proposal, result: TestId): DeclaredTest | undefined {
-  const file = files.find((each) => each.path === result.file);
-  return file && findDeclarations(result, file.tests).find((test) => file.proposed.includes(test));
+/** The proposed test that `result` is a run of, if any. A subtest of node:test belongs to the test that starts it. */
+export function findProposedTest(proposal: Proposal, result: TestId): DeclaredTest | undefined {
+  const file = proposal.files.find((each) => each.path === result.file);
+  const declarations = file ? findDeclarations(result, file.tests) : [];
+  const parentName = /^(.*) > /s.exec(result.name)?.[1];
+  if (declarations.length === 0 && parentName)
+    return findProposedTest(proposal, { ...result, name: parentName });
+  return declarations.find((test) => file?.proposed.includes(test));
 }
 
 /** Such as an empty `__init__.py`, which a new folder of tests may need. */

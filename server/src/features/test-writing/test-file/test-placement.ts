@@ -132,7 +132,7 @@ function findMostRelatedTestFile(
   const coveringFiles = new Set(coveringTests.map(({ file }) => file));
   const moduleWord = toWholeWordPattern(normalizeFileStem(sourceFile));
   const subjectWord = subjectName === undefined ? moduleWord : toWholeWordPattern(subjectName);
-  const moduleImport = new RegExp(`^.*\\b(import|from|require)\\b.*${moduleWord}`, 'im');
+  const moduleImport = new RegExp(`^.*\\b(import|from|require)\\b.*${moduleWord}(?!/)`, 'im');
   const subjectImport = new RegExp(`\\bimport\\s+[{(]?[\\w$\\s,]*${subjectWord}`);
   const subjectUse = new RegExp(`${subjectWord}[(.]`, 'g');
   const coveringFirst = [...new Set([...tests.filter((test) => coveringFiles.has(test)), ...tests])];

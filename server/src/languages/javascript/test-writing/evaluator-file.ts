@@ -3,6 +3,7 @@
 import type { NameValue } from '../../../model/runtime/value';
 import type { TestFileContext } from '../../shared/test-writing/test-draft';
 import type { EvaluatorDialect } from '../../shared/test-writing/test-writing-support';
+import { isTypeScript } from '../definition';
 import { createDialect } from './dialect';
 
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -23,13 +24,14 @@ const NATIVE_SERVE_FUNCTION = renderServeFunction(
       for (const file in require.cache) if (!file.includes('node_modules')) delete require.cache[file];`,
 );
 
-function renderEvaluatorBody({ runner }: TestFileContext): string {
+function renderEvaluatorBody({ runner, file }: TestFileContext): string {
   switch (runner) {
     case 'vitest':
       return `import { test, vi } from 'vitest';${renderServeFunction('import(/* @vite-ignore */ specifier)', 'vi.resetModules();')}
 test('call evaluator', serve, ${MAX_TIMEOUT_MS});`;
     case 'jest':
-      return `${NATIVE_SERVE_FUNCTION}\ntest('call evaluator', serve, ${MAX_TIMEOUT_MS});`;
+      // With `isolatedModules`, ts-jest refuses a file that is no module.
+      return `${NATIVE_SERVE_FUNCTION}\ntest('call evaluator', serve, ${MAX_TIMEOUT_MS});${isTypeScript(file) ? '\nexport {};' : ''}`;
     case 'mocha':
       return `${NATIVE_SERVE_FUNCTION}\n(globalThis.it ?? globalThis.test).only('call evaluator', serve).timeout(0);`;
     default:
