@@ -59,7 +59,7 @@ async function generateBases(
 ): Promise<Candidate[]> {
   const { subject, reference, listExamples } = target;
   const { file: testFile, sourceFile } = file.context;
-  const { seedGenerator } = getTestWriting(sourceFile).amplification;
+  const { seedGenerator } = getTestWriting(sourceFile);
   if (!seedGenerator || !reference) return [];
   const inputs = await querySyntax(sourceFile, sourceText, (_language, root) =>
     seedGenerator.readSubjectInputs(root, subject, sourceFile, testFile),

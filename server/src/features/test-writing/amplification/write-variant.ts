@@ -124,7 +124,7 @@ function nameSubject({ name, member, inner, isRendered }: TestSubject): string |
 
 /** Says what the test checks, and what its edits gave it, or else the condition that it meets. */
 async function createTitle(
-  { labels }: Candidate,
+  { labels, base, seed }: Candidate,
   expectation: VariantExpectation,
   goals: AmplificationGoal[],
   sourceText: string,
@@ -132,7 +132,11 @@ async function createTitle(
   const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
   if (!goal) return '';
   const outcomes = expectation.kind === 'asserts' ? expectation.assertions.map(describeAssertion) : ['fails'];
-  const outcome = outcomes.find((each) => !/^responds with \d/.test(each)) ?? outcomes[0];
+  const refusal = labels.length > 0 ? outcomes.find((each) => each.startsWith('responds with 4')) : undefined;
+  const outcome = refusal ?? outcomes.find((each) => !/^responds with \d/.test(each)) ?? outcomes[0];
+  // An unedited copy is about what its original is about.
+  const original = base ? undefined : /\btest_(?:it_)?(\w+)$/.exec(seed.name)?.[1];
+  if (original && original !== goal.target.subject.name) return `${original} ${outcome ?? ''}`;
   const hasLabels = labels.length > 0 && labels.every(Boolean);
   const scenario = hasLabels
     ? labels.join(' and ').replace(/ and (?=when )/g, ' ')

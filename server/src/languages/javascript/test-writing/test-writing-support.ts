@@ -2,7 +2,7 @@
 import { codeValue, type Value } from '../../../model/runtime/value';
 import { escapeRegExp } from '../../../model/strings';
 import type { InputScope, TestWritingSupport } from '../../shared/test-writing/test-writing-support';
-import { javascriptAmplification } from './amplification/amplification-support';
+import { javascriptAmplification, javascriptSeedGenerator } from './amplification/amplification-support';
 import { createEvaluatorDialect, renderEvaluatorFile } from './evaluator-file';
 import { renderTest } from './render-test';
 import { javascriptTestFileNaming } from './test-file-naming';
@@ -30,6 +30,7 @@ export const javascriptTestWriting: TestWritingSupport = {
   createEvaluatorDialect,
   resolveInputName,
   amplification: javascriptAmplification,
+  seedGenerator: javascriptSeedGenerator,
   errorsAssertedBy: 'message',
   builtInCallPattern: /^(Array\.from|String|Number)\(/,
   testFiles: javascriptTestFileNaming,

@@ -4,6 +4,7 @@ import type { ProjectFiles } from '../../../model/project-files';
 import type { NameValue, Value } from '../../../model/runtime/value';
 import type { RunnerName } from '../../../model/test';
 import type { AmplificationSupport } from './amplification/amplification-support';
+import type { SeedGenerator } from './amplification/seed-generator';
 import type { CodeDialect } from './render-code';
 import type { RenderedTest, TestDraft, TestFileContext } from './test-draft';
 import type { TestSubject } from './test-subject';
@@ -87,6 +88,7 @@ export interface TestWritingSupport {
   resolveInputName(name: string, scope: InputScope): Value | undefined;
   /** Copies and varies the existing tests. */
   amplification: AmplificationSupport;
+  seedGenerator?: SeedGenerator;
   /** What a test for an error always asserts. A test that asserts the type adds the message only if it must. */
   errorsAssertedBy: 'message' | 'type';
   /** Matches a call of a built-in function that only converts or measures a value. */

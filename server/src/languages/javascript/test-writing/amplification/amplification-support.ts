@@ -7,6 +7,7 @@ import type {
   StepWriter,
   TestFileSyntax,
 } from '../../../shared/test-writing/amplification/amplification-support';
+import type { SeedGenerator } from '../../../shared/test-writing/amplification/seed-generator';
 import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
 import { isTypeScript } from '../../definition';
 import { createDialect, renderCast } from '../dialect';
@@ -168,10 +169,10 @@ export const javascriptAmplification: AmplificationSupport = {
   createStepWriter,
   renderTrials,
   renderVariant,
-  seedGenerator: {
-    readSubjectInputs,
-    readExamples,
-    generateSeeds: (file, request) =>
-      generateSeeds(file, request, createStepWriter(file, [request.reference])),
-  },
+};
+
+export const javascriptSeedGenerator: SeedGenerator = {
+  readSubjectInputs,
+  readExamples,
+  generateSeeds: (file, request) => generateSeeds(file, request, createStepWriter(file, [request.reference])),
 };

@@ -3,7 +3,6 @@ import type { Node } from 'web-tree-sitter';
 import type { Control, Observation } from '../../../../model/runtime/trial-protocol';
 import type { NameValue, Value } from '../../../../model/runtime/value';
 import type { ImportContext, RenderedTest } from '../test-draft';
-import type { SeedGenerator } from './seed-generator';
 import type { SeedTest, TestStep, TestVariant, VariantExpectation } from './test-variant';
 
 export interface TrialDraft {
@@ -72,5 +71,4 @@ export interface AmplificationSupport {
   renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs: number): string;
   /** The insertions that add the variant below its seed, which must have been read from this text. */
   renderVariant(file: TestFileSyntax, draft: VariantDraft): RenderedTest;
-  seedGenerator?: SeedGenerator;
 }
