@@ -14,12 +14,13 @@ import { createMachineTextMatcher } from '../input-search/find-inputs';
 import type { InputSearchRequest } from '../input-search/search-request';
 import type { CandidateTest } from '../test-prover';
 import { applyUserInput, listExampleNames } from './call-target';
+import { computeCandidateCost } from './choose-parents';
 import { type Candidate, type SeedFile, withSyntax } from './choose-seeds';
 import { chooseSeedFiles, listStartingTests, type SeedSearch } from './starting-tests';
 import { type AmplificationPlan, planAmplification, type AmplificationGoal } from './plan-amplification';
 import { TrialResults } from './trial-results';
 import { TrialRunner } from './trial-runner';
-import { type AmplificationBudget, computeCandidateCost, VariantSearch } from './variant-search';
+import { type AmplificationBudget, VariantSearch } from './variant-search';
 import { toCandidateTest } from './write-variant';
 
 export interface AmplificationRequest extends InputSearchRequest, SeedSearch {

@@ -4,6 +4,7 @@ import type { StepWriter } from '../../../languages/shared/test-writing/amplific
 import { COSTS } from '../../../languages/shared/test-writing/amplification/step-edit';
 import { interleave } from '../input-search/values/input-variations';
 import { listInnerFunctionCalls, listTargetCalls } from './call-target';
+import { chooseParents, computeCandidateCost, listRegionHits, PARENTS_PER_GOAL } from './choose-parents';
 import { type Candidate, getCandidateKey, type SeedFile } from './choose-seeds';
 import type { AmplificationPlan, MutantTarget, AmplificationGoal } from './plan-amplification';
 import { listRouteRequests } from './request-route';
@@ -27,10 +28,6 @@ const MIN_TRIALS = 30;
 const MAX_TRIALS = 300;
 /** The search goes on for so many more rounds while each reaches new code. */
 const MAX_EXTRA_ROUNDS = 2;
-const MAX_EDITS = 3;
-const PARENTS_PER_GOAL = 3;
-/** A probe counts for less the farther beyond so many it is from the goal's. */
-const NEAR_PROBES = 4;
 const MAX_RETESTS = 8;
 const MAX_SHRINKS = 4;
 const MAX_INNER_MUTANTS = 6;
@@ -41,11 +38,6 @@ const withMutant = (candidate: Candidate, mutant: MutantTarget): SearchTrial => 
   mutant,
   mutantSwitch: mutant.mutantSwitch,
 });
-
-/** A person would sooner write a short test with few edits. */
-export function computeCandidateCost({ steps, labels, editCost }: Candidate): number {
-  return labels.length + editCost / 4 + steps.reduce((sum, { code }) => sum + 0.5 + code.length / 200, 0);
-}
 
 export class VariantSearch {
   private readonly known = new Map<string, Candidate>();
@@ -170,11 +162,11 @@ export class VariantSearch {
       .map((candidate) => (mutant ? [withMutant(candidate, mutant)] : []));
 
     const variations: (Variation & { isReaching: boolean })[] = [];
-    for (const [rank, parent] of (firstParents ?? this.chooseParents(goal)).entries()) {
+    for (const [rank, parent] of (firstParents ?? chooseParents(goal, this.plan, results)).entries()) {
       const [record, writer] = [results.getRecord(parent), this.writers.get(parent.file)];
       if (!writer) continue;
       const isEntered = goal.path.some((probe) => results.reaches(parent, probe));
-      const isInFunction = this.listHits(parent).length > 0;
+      const isInFunction = listRegionHits(parent, this.plan, results).length > 0;
       const calls = record
         ? [
             ...listInnerFunctionCalls(parent, record, goal.target, writer),
@@ -201,45 +193,6 @@ export class VariantSearch {
         ...(mutant && isReaching ? [withMutant(candidate, mutant)] : []),
       ]);
     return [...retests, ...edited];
-  }
-
-  private listHits(candidate: Candidate): number[] {
-    const { hits = [] } = this.results.getRecord(candidate) ?? {};
-    return hits.filter((id) => id > 0 && id <= this.plan.region.probes.length);
-  }
-
-  /** The variants that came nearest to the goal, each by another path. */
-  private chooseParents(goal: AmplificationGoal): Candidate[] {
-    const { results } = this;
-    const score = (candidate: Candidate): number => {
-      const record = results.getRecord(candidate);
-      const hasCrashed = record?.error !== undefined && !record.error.isMeant;
-      return (
-        20 * goal.path.filter((probe) => results.reaches(candidate, probe)).length +
-        // Probes are numbered in the order of the source.
-        this.listHits(candidate).reduce(
-          (sum, id) => sum + NEAR_PROBES / Math.max(Math.abs(id - goal.probe), NEAR_PROBES),
-          0,
-        ) +
-        2 * Number(record?.objects.some(({ classNames }) => classNames[0]?.endsWith('Client')) ?? false) -
-        5 * Number(hasCrashed) -
-        computeCandidateCost(candidate)
-      );
-    };
-    const paths = new Set<string>();
-    const distinct = results.candidates
-      .filter((candidate) => candidate.labels.length < MAX_EDITS && !results.getRecord(candidate)?.refused)
-      .sort((a, b) => score(b) - score(a))
-      .filter((candidate) => {
-        const hits = this.listHits(candidate).sort();
-        // Tests that reach nothing yet differ in what they have in scope.
-        const path = hits.length > 0 ? hits.join() : candidate.seed.name;
-        return !paths.has(path) && paths.add(path);
-      });
-    // Another file's fixtures may allow what those of the best do not.
-    const best = distinct.slice(0, PARENTS_PER_GOAL);
-    const ofOtherFile = distinct.find(({ file }) => best.every((each) => each.file !== file));
-    return ofOtherFile ? [...best, ofOtherFile] : best;
   }
 
   /** Tries the best variant for each goal without the steps that it took over from its seed and may not need. */
