@@ -24,7 +24,7 @@ import type {
 import { findTests } from '../../analysis/declared-tests';
 import { FUNCTION_TYPES } from '../../syntax/function-nodes';
 import { readImportStatements } from '../import-statements';
-import { listStatements, listTestRows, type TableRow } from './table-rows';
+import { listStatements, listTestRows, type RowValues } from './table-rows';
 
 const SUBTEST_CALLEE = 't.test';
 const ASSERTION = /^(t\.)?(expect|assert)\b/;
@@ -155,7 +155,7 @@ function findDeclaringStatement(call: Node): { statement: Node | undefined; isIn
 }
 
 /** The body of an arrow function may be an expression. */
-function readBodyPart(node: Node, row: TableRow, indentation: string, text: string): SeedStatement {
+function readBodyPart(node: Node, row: RowValues, indentation: string, text: string): SeedStatement {
   const part: SeedStatement = /(statement|declaration)$/.test(node.type)
     ? readStatement(node, indentation)
     : isAssertion(node)

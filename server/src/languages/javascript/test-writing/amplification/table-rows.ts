@@ -9,7 +9,7 @@ import { getCode, sampleRows } from '../../../shared/test-writing/amplification/
 export const listStatements = (body: Node | undefined): Node[] =>
   body?.type === 'statement_block' ? getNamedChildren(body) : body ? [body] : [];
 
-export class TableRow {
+export class RowValues {
   /** The variables that a copy declares, with their values. */
   readonly bindings: [name: string, code: string][] = [];
   /** The objects that are only read by their properties. A copy has the values in their place. */
@@ -62,7 +62,7 @@ export class TableRow {
 export function listTestRows(
   table: TestTable | undefined,
   body: Node,
-): { row: TableRow; statements: Node[] }[] {
+): { row: RowValues; statements: Node[] }[] {
   const statements = listStatements(body);
   const loop =
     table?.rows.length === 1
@@ -71,7 +71,7 @@ export function listTestRows(
   const [loopTable, loopBody] = [loop && readLoopTable(loop), getField(loop, 'body')];
   const unrolled = loop && loopTable && loopBody ? statements.slice(0, statements.indexOf(loop)) : undefined;
   return sampleRows(unrolled ? loopTable : table).map((values) => {
-    const row = new TableRow(values, unrolled && loopBody ? loopBody : body);
+    const row = new RowValues(values, unrolled && loopBody ? loopBody : body);
     const repeated = (unrolled ? listStatements(loopBody) : statements).flatMap((statement) =>
       row.flatten(statement),
     );
