@@ -8,7 +8,7 @@ export default defineConfig({
     exclude: ['test/editor/**', 'test/toolchains/**'],
     testTimeout: 120_000,
     // A worker often waits for a process to end.
-    maxWorkers: Math.min(availableParallelism() + 2, 8),
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
     sequence: { sequencer: SlowFirstSequencer },
     isolate: false,
     // The tests start thousands of processes. None should read certificates, compile anew or load unused plugins.
