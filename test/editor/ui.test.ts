@@ -222,7 +222,7 @@ test('quick fixes alone take the bundled example to SAFE, and its tests then pro
 test('buttons add skeletons, take an input until one is accepted, and flag the mutants that block an extraction', async () => {
   const source = lines(
     'exports.fee = (code) => {',
-    '  if ((code * 7919) % 10007 === 9) return 0;',
+    '  if ((code * 7919) % 1000003 === 9) return 0;',
     '  return 5;',
     '};',
     'exports.price = (heavy) => {',
@@ -260,7 +260,7 @@ test('buttons add skeletons, take an input until one is accepted, and flag the m
   await saveScreenshot('skeleton-button');
 
   await page.getByRole('tab', { name: /^shop.js/ }).click();
-  await screen.focusQuickFix(2, 38, 'Write the missing test');
+  await screen.focusQuickFix(2, 40, 'Write the missing test');
   await page.keyboard.press('Enter');
   await click('No test could be proven', 'Give an Input');
   await expect.poll(() => box.inputValue()).toBe('(1)');
@@ -268,8 +268,8 @@ test('buttons add skeletons, take an input until one is accepted, and flag the m
   await page.locator('.quick-input-message', { hasText: '(1 is not an input' }).waitFor();
   expect(await box.inputValue()).toBe('(1');
   await saveScreenshot('refused-input');
-  const code = Array.from({ length: 10007 }, (_, value) => value).find(
-    (value) => (value * 7919) % 10007 === 9,
+  const code = Array.from({ length: 1000003 }, (_, value) => value).find(
+    (value) => (value * 7919) % 1000003 === 9,
   );
   await answer(`(${code})`);
   await expect.poll(() => screen.editorText()).toContain(`fee(${code})`);
