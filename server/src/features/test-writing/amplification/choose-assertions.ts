@@ -57,6 +57,12 @@ function splitIntoFragments(text: string): string[] {
     .filter((fragment) => /[\p{L}\p{N}]/u.test(fragment) && fragment.length <= MAX_TEXT_LENGTH);
 }
 
+export function containsText({ observations }: TrialRecord, expression: string, text: string): boolean {
+  return observations.some(
+    (each) => each.expression === expression && each.type === 'text' && each.text.includes(text),
+  );
+}
+
 export interface AssertionContext {
   /** The expressions that were seen to differ between runs of one test. */
   varying: Set<string>;
@@ -142,7 +148,9 @@ export class AssertionChooser {
     const { varying, isRepeated } = this.context;
     if (GENERATED_NAME.test(expression)) return undefined;
     const fragment = this.findFragment(
-      splitIntoFragments(text).filter((part) => this.isInEveryRun(observation.expression, part)),
+      splitIntoFragments(text).filter((part) =>
+        this.records.every((record) => containsText(record, expression, part)),
+      ),
       // That a chance value is absent would hold in every run, and check nothing.
       splitIntoFragments(other.text).filter(
         (part) => !varying.has(expression) || isRepeated(expression, part),
@@ -151,14 +159,6 @@ export class AssertionChooser {
       (part) => other.text.includes(part),
     );
     return fragment && { ...toReading(observation), kind: 'contains', response, ...fragment };
-  }
-
-  private isInEveryRun(expression: string, part: string): boolean {
-    return this.records.every(({ observations }) =>
-      observations.some(
-        (each) => each.expression === expression && each.type === 'text' && each.text.includes(part),
-      ),
-    );
   }
 
   /** Prefers text that is there to text that is not, the code's own text to any other, and words to markup. */

@@ -93,7 +93,7 @@ function toSeedFile(
   return { text, context: { ...context, isSourceLoaded: true, isProven: true } };
 }
 
-/** The tests of another component are of no use. For a view, those that send the most requests know how to log in. */
+/** Leaves out another component's test file. For a view, adds the files with the most requests, which show how to log in. */
 export async function chooseSeedFiles(
   request: SeedSearch,
   { target: { subject }, enclosingFunction }: AmplificationGoal,

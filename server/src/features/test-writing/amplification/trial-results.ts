@@ -2,7 +2,12 @@
 import type { Assertion } from '../../../languages/shared/test-writing/amplification/test-variant';
 import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { toEqualityKey } from '../../../model/runtime/value';
-import { AssertionChooser, type AssertionContext, findVaryingExpressions } from './choose-assertions';
+import {
+  AssertionChooser,
+  type AssertionContext,
+  containsText,
+  findVaryingExpressions,
+} from './choose-assertions';
 import type { Candidate } from './choose-seeds';
 import type { MutantTarget, AmplificationGoal } from './plan-amplification';
 
@@ -148,14 +153,9 @@ export class TrialResults {
   }
 
   private isRepeated(expression: string, text: string): boolean {
-    const showing = [...this.plain.values()]
-      .flat()
-      .filter(({ observations }) =>
-        observations.some(
-          (each) => each.expression === expression && each.type === 'text' && each.text.includes(text),
-        ),
-      );
-    return showing.length > 1;
+    return (
+      [...this.plain.values()].flat().filter((record) => containsText(record, expression, text)).length > 1
+    );
   }
 
   private createChooser(candidate: Candidate): AssertionChooser | undefined {

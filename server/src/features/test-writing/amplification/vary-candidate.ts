@@ -76,8 +76,8 @@ export function listOptionalSteps({ steps }: Candidate): number[] {
   });
 }
 
-/** Any value may be true or false, but a test should give a setting one of the kind that its name suggests. */
-function sortForSetting(name: string, values: Value[]): Value[] {
+/** A setting whose name suggests text, such as `API_KEY`, is given only text or None. */
+function filterSettingValues(name: string, values: Value[]): Value[] {
   const isText = /(KEY|TOKEN|SECRET|URL|ID|NAME|HOST|PATH|EMAIL|ROOT)$/.test(name);
   return isText ? values.filter(({ kind }) => kind === 'text' || kind === 'code') : values;
 }
@@ -183,7 +183,7 @@ export class CandidateVariations {
     return this.guide.hints
       .filter(({ owner }) => owner === 'settings')
       .flatMap(({ key, values, distance }) =>
-        sortForSetting(key, values)
+        filterSettingValues(key, values)
           .slice(0, 4)
           .flatMap((value, index) => {
             const step = this.writer.overrideSetting?.(key, value);

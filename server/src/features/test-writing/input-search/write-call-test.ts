@@ -49,7 +49,7 @@ function describeArgument(
 }
 
 /** A comparison of a parameter says more than its value does. Any other condition would only repeat the code. */
-async function findTellingCondition(
+async function findParameterCondition(
   { gaps, pin }: FoundTestCase,
   sourceText: string,
 ): Promise<string | undefined> {
@@ -66,7 +66,7 @@ async function createTitle(testCase: FoundTestCase, sourceText: string): Promise
   const { name, member, use } = callable.subject;
   const subject = [name, member].filter(Boolean).join('.');
   const outcome = describeOutcome(testCase);
-  const condition = await findTellingCondition(testCase, sourceText);
+  const condition = await findParameterCondition(testCase, sourceText);
   if (condition) return [subject, outcome, condition].filter(Boolean).join(' ');
   if (use === 'read') return `${subject} ${outcome?.replace('returns', 'is') ?? 'keeps its value'}`;
   const parameters = getCallParameters(callable);

@@ -76,18 +76,20 @@ export class CodeCopier implements CodeDependencies {
   private includeName(name: Node, code: Node): boolean {
     if (this.copied.has(name.text)) return true;
     const imported = findImport(name, this.file, this.testFile);
+    if (imported) {
+      this.needs.push(imported);
+      this.copied.add(name.text);
+      return true;
+    }
     const declaration = getAncestors(name)
       .map((scope) => findDeclaration(name, scope))
       .find(Boolean);
-    if (imported) this.needs.push(imported);
-    else if (!declaration || isWithin(declaration, code)) return true;
+    if (!declaration || isWithin(declaration, code)) return true;
     this.copied.add(name.text);
-    if (imported) return true;
 
     const value = getField(declaration, 'value');
     const binding = getField(declaration, 'name');
     if (!value || binding?.type !== 'identifier' || !this.include(value)) return false;
-    // A parameter's type would need an import of its own, which the test's type check then reports.
     this.setup.push({ kind: 'expression', binding: binding.text, code: copyCode(value) });
     return true;
   }

@@ -1,10 +1,11 @@
 // Reads how a test file renders components and hooks, and which props it gives them, for a first test of another one.
 import type { Node } from 'web-tree-sitter';
 import { getArgumentNodes, getNameChain } from '../../../shared/syntax/call-parts';
-import { findDescendants, getAncestors, getField, getNamedChildren } from '../../../shared/syntax/nodes';
+import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { TestFileSyntax } from '../../../shared/test-writing/amplification/amplification-support';
 import type { RenderCall, TestExamples } from '../../../shared/test-writing/amplification/seed-generator';
 import { CodeCopier, copyCode } from './code-copier';
+import { findSetupStatements } from './read-seeds';
 
 const RENDERING_FUNCTION = /^(render|mount|shallowMount)/;
 const ELEMENT_TYPES = ['jsx_element', 'jsx_self_closing_element'];
@@ -15,21 +16,13 @@ const getKey = (entry: Node): string => (getField(entry, 'key') ?? entry.firstCh
 
 /** The statements of `beforeEach` that prepare what the call uses, such as the router's place. */
 function includePreparation(call: Node, copier: CodeCopier): void {
-  const hooks = getAncestors(call)
-    .flatMap(getNamedChildren)
-    .flatMap((statement) => (/^beforeEach\(/.test(statement.text) ? getNamedChildren(statement) : []));
-  for (const hook of hooks) {
-    const statements = getNamedChildren(getField(getArgumentNodes(hook)[0], 'body'));
-    for (const [expression] of statements
-      .filter(({ type }) => type === 'expression_statement')
-      .map(getNamedChildren)) {
-      if (expression && copier.has(getNameChain(expression)[0] ?? '') && copier.include(expression))
-        copier.setup.push({ kind: 'expression', code: copyCode(expression) });
-    }
+  for (const [expression] of findSetupStatements(call).map(getNamedChildren)) {
+    if (expression && copier.has(getNameChain(expression)[0] ?? '') && copier.include(expression))
+      copier.setup.push({ kind: 'expression', code: copyCode(expression) });
   }
 }
 
-/** Providers are the elements around it. */
+/** The component under test: the first one with no element inside it. The elements around it are providers. */
 function findRenderedElement(argument: Node): Node | undefined {
   return findDescendants(argument, ELEMENT_TYPES).find((element) => {
     const name = getField(getField(element, 'open_tag') ?? element, 'name')?.text ?? '';

@@ -135,13 +135,13 @@ function listOuterNames(test: Node): string[] {
   return [...new Set([...variables, ...imported.filter((name) => used.has(name))])];
 }
 
-function readSetupSteps(test: Node, indentation: string): TestStep[] {
+/** The expression statements of the `beforeEach` hooks that run before `test`. */
+export function findSetupStatements(test: Node): Node[] {
   return getAncestors(test)
     .flatMap(getNamedChildren)
     .flatMap((statement) => (statement.text.startsWith('beforeEach(') ? getNamedChildren(statement) : []))
     .flatMap((hook) => getNamedChildren(getField(getArgumentNodes(hook)[0], 'body')))
-    .filter(({ type }) => type === 'expression_statement')
-    .map((statement) => toStep(statement, indentation));
+    .filter(({ type }) => type === 'expression_statement');
 }
 
 /** The test's statement, or the loop that consists of it. */
@@ -233,7 +233,7 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
           .filter(({ type }) => type !== 'comment')
           .map((each) => readBodyPart(each, row, inner, text)),
       ],
-      setup: readSetupSteps(call, inner),
+      setup: findSetupStatements(call).map((each) => toStep(each, inner)),
       outerNames: listOuterNames(call),
     }));
   });
