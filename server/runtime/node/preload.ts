@@ -65,7 +65,11 @@ function installRuntime(run: RunContext, main: MainScript): { runtime: Runtime; 
   const runtime: Runtime = {
     createProbeFunction: (realm) => recorder.createProbeFunction(realm),
     switches: () => switches,
-    beginRequest: (request) => fileWriteGuard?.begin(request),
+    beginRequest(request) {
+      // The events file of the start-up has been removed.
+      run.close();
+      fileWriteGuard?.begin(request);
+    },
     endRequest: () => run.close(),
     beginTrial: (id, mutantSwitch) => trials?.begin(id, mutantSwitch),
     serveCallEvaluator: (host) => serveCallEvaluator(run, host, switches, sideEffectGuard),

@@ -11,6 +11,8 @@ export interface BaselineRuns {
   suite: Suite;
   run: TestRun;
   probed?: TestRun;
+  /** The runs were of some test files, and no other file is of interest. */
+  isPartial?: boolean;
 }
 
 /** How a run of altered code ended. */
@@ -37,6 +39,7 @@ export class Baseline {
   readonly suite: Suite;
   readonly run: TestRun;
   readonly probed: TestRun | undefined;
+  readonly isPartial: boolean;
   readonly testIndex: TestIndex;
   /** The suite's runner, if it has only one. */
   readonly runner: ReturnType<typeof findRunner>;
@@ -47,7 +50,8 @@ export class Baseline {
   /** By test key, whether any test of that name passed. */
   private readonly passes = new Map<string, boolean>();
 
-  constructor({ suite, run, probed }: BaselineRuns) {
+  constructor({ suite, run, probed, isPartial = false }: BaselineRuns) {
+    this.isPartial = isPartial;
     this.suite = suite;
     this.run = run;
     this.probed = probed;

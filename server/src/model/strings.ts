@@ -32,3 +32,11 @@ export function toSingleLine(text: string, length = Infinity): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.length > length ? `${line.slice(0, length - 1)}…` : line;
 }
+
+export function toSnakeCase(name: string): string {
+  return name
+    .replace(/([a-z])([A-Z])/g, '$1_$2')
+    .replace(/[\W_]+/g, '_')
+    .replace(/^_|_$/g, '')
+    .toLowerCase();
+}

@@ -12,7 +12,8 @@ const { lstatSync, readlinkSync, statSync } = fs;
 const realpath = fs.realpathSync.native;
 
 const MAX_LINKS = 40;
-const TOOL_CACHE = /[\\/](node_modules[\\/]\.(cache|vite(st|-temp)?)|jest-transform-cache-[^\\/]*)([\\/]|$)/;
+const TOOL_CACHE =
+  /[\\/](node_modules[\\/]\.(cache|vite(st|-temp)?)|(jest-transform-cache|perf-cache|haste-map)-[^\\/]*)([\\/]|$)/;
 /** These operations act on a symbolic link itself, and not on its target. */
 const LINK_OPERATIONS = new Set<FileOperation>(['delete', 'delete all of', 'rename', 'replace', 'create']);
 const OPEN_OPERATIONS = new Set<FileOperation>(['overwrite', 'append to']);

@@ -31,7 +31,7 @@ interface KnownMembers {
   mock?: { calls?: (unknown[] | { arguments: unknown[] })[] };
   status?: unknown;
   statusCode?: unknown;
-  headers?: { get?: (name: string) => string | null; location?: string };
+  headers?: { get?: (name: string) => string | null; keys?: () => Iterable<string>; location?: string };
   body?: unknown;
   text?: unknown;
   clone?: () => { text(): Promise<string> };
@@ -48,6 +48,7 @@ const MAX_CALLS = 20;
 /** The ranks at which the search begins. Each property or item adds one. */
 const RANKS = { readings: 0, locals: 1, outer: 2 } as const;
 const MAX_RANK = 5;
+const VARYING_HEADER = /^(date|content-length|set-cookie|expires|etag|last-modified)$/;
 
 export class Observer {
   readonly observations = new Map<string, Observation>();
@@ -179,7 +180,15 @@ export class Observer {
     }
     const { quote } = this.scope;
     const readHeader = (name: string): string | null | undefined => response.headers?.get?.(name);
-    this.read(`${expression}.headers.get(${quote}location${quote})`, () => readHeader('location'), rank + 2);
+    for (const name of response.headers?.keys?.() ?? []) {
+      if (VARYING_HEADER.test(name)) continue;
+      const read = (): unknown => readHeader(name);
+      this.read(
+        `${expression}.headers.get(${quote}${name}${quote})`,
+        read,
+        rank + (name === 'location' ? 1 : 3),
+      );
+    }
     const isJson = readHeader('content-type')?.includes('json');
     const readBody = (text: string): void =>
       this.read(

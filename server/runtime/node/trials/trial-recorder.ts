@@ -10,7 +10,14 @@ import type { HitRecorder } from '../probes/hit-recorder';
 import type { RunContext } from '../run-context';
 import { Observer, type TrialScope } from './observer';
 
+// Saved before a test can fake them.
+const { setInterval, clearInterval, setImmediate } = globalThis;
+
 const MAX_HITS = 200_000;
+/** Waiting is counted in ticks, so that the time in which a first render compiles its modules counts as one. */
+const TICK_MS = 100;
+const MAX_TICKS = 15;
+const IDLE_MS = 500;
 const LOCAL_HOST = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0)$/;
 
 /** What the code of a trial calls. */
@@ -20,11 +27,13 @@ export class Trial {
   refused: string | undefined;
   private readonly hits = new Set<number>();
   private countedHits = 0;
+  private observed: Pick<TrialRecord, 'hits' | 'observations' | 'objects' | 'controls'> | undefined;
 
   constructor(
     readonly id: number,
     private readonly mutantSwitch: number,
     private readonly run: RunContext,
+    private readonly onAbandoned: () => void,
   ) {}
 
   /** Returns whether `probe` is the switch that is on. */
@@ -36,6 +45,31 @@ export class Trial {
     return probe !== LOOP_GUARD;
   }
 
+  /** Never rejects. It gives up on `body` sooner than the runner would, which lets the trials after it run. */
+  async execute(body: (trial: Trial) => Promise<void>): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    let ticks = 0;
+    const interrupted = new Promise<unknown>((resolve) => {
+      timer = setInterval(() => ++ticks > MAX_TICKS && resolve(new Error('It does not end.')), TICK_MS);
+      // Such a rejection would fail the written test. Here it must not end the other trials.
+      process.removeAllListeners('unhandledRejection').on('unhandledRejection', resolve);
+    });
+    const error = await Promise.race([
+      // Unhandled rejections are reported once the promises that are ready have run.
+      body(this).then(
+        () => new Promise<undefined>((resolve) => setImmediate(resolve, undefined)),
+        describeError,
+      ),
+      interrupted.then((reason) => ({ ...describeError(reason), isMeant: false })),
+    ]);
+    clearInterval(timer);
+    if (ticks > MAX_TICKS) this.onAbandoned();
+    this.state = 'ended';
+    const nothing = { hits: [...this.hits], observations: [], objects: [], controls: [] };
+    const record = error ? { ...nothing, error: { step: this.step, ...error } } : (this.observed ?? nothing);
+    this.run.emit({ event: 'trial', id: this.id, refused: this.refused, ...record });
+  }
+
   /** All but the bodies of responses is read at once, as the written test will read it. */
   async observe(scope: TrialScope): Promise<void> {
     // Reading runs code that the written test may not run.
@@ -43,17 +77,7 @@ export class Trial {
     const observer = new Observer(scope);
     await observer.observeTest();
     const { observations, objects, controls } = observer;
-    this.end({ hits, observations: [...observations.values()], objects, controls });
-  }
-
-  fail(error: unknown): void {
-    const failure = { step: this.step, ...describeError(error) };
-    this.end({ hits: [...this.hits], error: failure, observations: [], objects: [], controls: [] });
-  }
-
-  private end(record: Omit<TrialRecord, 'id'>): void {
-    this.state = 'ended';
-    this.run.emit({ event: 'trial', id: this.id, refused: this.refused, ...record });
+    this.observed = { hits, observations: [...observations.values()], objects, controls };
   }
 }
 
@@ -83,8 +107,6 @@ export class TrialRecorder {
   }
 
   begin(id: number, mutantSwitch: number): Trial {
-    // One trial's rejected promise must not end the others.
-    process.removeAllListeners('unhandledRejection').on('unhandledRejection', () => undefined);
     const trial = this.enter(id, mutantSwitch);
     trial.state = 'body';
     return trial;
@@ -95,8 +117,18 @@ export class TrialRecorder {
   }
 
   private enter(id: number, mutantSwitch: number): Trial {
-    if (this.trial?.id !== id) this.trial = new Trial(id, mutantSwitch, this.run);
+    if (this.trial?.id !== id) this.trial = new Trial(id, mutantSwitch, this.run, () => this.exitOnceIdle());
     return this.trial;
+  }
+
+  /** What an abandoned trial waits for, such as a response, would keep the process from ending. */
+  private exitOnceIdle(): void {
+    if (this.run.plan.warm) return;
+    let previous: Trial | undefined;
+    setInterval(() => {
+      if (this.trial === previous && previous?.state === 'ended') process.exit();
+      previous = this.trial;
+    }, IDLE_MS).unref();
   }
 
   /** Before its body begins, a trial is known by the name of the running test. */

@@ -72,7 +72,8 @@ def _report_pytest_launch(pytest: object) -> None:
 
 def _add_pytest_plugin(config: object) -> None:
     """Uses a private list: a child that inherited PYTEST_PLUGINS without the runtime's path would fail."""
-    plugins = ["pytest_plugin", "pytest_fork_server"] if "warm" in run_context.plan else ["pytest_plugin"]
+    server = "pytest_trial_server" if run_context.serves_trials() else "pytest_fork_server"
+    plugins = ["pytest_plugin", server] if "warm" in run_context.plan else ["pytest_plugin"]
     vars(config)["default_plugins"] += tuple(f"{__name__}.{plugin}" for plugin in plugins)
 
 

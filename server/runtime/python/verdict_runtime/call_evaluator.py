@@ -13,7 +13,6 @@ import inspect
 import json
 import os
 import signal
-import socket
 import sys
 import threading
 import warnings
@@ -23,6 +22,7 @@ from typing import Any, NoReturn
 
 from . import run_context, side_effect_guard
 from .assertable_values import VARIABLE_PLACEHOLDER, collect_assertable_values
+from .channel import connect
 from .nondeterminism import NondeterminismDetector
 from .raised_errors import describe_error, serialize_class
 from .serialize_value import serialize
@@ -238,18 +238,9 @@ def _find_caches() -> list[Any]:
     return [member for namespace in namespaces for member in namespace.values() if type(member) is cache_type]
 
 
-def _connect(address: str) -> int:
-    if sys.platform == "win32":
-        return os.open(address, os.O_RDWR | os.O_BINARY)
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(None)
-        connection.connect(address)
-        return connection.detach()
-
-
 def serve() -> NoReturn:
     """The evaluator's test file calls this at import. It ends the process when Verdict disconnects."""
-    channel = _connect(run_context.plan["evaluator"]["address"])
+    channel = connect(run_context.plan["evaluator"]["address"])
     requests = os.fdopen(channel, "rb")
     responses = os.fdopen(channel, "wb")
     evaluator = _CallEvaluator()

@@ -108,6 +108,10 @@ def is_live() -> bool:
     return bool(plan.get("warm", {}).get("live"))
 
 
+def serves_trials() -> bool:
+    return "warm" in plan and "trials" in plan
+
+
 def has_switches() -> bool:
     """Whether mutants are compiled into the project, for a warm runner to turn on and off."""
     return "warm" in plan and not is_live()

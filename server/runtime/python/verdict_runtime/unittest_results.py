@@ -39,6 +39,13 @@ def watch() -> None:
         make_result = self._makeResult
         started: set[str] = set()
         vars(self)["_makeResult"] = lambda: _ResultReporter(make_result(), started).result
+        if run_context.serves_trials() and _can_run_alone(test):
+            from .trial_server import load_unittest_suites
+
+            modules = {str(_identify(case)["file"]): type(case).__module__ for case in _list_cases(test)}
+            for suite in load_unittest_suites(modules):
+                original(self, suite)
+            test = unittest.TestSuite()
         result = original(self, test)
         _report_totals(result, started)
         return result

@@ -105,6 +105,8 @@ export interface RunnerSpec {
   takesProbesInMemory: boolean;
   /** Undefined if it cannot be kept alive on this system. */
   session?: SessionSupport;
+  /** For trials it is kept alive in another way, in which it loads only the test files anew. */
+  hasTrialServer?: true;
   /** The options that its settings add to every command line, by where they stand. For a run that is not observed. */
   readConfiguredOptions?(folder: string, project: ProjectFiles): [place: string, words: string[]][];
 }

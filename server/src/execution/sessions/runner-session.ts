@@ -21,6 +21,7 @@ export interface SessionOptions
 const RUNNER_DIED = 1;
 /** How long to wait for the exit of a runner that has closed its connection. */
 const EXIT_WAIT_MS = 1500;
+const CLEAN_UP_WAIT_MS = 10_000;
 
 export class RunnerSession {
   /** What happened before the first request. Undefined if the runner never became ready. */
@@ -90,6 +91,15 @@ export class RunnerSession {
     this.writeRequest(request);
     const reply = this.channel.request().then((line) => (line ? Number(line) : undefined));
     return this.waitForReply(reply, timeoutMs);
+  }
+
+  /** A runner ends by itself when its connection closes. This waits a while for that. */
+  async disconnect(): Promise<void> {
+    this.channel.close();
+    await Promise.race([
+      this.exited.catch(() => undefined),
+      sleep(CLEAN_UP_WAIT_MS, undefined, { ref: false }),
+    ]);
   }
 
   async stop(): Promise<void> {

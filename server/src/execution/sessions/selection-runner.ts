@@ -16,8 +16,6 @@ export interface ProjectVersion {
   probes: Probe[];
   /** Given for a version that nobody wrote. Like a mutant, it may make only these writes outside the copy. */
   allowedWrites?: FileWrite[];
-  /** Its tests are trials. */
-  trials?: boolean;
 }
 
 /** What loading a test file is taken to cost until that has been measured. */
@@ -52,7 +50,11 @@ export class SelectionRunner {
   /** The tests keep something open, such as a port, that another run of them would need. */
   private holdsSharedResource = false;
 
-  constructor(private readonly suite: Suite) {
+  constructor(
+    private readonly suite: Suite,
+    /** All its tests are trials. */
+    private readonly runsTrials = false,
+  ) {
     const [name, otherName] = new Set(suite.projects.map(({ runner }) => runner));
     this.runner = otherName ? undefined : findRunner(name);
   }
@@ -112,8 +114,24 @@ export class SelectionRunner {
     await session?.stop().catch(() => undefined);
   }
 
+  /** Lets the runner remove what it has set up, such as a database, and then stops it. */
+  async close(): Promise<void> {
+    await this.session?.disconnect();
+    await this.stop();
+  }
+
   get forks(): boolean {
-    return this.runner?.session?.forks ?? false;
+    return !this.usesTrialServer && (this.runner?.session?.forks ?? false);
+  }
+
+  /** If so, a session keeps the source that it started with. */
+  get usesTrialServer(): boolean {
+    return this.runsTrials && this.runner?.hasTrialServer === true;
+  }
+
+  /** False once a session has failed. */
+  get mayStayAlive(): boolean {
+    return (this.usesTrialServer || this.runner?.session !== undefined) && this.failedKey !== this.startupKey;
   }
 
   /** A fork's memory is freed when it ends. */
@@ -128,17 +146,19 @@ export class SelectionRunner {
   ): Promise<RunnerSession | undefined> {
     if (version === this.loadedVersion && this.session?.isAlive) return this.session;
     const key = computeStartupKey(version);
-    if (!this.runner?.session || key === this.failedKey) return undefined;
+    if (!this.runner || !(this.runner.session ?? this.usesTrialServer) || key === this.failedKey)
+      return undefined;
     const isReusable =
       key === this.startupKey && this.session?.isAlive && this.requestsInProcess <= 2 * MAX_REQUESTS;
     if (!isReusable) await this.stop();
     signal.throwIfAborted();
     this.startupKey = key;
 
-    const { executor, tree, probes, allowedWrites, trials } = version;
+    const { executor, tree, probes, allowedWrites } = version;
     this.session ??= await RunnerSession.start(executor, this.suite, tree, {
       live: true,
-      trials,
+      trials: this.runsTrials,
+      probes: this.runsTrials ? probes : undefined,
       reloads: this.forks,
       files: listTestFiles(tests),
       mutant: allowedWrites && { allowedWrites },

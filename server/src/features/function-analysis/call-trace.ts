@@ -135,7 +135,7 @@ function summarizeTracedRun(
   };
 }
 
-const withTestIndex = (trace: StoredTrace): CallTrace => ({
+export const withTestIndex = (trace: StoredTrace): CallTrace => ({
   ...trace,
   testIndex: new TestIndex([], trace.hits),
 });

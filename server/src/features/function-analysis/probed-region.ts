@@ -79,7 +79,7 @@ export class ProbedRegion {
     return this.sites.find((site) => toGapKey(site.gap) === toGapKey(gap))?.probe.id;
   }
 
-  private locateMutant(mutant: Mutant): LocatedMutant | undefined {
+  locateMutant(mutant: Mutant): LocatedMutant | undefined {
     const { file, statements } = this.source;
     const statement = this.statements.findLast(({ span }) => containsSpan(span, mutant.span));
     if (!statement?.placement) return undefined;

@@ -50,7 +50,8 @@ export class ColdWorker implements MutantWorker {
     const { baseline } = this;
     const { suite, testIndex, limits } = baseline;
     const written = dropOverlapping(mutants);
-    const files = testIndex.includes(tests, testIndex.allFiles) ? undefined : listTestFiles(tests);
+    const isWholeSuite = !baseline.isPartial && testIndex.includes(tests, testIndex.allFiles);
+    const files = isWholeSuite ? undefined : listTestFiles(tests);
     const allowedWrites = written.length > 0 ? baseline.allowedWrites : undefined;
     const tree = applyMutants(this.tree, written);
     const picked = tests.some(({ name }) => name) ? tests : undefined;

@@ -12,7 +12,7 @@ import type { LocatedMutant } from '../mutation/mutant-site';
 import { outlineText } from '../verify/analyze-files';
 import { ProbeEvidence, ProbeRegistry } from '../verify/coverage/probe-evidence';
 import { listTemplateEvents } from '../verify/templates/find-templates';
-import { type FindingTarget, TargetFinder } from './finding-targets';
+import { type FindingTarget, TargetFinder } from '../function-analysis/finding-targets';
 import { keepTests } from './keep-tests';
 import { type MutantTrial, MutantTrials } from './mutant-trials';
 import { type ClosedFinding, ProposalRejection } from './proof-result';

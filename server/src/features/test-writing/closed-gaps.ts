@@ -105,7 +105,7 @@ export async function findGapsClosedByNewTests(
         jobs: config.jobs,
         plain: false,
         cacheName: 'new-tests',
-        baselines: [{ suite, run: greenRun, probed: greenRun }],
+        baselines: [{ suite, run: greenRun, probed: greenRun, isPartial: true }],
         onTested: ({ id, status }) => isKilled.set(id, status === 'killed'),
       },
       executor,

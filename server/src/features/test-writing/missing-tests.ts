@@ -154,6 +154,7 @@ async function addProvenTests(
       placement,
       readText,
       inWholeSuite: false,
+      extendsTests: true,
     },
     session,
   );
@@ -166,7 +167,8 @@ async function addProvenTests(
   for (const [testFile, after] of written.texts) {
     const added = written.tests.filter((test) => test.file === testFile).map(({ name }) => name);
     const names = [...(result.files.get(testFile)?.names ?? []), ...added];
-    const { line } = new LineIndex(after).toPosition(Math.max(after.lastIndexOf(names[0] ?? ''), 0));
+    const firstName = names[0]?.split(/::| > /).at(-1) ?? '';
+    const { line } = new LineIndex(after).toPosition(Math.max(after.lastIndexOf(firstName), 0));
     result.files.set(testFile, { before: originals.get(testFile), after, names, at: { line, column: 0 } });
   }
 }

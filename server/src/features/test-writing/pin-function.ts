@@ -112,6 +112,8 @@ async function writePinningTests(
       fallbackPlacement: usualPlacement,
       readText: (file) => Promise.resolve(edits.readText(file)),
       inWholeSuite: true,
+      // The tests that these commands write can be selected as a group.
+      extendsTests: false,
     },
     session,
   );

@@ -4,8 +4,8 @@ import { selectFiles } from '../../execution/scenario';
 import { createSeedVariables } from '../../execution/test-environment';
 import type { ProjectTree } from '../../model/change';
 import type { MutantKill } from '../../model/mutant';
-import { listFailures, type Suite, testKey, type TestRun, withoutTests } from '../../model/run';
-import type { HitOwner, TestResult } from '../../model/runtime/run-protocol';
+import { listFailures, type Suite, type TestRun, withoutTests } from '../../model/run';
+import type { FileWrite, TestResult } from '../../model/runtime/run-protocol';
 import { toSingleLine } from '../../model/strings';
 import { testLabel } from '../../model/test';
 import { withFileText } from '../../workspace/files/edit-tree';
@@ -13,9 +13,9 @@ import { formatCode } from '../function-analysis/format-code';
 import type { ProbedRegion } from '../function-analysis/probed-region';
 import type { ProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
-import { testMutants } from '../mutation/test-mutants';
 import { ProbeEvidence } from '../verify/coverage/probe-evidence';
 import { findTypeErrors } from './check-types';
+import { type ClosedGap, confirmKills } from './confirm-kills';
 
 /** A test that a search has found, and that is not proven yet. */
 export interface CandidateTest {
@@ -42,6 +42,8 @@ export interface TestProofRequest {
   tests: CandidateTest[];
   /** The tests must pass in a run of the whole suite, and not only of their own file. */
   inWholeSuite: boolean;
+  /** What the suite writes outside the isolated copy. A mutant may write that much and no more. */
+  allowedWrites: FileWrite[];
 }
 
 export interface ProvenTest {
@@ -65,8 +67,6 @@ interface GapClaim {
   test: NamedTest;
   gap: TestGap;
 }
-
-type ClosedGap = [TestGap, MutantKill['by']];
 
 /** Each round drops the tests that could not be proven, and tries the rest again. */
 const MAX_ROUNDS = 4;
@@ -185,8 +185,10 @@ class TestProver {
   }
 
   private runTests(tree: ProjectTree): Promise<TestRun> {
-    const { suite, file, inWholeSuite } = this.request;
-    return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : [file]));
+    const { suite, file, inWholeSuite, region, tests } = this.request;
+    const claimsCoverage = tests.some(({ gaps }) => gaps.some(({ code }) => code !== 'surviving-mutant'));
+    const probes = claimsCoverage ? region.probes : undefined;
+    return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : [file], probes));
   }
 
   /** A result's name may start with the test's class or groups. */
@@ -211,7 +213,6 @@ class TestProver {
     for (const gap of tests.flatMap(({ gaps }) => gaps)) this.failureReasons.set(gap, cause);
   }
 
-  /** This also makes each test pass a second time: with probes, or as the control run of a kill. */
   private async confirmGapsClosed(
     newTests: NamedTest[],
     tree: ProjectTree,
@@ -219,7 +220,7 @@ class TestProver {
   ): Promise<ProvenTest[]> {
     const claims = newTests.flatMap((test) => test.gaps.map((gap) => ({ test, gap })));
     const coverageClaims = claims.filter(({ gap }) => gap.code !== 'surviving-mutant');
-    const covered = await this.confirmCoverage(coverageClaims, tree);
+    const covered = this.confirmCoverage(coverageClaims, run);
     const killed = await this.confirmKills(claims, tree, run);
     const closed = new Map([...covered, ...killed]);
     for (const { gap } of claims) {
@@ -227,7 +228,7 @@ class TestProver {
       const cause =
         gap.code === 'surviving-mutant'
           ? 'it did not fail on the mutant'
-          : 'it did not reach the code in a second run';
+          : "it did not reach the code among the file's other tests";
       this.failureReasons.set(gap, cause);
     }
     return newTests.map(({ name, gaps }) => ({
@@ -236,10 +237,8 @@ class TestProver {
     }));
   }
 
-  private async confirmCoverage(claims: GapClaim[], tree: ProjectTree): Promise<ClosedGap[]> {
-    if (claims.length === 0) return [];
-    const { suite, region, file } = this.request;
-    const probed = await this.session.executor.run(suite, tree, selectFiles([file], region.probes));
+  private confirmCoverage(claims: GapClaim[], probed: TestRun): ClosedGap[] {
+    const { region } = this.request;
     const evidence = new ProbeEvidence([{ probed, plain: undefined }]);
     return claims.flatMap(({ test, gap }): ClosedGap[] => {
       const probe = region.probes.find(({ id }) => id === region.findProbeId(gap));
@@ -249,33 +248,14 @@ class TestProver {
   }
 
   private async confirmKills(claims: GapClaim[], tree: ProjectTree, run: TestRun): Promise<ClosedGap[]> {
-    const { executor, config, progress } = this.session;
-    // Each mutant gets a made-up probe that only its own test hits, so no other test is run against it.
-    const pairs = claims.flatMap(({ test, gap }, probe) => {
+    const kills = claims.flatMap(({ test, gap }) => {
       const result = this.findResult(test, run);
-      if (gap.code !== 'surviving-mutant' || !result) return [];
-      const owner: HitOwner = { file: result.file, name: result.name };
-      return { gap, owner, mutant: { ...gap.mutant, site: { probe, isExact: true, names: [] } } };
+      return gap.code === 'surviving-mutant' && result
+        ? { gap, test: { file: result.file, name: result.name } }
+        : [];
     });
-    const hits = new Map(pairs.map(({ mutant, owner }) => [mutant.site.probe, new Set([owner])]));
-    const greenRun = { ...run, results: run.results.filter(({ outcome }) => outcome !== 'failed') };
-    const kills = new Map<string, MutantKill[]>();
-    await testMutants(
-      {
-        tree,
-        progress,
-        jobs: config.jobs,
-        plain: false,
-        baselines: [{ suite: this.request.suite, run: greenRun, probed: { ...greenRun, hits } }],
-        mutants: pairs.map(({ mutant }) => mutant),
-        onTested: (mutant) => kills.set(mutant.id, mutant.status === 'killed' ? (mutant.kills ?? []) : []),
-      },
-      executor.findingAllKills(),
-    );
-    return pairs.flatMap(({ gap, owner, mutant }): ClosedGap[] => {
-      const kill = kills.get(mutant.id)?.find(({ test }) => testKey(test) === testKey(owner));
-      return kill ? [[gap, kill.by]] : [];
-    });
+    const { suite, file, allowedWrites, inWholeSuite } = this.request;
+    return confirmKills(kills, { suite, tree, run, file, allowedWrites, inWholeSuite }, this.session);
   }
 }
 

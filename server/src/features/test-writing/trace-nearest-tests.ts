@@ -1,5 +1,5 @@
 // Traces as few tests as a quick fix needs, since tracing the whole suite is slow.
-import { containsLine } from '../../model/positions';
+import { containsLine, type Span } from '../../model/positions';
 import type { Suite } from '../../model/run';
 import { listTestFiles, type TestId } from '../../model/test';
 import type { FileEvidence } from '../../model/verification';
@@ -8,11 +8,12 @@ import {
   createEmptyTrace,
   findTestsReaching,
   loadOrRecordTrace,
+  withTestIndex,
 } from '../function-analysis/call-trace';
 import type { OutlinedSource } from '../function-analysis/probed-region';
 import type { ProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
-import { analyzeGap } from './gap-context';
+import { analyzeGap, type GapContext } from './gap-context';
 import { findEnclosingCode } from './input-search/entry-points';
 import type { TestPlacement } from './test-file/test-placement';
 
@@ -37,14 +38,22 @@ function selectTestFiles({ placement: { file, exampleFile }, coveringTests }: Ne
   return [...new Set([exampleFile ?? file, ...nearby])];
 }
 
+/** The verified statements that lie in `span`. */
+function listStatementsIn(span: Span, { source, evidence }: NearestTestsQuery): FileEvidence['statements'] {
+  return (evidence?.statements ?? []).filter(({ range }) => {
+    const start = source.lines.toOffset(range.start);
+    return span.start < start && start < span.end;
+  });
+}
+
 /** Whether the verification, which ran the whole suite, shows that no test enters the gap's function. */
-async function isNeverEntered(
+function isNeverEntered(
+  span: Span,
   { gap, source, evidence }: NearestTestsQuery,
-  trace: CallTrace,
-): Promise<boolean> {
-  const { conditions } = await analyzeGap(gap, source.lines.text);
+  { conditions }: GapContext,
+): boolean {
   if (gap.code === 'uncovered-statement' && conditions.length === 0) return true;
-  const { line } = source.lines.toPosition(findEnclosingCode(gap, { source, trace }).span.start);
+  const { line } = source.lines.toPosition(span.start);
   return (
     evidence?.statements.some(({ range, status }) => status === 'uncovered' && containsLine(range, line)) ??
     false
@@ -58,16 +67,25 @@ export async function traceNearestTests(
   session: ProjectSession,
 ): Promise<CallTrace> {
   const { gap, source, placement, coveringTests } = query;
-  const empty = await createEmptyTrace(source.file, session);
-  // A component gets a test of its own, and not a copy of one that renders it as a part of something else.
-  const { isRendered = false } = (await analyzeGap(gap, source.lines.text)).subject;
-  const needsNoOtherTests = isRendered || (await isNeverEntered(query, empty));
+  const context = await analyzeGap(gap, source.lines.text);
+  const untraced = await createEmptyTrace(source.file, session);
+  const { span, enclosingFunction } = findEnclosingCode(gap, { source, trace: untraced });
+  const needsNoOtherTests = isNeverEntered(span, query, context);
+  const entering = listStatementsIn(span, query).flatMap(({ tests }) => tests);
+  // A component or a view is not called directly, so only its tests are of interest, and the verification may know them.
+  const isKnownView =
+    enclosingFunction?.subject?.isRegistered === true && (needsNoOtherTests || entering.length > 0);
+  if (context.subject.isRendered === true || isKnownView)
+    return withTestIndex({
+      ...untraced,
+      hits: new Map(enclosingFunction && [[enclosingFunction.id, new Set(entering)]]),
+    });
   if (needsNoOtherTests && coveringTests.length === 0 && placement.file !== placement.exampleFile)
-    return empty;
+    return untraced;
 
   const trace = await loadOrRecordTrace(source.file, suite, session, selectTestFiles(query));
-  const { enclosingFunction } = findEnclosingCode(gap, { source, trace });
-  return needsNoOtherTests || !enclosingFunction || findTestsReaching([enclosingFunction], trace).length > 0
+  const traced = findEnclosingCode(gap, { source, trace }).enclosingFunction;
+  return needsNoOtherTests || !traced || findTestsReaching([traced], trace).length > 0
     ? trace
     : loadOrRecordTrace(source.file, suite, { ...session, traceBudget: WHOLE_SUITE_SECONDS });
 }

@@ -11,8 +11,7 @@ import type { ProjectSession } from '../function-analysis/project-session';
 import type { TestGap } from '../function-analysis/test-gap';
 import { amplifyTests } from './amplification/amplify-tests';
 import type { AmplificationBudget } from './amplification/variant-search';
-import { analyzeGap } from './gap-context';
-import { findEntryPoint } from './input-search/entry-points';
+import { type Approach, chooseApproach } from './choose-approach';
 import { findInputs, type InputSearchResult } from './input-search/find-inputs';
 import type { FoundTestCase, InputSearchRequest } from './input-search/search-request';
 import { SeedPool } from './input-search/values/seed-pool';
@@ -38,6 +37,8 @@ export interface TestWritingRequest {
   readText: (file: string) => Promise<string>;
   /** The tests must pass in a run of the whole suite, and not only of their own file. */
   inWholeSuite: boolean;
+  /** A test that lacks only an assertion gets it, in place of a copy. */
+  extendsTests: boolean;
 }
 
 export interface WrittenTests {
@@ -53,6 +54,12 @@ const NO_RENDERING_TEST: NoTestReason = {
   status: 'declined',
   reason:
     'No test renders this code, and none that was tried could. A project needs Testing Library, or Vue Test Utils, for that.',
+};
+
+const NO_EFFECT_TEST: NoTestReason = {
+  status: 'declined',
+  reason:
+    'No variation of the tests shows what this setting does, and a test that restates it would check nothing.',
 };
 
 export function explainDroppedTest(cause: string): NoTestReason {
@@ -74,32 +81,24 @@ class TestWriter {
   async write(): Promise<void> {
     const { search } = this.request;
     const seedPool = new SeedPool(getTestWriting(search.source.file).values, search.trace);
-    const [rendered, needingTests]: [TestGap[], TestGap[]] = [[], []];
-    for (const gap of search.gaps) {
-      const entryPoint = await findEntryPoint(gap, search);
-      if ((await analyzeGap(gap, search.source.lines.text)).subject.isRendered) rendered.push(gap);
-      else if (entryPoint && (entryPoint.subject.isRegistered || seedPool.needsExistingTest(entryPoint)))
-        needingTests.push(gap);
-    }
-    for (const gap of rendered) this.written.unresolved.set(gap, NO_RENDERING_TEST);
+    const approaches = await Promise.all(search.gaps.map((gap) => chooseApproach(gap, search, seedPool)));
+    const select = (...wanted: Approach[]): TestGap[] =>
+      search.gaps.filter((_, index) => wanted.some((approach) => approach === approaches[index]));
+    for (const gap of select('render')) this.written.unresolved.set(gap, NO_RENDERING_TEST);
+    for (const gap of select('show effect')) this.written.unresolved.set(gap, NO_EFFECT_TEST);
 
-    const first = [...rendered, ...needingTests];
-    const hasVaried = await this.varyTests(first, search.userInputs);
+    const hasVaried = await this.varyTests(select('render', 'show effect', 'vary'), search.userInputs);
     // An input that names a fixture means nothing outside its test.
     const userInputs = hasVaried ? [] : search.userInputs;
-    const plain = search.gaps.filter((gap) => !first.includes(gap));
-    const found = await this.findCalls(this.keepOpen([...plain, ...needingTests]), userInputs);
-    const refusal = found instanceof InputError ? found : undefined;
-    const proveCalls = async (accepts: (testCase: FoundTestCase) => boolean): Promise<void> => {
-      if (found && !(found instanceof InputError))
-        await this.proveCalls(found, found.testCases.filter(accepts));
-    };
-    await proveCalls((testCase) => !restatesConstant(testCase));
-    const isWorthVarying = (gap: TestGap): boolean =>
-      this.written.unresolved.get(gap)?.status !== 'candidate-equivalent';
-    if (!(await this.varyTests(this.keepOpen(plain).filter(isWorthVarying), userInputs)) && refusal)
-      throw refusal;
-    await proveCalls(
+    const found = await this.findCalls(this.keepOpen(select('call', 'vary')), userInputs);
+    const calls = found instanceof InputError ? undefined : found;
+    await this.proveCalls(calls, (testCase) => !restatesConstant(testCase));
+    const worthVarying = this.keepOpen(select('call')).filter(
+      (gap) => this.written.unresolved.get(gap)?.status !== 'candidate-equivalent',
+    );
+    if (!(await this.varyTests(worthVarying, userInputs)) && found instanceof InputError) throw found;
+    await this.proveCalls(
+      calls,
       (testCase) => restatesConstant(testCase) && this.keepOpen([...testCase.gaps.keys()]).length > 0,
     );
   }
@@ -122,19 +121,21 @@ class TestWriter {
   /** The first reason stays, since it is of the search that suits the gap. */
   private explain(gap: TestGap, reason: NoTestReason): void {
     const known = this.written.unresolved.get(gap);
-    if (!known || known === NO_RENDERING_TEST) this.written.unresolved.set(gap, reason);
+    if (!known || known === NO_RENDERING_TEST || (known === NO_EFFECT_TEST && reason.status === 'unproven'))
+      this.written.unresolved.set(gap, reason);
   }
 
   /** Returns whether there was a test to vary. */
   private async varyTests(gaps: TestGap[], userInputs: InputSearchRequest['userInputs']): Promise<boolean> {
     if (gaps.length === 0) return false;
-    const { search, amplificationBudget, query } = this.request;
+    const { search, amplificationBudget, query, extendsTests } = this.request;
     const readText = (file: string): Promise<string> => this.readText(file);
     const request = {
       ...search,
       gaps,
       userInputs,
       amplificationBudget,
+      extendsTests,
       tree: this.tree,
       nearbyTests: query.coveringTests,
       readText,
@@ -166,7 +167,13 @@ class TestWriter {
     }
   }
 
-  private async proveCalls({ region }: InputSearchResult, testCases: FoundTestCase[]): Promise<void> {
+  private async proveCalls(
+    found: InputSearchResult | undefined,
+    accepts: (testCase: FoundTestCase) => boolean,
+  ): Promise<void> {
+    if (!found) return;
+    const { region } = found;
+    const testCases = found.testCases.filter(accepts);
     const { search, placement, fallbackPlacement, query } = this.request;
     const proveIn = async (place: TestPlacement): Promise<boolean> => {
       const testFile = createTestFileContext(place, await this.readText(place.file), query);
@@ -196,6 +203,7 @@ class TestWriter {
       exampleFile: text ? undefined : exampleFile,
       tests,
       inWholeSuite,
+      allowedWrites: search.trace.writes,
     };
     const proof = await proveTests(request, this.session);
     if (proof.isUncollected && hasFallback) return false;

@@ -86,6 +86,7 @@ export const pytest: RunnerSpec = {
     process.platform === 'win32'
       ? undefined
       : { forks: true, isolatesRequests: true, loadsAnyFile: false, overheadMs: 30 },
+  hasTrialServer: true,
   readConfiguredOptions,
   detect(folder) {
     const { python, testFiles } = folder;

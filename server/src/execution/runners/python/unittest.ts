@@ -35,6 +35,7 @@ export const unittest: RunnerSpec = {
   selectsFiles: true,
   isolatesFiles: false,
   takesProbesInMemory: false,
+  hasTrialServer: true,
   detect(projectFolder) {
     const { folder, project, testFiles } = projectFolder;
     if (testFiles.length === 0 || needsPytest(projectFolder)) return undefined;

@@ -1,4 +1,5 @@
 // Finds tests for gaps by copying the existing tests that are nearest to them, and varying the copies.
+import path from 'node:path/posix';
 import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import type { ProjectTree } from '../../../model/change';
 import { InputError } from '../../../model/errors';
@@ -14,23 +15,29 @@ import { createMachineTextMatcher } from '../input-search/find-inputs';
 import type { InputSearchRequest } from '../input-search/search-request';
 import type { CandidateTest } from '../test-prover';
 import { applyUserInput, listExampleNames } from './call-target';
-import { computeCandidateCost } from './choose-parents';
+import { computeCandidateCost, listRegionHits } from './choose-parents';
 import { type Candidate, type SeedFile, withSyntax } from './choose-seeds';
 import { chooseSeedFiles, listStartingTests, type SeedSearch } from './starting-tests';
+import { moveToOwnFile } from './move-test';
 import { type AmplificationPlan, planAmplification, type AmplificationGoal } from './plan-amplification';
 import { TrialResults } from './trial-results';
 import { TrialRunner } from './trial-runner';
 import { type AmplificationBudget, VariantSearch } from './variant-search';
-import { toCandidateTest } from './write-variant';
+import { canExtendSeed, toCandidateTest, toExtendedTest } from './write-variant';
 
 export interface AmplificationRequest extends InputSearchRequest, SeedSearch {
   amplificationBudget: AmplificationBudget;
   /** The project, with any tests that were written before. */
   tree: ProjectTree;
+  /** A test that lacks only an assertion gets it, in place of a copy. */
+  extendsTests: boolean;
 }
 
 const MAX_BASES_FOR_INPUT = 4;
-const DEFAULT_TRIAL_MS = 30;
+const MIN_BASES = 14;
+const MAX_BASES = 80;
+const DEFAULT_TRIAL_MS = 40;
+const OBSERVATION_MS = 5;
 /** Two runs that agree say little about such code, unless its tests control the clock or the dice. */
 const VARYING_CODE =
   /\brandom\b|\.(hour|minute|weekday|isoweekday|today|year|getHours|getMinutes|getDay|getDate|getMonth|getFullYear)\b/;
@@ -40,10 +47,12 @@ const CONTROLS_VARIATION =
 /** The variants that a search found. */
 export class AmplifiedTests {
   private readonly offered = new Set<Candidate>();
+  private hasMoved = false;
 
   constructor(
     readonly plan: AmplificationPlan,
     private readonly results: TrialResults,
+    private readonly request: AmplificationRequest,
   ) {}
 
   /** The fewest tests that close `gaps`. A variant is offered once, so that a second call gives the next best. */
@@ -52,14 +61,18 @@ export class AmplifiedTests {
     const goals = plan.goals.filter(({ gap }) => gaps.includes(gap));
     const candidates = results.candidates.filter((candidate) => !this.offered.has(candidate));
     const listKillers = (goal: AmplificationGoal): Candidate[] => {
-      const closing = candidates.filter((candidate) => results.findEvidence(candidate, goal));
-      const byAssertion = closing.filter(
-        (candidate) => results.findEvidence(candidate, goal)?.by === 'assertion',
-      );
-      const checked = byAssertion.filter((candidate) =>
-        plan.otherMutants.some((mutant) => results.hasTried(candidate, mutant)),
-      );
-      return [goal.mutant ? [] : checked, byAssertion, closing].find(({ length }) => length > 0) ?? [];
+      const isByAssertion = (candidate: Candidate): boolean =>
+        results.findEvidence(candidate, goal)?.by === 'assertion';
+      const isDirect = (candidate: Candidate): boolean =>
+        isByAssertion(candidate) && !results.findEvidence(candidate, goal)?.isIndirect;
+      const checked = candidates.filter((candidate) => results.listTriedMutants(candidate).length > 0);
+      const preferences = [
+        () => checked.filter((candidate) => isDirect(candidate) && this.mayExtend(candidate, [goal])),
+        () => checked.filter(isDirect),
+        () => checked.filter(isByAssertion),
+        () => candidates.filter((candidate) => results.findEvidence(candidate, goal)),
+      ];
+      return preferences.reduce<Candidate[]>((found, list) => (found.length > 0 ? found : list()), []);
     };
     const killers = new Map(goals.map((goal) => [goal, listKillers(goal)]));
     const cover = selectGreedyCover(
@@ -67,12 +80,29 @@ export class AmplifiedTests {
       (candidate) => goals.filter((goal) => killers.get(goal)?.includes(candidate)),
       computeCandidateCost,
     );
-    for (const { candidate } of cover) this.offered.add(candidate);
+    // A new file takes one test, and the next attempt goes without it: the test may need its seed's set-up after all.
+    const mayMove = cover.length === 1 && this.offered.size === 0 && !this.hasMoved;
     return Promise.all(
-      cover.map(({ candidate, added }) =>
-        toCandidateTest(candidate, [...added], results, plan.region.source.lines.text),
-      ),
+      cover.map(async ({ candidate, added }) => {
+        const isExtension = this.mayExtend(candidate, [...added]);
+        const test = isExtension
+          ? toExtendedTest(candidate, [...added], results)
+          : await toCandidateTest(candidate, [...added], results, plan.region.source.lines.text);
+        const isBorrowed =
+          !isExtension && listRegionHits(candidate.base ?? candidate, plan, results).length === 0;
+        const moved =
+          mayMove && isBorrowed
+            ? await moveToOwnFile(test, candidate, path.dirname(this.request.testFile.file))
+            : test;
+        if (moved === test) this.offered.add(candidate);
+        else this.hasMoved = true;
+        return moved;
+      }),
     );
+  }
+
+  private mayExtend(candidate: Candidate, goals: AmplificationGoal[]): boolean {
+    return this.request.extendsTests && canExtendSeed(candidate, goals, this.results);
   }
 
   async explainOpenGap(gap: TestGap): Promise<NoTestReason> {
@@ -136,7 +166,9 @@ export async function amplifyTests(
     VARYING_CODE.test(own ? source.lines.text.slice(own.span.start, own.span.end) : guide.code) &&
     !files.some(({ text }) => CONTROLS_VARIATION.test(text));
   const plan = { ...fullPlan, goals: fullPlan.goals.filter((goal) => !mayVary(goal)) };
-  const bases = await listStartingTests(request, plan.goals, files, reaching);
+  const trialMs = trace.medianTestMs ? trace.medianTestMs + OBSERVATION_MS : DEFAULT_TRIAL_MS;
+  const count = Math.min(Math.max(amplificationBudget.roundMs / 3 / trialMs, MIN_BASES), MAX_BASES);
+  const bases = await listStartingTests(request, plan.goals, files, { reaching, count });
   if (bases.length === 0) return undefined;
 
   const references = plan.goals.flatMap(({ target }) =>
@@ -173,7 +205,7 @@ export async function amplifyTests(
   );
   const starts = [...inputs.flatMap(({ candidates }) => candidates), ...bases];
   await new VariantSearch(plan, writers, runner, results)
-    .run(starts, trace.medianTestMs || DEFAULT_TRIAL_MS, amplificationBudget, (round) =>
+    .run(starts, trialMs, amplificationBudget, (round) =>
       session.progress(
         round === 1
           ? 'Trying variations of the nearest tests'
@@ -186,5 +218,5 @@ export async function amplifyTests(
     return undefined;
   }
   for (const { input, isNew, candidates } of inputs) if (isNew) checkUserInput(input, candidates, results);
-  return new AmplifiedTests(plan, results);
+  return new AmplifiedTests(plan, results, request);
 }

@@ -1,14 +1,19 @@
 // Looks beyond the code under test, into the functions that it calls on the way to a gap: at the attributes that decide
-// their results, and at the names under which a test can patch them.
+// their results, the fields of forms, and the names under which a test can patch them.
 import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
+import { createExampleText } from '../../../languages/shared/test-writing/example-text';
 import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
-import { type NameValue, numberValue, type Value } from '../../../model/runtime/value';
+import { type NameValue, numberValue, textValue, type Value } from '../../../model/runtime/value';
 import { toWholeWordPattern } from '../../../model/strings';
 import type { InputSearchRequest } from '../input-search/search-request';
+import { sortByFolderSimilarity } from '../test-file/test-placement';
 
 type CalledCode = Pick<InputSearchRequest, 'source' | 'trace' | 'testFile'>;
 
 const MAX_FUNCTIONS_PER_NAME = 3;
+const FORMS_FILE = /(^|\/)(forms|serializers)(\/\w+)?\.py$/;
+const REQUIRED_FIELD = /^ {4}(\w+) = [\w.]*Field\((?!.*required=False)/gm;
+const PARAMETER_ATTRIBUTE = /^\s+\w*(?:param|kwarg)\w* = ["'](\w+)["']/gm;
 const ATTRIBUTE_VALUES: Value[] = [
   ...[0, 1, 1000].map(numberValue),
   { kind: 'boolean', value: true },
@@ -30,6 +35,40 @@ export function listAttributeHints(hints: ConditionHint[], { trace, testFile }: 
       distance: distance + 0.5,
     }));
   });
+}
+
+/** The text of a Python class, up to the next statement of its module. */
+const findClassText = (text: string, name: string): string | undefined =>
+  new RegExp(`^class ${name}\\b.*\\n(?:(?:[ \\t].*)?\\r?\\n)*`, 'm').exec(text)?.[0];
+
+const toEntryHint = (key: string, text: string): ConditionHint => ({
+  key,
+  isEntry: true,
+  values: [textValue(text)],
+  distance: 0.5,
+});
+
+/** The fields of the last form or serializer that `code` makes, and the query parameters that its class names. */
+export function listRequestHints(
+  code: string,
+  subject: TestSubject,
+  { source, testFile: { project } }: CalledCode,
+): ConditionHint[] {
+  const form = code.match(/\b\w+(Form|Serializer)(?=\()/g)?.at(-1);
+  const files = form ? [source.file, ...project.paths.filter((file) => FORMS_FILE.test(file))] : [];
+  const definition = sortByFolderSimilarity(files, source.file)
+    .map((file) => findClassText(project.readText(file) ?? '', form ?? ''))
+    .find(Boolean);
+  const declared = [...(definition ?? '').matchAll(REQUIRED_FIELD)].map(([, name = '']) => name);
+  const listed = /^\s+fields = [[(]([^\])]*)/m.exec(definition ?? '')?.[1]?.match(/\w+/g) ?? [];
+  const ownClass = subject.member ? findClassText(source.lines.text, subject.name ?? '') : undefined;
+  return [
+    ...[...new Set([...declared, ...listed])].map((key) => ({
+      ...toEntryHint(key, createExampleText(key)),
+      isFormField: true,
+    })),
+    ...[...(ownClass ?? '').matchAll(PARAMETER_ATTRIBUTE)].map(([, key = '']) => toEntryHint(key, '2')),
+  ];
 }
 
 /** `callee` is the chain of names by which the source calls the function. Undefined for a built-in or an unknown method. */

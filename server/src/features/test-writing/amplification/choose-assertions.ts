@@ -28,7 +28,9 @@ const isGeneratedText = (text: string): boolean =>
   (text.match(/\b20\d\d\b/g) ?? []).some((year) => Number(year) >= new Date().getFullYear() - 1);
 
 const toContentKey = (observation: Observation | undefined): string =>
-  JSON.stringify({ ...observation, rank: 0, prepare: 0, afterAssignment: 0 });
+  observation?.type === 'text'
+    ? observation.text
+    : JSON.stringify({ ...observation, rank: 0, prepare: 0, afterAssignment: 0 });
 
 const toReading = ({ expression, prepare, needs }: Observation) => ({ expression, prepare, needs });
 
@@ -46,15 +48,32 @@ function splitIntoFragments(text: string): string[] {
     .split(/(<[^<>]*>)|\n/)
     .flatMap((piece: string | undefined) => piece?.trim() ?? [])
     .flatMap((piece) => {
-      if (piece.length <= MAX_TEXT_LENGTH && !isGeneratedText(piece)) return piece;
+      // An address may have an id before its query or fragment.
+      const urlParts = /^\S+$/.test(piece) ? piece.split(/(?=[?&#]\w)/).slice(1) : [];
+      if (piece.length <= MAX_TEXT_LENGTH && !isGeneratedText(piece)) return [piece, ...urlParts];
       return piece.split(GENERATED_WORD).flatMap((part) => {
         const words = part.trim().split(' ');
         const phrases = part.split(/["'.:;] | ["']/).filter((phrase) => phrase.trim().includes(' '));
         const runs = words.map((_, index) => words.slice(index, index + WORDS_PER_FRAGMENT).join(' '));
-        return [...phrases.map((phrase) => phrase.trim()), ...runs];
+        const clauses = part.split('; ');
+        return [...(clauses.length > 1 ? clauses : []), ...phrases, ...runs].map((each) =>
+          each.replace(/ \W+$/, '').trim(),
+        );
       });
     })
     .filter((fragment) => /[\p{L}\p{N}]/u.test(fragment) && fragment.length <= MAX_TEXT_LENGTH);
+}
+
+/** Each text with only the lines that the other lacks. */
+function trimCommonLines(first: string, second: string): [string, string] {
+  const subtract = (text: string, other: string): string => {
+    const lines = new Set(other.split('\n'));
+    return text
+      .split('\n')
+      .filter((line) => !lines.has(line))
+      .join('\n');
+  };
+  return [subtract(first, second), subtract(second, first)];
 }
 
 export function containsText({ observations }: TrialRecord, expression: string, text: string): boolean {
@@ -129,12 +148,21 @@ export class AssertionChooser {
       const fragment = this.findFragment(
         observation.texts.filter(isUnique),
         otherTexts,
-        (text) => observation.texts.includes(text),
-        (text) => otherTexts.includes(text),
+        (text) => !otherTexts.includes(text),
+        (text) => !observation.texts.includes(text),
       );
       return fragment && { ...toReading(observation), kind: 'shows', ...fragment };
     }
-    // Reading a part that the other run lacks would crash, which an assertion on the whole does not.
+    // Reading a part that the other run lacks would crash, which an assertion on the whole or on its keys does not.
+    const [, dictionary, key] = (!other && /^(.*)\[['"]([\w-]+)['"]\]$/.exec(observation.expression)) || [];
+    if (dictionary && key)
+      return {
+        ...toReading(observation),
+        expression: dictionary,
+        kind: 'contains',
+        text: key,
+        isNegated: false,
+      };
     if (!other && observation.rank > 1) return undefined;
     const hasSameValue =
       observation.type === 'value' &&
@@ -147,16 +175,17 @@ export class AssertionChooser {
     const { text, response, expression } = observation;
     const { varying, isRepeated } = this.context;
     if (GENERATED_NAME.test(expression)) return undefined;
+    const isSteady = (part: string): boolean => !varying.has(expression) || isRepeated(expression, part);
+    const [ours, theirs] = trimCommonLines(text, other.text);
     const fragment = this.findFragment(
-      splitIntoFragments(text).filter((part) =>
-        this.records.every((record) => containsText(record, expression, part)),
-      ),
+      splitIntoFragments(ours),
+      splitIntoFragments(theirs),
+      (part) =>
+        !other.text.includes(part) &&
+        this.records.every((record) => containsText(record, expression, part)) &&
+        isSteady(part),
       // That a chance value is absent would hold in every run, and check nothing.
-      splitIntoFragments(other.text).filter(
-        (part) => !varying.has(expression) || isRepeated(expression, part),
-      ),
-      (part) => text.includes(part),
-      (part) => other.text.includes(part),
+      (part) => !text.includes(part) && isSteady(part),
     );
     return fragment && { ...toReading(observation), kind: 'contains', response, ...fragment };
   }
@@ -165,19 +194,21 @@ export class AssertionChooser {
   private findFragment(
     ours: string[],
     theirs: string[],
-    isInOurs: (text: string) => boolean,
-    isInTheirs: (text: string) => boolean,
+    isOnlyOurs: (text: string) => boolean,
+    isOnlyTheirs: (text: string) => boolean,
   ): { text: string; isNegated: boolean } | undefined {
     const rate = (text: string): number =>
-      Number(/[<>=]/.test(text)) +
+      Number(/[<>=]|&#?\w+;/.test(text)) +
       Number(text.length < 3) -
       Number(this.context.nearbyCode.includes(text)) / 2;
-    const choose = (fragments: string[]): string | undefined =>
+    const choose = (fragments: string[], accepts: (text: string) => boolean): string | undefined =>
       fragments
         .filter((text) => text.length <= MAX_TEXT_LENGTH && this.isReproducibleText(text))
-        .sort((a, b) => rate(a) - rate(b))[0];
-    const present = choose(ours.filter((text) => !isInTheirs(text)));
-    const text = present ?? choose(theirs.filter((each) => !isInOurs(each)));
+        .map((text) => ({ text, rating: rate(text) }))
+        .sort((a, b) => a.rating - b.rating)
+        .find(({ text }) => accepts(text))?.text;
+    const present = choose(ours, isOnlyOurs);
+    const text = present ?? choose(theirs, isOnlyTheirs);
     return text === undefined ? undefined : { text, isNegated: present === undefined };
   }
 

@@ -1,16 +1,26 @@
 // Chooses the variants that the next round edits: those that came nearest to a goal, each by another path.
+import { sendsChange } from '../../../languages/shared/test-writing/amplification/test-variant';
 import type { Candidate } from './choose-seeds';
 import type { AmplificationGoal, AmplificationPlan } from './plan-amplification';
+import { hasValuesForRoute } from './request-route';
 import type { TrialResults } from './trial-results';
 
 export const PARENTS_PER_GOAL = 3;
 const MAX_EDITS = 3;
 /** Probes are numbered in the order of the source. One that is farther than this from the goal's counts for less. */
 const NEAR_PROBES = 4;
+/** Outweighs the steps in which a test creates what a route's path names. */
+const ROUTE_VALUES_BONUS = 8;
 
 /** A person would sooner write a short test with few edits. */
-export function computeCandidateCost({ steps, labels, editCost }: Candidate): number {
-  return labels.length + editCost / 4 + steps.reduce((sum, { code }) => sum + 0.5 + code.length / 200, 0);
+export function computeCandidateCost(candidate: Candidate): number {
+  const { steps, labels, editCost } = candidate;
+  return (
+    labels.length +
+    Number(sendsChange(candidate)) / 2 +
+    editCost / 3 +
+    steps.reduce((sum, { code }) => sum + 0.5 + code.length / 200, 0)
+  );
 }
 
 /** The statements and branches that it reached, without the switches. */
@@ -38,7 +48,8 @@ export function chooseParents(
     return (
       20 * goal.path.filter((probe) => results.reaches(candidate, probe)).length +
       nearness +
-      2 * Number(hasClient) -
+      2 * Number(hasClient) +
+      ROUTE_VALUES_BONUS * Number(hasValuesForRoute(results.routes, results.getRecord(candidate), goal)) -
       5 * Number(error !== undefined && !error.isMeant) -
       computeCandidateCost(candidate)
     );

@@ -30,7 +30,6 @@ export interface Candidate extends TestVariant {
   editCost: number;
 }
 
-const MAX_BASES = 14;
 const MIN_BASES_PER_FILE = 3;
 const MAX_BASES_PER_SEED = 4;
 /** Calls that only read the result of an earlier step. */
@@ -78,6 +77,7 @@ function removeUnusedLiterals(steps: TestStep[], readings: string[]): TestStep[]
 export function listBases(seed: SeedTest): TestVariant[] {
   const bases: TestVariant[] = [];
   const steps: TestStep[] = [];
+  let actionCount = 0;
   // A call with arguments is likely to do something, and is tried as a step.
   const readings = new Set(
     seed.statements
@@ -91,11 +91,13 @@ export function listBases(seed: SeedTest): TestVariant[] {
       steps: bindResult(removeUnusedLiterals(own, others), seed),
       readings: others,
       indentation,
+      actionCount,
     });
   };
   for (const [index, statement] of seed.statements.entries()) {
     if (statement.role === 'action') {
       steps.push(statement.step);
+      actionCount++;
       if (index === seed.statements.length - 1) add(steps, statement.step.indentation);
       continue;
     }
@@ -113,13 +115,20 @@ export interface SeedQuery {
   reaching: TestId[];
   /** The names by which a test would use the code, the most telling first. */
   names: string[];
+  /** About how many to choose. */
+  count: number;
 }
 
 /** The most promising first: those of tests that reach the code, that name it, and that are short. */
-export async function chooseBases(files: SeedFile[], { reaching, names }: SeedQuery): Promise<Candidate[]> {
+export async function chooseBases(
+  files: SeedFile[],
+  { reaching, names, count }: SeedQuery,
+): Promise<Candidate[]> {
   const scored: { candidate: Candidate; score: number }[] = [];
   for (const file of files) {
-    for (const seed of await readSeeds(file)) {
+    const seeds = await readSeeds(file);
+    for (const [position, seed] of seeds.entries()) {
+      const row = position - seeds.findIndex(({ name }) => name === seed.name);
       const declared = { file: file.context.file, name: seed.name };
       const reaches = reaching.some(
         (test) => matchesDeclaredTest(test, declared) || testKey(test) === testKey(declared),
@@ -133,6 +142,7 @@ export async function chooseBases(files: SeedFile[], { reaching, names }: SeedQu
           3 * mentions(variant.steps.at(-1)?.code) +
           mentions(variant.steps.map(({ code }) => code).join() + seed.name) -
           size / 3 -
+          row / 8 -
           Number(variant.steps.length === 0);
         return { candidate: { ...variant, file, labels: [], editCost: 0 }, score };
       });
@@ -151,7 +161,7 @@ export async function chooseBases(files: SeedFile[], { reaching, names }: SeedQu
   const bestOfEachFile = files.flatMap((file) =>
     distinct.filter((each) => each.file === file).slice(0, MIN_BASES_PER_FILE),
   );
-  return [...new Set([...distinct.slice(0, MAX_BASES), ...bestOfEachFile])];
+  return [...new Set([...distinct.slice(0, count), ...bestOfEachFile])];
 }
 
 /** Tests of one class or group that have the same steps are the same test. */

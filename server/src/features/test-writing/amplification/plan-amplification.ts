@@ -11,15 +11,18 @@ import type { Mutant } from '../../../model/mutant';
 import type { Probe } from '../../../model/run';
 import { LOOP_GUARD } from '../../../model/runtime/run-protocol';
 import { flattenValue, type Value } from '../../../model/runtime/value';
+import { TargetFinder } from '../../function-analysis/finding-targets';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import { type CoverageSite, ProbedRegion } from '../../function-analysis/probed-region';
 import type { TestGap } from '../../function-analysis/test-gap';
+import type { LocatedMutant } from '../../mutation/mutant-site';
+import { ProbeRegistry } from '../../verify/coverage/probe-evidence';
 import { analyzeGap } from '../gap-context';
 import { findEnclosingCode } from '../input-search/entry-points';
 import type { InputSearchRequest } from '../input-search/search-request';
 import { SeedPool } from '../input-search/values/seed-pool';
 import type { CallTarget } from './call-target';
-import { findPatchTarget, listAttributeHints } from './called-functions';
+import { findPatchTarget, listAttributeHints, listRequestHints } from './called-functions';
 import type { GapGuide } from './vary-candidate';
 
 export interface MutantTarget {
@@ -36,6 +39,8 @@ export interface AmplificationGoal {
   /** The probes of the statements around the gap. The more of them a test reaches, the nearer it is. */
   path: number[];
   mutant: MutantTarget | undefined;
+  /** For uncovered code: its own mutants, one of which a test of it should notice. */
+  ownMutants: MutantTarget[];
   enclosingFunction: TracedFunction | undefined;
   guide: GapGuide;
   target: CallTarget;
@@ -50,6 +55,7 @@ export interface AmplificationPlan {
 }
 
 const MAX_OTHER_MUTANTS = 80;
+const MAX_OWN_MUTANTS = 30;
 const MAX_PATCH_VALUES = 3;
 const CONTEXT_LENGTH = 400;
 
@@ -79,6 +85,16 @@ export async function planAmplification(
   const region = new ProbedRegion(source, located.map(getScope));
   const hasCoverageGap = request.gaps.some(({ code }) => code !== 'surviving-mutant');
   const others = hasCoverageGap ? (await region.listMutants(skipCalls)).slice(0, MAX_OTHER_MUTANTS) : [];
+  const finder = new TargetFinder(source, new ProbeRegistry(), skipCalls);
+  const ownMutants = await Promise.all(
+    request.gaps.map(async (gap) => {
+      const { mutants = [], removals = [] } =
+        (gap.code === 'surviving-mutant' ? undefined : await finder.find(gap)) ?? {};
+      return [...mutants, ...removals]
+        .slice(0, MAX_OWN_MUTANTS)
+        .flatMap((mutant) => region.locateMutant(mutant) ?? []);
+    }),
+  );
   const probeIds = request.gaps.map((gap) => region.findProbeId(gap));
 
   return querySyntax(file, lines.text, ({ mutation }, root) => {
@@ -86,12 +102,20 @@ export async function planAmplification(
       ...region.probes,
       ...(mutation?.placeLoopGuards(root) ?? []).map((placement) => ({ id: LOOP_GUARD, file, placement })),
     ];
+    const targets = new Map<string, MutantTarget>();
     const toTarget = (mutant: Mutant, probe: number): MutantTarget => {
+      const known = targets.get(mutant.id);
+      if (known) return known;
       const placement = mutation?.placeSwitch(root, mutant);
-      const id = probes.length + 1;
-      if (placement) probes.push({ id, file, placement });
-      return { mutant, probe, mutantSwitch: placement && id };
+      const target = { mutant, probe, mutantSwitch: placement && probes.length + 1 };
+      if (placement) probes.push({ id: probes.length + 1, file, placement });
+      targets.set(mutant.id, target);
+      return target;
     };
+    const toSwitchedTargets = (mutants: LocatedMutant[]): MutantTarget[] =>
+      mutants
+        .map((mutant) => toTarget(mutant, mutant.site.probe))
+        .filter(({ mutantSwitch }) => mutantSwitch !== undefined);
     const goals = located.flatMap((each, index): AmplificationGoal[] => {
       const { gap, subject, enclosingFunction } = each;
       const probe = probeIds[index];
@@ -116,7 +140,11 @@ export async function planAmplification(
       ];
       const guide = {
         ...inputHints,
-        hints: [...hints, ...listAttributeHints(hints, request)],
+        hints: [
+          ...hints,
+          ...listAttributeHints(hints, request),
+          ...listRequestHints(lines.text.slice(scope.start, span.end), subject, request),
+        ],
         handledErrors,
         patches: calls.flatMap(({ callee, ...patch }) => {
           const target = findPatchTarget(callee, subject, request);
@@ -143,17 +171,13 @@ export async function planAmplification(
           probe,
           path: listPath(region.sites.find((site) => site.probe.id === probe)),
           mutant: gap.code === 'surviving-mutant' ? toTarget(gap.mutant, probe) : undefined,
+          ownMutants: toSwitchedTargets(ownMutants[index] ?? []),
           enclosingFunction,
           guide,
           target: { subject, reference, listExamples },
         },
       ];
     });
-    const otherMutants = others.map(
-      (mutant) =>
-        goals.find((goal) => goal.mutant?.mutant.id === mutant.id)?.mutant ??
-        toTarget(mutant, mutant.site.probe),
-    );
-    return { region, probes, goals, otherMutants };
+    return { region, probes, goals, otherMutants: toSwitchedTargets(others) };
   });
 }

@@ -6,6 +6,7 @@ import {
   type SentRequest,
 } from '../../../languages/shared/test-writing/amplification/vary-request';
 import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
+import { UNKNOWN_TEXT } from '../../../languages/shared/test-writing/example-text';
 import { groupBy } from '../../../model/group-by';
 import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { textValue, type Value } from '../../../model/runtime/value';
@@ -18,12 +19,24 @@ const MAX_ROUTES = 3;
 const MAX_PATHS = 3;
 const MAX_CREDENTIALS = 3;
 const ID_NAME = /(^|_)(id|pk)$/;
+const ID_VARIABLE = /^(\w+_)?(u?id|uuid|key|slug)$/;
+const APPLICATION_CLASS = /^(Flask|Starlette|(Test)?Client)$/;
+const PATH_PARAMETER = /\{(\w+)\}/g;
 
 /** The expressions of the test that may stand for a part of the path, the likeliest first. */
 function listParameterValues(name: string, { observations, objects }: TrialRecord): string[] {
+  const isOfApplication = (expression: string): boolean =>
+    objects.some(
+      (each) =>
+        expression.startsWith(`${each.expression}.`) &&
+        each.classNames.some((className) => APPLICATION_CLASS.test(className)),
+    );
   const named = observations
     .map(({ expression }) => expression)
-    .filter((expression) => normalizeName(getLastName(expression)) === normalizeName(name));
+    .filter(
+      (expression) =>
+        normalizeName(getLastName(expression)) === normalizeName(name) && !isOfApplication(expression),
+    );
   const rows = ID_NAME.test(name) ? objects.filter(({ classNames }) => classNames.includes('Model')) : [];
   const isNamedRow = ({ classNames }: (typeof rows)[number]): number =>
     Number(normalizeName(name).startsWith(normalizeName(classNames[0] ?? '')));
@@ -31,19 +44,39 @@ function listParameterValues(name: string, { observations, objects }: TrialRecor
     .toSorted((a, b) => isNamedRow(b) - isNamedRow(a))
     .map(({ expression }) => `${expression}.pk`);
   // A name such as `code` is often a field of several rows, and the last that a test makes is the most specific.
-  return [...named.toReversed().sort((a, b) => a.split('.').length - b.split('.').length), ...keys];
+  const ids = observations.flatMap(({ type, expression }) =>
+    type === 'text' && ID_VARIABLE.test(expression) ? expression : [],
+  );
+  return [...named.toReversed().sort((a, b) => a.split('.').length - b.split('.').length), ...keys, ...ids];
+}
+
+function selectRoutes(routes: Route[], goal: AmplificationGoal): { selected: Route[]; isOwn: boolean } {
+  const own = routes.filter(({ handlers }) => handlers.includes(goal.target.subject.name ?? ''));
+  return { selected: (own.length > 0 ? own : routes).slice(0, MAX_ROUTES), isOwn: own.length > 0 };
+}
+
+/** Whether a test has something for each parameter in the path of a route to the goal. */
+export function hasValuesForRoute(
+  routes: Route[],
+  record: TrialRecord | undefined,
+  goal: AmplificationGoal,
+): boolean {
+  return selectRoutes(routes, goal).selected.some(({ path }) => {
+    const names = [...path.matchAll(PATH_PARAMETER)].map(([, name = '']) => name);
+    return record && names.length > 0 && names.every((name) => listParameterValues(name, record).length > 0);
+  });
 }
 
 function listPaths({ path }: Route, record: TrialRecord): string[] {
   const paths = Array.from({ length: MAX_PATHS + 1 }, (_, index) =>
-    path.replace(/\{(\w+)\}/g, (_match, name: string) => {
+    path.replace(PATH_PARAMETER, (_match, name: string) => {
       const code =
         index < MAX_PATHS
           ? listParameterValues(name, record)
               .slice(0, index + 1)
               .at(-1)
           : undefined;
-      return code ? `{${code}}` : ID_NAME.test(name) ? '1' : 'abc';
+      return code ? `{${code}}` : ID_NAME.test(name) ? '1' : UNKNOWN_TEXT;
     }),
   );
   return [...new Set(paths)];
@@ -105,15 +138,15 @@ function listCalls(
   goal: AmplificationGoal,
   writer: StepWriter,
 ): { method: string; args: string[]; cost: number }[] {
-  const { name = '', member = '' } = goal.target.subject;
-  const own = routes.filter(({ handlers }) => handlers.includes(name));
-  return (own.length > 0 ? own : routes).slice(0, MAX_ROUTES).flatMap((route) =>
+  const { member = '' } = goal.target.subject;
+  const { selected, isOwn } = selectRoutes(routes, goal);
+  return selected.flatMap((route) =>
     (route.methods.includes(member) ? [member] : route.methods).flatMap((method) =>
       listPaths(route, record).flatMap((path, rank) =>
         listDataArguments(method, route, goal, writer).map((data) => ({
           method,
           args: [writer.writePath?.(path) ?? '', ...data],
-          cost: rank / 4 - Number(own.length > 0),
+          cost: rank / 4 - Number(isOwn),
         })),
       ),
     ),
@@ -142,7 +175,7 @@ export async function listRouteRequests(
       const code = `${last.client}.${method}(${[...args, ...credentials].join(', ')})`;
       return starts.map((start, index) => ({
         candidate: {
-          ...appendSteps(start, [{ kind: 'expression', code, binding }]),
+          ...appendSteps(start, [{ kind: 'expression', code, binding, isGuessed: true }]),
           base: parent.base ?? parent,
           labels: [],
         },

@@ -15,6 +15,7 @@ import {
   getCandidateKey,
   listBases,
   type SeedFile,
+  type SeedQuery,
   withSyntax,
 } from './choose-seeds';
 import type { AmplificationGoal } from './plan-amplification';
@@ -25,6 +26,10 @@ export interface SeedSearch extends Pick<InputSearchRequest, 'source' | 'testFil
   /** Returns what a test file holds now. */
   readText: (file: string) => Promise<string>;
 }
+
+/** A test of such a file shows what a setting does, and does not restate it. */
+export const isSettingsFile = (file: string): boolean =>
+  /(^|\/)(settings|config|conf|formats)[./]/.test(file);
 
 const MAX_SEED_FILES = 2;
 const MAX_FILES_READ = 60;
@@ -79,7 +84,10 @@ async function generateBases(
       findExample: (parameter) => listExamples(parameter)[0],
     }),
   );
-  return seeds.flatMap(listBases).map((variant) => ({ ...variant, file, labels: [], editCost: 0 }));
+  // The first are the most like the project's own tests.
+  return seeds
+    .flatMap(listBases)
+    .map((variant, index) => ({ ...variant, file, labels: [], editCost: index / 2 }));
 }
 
 function toSeedFile(
@@ -102,9 +110,10 @@ export async function chooseSeedFiles(
   const { testFile, source, nearbyTests } = request;
   const example = testFile.exampleTest?.file;
   const usual = subject.isRendered && example !== testFile.file ? undefined : example;
-  const withRequests = enclosingFunction?.subject?.isRegistered
-    ? listNearestTestFiles({ ...testFile, sourceFile: source.file }, REQUEST_CALL)
-    : [];
+  const withRequests =
+    enclosingFunction?.subject?.isRegistered === true || isSettingsFile(source.file)
+      ? listNearestTestFiles({ ...testFile, sourceFile: source.file }, REQUEST_CALL)
+      : [];
   const count = (file: string): number =>
     Math.min(reaching.filter((test) => test.file === file).length, 3) * (file === usual ? 4 : 1);
   const files = new Set([
@@ -126,14 +135,14 @@ export async function listStartingTests(
   request: SeedSearch,
   goals: AmplificationGoal[],
   files: SeedFile[],
-  reaching: TestId[],
+  { reaching, count }: Omit<SeedQuery, 'names'>,
 ): Promise<Candidate[]> {
   const [goal] = goals;
   if (!goal) return [];
   const names = goals
     .flatMap(({ target: { subject } }) => [subject.inner, subject.member, subject.name])
     .filter((name) => name !== undefined);
-  const bases = await chooseBases(files, { reaching, names: [...new Set(names)] });
+  const bases = await chooseBases(files, { reaching, count, names: [...new Set(names)] });
   const { subject } = goal.target;
   if (files.some(({ text }) => mentionsName(text, subject.name ?? '')) && bases.length > 0) return bases;
 

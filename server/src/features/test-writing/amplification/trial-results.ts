@@ -1,5 +1,6 @@
 // Holds what the trials of each variant showed, and decides which goals a variant meets and by which assertions.
 import type { Assertion } from '../../../languages/shared/test-writing/amplification/test-variant';
+import { groupBy } from '../../../model/group-by';
 import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { toEqualityKey } from '../../../model/runtime/value';
 import {
@@ -15,12 +16,16 @@ import type { MutantTarget, AmplificationGoal } from './plan-amplification';
 export interface Evidence {
   by: 'assertion' | 'crash';
   assertions: Assertion[];
+  /** For uncovered code: nothing shows that the assertions would notice a fault in it. */
+  isIndirect?: boolean;
   /** Only the error's message differs, so the test must assert the message. */
   byMessage?: boolean;
 }
 
 const SERVER_ERROR = 500;
-const MAX_ASSERTIONS_PER_GOAL = 3;
+const MAX_ASSERTIONS_PER_GOAL = 2;
+
+const isAbsence = (assertion: Assertion): boolean => 'isNegated' in assertion && assertion.isNegated;
 
 export class TrialResults {
   routes: Route[] = [];
@@ -28,6 +33,8 @@ export class TrialResults {
   /** Undefined for a trial that was run and did not end. */
   private readonly mutated = new Map<Candidate, Map<MutantTarget, TrialRecord | undefined>>();
   private readonly varying = new Set<string>();
+  /** Comparing two pages is slow. A result holds until its variant runs again, or more is found to vary. */
+  private readonly differences = new Map<Candidate, Map<TrialRecord, Assertion | undefined>>();
 
   constructor(private readonly context: Omit<AssertionContext, 'varying' | 'isRepeated'>) {}
 
@@ -45,8 +52,11 @@ export class TrialResults {
       );
     } else if (record) {
       const earlier = this.plain.get(candidate);
-      if (earlier)
-        for (const expression of findVaryingExpressions(earlier[0], record)) this.varying.add(expression);
+      const varyingCount = this.varying.size;
+      for (const expression of earlier ? findVaryingExpressions(earlier[0], record) : [])
+        this.varying.add(expression);
+      if (this.varying.size > varyingCount) this.differences.clear();
+      this.differences.delete(candidate);
       this.plain.set(candidate, [record, ...(earlier ?? [])]);
     }
   }
@@ -94,13 +104,13 @@ export class TrialResults {
   /** What the variant's edits changed in something that its seed asserts on. */
   findEffectOfEdits(candidate: Candidate): Assertion | undefined {
     const base = this.getRecord(candidate.base);
-    const effect = base && this.createChooser(candidate)?.findDifference(base);
+    const effect = base && this.findDifference(candidate, base);
     const observation = this.getRecord(candidate)?.observations.find(
       ({ expression }) => expression === effect?.expression,
     );
-    const isAbsence = effect && 'isNegated' in effect && effect.isNegated;
-    return observation &&
-      !isAbsence &&
+    return effect &&
+      observation &&
+      !isAbsence(effect) &&
       (observation.rank === 0 || ('isStatusCode' in observation && observation.isStatusCode))
       ? effect
       : undefined;
@@ -112,21 +122,28 @@ export class TrialResults {
     if (goal.mutant) return this.findKill(candidate, goal.mutant);
     if (!this.reaches(candidate, goal.probe)) return undefined;
     if (this.getRecord(candidate)?.error) return { by: 'assertion', assertions: [] };
-    const kills = this.listTriedMutants(candidate).flatMap(
-      (mutant) => this.findKill(candidate, mutant)?.assertions ?? [],
-    );
-    const assertions =
-      kills.length > 0
-        ? kills
-        : [
-            this.findEffectOfEdits(candidate) ??
-              this.findMainAssertion(candidate) ??
-              this.findAnyAssertion(candidate) ??
-              [],
-          ].flat();
-    return assertions.length > 0
-      ? { by: 'assertion', assertions: assertions.slice(0, MAX_ASSERTIONS_PER_GOAL) }
-      : undefined;
+    const own = this.listNoticingAssertions(candidate, goal.ownMutants);
+    if (own.length > 0) return { by: 'assertion', assertions: own };
+    const others = this.listNoticingAssertions(candidate, this.listTriedMutants(candidate));
+    const fallback = (): Assertion | undefined =>
+      this.findEffectOfEdits(candidate) ??
+      this.findMainAssertion(candidate) ??
+      (candidate.seed.isGenerated ? this.createChooser(candidate)?.chooseShownText() : undefined);
+    const assertions = others.length > 0 ? others : [fallback() ?? []].flat();
+    const isIndirect = !goal.ownMutants.some((mutant) => this.findKill(candidate, mutant));
+    return assertions.length > 0 ? { by: 'assertion', assertions, isIndirect } : undefined;
+  }
+
+  /** What is there says more than what is not, and one assertion on a thing is enough. */
+  private listNoticingAssertions(candidate: Candidate, mutants: MutantTarget[]): Assertion[] {
+    const all = mutants.flatMap((mutant) => {
+      const kill = this.findKill(candidate, mutant);
+      return kill?.by === 'assertion' ? kill.assertions : [];
+    });
+    const present = all.filter((assertion) => !isAbsence(assertion));
+    return [...groupBy(present.length > 0 ? present : all, ({ expression }) => expression).values()]
+      .map(([first]) => first)
+      .slice(0, MAX_ASSERTIONS_PER_GOAL);
   }
 
   findKill(candidate: Candidate, mutant: MutantTarget): Evidence | undefined {
@@ -140,22 +157,22 @@ export class TrialResults {
         ? undefined
         : { by: 'assertion', assertions: [], byMessage: true };
     }
-    const assertion = other.error
-      ? this.findMainAssertion(candidate)
-      : this.createChooser(candidate)?.findDifference(other);
+    const assertion = other.error ? this.findMainAssertion(candidate) : this.findDifference(candidate, other);
     return assertion && { by: other.error ? 'crash' : 'assertion', assertions: [assertion] };
   }
 
-  private findAnyAssertion(candidate: Candidate): Assertion | undefined {
-    const [chooser, base] = [this.createChooser(candidate), this.getRecord(candidate.base)];
-    if (base) return chooser?.findDifference(base);
-    return candidate.seed.isGenerated ? chooser?.chooseShownText() : undefined;
+  private findDifference(candidate: Candidate, other: TrialRecord): Assertion | undefined {
+    const known = this.differences.get(candidate) ?? new Map<TrialRecord, Assertion | undefined>();
+    this.differences.set(candidate, known);
+    if (!known.has(other)) known.set(other, this.createChooser(candidate)?.findDifference(other));
+    return known.get(other);
   }
 
   private isRepeated(expression: string, text: string): boolean {
-    return (
-      [...this.plain.values()].flat().filter((record) => containsText(record, expression, text)).length > 1
-    );
+    let count = 0;
+    return [...this.plain.values()]
+      .flat()
+      .some((record) => containsText(record, expression, text) && ++count > 1);
   }
 
   private createChooser(candidate: Candidate): AssertionChooser | undefined {

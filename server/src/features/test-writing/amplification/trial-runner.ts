@@ -2,6 +2,7 @@
 import { SelectionRunner } from '../../../execution/sessions/selection-runner';
 import { findDescendants } from '../../../languages/shared/syntax/nodes';
 import type { TrialDraft } from '../../../languages/shared/test-writing/amplification/amplification-support';
+import { sendsChange } from '../../../languages/shared/test-writing/amplification/test-variant';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import type { Mutant } from '../../../model/mutant';
@@ -13,12 +14,18 @@ import { getTestWriting } from '../../function-analysis/get-test-writing';
 import type { ProjectSession } from '../../function-analysis/project-session';
 import { applyMutants } from '../../mutation/cold-worker';
 import { type Candidate, type SeedFile, withSyntax } from './choose-seeds';
+import type { MutantTarget } from './plan-amplification';
 
 export interface PlannedTrial {
   candidate: Candidate;
-  /** The id of the switch that is on. */
-  mutantSwitch?: number;
+  /** The mutant whose switch is on. */
+  mutant?: MutantTarget;
 }
+
+export const withMutant = (candidate: Candidate, mutant: MutantTarget): PlannedTrial => ({
+  candidate,
+  mutant,
+});
 
 export interface TrialSetup {
   suite: Suite;
@@ -33,6 +40,11 @@ export interface TrialSetup {
 const MIN_TIMEOUT_MS = 20_000;
 const TIME_FACTOR = 4;
 const OVERRUN_FACTOR = 2;
+/** What a runner that is alive takes to load a test file. */
+const LOAD_MS = 700;
+
+const describeFailure = ({ results, output }: TestRun): string =>
+  results.find(({ failure }) => failure)?.failure?.output ?? output;
 
 /** Leaves out the trials that do not parse, since one of them would keep all others from running. */
 async function renderValidTrials(file: SeedFile, trials: TrialDraft[], limitMs: number): Promise<string> {
@@ -61,11 +73,17 @@ export class TrialRunner {
     private readonly setup: TrialSetup,
     private readonly session: ProjectSession,
   ) {
-    this.selectionRunner = new SelectionRunner(setup.suite);
+    this.selectionRunner = new SelectionRunner(setup.suite, true);
   }
 
   stop(): Promise<void> {
-    return this.selectionRunner.stop();
+    const { selectionRunner } = this;
+    return selectionRunner.usesTrialServer ? selectionRunner.close() : selectionRunner.stop();
+  }
+
+  /** A run then costs little more than its trials. */
+  get mayStayAlive(): boolean {
+    return this.selectionRunner.mayStayAlive;
   }
 
   /**
@@ -78,10 +96,14 @@ export class TrialRunner {
     writtenMutant?: Mutant,
   ): Promise<Map<PlannedTrial, TrialRecord>> {
     const { probes, usualRunMs } = this.setup;
-    const drafts = trials.map((trial) => ({
+    // A server in the test file may keep what a request has changed.
+    const ordered = trials.toSorted(
+      (a, b) => Number(sendsChange(a.candidate)) - Number(sendsChange(b.candidate)),
+    );
+    const drafts = ordered.map((trial) => ({
       trial,
       id: this.nextId++,
-      mutantSwitch: trial.mutantSwitch,
+      mutantSwitch: trial.mutant?.mutantSwitch,
       variant: trial.candidate,
     }));
     const byFile = groupBy(drafts, ({ variant }) => variant.file);
@@ -95,18 +117,16 @@ export class TrialRunner {
 
     const files = [...byFile.keys()].map(({ context }) => context.file);
     const timeoutMs = Math.max(MIN_TIMEOUT_MS, TIME_FACTOR * (usualRunMs + expectedMs));
+    if (writtenMutant && this.selectionRunner.usesTrialServer) await this.disableSession();
     const run = await this.runFiles(tree, files, writtenMutant ? [] : probes, timeoutMs, drafts[0]?.id ?? 0);
 
     const durations = run.results
       .flatMap(({ name, durationMs }) => (TRIAL_NAME.test(name) ? (durationMs ?? []) : []))
       .sort((a, b) => a - b);
     // A test's own duration leaves out its fixtures.
-    const meanMs = (run.durationMs - usualRunMs) / (run.trials.length || 1);
+    const meanMs = (run.durationMs - (this.mayStayAlive ? LOAD_MS : usualRunMs)) / (run.trials.length || 1);
     this.trialMs = Math.max(durations[Math.floor(durations.length / 2)] ?? this.trialMs ?? 1, meanMs);
-    this.failure =
-      run.trials.length === 0
-        ? (run.results.find(({ failure }) => failure)?.failure?.output ?? run.output)
-        : undefined;
+    this.failure = run.trials.length === 0 ? describeFailure(run) : undefined;
     const records = new Map(run.trials.map((record) => [record.id, record]));
     return new Map(
       drafts.flatMap(({ trial, id }) => {
@@ -116,7 +136,11 @@ export class TrialRunner {
     );
   }
 
-  /** A runner that forks imports the project anew for each request, which saves little. */
+  private async disableSession(): Promise<void> {
+    await this.stop();
+    await this.selectionRunner.disableSession();
+  }
+
   private async runFiles(
     tree: ProjectTree,
     files: string[],
@@ -127,14 +151,15 @@ export class TrialRunner {
     const { selectionRunner } = this;
     const { executor } = this.session;
     const { suite, allowedWrites } = this.setup;
-    const version = { executor, tree, probes, allowedWrites, trials: true };
+    const version = { executor, tree, probes, allowedWrites };
     const tests = files.map((file) => ({ file, name: '' }));
-    const run = selectionRunner.forks
-      ? undefined
-      : await selectionRunner.runInSession(version, tests, timeoutMs, executor.signal);
+    const run = this.mayStayAlive
+      ? await selectionRunner.runInSession(version, tests, timeoutMs, executor.signal)
+      : undefined;
     // A session runs the trials of its first request again if the command builds the tests.
     if (run?.trials.some(({ id }) => id >= firstId)) return run;
-    await selectionRunner.disableSession();
+    if (run) executor.settings.log(`The live runner ran no trial.\n${describeFailure(run)}`);
+    await this.disableSession();
     return executor.run(suite, tree, { kind: 'trials', files, probes, allowedWrites }, { timeoutMs });
   }
 }

@@ -1,46 +1,44 @@
-// Searches among the variants of existing tests for those that close gaps. It works in rounds, since each start of the
-// test command is slow: a round runs the likeliest edits of the variants that came nearest in the round before.
+// Searches among the variants of existing tests for those that close gaps. It works in rounds: each runs the likeliest
+// edits of the variants that came nearest in the round before.
 import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import { COSTS } from '../../../languages/shared/test-writing/amplification/step-edit';
+import { groupBy } from '../../../model/group-by';
 import { interleave } from '../input-search/values/input-variations';
 import { listInnerFunctionCalls, listTargetCalls } from './call-target';
 import { chooseParents, computeCandidateCost, listRegionHits, PARENTS_PER_GOAL } from './choose-parents';
 import { type Candidate, getCandidateKey, type SeedFile } from './choose-seeds';
 import type { AmplificationPlan, MutantTarget, AmplificationGoal } from './plan-amplification';
 import { listRouteRequests } from './request-route';
+import { listMutantsToNotice, planShortening } from './refine-variants';
 import type { TrialResults } from './trial-results';
-import type { PlannedTrial, TrialRunner } from './trial-runner';
-import { CandidateVariations, listOptionalSteps, type Variation } from './vary-candidate';
+import { type PlannedTrial, type TrialRunner, withMutant } from './trial-runner';
+import { CandidateVariations, type Variation } from './vary-candidate';
 
 export interface AmplificationBudget {
+  /** Where the runner stays alive, there are twice as many of half the length, so that the search can end sooner. */
   rounds: number;
   /** What the trials of one round should take. */
   roundMs: number;
-  /** Shortening the tests that were found is worth a round of its own. Otherwise it only joins one. */
+  /** Shortening the tests that were found is worth a start of the test command. */
   shrinks: boolean;
 }
 
-interface SearchTrial extends PlannedTrial {
-  mutant?: MutantTarget;
-}
-
-const MIN_TRIALS = 30;
+const MIN_TRIALS = 24;
 const MAX_TRIALS = 300;
 /** The search goes on for so many more rounds while each reaches new code. */
 const MAX_EXTRA_ROUNDS = 2;
+/** After the search, these only improve what it has found. */
+const MAX_REFINING_ROUNDS = 4;
+/** How long the search looks for a better test than one whose assertions notice no mutant of the code. */
+const ROUNDS_AFTER_INDIRECT = 2;
 const MAX_RETESTS = 8;
-const MAX_SHRINKS = 4;
-const MAX_INNER_MUTANTS = 6;
+const CHECKED_PER_ROUND = 2;
 const MAX_WRITTEN_MUTANTS = 4;
-
-const withMutant = (candidate: Candidate, mutant: MutantTarget): SearchTrial => ({
-  candidate,
-  mutant,
-  mutantSwitch: mutant.mutantSwitch,
-});
 
 export class VariantSearch {
   private readonly known = new Map<string, Candidate>();
+  /** For each goal, the rounds that have begun since it was first closed. */
+  private readonly roundsSinceClosed = new Map<AmplificationGoal, number>();
 
   constructor(
     private readonly plan: AmplificationPlan,
@@ -53,41 +51,57 @@ export class VariantSearch {
   async run(
     starts: Candidate[],
     expectedTrialMs: number,
-    { rounds, roundMs, shrinks }: AmplificationBudget,
+    budget: AmplificationBudget,
     onRound: (round: number) => void,
   ): Promise<void> {
     for (const candidate of starts) this.known.set(getCandidateKey(candidate), candidate);
-    let lastRound = rounds;
-    for (let round = 1; round <= lastRound + 1; round++) {
+    let [searched, extraRounds, refiningRounds] = [0, 0, 0];
+    for (let round = 1; refiningRounds < MAX_REFINING_ROUNDS; round++) {
+      const isAlive = this.runner.mayStayAlive;
+      const share = isAlive ? 1 / 2 : 1;
+      const roundMs = share * budget.roundMs;
       const limit = Math.min(
         Math.max(roundMs / (this.runner.trialMs ?? expectedTrialMs), MIN_TRIALS),
         MAX_TRIALS,
       );
-      const required: SearchTrial[] =
+      const open = searched < budget.rounds + extraRounds ? this.listOpenGoals() : [];
+      const required =
         round === 1
           ? [...starts, ...starts.slice(0, PARENTS_PER_GOAL)].map((candidate) => ({ candidate }))
-          : this.planInnerMutants();
-      const open = round > lastRound ? [] : this.plan.goals.filter((goal) => !this.isMet(goal));
-      const lists = await Promise.all(
-        open.map((goal) => this.planTrials(goal, round === 1 ? starts.slice(0, 2) : undefined)),
-      );
-      const trials = this.takeNewTrials(required, interleave(lists), limit);
-      if (trials.length > 0 || shrinks) trials.push(...this.takeNewTrials([], this.planShrinking(), limit));
+          : this.planChecks();
+      const retests = open.map((goal) => this.planRetests(goal, round === 1 ? starts : undefined));
+      const trials = this.takeNewTrials(required, interleave(retests), required.length + limit);
+      // A further round costs a live runner little, so it first finds out whether edits are needed at all.
+      if (!isAlive || trials.length === 0 || this.plan.goals.length > 1) {
+        const edits = await Promise.all(
+          open.map((goal) => this.planEdits(goal, round === 1 ? starts.slice(0, 2) : undefined)),
+        );
+        trials.splice(0, Infinity, ...this.takeNewTrials(trials, interleave(edits), limit));
+        searched += share;
+      }
+      if (trials.length > 0 || isAlive || budget.shrinks)
+        trials.push(...this.takeNewTrials([], await this.planShortening(), limit));
       if (trials.length === 0) break;
+      if (open.length === 0) refiningRounds += isAlive ? 1 : MAX_REFINING_ROUNDS;
       onRound(round);
       const reachedBefore = this.countReachedProbes();
-      const records = await this.runner.run(trials, roundMs);
-      for (const trial of trials) {
-        const record = records.get(trial);
-        // A trial that missed its mutant can differ only by chance.
-        const isValid = trial.mutantSwitch === undefined || record?.hits.includes(trial.mutantSwitch);
-        this.results.add(trial.candidate, trial.mutant, isValid ? record : undefined);
-      }
-      if (records.size === 0) return;
-      const isAdvancing = round === lastRound && this.countReachedProbes() > reachedBefore;
-      if (isAdvancing && lastRound < rounds + MAX_EXTRA_ROUNDS) lastRound++;
+      if (!(await this.runTrials(trials, roundMs))) return;
+      if (searched >= budget.rounds + extraRounds && this.countReachedProbes() > reachedBefore)
+        extraRounds = Math.min(extraRounds + 1, MAX_EXTRA_ROUNDS);
     }
-    await this.tryWrittenMutants(roundMs);
+    await this.tryWrittenMutants(budget.roundMs);
+  }
+
+  /** Returns whether any ran. */
+  private async runTrials(trials: PlannedTrial[], roundMs: number): Promise<boolean> {
+    const records = await this.runner.run(trials, roundMs);
+    for (const trial of trials) {
+      const [record, mutantSwitch] = [records.get(trial), trial.mutant?.mutantSwitch];
+      // A trial that missed its mutant can differ only by chance.
+      const isValid = mutantSwitch === undefined || record?.hits.includes(mutantSwitch);
+      this.results.add(trial.candidate, trial.mutant, isValid ? record : undefined);
+    }
+    return records.size > 0;
   }
 
   private countReachedProbes(): number {
@@ -97,10 +111,28 @@ export class VariantSearch {
   }
 
   /** A mutant that no switch turns on is tried afterwards, so reaching it is all that the rounds can do. */
-  private isMet(goal: AmplificationGoal): boolean {
+  private listOpenGoals(): AmplificationGoal[] {
+    return this.plan.goals.filter((goal) => {
+      if (goal.mutant && this.mustBeWritten(goal.mutant)) return this.listReaching(goal).length === 0;
+      const best = this.findBest(goal);
+      if (!best) return true;
+      const rounds = this.roundsSinceClosed.get(goal) ?? 0;
+      this.roundsSinceClosed.set(goal, rounds + 1);
+      const isIndirect = this.results.findEvidence(best, goal)?.isIndirect === true;
+      return isIndirect && goal.ownMutants.length > 0 && rounds <= ROUNDS_AFTER_INDIRECT;
+    });
+  }
+
+  /** The simplest variant that closes the goal, by a direct assertion if any does. */
+  private findBest(goal: AmplificationGoal): Candidate | undefined {
     const { results } = this;
-    if (goal.mutant && this.mustBeWritten(goal.mutant)) return this.listReaching(goal).length > 0;
-    return results.candidates.some((candidate) => results.findEvidence(candidate, goal) !== undefined);
+    const reaching = this.listReaching(goal);
+    const isDirect = (candidate: Candidate): boolean => {
+      const evidence =
+        results.listTriedMutants(candidate).length > 0 && results.findEvidence(candidate, goal);
+      return Boolean(evidence && !evidence.isIndirect);
+    };
+    return reaching.find(isDirect) ?? reaching.find((candidate) => results.findEvidence(candidate, goal));
   }
 
   private mustBeWritten({ mutantSwitch, probe }: MutantTarget): boolean {
@@ -128,7 +160,7 @@ export class VariantSearch {
   }
 
   /** Each group of trials is about one variant, and is taken whole. */
-  private takeNewTrials(required: SearchTrial[], groups: SearchTrial[][], limit: number): SearchTrial[] {
+  private takeNewTrials(required: PlannedTrial[], groups: PlannedTrial[][], limit: number): PlannedTrial[] {
     const trials = [...required];
     for (const group of groups) {
       if (trials.length >= limit) break;
@@ -147,20 +179,23 @@ export class VariantSearch {
     return trials;
   }
 
+  /** Tries the goal's mutant on the variants that reach it. In the first round, `starts` are taken to. */
+  private planRetests(goal: AmplificationGoal, starts: Candidate[] | undefined): PlannedTrial[][] {
+    const { mutant } = goal;
+    if (mutant?.mutantSwitch === undefined) return [];
+    return (starts ?? this.listReaching(goal))
+      .filter((candidate) => !this.results.hasTried(candidate, mutant))
+      .slice(0, MAX_RETESTS)
+      .map((candidate) => [withMutant(candidate, mutant)]);
+  }
+
   /** In the first round nothing is known yet, so `firstParents` are taken to reach the goal. */
-  private async planTrials(
+  private async planEdits(
     goal: AmplificationGoal,
     firstParents: Candidate[] | undefined,
-  ): Promise<SearchTrial[][]> {
+  ): Promise<PlannedTrial[][]> {
     const { results } = this;
     const mutant = goal.mutant?.mutantSwitch === undefined ? undefined : goal.mutant;
-    const untried = (firstParents ?? this.listReaching(goal)).filter(
-      (candidate) => mutant && !results.hasTried(candidate, mutant),
-    );
-    const retests = untried
-      .slice(0, MAX_RETESTS)
-      .map((candidate) => (mutant ? [withMutant(candidate, mutant)] : []));
-
     const variations: (Variation & { isReaching: boolean })[] = [];
     for (const [rank, parent] of (firstParents ?? chooseParents(goal, this.plan, results)).entries()) {
       const [record, writer] = [results.getRecord(parent), this.writers.get(parent.file)];
@@ -176,7 +211,11 @@ export class VariantSearch {
             ...(isInFunction ? [] : await listRouteRequests(parent, record, results.routes, goal, writer)),
           ]
         : [];
-      const edits = await new CandidateVariations(parent, goal.guide, writer).list(record);
+      // Editing a test that does not get into the function is the long way round.
+      const detour = calls.length > 0 && !isInFunction ? COSTS.unnamedHint : 0;
+      const edits = (await new CandidateVariations(parent, goal.guide, writer).list(record)).map(
+        ({ candidate, cost }) => ({ candidate, cost: cost + detour }),
+      );
       const isReaching = firstParents !== undefined || results.reaches(parent, goal.probe);
       variations.push(
         ...[...calls, ...edits].map(({ candidate, cost }) => ({
@@ -186,67 +225,45 @@ export class VariantSearch {
         })),
       );
     }
-    const edited = variations
+    return variations
       .sort((a, b) => a.cost - b.cost)
       .map(({ candidate, isReaching }) => [
         { candidate },
         ...(mutant && isReaching ? [withMutant(candidate, mutant)] : []),
       ]);
-    return [...retests, ...edited];
   }
 
-  /** Tries the best variant for each goal without the steps that it took over from its seed and may not need. */
-  private planShrinking(): SearchTrial[][] {
-    const { results, plan } = this;
-    const best = new Set(
-      plan.goals.flatMap(
-        (goal) => this.listReaching(goal).find((candidate) => results.findEvidence(candidate, goal)) ?? [],
-      ),
-    );
-    return [...best].flatMap((parent) => {
-      const mutants = results.listTriedMutants(parent).filter((mutant) => results.findKill(parent, mutant));
-      const inherited = listOptionalSteps(parent).filter(
-        (index) => parent.base?.steps.some((step) => step === parent.steps[index]) ?? true,
-      );
-      const omissions = [inherited, ...inherited.map((index) => [index])]
-        .filter(({ length }) => length > 0)
-        .slice(0, MAX_SHRINKS);
-      return omissions.map((omitted) => {
-        const candidate = {
-          ...parent,
-          base: parent.base ?? parent,
-          steps: parent.steps.filter((_, index) => !omitted.includes(index)),
-        };
-        return [{ candidate }, ...mutants.map((mutant) => withMutant(candidate, mutant))];
-      });
-    });
+  private async planShortening(): Promise<PlannedTrial[][]> {
+    const best = new Set(this.plan.goals.flatMap((goal) => this.findBest(goal) ?? []));
+    const checked = [...best].filter((candidate) => this.results.listTriedMutants(candidate).length > 0);
+    return (await Promise.all(checked.map((candidate) => planShortening(candidate, this.results)))).flat();
   }
 
-  /** Where a variant reaches uncovered code to no obvious effect, the mutants of that code show what to assert. */
-  private planInnerMutants(): SearchTrial[] {
+  /**
+   * Tries the mutants of uncovered code on the simplest variants that reach it by different paths, until one notices
+   * them. Each also runs again without a mutant, which shows what differs from run to run.
+   */
+  private planChecks(): PlannedTrial[] {
     const { results, plan } = this;
     return plan.goals.flatMap((goal) => {
-      const [candidate] = goal.mutant ? [] : this.listReaching(goal);
-      if (!candidate || results.getRecord(candidate)?.error || results.findEffectOfEdits(candidate))
-        return [];
-      const isNewlyReached = ({ probe }: MutantTarget): boolean =>
-        results.reaches(candidate, probe) && !results.reaches(candidate.base, probe);
-      const mutants = plan.otherMutants
-        .filter(
-          (mutant) =>
-            mutant.mutantSwitch !== undefined &&
-            (isNewlyReached(mutant) || goal.path.slice(0, 2).includes(mutant.probe)),
-        )
-        .sort(
-          (a, b) =>
-            Math.abs(a.mutant.range.start.line - goal.gap.range.start.line) -
-            Math.abs(b.mutant.range.start.line - goal.gap.range.start.line),
-        )
-        .slice(0, MAX_INNER_MUTANTS)
-        .filter((mutant) => !results.hasTried(candidate, mutant));
-      return mutants.length > 0
-        ? [{ candidate }, ...mutants.map((mutant) => withMutant(candidate, mutant))]
-        : [];
+      const best = goal.mutant ? undefined : this.findBest(goal);
+      if (goal.mutant ?? (best && !results.findEvidence(best, goal)?.isIndirect)) return [];
+      const byPath = groupBy(this.listReaching(goal), (candidate) =>
+        listRegionHits(candidate, plan, results).sort().join(),
+      );
+      return [...byPath.values()]
+        .map(([candidate]) => ({
+          candidate,
+          mutants: listMutantsToNotice(candidate, goal, plan, results).filter(
+            (mutant) => !results.hasTried(candidate, mutant),
+          ),
+        }))
+        .filter(({ mutants }) => mutants.length > 0)
+        .slice(0, CHECKED_PER_ROUND)
+        .flatMap(({ candidate, mutants }) => [
+          { candidate },
+          ...mutants.map((mutant) => withMutant(candidate, mutant)),
+        ]);
     });
   }
 

@@ -5,6 +5,7 @@ import type {
   PatchOutcome,
   StepWriter,
 } from '../../../languages/shared/test-writing/amplification/amplification-support';
+import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
 import { mentionsName, reindent } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import {
   listBoundNames,
@@ -15,9 +16,11 @@ import {
   COSTS,
   describeValue,
   listFittingValues,
+  type StepEdit,
   type VariationGuide,
 } from '../../../languages/shared/test-writing/amplification/step-edit';
 import { varyStep } from '../../../languages/shared/test-writing/amplification/vary-step';
+import { groupBy } from '../../../model/group-by';
 import type { Control, Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { type NameValue, textValue, type Value } from '../../../model/runtime/value';
 import { bindResult, type Candidate } from './choose-seeds';
@@ -27,7 +30,7 @@ export interface Variation {
   cost: number;
 }
 
-export interface GapGuide extends Omit<VariationGuide, 'writeValue'> {
+export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fieldNames'> {
   /** The errors that must be raised on the way to the gap. */
   handledErrors: string[];
   /** The code on the way to the gap, in which the names of mocks and handlers are looked for. */
@@ -39,6 +42,8 @@ export interface GapGuide extends Omit<VariationGuide, 'writeValue'> {
 }
 
 const PATCH_COST = 6;
+const MAX_FIELD_NAMES = 6;
+const MAX_VALUES_IN_SCOPE = 3;
 
 /** Without such a step, a test could reach the real thing. */
 const ISOLATING_STEP = /mock|patch|spy|stub|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
@@ -51,6 +56,16 @@ const CODE_AROUND_STEP: Partial<Record<TestStep['kind'], [string, string]>> = {
 
 export function toParsableCode({ kind, code }: TestStep): string {
   return (CODE_AROUND_STEP[kind] ?? ['', '']).join(code);
+}
+
+export function applyStepEdit(
+  step: TestStep,
+  { span, replacement }: Pick<StepEdit, 'span' | 'replacement'>,
+): TestStep {
+  const [before, after] = CODE_AROUND_STEP[step.kind] ?? ['', ''];
+  const code = toParsableCode(step);
+  const whole = code.slice(0, span.start) + replacement + code.slice(span.end);
+  return { ...step, code: whole.slice(before.length, -after.length || undefined) };
 }
 
 export const getLastName = (expression: string): string => /([\w$]+)['"\])]*$/.exec(expression)?.[1] ?? '';
@@ -82,6 +97,37 @@ function filterSettingValues(name: string, values: Value[]): Value[] {
   return isText ? values.filter(({ kind }) => kind === 'text' || kind === 'code') : values;
 }
 
+/** Each option costs `step` more than the one before, so that one place with many options leaves trials for the others. */
+function raiseRepeatedCosts<T extends { cost: number }>(options: T[], step: number): T[] {
+  return options
+    .toSorted((a, b) => a.cost - b.cost)
+    .map((option, index) => ({ ...option, cost: option.cost + index * step }));
+}
+
+/** An entry of a request often has to name something that exists, such as a user's address. */
+function withValuesInScope(hint: ConditionHint, observations: Observation[]): ConditionHint {
+  const texts = observations.flatMap((each) =>
+    hint.isEntry &&
+    each.type === 'text' &&
+    each.prepare &&
+    each.text !== '' &&
+    getLastName(each.expression) === hint.key
+      ? each.text
+      : [],
+  );
+  return {
+    ...hint,
+    values: [...hint.values, ...[...new Set(texts)].slice(0, MAX_VALUES_IN_SCOPE).map(textValue)],
+  };
+}
+
+function listFieldNames(observations: Observation[]): string[] {
+  const keys = observations
+    .flatMap((each) => (each.type === 'value' && each.value.kind === 'map' ? each.value.entries : []))
+    .flatMap(([key]) => (key.kind === 'text' ? key.value : []));
+  return [...new Set(keys)].slice(0, MAX_FIELD_NAMES);
+}
+
 /** Varies one candidate, for one gap. */
 export class CandidateVariations {
   private readonly guide: GapGuide & VariationGuide;
@@ -102,11 +148,14 @@ export class CandidateVariations {
   async list(record: TrialRecord | undefined): Promise<Variation[]> {
     const { observations = [], controls = [] } = record ?? {};
     return [
-      ...(await this.editSteps()),
+      ...(await this.editSteps(observations)),
       ...this.dropAndRepeatSteps(),
       ...this.overrideSettings(),
       ...(record ? this.patchCalls() : []),
-      ...observations.flatMap((observation) => this.varyState(observation)),
+      ...raiseRepeatedCosts(
+        observations.flatMap((observation) => this.varyState(observation)),
+        COSTS.repeated / 3,
+      ),
       ...this.operateControls(controls),
     ];
   }
@@ -128,28 +177,30 @@ export class CandidateVariations {
     });
     return [
       ...single,
-      ...append(writer.submitForm?.(controls) ?? [], 'when its form is submitted', COSTS.added),
+      ...append(writer.submitForm?.(controls) ?? [], 'when its form is filled in and submitted', COSTS.added),
       ...wait.map((step) => ({ candidate: appendSteps(parent, [step], 'once it has loaded'), cost: 1 })),
     ];
   }
 
   /** A step of the set-up is repeated, with the edit, at the start of the test. */
-  private async editSteps(): Promise<Variation[]> {
-    const { parent, guide } = this;
+  private async editSteps(observations: Observation[]): Promise<Variation[]> {
+    const { parent } = this;
+    const hints = this.guide.hints.map((hint) => withValuesInScope(hint, observations));
+    const guide = { ...this.guide, hints, fieldNames: listFieldNames(observations) };
     const { steps, seed } = parent;
     const variations: Variation[] = [];
     for (const [index, step] of [...steps, ...(seed.setup ?? [])].entries()) {
       if (step.kind === 'fixture') continue;
-      const [before, after] = CODE_AROUND_STEP[step.kind] ?? ['', ''];
-      const code = toParsableCode(step);
-      const edits = await querySyntax(parent.file.context.file, code, (_language, root) => [
+      const edits = await querySyntax(parent.file.context.file, toParsableCode(step), (_language, root) => [
         ...varyStep(root, step.binding, guide),
         ...varyRequests(root, guide),
       ]);
       const isOwn = index < steps.length;
-      for (const { span, replacement, cost, label } of edits) {
-        const whole = code.slice(0, span.start) + replacement + code.slice(span.end);
-        const edited = { ...step, code: whole.slice(before.length, -after.length || undefined) };
+      const byPlace = groupBy(edits, ({ span }) => `${span.start}-${span.end}`);
+      for (const { cost, label, ...edit } of [...byPlace.values()].flatMap((own) =>
+        raiseRepeatedCosts(own, COSTS.repeated),
+      )) {
+        const edited = applyStepEdit(step, edit);
         variations.push({
           candidate: withSteps(parent, isOwn ? steps.with(index, edited) : [edited, ...steps], label),
           cost: cost + (isOwn ? 0 : COSTS.added),
@@ -217,7 +268,7 @@ export class CandidateVariations {
         return {
           candidate:
             last.kind === 'block' ? { ...candidate, indentation: parent.indentation + unit } : candidate,
-          cost: distance + COSTS.unnamedHint + index / 4,
+          cost: distance + COSTS.generic + index / 4,
         };
       }),
     );
@@ -269,7 +320,7 @@ export class CandidateVariations {
           const isOfOwner = hint.owner !== undefined && expression.includes(`${hint.owner}.`);
           return prepare(
             steps,
-            hint.distance + index / 4 + Number(!isOfOwner),
+            hint.distance + index / 4 + (isOfOwner ? 0 : hint.isEntry ? COSTS.generic : 1),
             describeValue(name, value, guide),
           );
         }),

@@ -1,25 +1,24 @@
-// Turns a variant that closes some gaps into a test: tidies its steps, gives it its assertions and names it.
+// Turns a variant that closes some gaps into a test: a new one with tidied steps, or its seed with more assertions.
 import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import {
   type Assertion,
   listBoundNames,
+  type SeedTest,
   type TestStep,
   type VariantExpectation,
 } from '../../../languages/shared/test-writing/amplification/test-variant';
-import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
-import { isNullishValue } from '../../../model/runtime/value';
+import type { Span } from '../../../model/positions';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
-import { analyzeGap, describeCondition, describeResult } from '../gap-context';
 import { applyInsertions, toEdits } from '../test-file/insert-test';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds, withSyntax } from './choose-seeds';
+import { createTitle } from './name-variant';
 import type { AmplificationGoal } from './plan-amplification';
 import type { TrialResults } from './trial-results';
-import { getLastName } from './vary-candidate';
 
 const MAX_INLINED_LENGTH = 50;
-const MAX_CONDITION_LENGTH = 40;
-const HTTP_METHOD = /^(get|post|put|patch|delete)$/;
+
+const isStatus = ({ expression }: Assertion): boolean => /\.status(_code|Code)?$/.test(expression);
 
 function createExpectation(
   candidate: Candidate,
@@ -32,7 +31,6 @@ function createExpectation(
   // A crash needs no assertion of its own.
   const byAssertion = evidence.filter(({ by }) => by === 'assertion');
   const needed = (byAssertion.length > 0 ? byAssertion : evidence).flatMap(({ assertions }) => assertions);
-  const isStatus = ({ expression }: Assertion): boolean => /\.status(_code|Code)?$/.test(expression);
   const main = results.findMainAssertion(candidate);
   // An assertion on a page checks the status too.
   const checksPage = needed.some((each) => 'response' in each && each.response);
@@ -89,65 +87,70 @@ function tidy(
   };
 }
 
-function describeAssertion(assertion: Assertion): string {
-  const name = getLastName(assertion.expression.replace(/\(\)$/, ''));
-  if (assertion.kind === 'called')
-    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/Spy$/, '')}`;
-  if (assertion.kind !== 'equals')
-    return `${assertion.isNegated ? 'does not show' : 'shows'} ${assertion.text
-      .replace(/&#?\w+;/g, '')
-      .replace(/\W+/g, ' ')
-      .trim()
-      .split(' ')
-      .slice(0, 4)
-      .join(' ')}`;
-  const value = describeResult(assertion.value);
-  if (/^status_?(code)?$/i.test(name)) return `responds with ${value ?? ''}`;
-  if (assertion.expression.includes('emitted('))
-    return `${isNullishValue(assertion.value) ? 'does not emit' : 'emits'} ${name}`;
-  if (/error\W*message$/i.test(assertion.expression)) return 'reports an error';
-  if (assertion.prepare && value !== undefined) return `sets ${name} to ${value}`;
-  if (/^location$/i.test(name)) return 'redirects';
-  if (/^(json|body|data|content)$/.test(name)) return 'responds with the expected body';
-  if (/^(textContent|text)$/.test(name)) return value === undefined ? 'shows its text' : `shows ${value}`;
-  if (/^(result|actual|value)\d*$/.test(assertion.expression))
-    return value === undefined ? 'returns its result' : `returns ${value}`;
-  return value === undefined ? `sets ${name}` : `gives ${name} ${value}`;
+/** The last assertion that the seed makes at the place where the variant was cut from it. */
+function findLastAssertion({ statements }: SeedTest, actionCount: number): Span | undefined {
+  let actionsSoFar = 0;
+  let span: Span | undefined;
+  for (const statement of statements) {
+    if (statement.role === 'action') actionsSoFar++;
+    else if (actionsSoFar === actionCount) span = statement.span;
+  }
+  return span;
 }
 
-/** A method such as `post` or `__call__` says nothing without its class. */
-function nameSubject({ name, member, inner, isRendered }: TestSubject): string | undefined {
-  if (inner && !isRendered) return inner;
-  if (member?.startsWith('__')) return name;
-  return member && HTTP_METHOD.test(member) ? `${name ?? ''} ${member}` : (member ?? name);
-}
-
-/** Says what the test checks, and what its edits gave it, or else the condition that it meets. */
-async function createTitle(
-  { labels, base, seed }: Candidate,
-  expectation: VariantExpectation,
+/** The seed checks the status already. */
+function listNewAssertions(
+  candidate: Candidate,
   goals: AmplificationGoal[],
-  sourceText: string,
-): Promise<string> {
-  const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
-  if (!goal) return '';
-  const outcomes = expectation.kind === 'asserts' ? expectation.assertions.map(describeAssertion) : ['fails'];
-  const refusal = labels.length > 0 ? outcomes.find((each) => each.startsWith('responds with 4')) : undefined;
-  const outcome = refusal ?? outcomes.find((each) => !/^responds with \d/.test(each)) ?? outcomes[0];
-  // An unedited copy is about what its original is about.
-  const original = base ? undefined : /\btest_(?:it_)?(\w+)$/.exec(seed.name)?.[1];
-  if (original && original !== goal.target.subject.name) return `${original} ${outcome ?? ''}`;
-  const hasLabels = labels.length > 0 && labels.every(Boolean);
-  const scenario = hasLabels
-    ? labels.join(' and ').replace(/ and (?=when )/g, ' ')
-    : labels.length > 0
-      ? describeCondition(goal.gap, await analyzeGap(goal.gap, sourceText))
-      : undefined;
-  const isShort = hasLabels || (scenario?.length ?? 0) <= MAX_CONDITION_LENGTH;
-  return [nameSubject(goal.target.subject), outcome, isShort && scenario]
-    .filter(Boolean)
-    .join(' ')
-    .replace(/[\s\p{Cc}]+/gu, ' ');
+  results: TrialResults,
+): Assertion[] {
+  const expectation = createExpectation(candidate, goals, results);
+  const assertions = expectation.kind === 'asserts' ? expectation.assertions : [];
+  return assertions.length > 1 ? assertions.filter((each) => !isStatus(each)) : assertions;
+}
+
+/** Whether the variant is an existing test of the goals' code, to which its assertions could be added as they are. */
+export function canExtendSeed(
+  candidate: Candidate,
+  goals: AmplificationGoal[],
+  results: TrialResults,
+): boolean {
+  const { base, seed, steps, actionCount } = candidate;
+  if (base || !goals.every(({ mutant, enclosingFunction }) => mutant && enclosingFunction)) return false;
+  const own = seed.statements.flatMap((each) => (each.role === 'action' ? listBoundNames(each.step) : []));
+  const added = steps.flatMap(listBoundNames).filter((name) => !own.includes(name));
+  const assertions = listNewAssertions(candidate, goals, results);
+  return (
+    findLastAssertion(seed, actionCount) !== undefined &&
+    assertions.length > 0 &&
+    assertions.every(({ expression }) =>
+      [...added, ...(seed.isAsync ? [] : ['await'])].every((name) => !mentionsName(expression, name)),
+    )
+  );
+}
+
+export function toExtendedTest(
+  candidate: Candidate,
+  goals: AmplificationGoal[],
+  results: TrialResults,
+): CandidateTest {
+  const assertions = listNewAssertions(candidate, goals, results);
+  const { context } = candidate.file;
+  const { amplification } = getTestWriting(context.file);
+  return {
+    file: context.file,
+    gaps: goals.map(({ gap }) => gap),
+    async addTo(text) {
+      const seed = (await readSeeds({ text, context })).find(({ name }) => name === candidate.seed.name);
+      const span = seed && findLastAssertion(seed, candidate.actionCount);
+      // The proof then drops it.
+      if (!span) return { name: candidate.seed.name, text };
+      const rendered = await withSyntax({ text, context }, (syntax) =>
+        amplification.renderAssertions(syntax, seed, span, assertions),
+      );
+      return { name: rendered.name, text: applyInsertions(text, toEdits(rendered, text, text)) };
+    },
+  };
 }
 
 export async function toCandidateTest(
@@ -157,7 +160,7 @@ export async function toCandidateTest(
   sourceText: string,
 ): Promise<CandidateTest> {
   const expected = createExpectation(candidate, goals, results);
-  const title = await createTitle(candidate, expected, goals, sourceText);
+  const title = await createTitle(candidate, expected, goals, results.getRecord(candidate), sourceText);
   const { steps, expectation } = tidy(candidate, expected);
   const { context } = candidate.file;
   return {

@@ -1,5 +1,6 @@
 // Turns an input that the search found into a test that makes one call.
-import { PINNED_TEST_COMMENT, type TestFileContext } from '../../../languages/shared/test-writing/test-draft';
+import { isExampleText } from '../../../languages/shared/test-writing/example-text';
+import type { TestFileContext } from '../../../languages/shared/test-writing/test-draft';
 import type { FunctionParameter } from '../../../languages/shared/test-writing/test-subject';
 import {
   findParameterForArgument,
@@ -35,15 +36,20 @@ function describeOutcome({ pin: { expectation } }: FoundTestCase): string | unde
 function describeArgument(
   { name, value }: InputArgument,
   parameter: FunctionParameter | undefined,
+  isOnly: boolean,
 ): string | undefined {
   if (value.kind === 'boolean' && parameter?.optional)
     return `${parameter.name} ${value.value ? 'on' : 'off'}`;
   const keys =
     value.kind === 'map' ? value.entries.flatMap(([key]) => (key.kind === 'text' ? key.value : [])) : [];
+  if (value.kind === 'text' && parameter && (isExampleText(value.value) || /[^ -~]/.test(value.value)))
+    return parameter.name;
   const isQuoted =
     value.kind === 'text' && value.value.trim() !== '' && value.value.length <= MAX_QUOTED_LENGTH;
   const described = isQuoted ? JSON.stringify(value.value) : describeResult(value);
-  if (described) return name ? `${name} ${described}` : described;
+  // A number or a boolean says little without its name, unless it is the only argument.
+  const shownName = name ?? (isOnly || isQuoted ? undefined : parameter?.name);
+  if (described) return shownName ? `${shownName} ${described}` : described;
   if ('items' in value) return pluralize(value.items.length, 'item');
   return keys.length > 0 ? formatList(keys) : undefined;
 }
@@ -71,7 +77,10 @@ async function createTitle(testCase: FoundTestCase, sourceText: string): Promise
   if (use === 'read') return `${subject} ${outcome?.replace('returns', 'is') ?? 'keeps its value'}`;
   const parameters = getCallParameters(callable);
   const inputs = args
-    .flatMap((each, index) => describeArgument(each, findParameterForArgument(args, index, parameters)) ?? [])
+    .flatMap(
+      (each, index) =>
+        describeArgument(each, findParameterForArgument(args, index, parameters), args.length === 1) ?? [],
+    )
     .join(' and ');
   if (inputs === '') return `${subject} ${outcome ?? 'returns its result'}`;
   return `${subject} ${outcome ? `${outcome} for` : 'handles'} ${inputs}`;
@@ -88,7 +97,7 @@ export async function toCallTest(
     sourceFile: file,
     subject: pin.input.callable.subject,
     title: await createTitle(testCase, lines.text),
-    comments: [PINNED_TEST_COMMENT],
+    comments: [],
     throws: undefined,
     isSourceLoaded: true,
     isProven: true,

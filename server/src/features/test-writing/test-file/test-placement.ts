@@ -67,7 +67,7 @@ export function chooseTestFile(query: TestPlacementQuery): TestPlacement {
   const existing =
     namedAfterSource.find((test) => coveringFiles.has(test)) ??
     namedAfterSource[0] ??
-    findMostRelatedTestFile(tests, query) ??
+    findMostRelatedTestFile(tests, query, prefersNewFile) ??
     (prefersNewFile ? undefined : pickHighestScoring(tests, countCoveringTests));
   if (existing) return { file: existing, exampleFile: existing };
 
@@ -119,7 +119,7 @@ export function choosePinnedTestFile(
   return { file: path.join(path.dirname(file), name), exampleFile };
 }
 
-function parseAffixes(testFile: string): TestFileAffixes {
+export function parseAffixes(testFile: string): TestFileAffixes {
   const [, prefix = '', suffix = ''] = TEST_AFFIXES_PATTERN.exec(path.basename(testFile)) ?? [];
   return { prefix, suffix };
 }
@@ -128,6 +128,7 @@ function parseAffixes(testFile: string): TestFileAffixes {
 function findMostRelatedTestFile(
   tests: string[],
   { sourceFile, subjectName, coveringTests, project }: TestPlacementQuery,
+  mustUseSubject: boolean,
 ): string | undefined {
   const coveringFiles = new Set(coveringTests.map(({ file }) => file));
   const moduleWord = toWholeWordPattern(normalizeFileStem(sourceFile));
@@ -140,6 +141,7 @@ function findMostRelatedTestFile(
     const text = project.readText(test) ?? '';
     const useCount = text.match(subjectUse)?.length ?? 0;
     const isImported = moduleImport.test(text) || subjectImport.test(text);
+    if (mustUseSubject && useCount === 0) return 0;
     return isImported || coveringFiles.has(test) ? useCount + Number(isImported) / 2 : 0;
   });
 }
@@ -177,7 +179,7 @@ function getFileStem(file: string): string {
 }
 
 /** What a source file and its test file have in common: `_Calc.py` and `test_calc.py` give `calc`. */
-function normalizeFileStem(file: string): string {
+export function normalizeFileStem(file: string): string {
   const withoutAffix = file.replace(/(?<=^|\/)test[_-](?=[^/]*$)|[._-](test|spec)(?=\.\w+$)/, '');
   return getFileStem(withoutAffix).replace(/^_+/, '').toLowerCase();
 }

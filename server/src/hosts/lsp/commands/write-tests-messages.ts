@@ -6,17 +6,14 @@ export function countProvenTests({ files }: MissingTestsOutcome): number {
   return [...files.values()].reduce((sum, { names }) => sum + names.length, 0);
 }
 
-/** Undefined if the test was proven, since the editor then shows it. */
-export function describeOneTest({
-  unresolved,
-  alreadyClosed,
-  skeletonsAdded,
-}: MissingTestsOutcome): string | undefined {
+const REVIEW_ADVICE = 'what the code does today. Check that this is what you meant.';
+
+export function describeOneTest({ unresolved, alreadyClosed, skeletonsAdded }: MissingTestsOutcome): string {
   if (alreadyClosed.length > 0) {
     return 'A test that was added since the last run does this already. Save it, and verify again.';
   }
   const [first] = unresolved.values();
-  if (!first) return undefined;
+  if (!first) return `The test asserts ${REVIEW_ADVICE}`;
   return `No test could be proven${skeletonsAdded > 0 ? ', so this one is a skeleton' : ''}. ${first.reason}`;
 }
 
@@ -27,7 +24,7 @@ export function describeAllTests(outcome: MissingTestsOutcome, findingCount: num
   const closed = findingCount - unresolved.size - alreadyClosed.length;
   const sentences = [
     proven > 0
-      ? `Wrote ${pluralize(proven, 'proven test')} in ${formatList(testFiles)}, for ${closed} of ${pluralize(findingCount, 'finding')}.`
+      ? `Wrote ${pluralize(proven, 'proven test')} in ${formatList(testFiles)}, for ${closed} of ${pluralize(findingCount, 'finding')}. The tests assert ${REVIEW_ADVICE}`
       : 'Wrote no test.',
   ];
   if (alreadyClosed.length > 0) {

@@ -46,5 +46,3 @@ export interface RenderedTest {
 }
 
 export const SKELETON_TODO = 'TODO: fill in the inputs and the expected result';
-
-export const PINNED_TEST_COMMENT = "Pins today's behavior. Confirm that it is right.";

@@ -1,4 +1,5 @@
 // Scores how far an input is from one that a person would write in a test. A lower cost is better.
+import { isExampleText } from '../../../../languages/shared/test-writing/example-text';
 import type { FunctionInvocation, TestInput } from '../../../../languages/shared/test-writing/test-input';
 import { listChildValues, type Value } from '../../../../model/runtime/value';
 
@@ -12,6 +13,7 @@ function computeShallowCost(value: Value): number {
       // 0 and 1 cost extra, because many wrong formulas give the right result for them.
       return String(value.value).length + Number(value.value === 0 || value.value === 1) / 2;
     case 'text':
+      if (isExampleText(value.value)) return (SHORT_STRING_LENGTH - 1) / 3;
       return (
         Math.max(value.value.length, SHORT_STRING_LENGTH) / 3 +
         Number(value.value === '') / 2 +

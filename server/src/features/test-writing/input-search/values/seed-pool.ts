@@ -25,7 +25,12 @@ import {
   type Value,
 } from '../../../../model/runtime/value';
 import { computeValueCost } from './input-cost';
-import { listUntypedExamples, generateTypeExamples, type ProjectTypes } from './type-examples';
+import {
+  listUntypedExamples,
+  generateTypeExamples,
+  type ProjectTypes,
+  withExampleForName,
+} from './type-examples';
 import { matchesType } from './matches-type';
 
 const MAX_INSTANCES = 4;
@@ -104,18 +109,19 @@ export class SeedPool implements ProjectTypes {
   /** Uses the parameter's type if it can. Otherwise guesses from the parameter's name and default. Never empty. */
   listExampleValues({ name, type, default: defaultValue }: FunctionParameter): Value[] {
     return this.memoize(`parameter ${name} ${type ?? ''} ${defaultValue?.kind ?? ''}`, () => {
-      const typed = type ? generateTypeExamples(type, this) : [];
-      if (typed.some((example) => !isNullishValue(example))) return uniqueValues(typed);
+      const typed = type ? withExampleForName(name, generateTypeExamples(type, this)) : [];
+      const inferred = [this.inputHints.objects.get(name) ?? []].flat();
+      if (typed.some((example) => !isNullishValue(example)))
+        return uniqueValues([...inferred.filter(({ kind }) => kind === 'text'), ...typed]);
       const defaults = defaultValue && !isNullishValue(defaultValue) ? [defaultValue] : [];
       const guesses = listUntypedExamples(this.conventions).filter(({ kind }) =>
         defaults.every((value) => value.kind === kind),
       );
-      const inferred = this.inputHints.objects.get(name) ?? [];
       return uniqueValues([
         ...this.listValuesByParameterName(name),
         ...defaults,
-        ...[inferred].flat(),
-        ...guesses,
+        ...inferred,
+        ...withExampleForName(name, guesses),
         ...typed,
       ]);
     });

@@ -1,4 +1,5 @@
 // Generates example values for a Python or TypeScript type annotation, the simplest first.
+import { createExampleText } from '../../../../languages/shared/test-writing/example-text';
 import { unescapeString } from '../../../../languages/shared/test-writing/parse-value';
 import type { ValueConventions } from '../../../../languages/shared/test-writing/test-writing-support';
 import {
@@ -64,7 +65,7 @@ const SIMPLE_TYPE_EXAMPLES: [RegExp, Value[]][] = [
 export function listUntypedExamples({ nullishValues }: ValueConventions): Value[] {
   return [
     numberValue(3),
-    textValue('abc'),
+    ...STRINGS.slice(0, 1),
     { kind: 'list', items: [1, 2].map(numberValue) },
     ...BOOLEANS,
     { kind: 'map', entries: [] },
@@ -109,18 +110,28 @@ function generateCollectionExamples(
     : [empty];
 }
 
-/** The required fields alone, then with each optional field in turn, then all fields. */
+/** Where any string is allowed, puts one that fits `name` first. */
+export function withExampleForName(name: string, examples: Value[]): Value[] {
+  const [anyString] = STRINGS;
+  return examples.flatMap((example) =>
+    example === anyString && name.length > 2 ? [textValue(createExampleText(name)), example] : example,
+  );
+}
+
+/** The required fields alone, then with each optional field in turn, then all fields. An empty object comes last. */
 function generateObjectExamples(fields: ObjectTypeField[], generate: (type: string) => Value[]): Value[] {
   const createObject = (included: ObjectTypeField[]): Value => ({
     kind: 'map',
     entries: included.flatMap(({ name, type }): [Value, Value][] => {
-      const [value] = generate(type);
+      const [value] = withExampleForName(name, generate(type));
       return value ? [[textValue(name), value]] : [];
     }),
   });
   const required = fields.filter(({ isOptional }) => !isOptional);
   const optional = fields.filter(({ isOptional }) => isOptional);
-  return [required, ...optional.map((field) => [...required, field]), fields].map(createObject);
+  return [required, ...optional.map((field) => [...required, field]), fields]
+    .sort((a, b) => Number(a.length === 0) - Number(b.length === 0))
+    .map(createObject);
 }
 
 function generateUnionMemberExamples(type: string, types: ProjectTypes, depth: number): Value[] {

@@ -1,4 +1,5 @@
 // Generates small changes to a value: variations that aim at a function's boundaries, and simpler values for shrinking.
+import { isExampleText } from '../../../../languages/shared/test-writing/example-text';
 import type { CallObservation } from '../../../../model/runtime/call-protocol';
 import {
   flattenValue,
@@ -206,6 +207,7 @@ export function shrinkValue(value: Value, shrinkElement: ElementVariator): Value
     return [...SIMPLE_NUMBERS, Math.abs(number), ...rounded, Math.trunc(number / 10)].map(numberValue);
   }
   if (value.kind !== 'text') return varyElements(value, shrinkElement);
+  if (isExampleText(value.value)) return [];
   const tokens = value.value.match(/\w+|\W/gu) ?? [];
   const middle = Math.floor(tokens.length / 2);
   const withoutOneToken = tokens.slice(0, MAX_ITEMS).map((_, index) => tokens.toSpliced(index, 1));

@@ -8,6 +8,7 @@ import type {
   TestFileSyntax,
 } from '../../../shared/test-writing/amplification/amplification-support';
 import type { SeedGenerator } from '../../../shared/test-writing/amplification/seed-generator';
+import { createExampleText } from '../../../shared/test-writing/example-text';
 import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
 import { isTypeScript } from '../../definition';
 import { createDialect, renderCast } from '../dialect';
@@ -16,15 +17,13 @@ import { JavaScriptTestImports } from '../test-imports';
 import { generateSeeds } from './generate-seeds';
 import { readExamples } from './read-examples';
 import { readSeeds } from './read-seeds';
-import { renderTrials, renderVariant } from './render-variant';
+import { renderAssertions, renderTrials, renderVariant } from './render-variant';
 import { readSubjectInputs } from './subject-inputs';
 import { findTestingLibrary, toLibraryName } from './testing-library';
 
 const DEFAULT_KEYS = ['Enter', 'Escape'];
-/** What is valid in each type of field. */
+/** What is valid in each type of field. The label of a text field suggests its text. */
 const FIELD_TEXTS: Partial<Record<string, string>> = {
-  text: 'abc',
-  search: 'abc',
   email: 'user@example.com',
   password: 'long-password',
   number: '12',
@@ -76,10 +75,10 @@ function operate(
     return [
       {
         step: fire(),
-        label: event === 'submit' ? 'when its form is submitted' : `after a ${event} on ${label}`,
+        label: event === 'submit' ? 'when its form is submitted as it is' : `after a ${event} on ${label}`,
       },
     ];
-  return ['abc', '12', ...texts.slice(0, 2)].map((text) => ({
+  return [createExampleText(label), '12', ...texts.slice(0, 2)].map((text) => ({
     step: isWrapper
       ? toExpression(`await ${locator}.setValue(${quote(text)})`)
       : fire(`{ target: { value: ${quote(text)} } }`),
@@ -96,7 +95,8 @@ function submitForm(controls: Control[], library: string, quote: (text: string) 
     controls.filter(({ event }) => /^(input|change)$/.test(event)).map((field) => [field.locator, field]),
   );
   const typing = [...fields.values()].flatMap((field) => {
-    const text = FIELD_TEXTS[field.inputType ?? ''];
+    const { inputType = '', label } = field;
+    const text = /^(text|search)$/.test(inputType) ? createExampleText(label) : FIELD_TEXTS[inputType];
     return text ? operate(field, [text], library, quote).slice(-1) : [];
   });
   const sending = submit && typing.length > 0 ? operate(submit, [], library, quote) : [];
@@ -169,6 +169,7 @@ export const javascriptAmplification: AmplificationSupport = {
   createStepWriter,
   renderTrials,
   renderVariant,
+  renderAssertions,
 };
 
 export const javascriptSeedGenerator: SeedGenerator = {

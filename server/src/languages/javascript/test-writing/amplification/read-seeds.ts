@@ -15,6 +15,7 @@ import {
   findCheckedExpressions,
   getCode,
   getIndentation,
+  getSpanOnOwnLines,
 } from '../../../shared/test-writing/amplification/seed-syntax';
 import type {
   SeedStatement,
@@ -26,7 +27,7 @@ import { FUNCTION_TYPES } from '../../syntax/function-nodes';
 import { readImportStatements } from '../import-statements';
 import { listStatements, listTestRows, type RowValues } from './table-rows';
 
-const SUBTEST_CALLEE = 't.test';
+export const SUBTEST_CALLEE = 't.test';
 const ASSERTION = /^(t\.)?(expect|assert)\b/;
 /** A query that throws unless it finds its element. */
 const CHECKING_QUERY = /^(get|find)(All)?By|^waitFor/;
@@ -231,7 +232,14 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
         })),
         ...statements
           .filter(({ type }) => type !== 'comment')
-          .map((each) => readBodyPart(each, row, inner, text)),
+          .map((each) => {
+            const part = readBodyPart(each, row, inner, text);
+            const runsOnce =
+              isPlain && !isInLoop && each.parent?.id === body.id && each.type === 'expression_statement';
+            return part.role === 'assertion' && runsOnce
+              ? { ...part, span: getSpanOnOwnLines(each, text) }
+              : part;
+          }),
       ],
       setup: findSetupStatements(call).map((each) => toStep(each, inner)),
       outerNames: listOuterNames(call),

@@ -12,6 +12,8 @@ import { mentionsName, replaceSpans } from '../../../shared/test-writing/amplifi
 import {
   type Assertion,
   listBoundNames,
+  type SeedTest,
+  sendsChange,
   type TestStep,
 } from '../../../shared/test-writing/amplification/test-variant';
 import {
@@ -21,7 +23,7 @@ import {
   renderWithinWidth,
   wrapFragment,
 } from '../../../shared/test-writing/render-code';
-import { PINNED_TEST_COMMENT, type RenderedTest } from '../../../shared/test-writing/test-draft';
+import type { RenderedTest } from '../../../shared/test-writing/test-draft';
 import { detectIndentUnit, insertLinesAfter } from '../../../shared/test-writing/text-insertion';
 import { makeUniqueName } from '../../../shared/test-writing/unique-names';
 import { disableTypeChecks } from '../../analysis/instrument';
@@ -31,6 +33,7 @@ import { createDialect } from '../dialect';
 import { MAX_LINE_LENGTH } from '../pinned-body';
 import { detectCodeStyle, importTestApi } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
+import { SUBTEST_CALLEE } from './read-seeds';
 import { findMockApi, findTestingLibrary, toLibraryName } from './testing-library';
 
 function renderStep({ kind, binding, code }: TestStep, semicolon: string): string {
@@ -71,12 +74,11 @@ export function renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs
     ];
     return `${seed.prefix}('${formatTrialName(id, mutantSwitch)}', async (${seed.parameters.join(', ')}) => {
 if (process.uptime() > (verdictDeadline = verdictDeadline || process.uptime() + ${limitMs / 1000})) return;
-const verdictTrial = process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch});
-try {
+await process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch}).execute(async (verdictTrial) => {
 ${seed.isGenerated ? clearMocks : ''}
 ${steps.map((step, index) => `verdictTrial.step = ${index};\n${renderStep(step, '')};`).join('\n')}
 await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders([...seed.outerNames, 'fetch'])}, ${options} });
-} catch (error) { verdictTrial.fail(error); }
+});
 ${library ? 'verdictCleanup();' : ''}
 });`;
   };
@@ -172,22 +174,62 @@ class JavaScriptAssertionRenderer {
   }
 }
 
-export function renderVariant(
-  file: TestFileSyntax,
-  { variant, expectation, title }: VariantDraft,
-): RenderedTest {
+function createAssertionWriter(file: TestFileSyntax, indentation: string) {
   const { root, text, context } = file;
-  const { seed, steps, indentation } = variant;
+  const example = context.exampleTest?.text ?? text;
   const style = detectCodeStyle(context);
   const imports = new JavaScriptTestImports(root, text, context, style);
   const { assertions } = importTestApi(context, imports);
-  const body = steps.map((step) => step.indentation + renderStep(step, style.semicolon));
+  const dialect = createDialect(style.quote, (name) => imports.importReference(name));
+  const renderer = new JavaScriptAssertionRenderer(
+    assertions,
+    dialect,
+    example.includes('toBeInTheDocument'),
+  );
   const renderLines = (fragment: CodeFragment): string[] =>
     renderWithinWidth(
       wrapFragment('', fragment, style.semicolon),
       MAX_LINE_LENGTH - indentation.length,
-      detectIndentUnit(context.exampleTest?.text ?? text, '  '),
+      detectIndentUnit(example, '  '),
     ).map((line) => indentation + line);
+  const renderAll = (all: Assertion[]): string[] =>
+    all.flatMap((each) => renderer.render(each)).flatMap(renderLines);
+  /** The imports that `code` and its steps need. */
+  const buildImports = (code: string, steps: TestStep[] = []): RenderedTest['imports'] => {
+    const library = findTestingLibrary(file);
+    const screen = library && mentionsName(code, 'screen') ? [toLibraryName('screen', library)] : [];
+    importNames(imports, [...listNeeds(steps), ...screen]);
+    return imports.buildInsertions();
+  };
+  return { style, assertions, renderLines, renderAll, buildImports };
+}
+
+export function renderAssertions(
+  file: TestFileSyntax,
+  seed: SeedTest,
+  span: Span,
+  assertions: Assertion[],
+): RenderedTest {
+  const { renderAll, buildImports } = createAssertionWriter(file, seed.bodyIndentation);
+  const lines = renderAll(assertions);
+  return {
+    name: seed.name,
+    imports: buildImports(lines.join('\n')),
+    test: insertLinesAfter(file.text, span.end - 1, lines),
+  };
+}
+
+export function renderVariant(
+  file: TestFileSyntax,
+  { variant, expectation, title }: VariantDraft,
+): RenderedTest {
+  const { text } = file;
+  const { seed, steps, indentation } = variant;
+  const { style, assertions, renderLines, renderAll, buildImports } = createAssertionWriter(
+    file,
+    indentation,
+  );
+  const body = steps.map((step) => step.indentation + renderStep(step, style.semicolon));
 
   if (expectation.kind === 'raises') {
     const { code = '' } = steps.at(-1) ?? {};
@@ -201,22 +243,9 @@ export function renderVariant(
       ),
     );
   } else {
-    const dialect = createDialect(style.quote, (name) => imports.importReference(name));
-    const renderer = new JavaScriptAssertionRenderer(
-      assertions,
-      dialect,
-      (context.exampleTest?.text ?? text).includes('toBeInTheDocument'),
-    );
-    body.push(
-      ...expectation.assertions.flatMap((assertion) => renderer.render(assertion)).flatMap(renderLines),
-    );
+    body.push(...renderAll(expectation.assertions));
   }
   const code = body.join('\n');
-  const library = findTestingLibrary(file);
-  importNames(imports, [
-    ...listNeeds(steps),
-    ...(library && mentionsName(code, 'screen') ? [toLibraryName('screen', library)] : []),
-  ]);
 
   const name = makeUniqueName(`${title} (pinned)`, (candidate) => text.includes(style.quote(candidate)), ' ');
   const parameters = seed.parameters.filter(
@@ -224,13 +253,13 @@ export function renderVariant(
   );
   const lines = [
     `${seed.indentation}${seed.prefix}(${style.quote(name)}, ${/\bawait /.test(code) ? 'async ' : ''}(${parameters.join(', ')}) => {`,
-    `${indentation}// ${PINNED_TEST_COMMENT}`,
     ...body,
     `${seed.indentation}}${seed.suffix})${style.semicolon}`,
   ];
-  return {
-    name,
-    imports: imports.buildInsertions(),
-    test: insertLinesAfter(text, seed.span.end - 1, lines, 1),
-  };
+  // Subtests share their test's state. Trials see it as it is before the seed, which may change it.
+  const goesAbove = seed.prefix.endsWith(SUBTEST_CALLEE) && !sendsChange(variant);
+  const test = goesAbove
+    ? { offset: text.lastIndexOf('\n', seed.span.start) + 1, text: `${lines.join('\n')}\n\n` }
+    : insertLinesAfter(text, seed.span.end - 1, lines, 1);
+  return { name, imports: buildImports(code, steps), test };
 }

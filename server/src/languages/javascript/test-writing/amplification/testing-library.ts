@@ -20,6 +20,7 @@ const RENDERERS: [
   ['vue', '@testing-library/vue', 'component', 'render', '{ container }'],
   ['vue', '@vue/test-utils', 'component', 'mount', 'wrapper'],
   ['svelte', '@testing-library/svelte', 'component', 'render', '{ container }'],
+  ['svelte', 'svelte/server', 'component', 'render', '{ body }'],
   ['react', '@testing-library/react', 'element', 'render', '{ container }'],
   ['react', '@testing-library/preact', 'element', 'render', '{ container }'],
   ['react', 'react-dom/server', 'element', 'renderToStaticMarkup', 'html'],

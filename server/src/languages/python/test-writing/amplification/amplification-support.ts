@@ -11,8 +11,9 @@ import { mentionsName } from '../../../shared/test-writing/amplification/seed-sy
 import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
 import { createDialect, detectQuote } from '../dialect';
 import { inferModuleName, PythonTestImports } from '../test-imports';
+import { renderOwnFileHead } from './own-test-file';
 import { readSeeds } from './read-seeds';
-import { renderTrials, renderVariant } from './render-variant';
+import { renderAssertions, renderTrials, renderVariant } from './render-variant';
 
 const FIXTURE_DEFINITION = /^@(?:\w+\.)?fixture\b.*\s+(?:async )?def (\w+)/gm;
 const PATCH: NameValue = { kind: 'name', module: 'unittest.mock', name: 'patch' };
@@ -101,4 +102,6 @@ export const pythonAmplification: AmplificationSupport = {
   createStepWriter,
   renderTrials,
   renderVariant,
+  renderAssertions,
+  renderOwnFileHead,
 };

@@ -2,12 +2,13 @@
 import type { Node } from 'web-tree-sitter';
 import { isForEachLoop, readLoopTable, type TestTable } from '../../../shared/analysis/test-table';
 import { getArgumentNodes, getNameChain } from '../../../shared/syntax/call-parts';
-import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
+import { findDescendants, getAncestors, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { TestFileSyntax } from '../../../shared/test-writing/amplification/amplification-support';
 import {
   findCheckedExpressions,
   getCode,
   getIndentation,
+  getSpanOnOwnLines,
   reindent,
   sampleRows,
 } from '../../../shared/test-writing/amplification/seed-syntax';
@@ -19,6 +20,7 @@ import type {
 import { findTests } from '../../analysis/declared-tests';
 
 const UNUSABLE_DECORATOR = /\b(xfail|expectedFailure|skip|given|parameterized)\b/;
+const PARAMETERIZED = /^@.*\bparametrize\(/m;
 const ASSERTING_BLOCK = /^(assert\w+|raises|warns|deprecated_call|subTest|django_assert\w+)$/;
 
 /** A helper of the test file counts if its name says that it checks. */
@@ -78,7 +80,12 @@ function readBlock(block: Node | undefined, indentation: string, text: string): 
       statement.type === 'assert_statement' ||
       (statement.type === 'expression_statement' && isAssertionCall(first))
     ) {
-      return [{ role: 'assertion', subjects: findSubjects(statement).map(getCode), indentation }];
+      const isRepeated = getAncestors(statement).some(
+        ({ type, text: code }) =>
+          type === 'for_statement' || (type === 'decorated_definition' && PARAMETERIZED.test(code)),
+      );
+      const span = isRepeated ? undefined : getSpanOnOwnLines(statement, text);
+      return [{ role: 'assertion', subjects: findSubjects(statement).map(getCode), indentation, span }];
     }
     const body = statement.type === 'with_statement' ? getField(statement, 'body') : undefined;
     if (body && first && body.startPosition.row > statement.startPosition.row) {
@@ -129,7 +136,7 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
     const [indentation, bodyIndentation] = [getIndentation(declaration, text), getIndentation(body, text)];
     const statements = readBlock(body, bodyIndentation, text);
     const returnType = getField(definition, 'return_type');
-    const isParameterized = (code: string): boolean => /\bparametrize\(/.test(code);
+    const isParameterized = (code: string): boolean => PARAMETERIZED.test(code);
     // The rows of a class's `parametrize` apply to a copy too.
     const rows = decorators.some(isParameterized)
       ? sampleRows(test.table).map((row) => ({

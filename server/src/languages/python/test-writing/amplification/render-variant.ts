@@ -1,5 +1,6 @@
 // Renders a variant of a Python test: as a trial that reports what it could assert, and as the test that is written.
 import { groupBy } from '../../../../model/group-by';
+import type { Span } from '../../../../model/positions';
 import { formatTrialName } from '../../../../model/runtime/trial-protocol';
 import { isNullishValue, textValue, type Value } from '../../../../model/runtime/value';
 import type {
@@ -14,6 +15,7 @@ import {
 } from '../../../shared/test-writing/amplification/seed-syntax';
 import type {
   Assertion,
+  SeedTest,
   TestStep,
   TestVariant,
 } from '../../../shared/test-writing/amplification/test-variant';
@@ -24,7 +26,7 @@ import {
   renderWithinWidth,
   wrapFragment,
 } from '../../../shared/test-writing/render-code';
-import { PINNED_TEST_COMMENT, type RenderedTest } from '../../../shared/test-writing/test-draft';
+import type { RenderedTest } from '../../../shared/test-writing/test-draft';
 import { detectIndentUnit, insertLinesAfter } from '../../../shared/test-writing/text-insertion';
 import { makeUniqueName, usesName } from '../../../shared/test-writing/unique-names';
 import { findTests } from '../../analysis/declared-tests';
@@ -161,11 +163,7 @@ class PythonAssertionRenderer {
   }
 }
 
-export function renderVariant(
-  { root, text, context }: TestFileSyntax,
-  { variant, expectation, title }: VariantDraft,
-): RenderedTest {
-  const { seed, indentation } = variant;
+function createAssertionWriter({ root, text, context }: TestFileSyntax, seed: SeedTest, indentation: string) {
   const imports = new PythonTestImports(root, text, context);
   const inCase = seed.parameters[0] === 'self' && /\bself\.assert/.test(text);
   const renderer = new PythonAssertionRenderer(imports, detectQuote(text), inCase);
@@ -174,6 +172,39 @@ export function renderVariant(
     renderWithinWidth(fragment, MAX_LINE_LENGTH - indentation.length, indentUnit).map(
       (line) => indentation + line,
     );
+  const renderAll = (assertions: Assertion[]): string[] =>
+    assertions.flatMap(({ prepare, ...assertion }, index) => {
+      const isPrepared = assertions.slice(0, index).some((earlier) => earlier.prepare === prepare);
+      return [...(prepare && !isPrepared ? [prepare] : []), ...renderer.render(assertion)].flatMap(
+        renderLines,
+      );
+    });
+  return { imports, inCase, renderer, indentUnit, renderLines, renderAll };
+}
+
+export function renderAssertions(
+  file: TestFileSyntax,
+  seed: SeedTest,
+  span: Span,
+  assertions: Assertion[],
+): RenderedTest {
+  const indentation = file.text.slice(file.text.lastIndexOf('\n', span.start) + 1, span.start);
+  const { imports, renderAll } = createAssertionWriter(file, seed, indentation);
+  const test = insertLinesAfter(file.text, span.end - 1, renderAll(assertions));
+  return { name: seed.name, imports: imports.buildInsertions(), test };
+}
+
+export function renderVariant(
+  file: TestFileSyntax,
+  { variant, expectation, title }: VariantDraft,
+): RenderedTest {
+  const { root, text } = file;
+  const { seed, indentation } = variant;
+  const { imports, inCase, renderer, indentUnit, renderLines, renderAll } = createAssertionWriter(
+    file,
+    seed,
+    indentation,
+  );
 
   const steps = listBodySteps(variant);
   const body = steps.map((step) =>
@@ -200,12 +231,7 @@ export function renderVariant(
       ...(checksMessage ? renderLines(check) : []),
     );
   } else if (expectation.kind === 'asserts') {
-    const prepared = new Set<string | undefined>([undefined]);
-    for (const assertion of expectation.assertions) {
-      if (!prepared.has(assertion.prepare)) body.push(indentation + (assertion.prepare ?? ''));
-      prepared.add(assertion.prepare);
-      body.push(...renderer.render(assertion).flatMap(renderLines));
-    }
+    body.push(...renderAll(expectation.assertions));
   }
 
   const name = makeUniqueName(
@@ -213,12 +239,7 @@ export function renderVariant(
     (candidate) => usesName(root, candidate),
     '_',
   );
-  const lines = [
-    seed.indentation + renderHeader(variant, name),
-    `${seed.bodyIndentation}# ${PINNED_TEST_COMMENT}`,
-    ...importNeeds(imports, variant),
-    ...body,
-  ];
+  const lines = [seed.indentation + renderHeader(variant, name), ...importNeeds(imports, variant), ...body];
   return {
     name,
     imports: imports.buildInsertions(),

@@ -1,9 +1,10 @@
 // Defines what a language must provide so that Verdict can copy its tests, vary them, and write the result.
 import type { Node } from 'web-tree-sitter';
+import type { Span } from '../../../../model/positions';
 import type { Control, Observation } from '../../../../model/runtime/trial-protocol';
 import type { NameValue, Value } from '../../../../model/runtime/value';
 import type { ImportContext, RenderedTest } from '../test-draft';
-import type { SeedTest, TestStep, TestVariant, VariantExpectation } from './test-variant';
+import type { Assertion, SeedTest, TestStep, TestVariant, VariantExpectation } from './test-variant';
 
 export interface TrialDraft {
   id: number;
@@ -71,4 +72,8 @@ export interface AmplificationSupport {
   renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs: number): string;
   /** The insertions that add the variant below its seed, which must have been read from this text. */
   renderVariant(file: TestFileSyntax, draft: VariantDraft): RenderedTest;
+  /** What a new file about `topic` needs above a variant with this `code`. Undefined if it needs its seed's file. */
+  renderOwnFileHead?(file: TestFileSyntax, seed: SeedTest, code: string, topic: string): string | undefined;
+  /** The insertions that add assertions to an existing test, below the statement at `span`. */
+  renderAssertions(file: TestFileSyntax, seed: SeedTest, span: Span, assertions: Assertion[]): RenderedTest;
 }

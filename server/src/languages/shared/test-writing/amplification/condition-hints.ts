@@ -13,6 +13,7 @@ import {
   getNodeSpan,
   unwrapParentheses,
 } from '../../syntax/nodes';
+import { createExampleText, findExampleText, UNKNOWN_TEXT } from '../example-text';
 import { parseLiteralValue } from '../parse-value';
 
 export interface ConditionHint {
@@ -22,6 +23,8 @@ export interface ConditionHint {
   owner?: string;
   /** Whether the key is read as a string, as that of a request's parameter is. */
   isEntry?: boolean;
+  /** It is one of a form's fields, which must all be given. */
+  isFormField?: boolean;
   /** For a call: the names that it is made by, such as `user`, `is_admin`. */
   callee?: string[];
   /** The values that may change the condition's result. */
@@ -34,10 +37,13 @@ export interface ConditionHint {
 
 type HintKey = Pick<ConditionHint, 'key' | 'owner' | 'isEntry' | 'callee'> & { isLength?: boolean };
 
+/** A hint has an example that fits its key in this one's place. */
+const ANY_TEXT = textValue('text');
+const UNKNOWN = textValue(UNKNOWN_TEXT);
 const TRUTH_VALUES: Value[] = [
   { kind: 'boolean', value: true },
   { kind: 'boolean', value: false },
-  textValue('abc'),
+  ANY_TEXT,
   textValue(''),
   numberValue(1),
   numberValue(0),
@@ -113,16 +119,21 @@ function readConstant(node: Node): Value | undefined {
 /** A constant, and a value on each side of it. */
 function listValuesAround(constant: Value): Value[] {
   if (constant.kind === 'number') return [0, 1, -1].map((offset) => numberValue(constant.value + offset));
-  if (constant.kind === 'text') return [constant, textValue('other')];
-  if (constant.kind === 'map') return [...constant.entries.map(([key]) => key), textValue('other')];
-  if ('items' in constant && constant.items.length > 0) return [...constant.items, textValue('other')];
+  if (constant.kind === 'text') return [constant, UNKNOWN];
+  if (constant.kind === 'map') return [...constant.entries.map(([key]) => key), UNKNOWN];
+  if ('items' in constant && constant.items.length > 0) return [...constant.items, UNKNOWN];
   return [constant, ...TRUTH_VALUES];
 }
 
 function createHints(operand: Node | undefined, values: Value[]): Omit<ConditionHint, 'distance'>[] {
   const amounts = values.flatMap((value) => (value.kind === 'number' && value.value >= 0 ? value.value : []));
   return listKeys(operand).map(({ isLength, ...key }) =>
-    isLength ? { ...key, values: [], lengths: amounts } : { ...key, values },
+    isLength
+      ? { ...key, values: [], lengths: amounts }
+      : {
+          ...key,
+          values: values.map((value) => (value === ANY_TEXT ? textValue(createExampleText(key.key)) : value)),
+        },
   );
 }
 
@@ -137,17 +148,19 @@ function readCondition(condition: Node | undefined, depth = 0): Omit<ConditionHi
   const operator = node.child(1)?.type ?? '';
   if (parts.length > 1 && COMPARISON_OPERATOR.test(operator)) {
     const member = /in$|^not$/.test(operator) ? getStringContent(parts[0]) : undefined;
-    const asEntry = member ? [{ key: member, isEntry: true, values: [textValue('abc')] }] : [];
+    const asEntry = member
+      ? [{ key: member, isEntry: true, values: [textValue(findExampleText(member) ?? '1')] }]
+      : [];
     const values = parts.flatMap((part) => readConstant(part) ?? []).flatMap(listValuesAround);
     const variables = parts.filter((part) => !readConstant(part));
+    // Two variables can be given the same text.
+    const shared = /=/.test(operator)
+      ? [textValue(createExampleText(listKeys(variables.at(-1))[0]?.key ?? 'value'))]
+      : [];
+    const guesses = [...(/[<>]/.test(operator) ? [] : [...shared, UNKNOWN]), ...ANY_AMOUNT];
     return [
       ...asEntry,
-      ...variables.flatMap((part) =>
-        createHints(
-          part,
-          values.length > 0 ? values : [...(/[<>]/.test(operator) ? [] : [textValue('abc')]), ...ANY_AMOUNT],
-        ),
-      ),
+      ...variables.flatMap((part) => createHints(part, values.length > 0 ? values : guesses)),
     ];
   }
   // The cases of a `switch` are its values, and so is what a string is searched for.
@@ -161,9 +174,15 @@ function readCondition(condition: Node | undefined, depth = 0): Omit<ConditionHi
   const constants = [...cases, ...searched].flatMap(
     (each) => readConstant(each.type === 'case_pattern' ? (each.firstNamedChild ?? each) : each) ?? [],
   );
+  // A prefix such as `image/` is no value by itself.
+  const completed = constants.flatMap((constant) =>
+    searched.length > 0 && constant.kind === 'text' && /\w[/:-]$/.test(constant.value)
+      ? textValue(`${constant.value}test`)
+      : constant,
+  );
   const defined = node.type === 'identifier' ? readCondition(findDefinition(node), depth + 1) : [];
   return [
-    ...createHints(node, constants.length > 0 ? constants.flatMap(listValuesAround) : TRUTH_VALUES),
+    ...createHints(node, constants.length > 0 ? completed.flatMap(listValuesAround) : TRUTH_VALUES),
     ...defined,
   ];
 }
@@ -191,7 +210,7 @@ export function findConditionHints(root: Node, scope: Span, gap: Span): Conditio
     .reverse();
   const entries = findDescendants(root, ['subscript', 'subscript_expression', 'call', 'call_expression'])
     .filter(isInScope)
-    .flatMap((node) => createHints(node, [textValue('abc')]).filter(({ isEntry }) => isEntry));
+    .flatMap((node) => createHints(node, [ANY_TEXT]).filter(({ isEntry }) => isEntry));
 
   const groups = [nearest, [...onTheWay.slice(1), ...guards.map(getCondition)], all.map(getCondition)];
   const hints = [

@@ -4,18 +4,26 @@ import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../../../model/positions';
 import { toWholeWordPattern } from '../../../../model/strings';
 import type { TestTable } from '../../analysis/test-table';
-import { getField, getNamedChildren, unwrapParentheses } from '../../syntax/nodes';
+import { getField, getNamedChildren, getNodeSpan, unwrapParentheses } from '../../syntax/nodes';
 import { parseLiteralValue } from '../parse-value';
 import type { TextInsertion } from '../text-insertion';
 import type { TestVariant } from './test-variant';
 
 const FIRST_ROWS = 2;
-const MAX_LATER_ROWS = 5;
+const MAX_LATER_ROWS = 40;
 const COMPARISON_OR_LOGIC = /^(comparison_operator|boolean_operator|binary_expression)$/;
 
 /** The white space at the start of the line on which `node` starts. */
 export function getIndentation({ startIndex, startPosition }: Node, text: string): string {
   return /^[ \t]*/.exec(text.slice(startIndex - startPosition.column, startIndex))?.[0] ?? '';
+}
+
+/** Undefined if other code shares its first or last line. */
+export function getSpanOnOwnLines(node: Node, text: string): Span | undefined {
+  const startsLine = getIndentation(node, text).length === node.startPosition.column;
+  const endsLine = /[ \t]*(#|\/\/|\r?\n|$)/y;
+  endsLine.lastIndex = node.endIndex;
+  return startsLine && endsLine.test(text) ? getNodeSpan(node) : undefined;
 }
 
 export const getCode = (node: Node): string => node.text.replaceAll('\r\n', '\n');

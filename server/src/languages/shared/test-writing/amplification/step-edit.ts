@@ -4,6 +4,7 @@ import type { Span } from '../../../../model/positions';
 import { isNullishValue, textValue, toEqualityKey, type Value } from '../../../../model/runtime/value';
 import { getNameChain, getStringContent } from '../../syntax/call-parts';
 import { getField, getNamedChildren } from '../../syntax/nodes';
+import { isExampleText, UNKNOWN_TEXT } from '../example-text';
 import type { InputHints } from '../input-hints';
 import type { FunctionParameter } from '../test-subject';
 import type { ConditionHint } from './condition-hints';
@@ -14,6 +15,8 @@ export interface VariationGuide extends Pick<InputHints, 'numbers' | 'texts'> {
   /** The name by which a test calls the code, and what it takes. */
   target: { name: string; parameters: FunctionParameter[] };
   writeValue: (value: Value) => string;
+  /** The keys of the data that the test has in its scope. */
+  fieldNames?: string[];
 }
 
 export interface StepEdit {
@@ -25,16 +28,21 @@ export interface StepEdit {
   label?: string;
 }
 
-export const COSTS = { unnamedHint: 2, added: 0.5, generic: 3, sourceConstant: 4 };
+export const COSTS = { unnamedHint: 2, added: 0.5, generic: 3, sourceConstant: 4, repeated: 0.15 };
 const MAX_LENGTH = 300;
 
 export function describeValue(
-  name: string | undefined,
+  key: string | undefined,
   value: Value,
   guide: VariationGuide,
+  old?: Value,
 ): string | undefined {
-  if (name === undefined) return undefined;
+  if (key === undefined) return undefined;
+  const name = key.replace(/^HTTP_(X_)?(.*)/, '$2 header');
   if (value.kind === 'boolean') return `${value.value ? 'with' : 'without'} ${name}`;
+  if (value.kind === 'text' && isExampleText(value.value))
+    return `with ${old?.kind === 'text' && old.value !== '' ? 'another ' : ''}${name}`;
+  if (value.kind === 'text' && value.value.startsWith(UNKNOWN_TEXT)) return `with unknown ${name}`;
   const isEmpty = value.kind === 'text' ? value.value === '' : 'items' in value && value.items.length === 0;
   return isEmpty
     ? `with empty ${name}`
@@ -73,10 +81,11 @@ export function listFittingValues({ values, lengths = [] }: ConditionHint, old: 
   );
 }
 
-/** The edit that adds `item` to the end of a bracketed list. */
+/** The edit that adds `item` to the end of a bracketed list, on its own line if the last item has one. */
 export function appendItem(list: Node, item: string): Pick<StepEdit, 'span' | 'replacement'> {
   const last = getNamedChildren(list).at(-1);
   const offset = last?.endIndex ?? list.startIndex + 1;
   const padded = list.type === 'object' ? ` ${item} ` : item;
-  return { span: { start: offset, end: offset }, replacement: last ? `, ${item}` : padded };
+  const lineStart = last && /\n[ \t]*$/.exec(list.text.slice(0, last.startIndex - list.startIndex))?.[0];
+  return { span: { start: offset, end: offset }, replacement: last ? `,${lineStart ?? ' '}${item}` : padded };
 }

@@ -17,12 +17,22 @@ export interface TestStep {
   indentation: string;
   /** What the step needs imported. */
   needs?: NameValue[];
+  /** Its entries were guessed, so some may be needless. */
+  isGuessed?: boolean;
 }
 
 export type SeedStatement =
   | { role: 'action'; step: TestStep }
-  /** `subjects` are the expressions that it checks. A `wait` holds assertions, and later steps may rely on it. */
-  | { role: 'assertion'; subjects: string[]; indentation: string; wait?: TestStep };
+  | {
+      role: 'assertion';
+      /** The expressions that it checks. */
+      subjects: string[];
+      indentation: string;
+      /** It waits for assertions to hold, and later steps may rely on that. */
+      wait?: TestStep;
+      /** Given if another assertion can stand on the next line, and would run once. */
+      span?: Span;
+    };
 
 export interface SeedTest {
   /** The name that the runner reports, without parameters. */
@@ -54,6 +64,8 @@ export interface TestVariant {
   readings: string[];
   /** Of whatever follows the steps. */
   indentation: string;
+  /** How many of the seed's own actions come before the place at which it was cut. */
+  actionCount: number;
 }
 
 export type Assertion = Reading &
@@ -72,6 +84,11 @@ export type VariantExpectation =
   | { kind: 'asserts'; assertions: Assertion[] }
   /** The last step raises the error. */
   | ({ kind: 'raises'; checksMessage: boolean } & Pick<TrialError, 'type' | 'message'>);
+
+/** Whether it sends a request that may change something. */
+export function sendsChange({ steps }: TestVariant): boolean {
+  return steps.some(({ code }) => /\.(post|put|patch|delete)\(|['"](POST|PUT|PATCH|DELETE)['"]/.test(code));
+}
 
 /** The names that a step's pattern declares. */
 export function listBoundNames({ binding = '' }: TestStep): string[] {

@@ -2,7 +2,8 @@
 import type { Node } from 'web-tree-sitter';
 import { isNullishValue, textValue, type Value } from '../../../../model/runtime/value';
 import { getNameChain, getStringContent } from '../../syntax/call-parts';
-import { getField, getNamedChildren, getNodeSpan, isField } from '../../syntax/nodes';
+import { findDescendants, getField, getNamedChildren, getNodeSpan, isField } from '../../syntax/nodes';
+import { UNKNOWN_TEXT } from '../example-text';
 import type { ConditionHint } from './condition-hints';
 import {
   appendItem,
@@ -23,6 +24,13 @@ function removeItem(item: Node, siblings: Node[]): Pick<StepEdit, 'span' | 'repl
   return { span: { start: next || !previous ? item.startIndex : previous.endIndex, end }, replacement: '' };
 }
 
+/** Leaves out each entry of each dictionary. */
+export function listEntryRemovals(root: Node): Pick<StepEdit, 'span' | 'replacement'>[] {
+  return findDescendants(root, ['dictionary', 'object'])
+    .map(getNamedChildren)
+    .flatMap((entries) => (entries.length > 1 ? entries.map((entry) => removeItem(entry, entries)) : []));
+}
+
 /** The first values of each hint whose key is not among `present`. */
 function* listNewEntries(
   guide: VariationGuide,
@@ -34,7 +42,7 @@ function* listNewEntries(
       ? listFittingValues(hint, declared)
       : hint.values.filter((value) => !isNullishValue(value));
     // What is read by its name, as a field of a form is, is most often text.
-    const isText = ({ kind }: Value): number => Number(hint.isEntry === true && kind === 'text');
+    const isText = ({ kind }: Value): number => Number(hint.isEntry !== true || kind === 'text');
     for (const [index, value] of values
       .toSorted((a, b) => isText(b) - isText(a))
       .slice(0, 5)
@@ -42,7 +50,10 @@ function* listNewEntries(
       yield [
         hint,
         value,
-        { cost: hint.distance + COSTS.added + index / 4, label: describeValue(hint.key, value, guide) },
+        {
+          cost: hint.distance + COSTS.added + index / 4 + 1 - isText(value),
+          label: describeValue(hint.key, value, guide),
+        },
       ];
     }
   }
@@ -59,6 +70,8 @@ export function varyList(list: Node, guide: VariationGuide): StepEdit[] {
       getField(item, 'key') ?? (item.type === 'keyword_argument' ? getField(item, 'name') : undefined);
     return getStringContent(key) ?? key?.text ?? (item.type.startsWith('shorthand') ? item.text : undefined);
   });
+  // The options of a request are not the code's input.
+  if (list.type === 'object' && names.includes('method')) return [];
   const isArguments = list.type.startsWith('argument');
   const callee = getNameChain(list.parent ?? undefined).at(-1) ?? '';
   const isOfTarget = isArguments && callee === guide.target.name;
@@ -70,6 +83,8 @@ export function varyList(list: Node, guide: VariationGuide): StepEdit[] {
     return [{ ...removeItem(item, items), cost, label: name && `without ${name}` }];
   });
   if (/^(list|array)$/.test(list.type)) return [...edits, ...resizeList(list, items, guide)];
+
+  edits.push(...renameFirstKey(list, names[0], guide), ...fillInForm(list, names, guide));
 
   const next = isOfTarget && !names.some(Boolean) ? guide.target.parameters[items.length] : undefined;
   for (const [{ key, isEntry }, value, rating] of listNewEntries(guide, names)) {
@@ -104,6 +119,32 @@ export function varyList(list: Node, guide: VariationGuide): StepEdit[] {
       add(`{ props: { ${key}: ${code} } }`);
   }
   return edits;
+}
+
+function fillInForm(list: Node, names: (string | undefined)[], guide: VariationGuide): StepEdit[] {
+  const entries = guide.hints.flatMap(({ key, isFormField, values: [value] }) =>
+    isFormField && value && !names.includes(key)
+      ? `${writeKey(key, guide, false)}: ${guide.writeValue(value)}`
+      : [],
+  );
+  return list.type === 'dictionary' && entries.length > 1
+    ? [{ ...appendItem(list, entries.join(', ')), cost: 0, label: 'with a valid form' }]
+    : [];
+}
+
+/** A key may name a field, as in a filter, and may end in an operator: `price_lt`, `price__lt`. */
+function renameFirstKey(list: Node, name: string | undefined, guide: VariationGuide): StepEdit[] {
+  const key = /^(object|dictionary)$/.test(list.type)
+    ? getField(getNamedChildren(list)[0], 'key')
+    : undefined;
+  if (!key || name === undefined || guide.hints.some((hint) => hint.key === name)) return [];
+  const operator = /(?<=[a-z])__?[a-z]{2,3}$/.exec(name)?.[0] ?? '';
+  return [UNKNOWN_TEXT, ...(guide.fieldNames ?? [])].map((field) => ({
+    span: getNodeSpan(key),
+    replacement: writeKey(field + operator, guide, list.type === 'object'),
+    cost: COSTS.unnamedHint,
+    label: field === UNKNOWN_TEXT ? 'with an unknown key' : `with ${field}${operator}`,
+  }));
 }
 
 function resizeList(list: Node, items: Node[], guide: VariationGuide): StepEdit[] {

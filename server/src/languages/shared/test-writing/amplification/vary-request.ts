@@ -4,6 +4,7 @@ import type { Node } from 'web-tree-sitter';
 import { isNullishValue, textValue, type Value } from '../../../../model/runtime/value';
 import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
 import { findDescendants, getField, getNodeSpan } from '../../syntax/nodes';
+import { createExampleText, UNKNOWN_TEXT } from '../example-text';
 import type { ConditionHint } from './condition-hints';
 import { appendItem, COSTS, describeValue, type StepEdit, type VariationGuide } from './step-edit';
 
@@ -81,7 +82,7 @@ function varyFetch(call: Node, url: Node, list: Node, guide: VariationGuide): St
   const asNames = guide.texts
     .filter((text) => /^\w+$/.test(text))
     .flatMap((key) =>
-      ['1', 'abc'].map((text): [Pick<ConditionHint, 'key'>, Value, number] => [
+      ['1', UNKNOWN_TEXT].map((text): [Pick<ConditionHint, 'key'>, Value, number] => [
         { key },
         textValue(text),
         COSTS.unnamedHint,
@@ -143,9 +144,11 @@ function varyPath(literal: Node, guide: VariationGuide): StepEdit[] {
     .filter((text) => /^\/[\w/{}<>:.-]*$/.test(text))
     .map((route) => ({
       span: { start, end: start + path.length },
-      replacement: route.replace(ROUTE_PARAMETER, (name) => (/id\W*$/i.test(name) ? '1' : 'abc')),
+      replacement: route.replace(ROUTE_PARAMETER, (name) =>
+        /id\W*$/i.test(name) ? '1' : createExampleText(name),
+      ),
       cost: 1,
-      label: `at ${route.replace(/[{}<>:]/g, '')}`,
+      label: `at ${route.replace(/[{}<>]/g, '')}`,
     }));
   const name = guide.target.name;
   const byName = segments
@@ -167,7 +170,7 @@ function varyPath(literal: Node, guide: VariationGuide): StepEdit[] {
   );
   const unknown = segments
     .slice(-2)
-    .map((segment) => replace(segment, /^\d+$/.test(segment[0]) ? '999' : 'unknown', COSTS.unnamedHint));
+    .map((segment) => replace(segment, /^\d+$/.test(segment[0]) ? '999' : UNKNOWN_TEXT, COSTS.unnamedHint));
   return [...routes, ...byName, ...hinted, ...unknown];
 }
 

@@ -5,6 +5,7 @@ import { isNullishValue, numberValue, textValue, type Value } from '../../../../
 import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
 import { findDescendants, getAncestors, getField, getNodeSpan, isField } from '../../syntax/nodes';
 import { includeMinusSign } from '../../syntax/signed-literal';
+import { UNKNOWN_TEXT } from '../example-text';
 import { parseValue } from '../parse-value';
 import {
   COSTS,
@@ -38,7 +39,9 @@ function listGenericValues(old: Value): Value[] {
   if (old.kind === 'boolean') return [{ ...old, value: !old.value }];
   if (old.kind === 'number')
     return [0, old.value + 1, old.value - 1, -1, old.value * 10, 1000].map(numberValue);
-  return old.kind === 'text' ? ['', 'unknown', ` ${old.value} `, old.value.toUpperCase()].map(textValue) : [];
+  if (old.kind !== 'text') return [];
+  const unknown = UNKNOWN_TEXT + (/@[\w.-]+$/.exec(old.value)?.[0] ?? '');
+  return [unknown, '', ` ${old.value} `, old.value.toUpperCase()].map(textValue);
 }
 
 function varyLiteral(node: Node, bindingName: string | undefined, guide: VariationGuide): StepEdit[] {
@@ -79,7 +82,7 @@ function varyLiteral(node: Node, bindingName: string | undefined, guide: Variati
           ? JSON.stringify(value.value)
           : `{${code}}`
         : code;
-      return { span: getNodeSpan(node), replacement, cost, label: describeValue(name, value, guide) };
+      return { span: getNodeSpan(node), replacement, cost, label: describeValue(name, value, guide, old) };
     });
 }
 

@@ -6,7 +6,7 @@ import { findProofSyntax } from '../../languages/test-proof/registry';
 import type { Mutant } from '../../model/mutant';
 import type { Span } from '../../model/positions';
 import type { Branch, Statement } from '../../model/statement';
-import type { OutlinedSource } from '../function-analysis/probed-region';
+import type { OutlinedSource } from './probed-region';
 import { spanRunsOnlyIfTaken } from '../verify/coverage/coverage-sites';
 
 const THROWING_STATEMENT = /^(raise|throw)_statement$/;

@@ -1,0 +1,62 @@
+// Plans the trials that improve a variant which meets its goal: those that show what it should assert, and those that
+// shorten it.
+import { querySyntax } from '../../../languages/registry';
+import { listEntryRemovals } from '../../../languages/shared/test-writing/amplification/vary-entries';
+import type { Candidate } from './choose-seeds';
+import type { AmplificationGoal, AmplificationPlan, MutantTarget } from './plan-amplification';
+import type { TrialResults } from './trial-results';
+import { type PlannedTrial, withMutant } from './trial-runner';
+import { applyStepEdit, listOptionalSteps, toParsableCode } from './vary-candidate';
+
+const MAX_OWN_MUTANTS = 5;
+const MAX_OTHER_MUTANTS = 3;
+const MAX_STEP_OMISSIONS = 4;
+
+/** The mutants of uncovered code that `candidate` reaches, and the nearest that only its edits lead to. */
+export function listMutantsToNotice(
+  candidate: Candidate,
+  goal: AmplificationGoal,
+  { otherMutants }: AmplificationPlan,
+  results: TrialResults,
+): MutantTarget[] {
+  const isReached = ({ probe }: MutantTarget): boolean => results.reaches(candidate, probe);
+  const countLinesToGap = ({ mutant }: MutantTarget): number =>
+    Math.abs(mutant.range.start.line - goal.gap.range.start.line);
+  const others = otherMutants
+    .filter((mutant) => isReached(mutant) && !goal.ownMutants.includes(mutant))
+    .filter(({ probe }) => !results.reaches(candidate.base, probe) || goal.path.slice(0, 2).includes(probe))
+    .sort((a, b) => countLinesToGap(a) - countLinesToGap(b));
+  return [
+    ...goal.ownMutants.filter(isReached).slice(0, MAX_OWN_MUTANTS),
+    ...others.slice(0, MAX_OTHER_MUTANTS),
+  ];
+}
+
+async function listShorterSteps(parent: Candidate): Promise<Candidate['steps'][]> {
+  const { steps, base, file } = parent;
+  const inherited = listOptionalSteps(parent).filter(
+    (index) => base?.steps.some((step) => step === steps[index]) ?? true,
+  );
+  const withoutSteps = [inherited, ...inherited.map((index) => [index])]
+    .filter(({ length }) => length > 0)
+    .slice(0, MAX_STEP_OMISSIONS)
+    .map((omitted) => steps.filter((_, index) => !omitted.includes(index)));
+  const guessed = steps.findLast(({ isGuessed }) => isGuessed);
+  if (!guessed) return withoutSteps;
+  const removals = await querySyntax(file.context.file, toParsableCode(guessed), (_language, root) =>
+    listEntryRemovals(root),
+  );
+  return [
+    ...withoutSteps,
+    ...removals.map((edit) => steps.with(steps.indexOf(guessed), applyStepEdit(guessed, edit))),
+  ];
+}
+
+/** Tries `parent` without the steps that it took over from its seed, and without the entries that were guessed. */
+export async function planShortening(parent: Candidate, results: TrialResults): Promise<PlannedTrial[][]> {
+  const mutants = results.listTriedMutants(parent).filter((mutant) => results.findKill(parent, mutant));
+  return (await listShorterSteps(parent)).map((steps) => {
+    const candidate = { ...parent, base: parent.base ?? parent, steps };
+    return [{ candidate }, ...mutants.map((mutant) => withMutant(candidate, mutant))];
+  });
+}

@@ -1,0 +1,44 @@
+// Decides which search is tried first for a gap.
+import { querySyntax } from '../../languages/registry';
+import type { TestSubject } from '../../languages/shared/test-writing/test-subject';
+import { getTestWriting } from '../function-analysis/get-test-writing';
+import type { TestGap } from '../function-analysis/test-gap';
+import { isSettingsFile } from './amplification/starting-tests';
+import { analyzeGap } from './gap-context';
+import { findEnclosingCode, findEntryPoint } from './input-search/entry-points';
+import type { InputSearchRequest } from './input-search/search-request';
+import type { SeedPool } from './input-search/values/seed-pool';
+
+/** `call` and `vary` try the other search for what is left. A component and a setting get only varied tests. */
+export type Approach = 'call' | 'vary' | 'render' | 'show effect';
+
+/** A direct call would make the request itself. */
+async function awaitsRequest(
+  subject: TestSubject,
+  { source, testFile }: InputSearchRequest,
+): Promise<boolean> {
+  const { seedGenerator } = getTestWriting(source.file);
+  const inputs = await querySyntax(source.file, source.lines.text, (_language, root) =>
+    seedGenerator?.readSubjectInputs(root, subject, source.file, testFile.file),
+  );
+  return (inputs?.awaitedCalls.length ?? 0) > 0;
+}
+
+export async function chooseApproach(
+  gap: TestGap,
+  search: InputSearchRequest,
+  seedPool: SeedPool,
+): Promise<Approach> {
+  const { subject } = await analyzeGap(gap, search.source.lines.text);
+  if (subject.isRendered) return 'render';
+  if (
+    isSettingsFile(gap.file) &&
+    gap.code === 'surviving-mutant' &&
+    !findEnclosingCode(gap, search).enclosingFunction
+  )
+    return 'show effect';
+  const entryPoint = await findEntryPoint(gap, search);
+  if (!entryPoint) return 'call';
+  const needsTest = entryPoint.subject.isRegistered === true || seedPool.needsExistingTest(entryPoint);
+  return needsTest || (await awaitsRequest(subject, search)) ? 'vary' : 'call';
+}

@@ -1,0 +1,86 @@
+// Confirms that each new test fails on the mutant that it was written for.
+import type { ProjectTree } from '../../model/change';
+import type { MutantKill } from '../../model/mutant';
+import type { SurvivingMutant } from '../../model/results/finding';
+import { listFailures, type Suite, testKey, type TestRun } from '../../model/run';
+import type { FileWrite } from '../../model/runtime/run-protocol';
+import type { TestId } from '../../model/test';
+import { Baseline } from '../../execution/baseline';
+import type { ProjectSession } from '../function-analysis/project-session';
+import type { TestGap } from '../function-analysis/test-gap';
+import { applyMutants } from '../mutation/cold-worker';
+import { testMutants } from '../mutation/test-mutants';
+
+export type ClosedGap = [TestGap, MutantKill['by']];
+
+interface ExpectedKill {
+  gap: SurvivingMutant;
+  test: TestId;
+}
+
+/** The run in which the new tests passed, and what it was made of. */
+interface PassingRun {
+  suite: Suite;
+  tree: ProjectTree;
+  run: TestRun;
+  file: string;
+  inWholeSuite: boolean;
+  allowedWrites: FileWrite[];
+}
+
+/** The run differs from the passing one by the mutant alone, so it needs no control run. */
+async function confirmInOneRun(
+  { gap, test }: ExpectedKill,
+  { suite, tree, run, file, allowedWrites }: PassingRun,
+  { executor }: ProjectSession,
+): Promise<ClosedGap[]> {
+  const scenario = { kind: 'mutant' as const, files: [file], allowedWrites };
+  const { limits } = new Baseline({ suite, run });
+  const mutated = await executor
+    .findingAllKills()
+    .run(suite, applyMutants(tree, [gap.mutant]), scenario, limits);
+  const failure = listFailures(mutated).find((result) => testKey(result) === testKey(test))?.failure;
+  return failure && mutated.refusedWrites.length === 0 ? [[gap, failure.by]] : [];
+}
+
+async function confirmByMutationRun(
+  expected: ExpectedKill[],
+  { suite, tree, run, inWholeSuite }: PassingRun,
+  { executor, config, progress }: ProjectSession,
+): Promise<ClosedGap[]> {
+  // Each mutant gets a made-up probe that only its own test hits, so no other test is run against it.
+  const mutants = expected.map(({ gap }, probe) => ({
+    ...gap.mutant,
+    site: { probe, isExact: true, names: [] },
+  }));
+  const hits = new Map(expected.map(({ test }, probe) => [probe, new Set([test])]));
+  const greenRun = { ...run, results: run.results.filter(({ outcome }) => outcome !== 'failed') };
+  const kills = new Map<string, MutantKill[]>();
+  await testMutants(
+    {
+      tree,
+      progress,
+      mutants,
+      jobs: config.jobs,
+      plain: false,
+      baselines: [{ suite, run: greenRun, probed: { ...greenRun, hits }, isPartial: !inWholeSuite }],
+      onTested: (mutant) => kills.set(mutant.id, mutant.status === 'killed' ? (mutant.kills ?? []) : []),
+    },
+    executor.findingAllKills(),
+  );
+  return expected.flatMap(({ gap, test }): ClosedGap[] => {
+    const kill = kills.get(gap.mutant.id)?.find((each) => testKey(each.test) === testKey(test));
+    return kill ? [[gap, kill.by]] : [];
+  });
+}
+
+export function confirmKills(
+  expected: ExpectedKill[],
+  passing: PassingRun,
+  session: ProjectSession,
+): Promise<ClosedGap[]> {
+  const [only, other] = expected;
+  return only && !other && !passing.inWholeSuite
+    ? confirmInOneRun(only, passing, session)
+    : confirmByMutationRun(expected, passing, session);
+}
