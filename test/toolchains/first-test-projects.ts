@@ -47,7 +47,7 @@ export const UNTESTED_PYTHON_CASES: WritingCase[] = [
       ['member.save()', 'pass'],
     ],
     patterns: [
-      /self\.client\.post\(f"\/members\/\{self\.member\.slug\}\/rename\/", data=\{"title": "abc"\}\)/,
+      /self\.client\.post\(f"\/members\/\{self\.member\.slug\}\/rename\/", data=\{"title": "Weekly report"\}\)/,
     ],
   },
   {
@@ -85,7 +85,7 @@ export const UNTESTED_PYTHON_CASES: WritingCase[] = [
       ['409', '400'],
       ['* 3', '* 4'],
     ],
-    patterns: [/client\.post\("\/shops\/1\/orders", json=\{"item": "abc", "count": 13\}\)/],
+    patterns: [/client\.post\("\/shops\/1\/orders", json=\{"item": "test-item", "count": 13\}\)/],
   },
 ];
 
@@ -157,7 +157,7 @@ export const UNTESTED_NODE_CASES: WritingCase[] = [
       ),
     },
     faults: [["'bought', props.item.name", "'bought'"]],
-    patterns: [/mount\(Price, \{ props: \{ item: \{ name: 'abc' \}/],
+    patterns: [/mount\(Price, \{ props: \{ item: \{ name: 'test-name' \}/],
   },
   {
     name: 'a service that sends a request',
@@ -174,6 +174,6 @@ export const UNTESTED_NODE_CASES: WritingCase[] = [
       ),
     },
     faults: [['/pets/', '/cats/']],
-    patterns: [/vi\.spyOn\(http, 'get'\)\.mockResolvedValueOnce\(\{ data: \{ pet: 'abc' \} \}\)/],
+    patterns: [/vi\.spyOn\(http, 'get'\)\.mockResolvedValueOnce\(\{ data: \{ pet: 'test-pet' \} \}\)/],
   },
 ];

@@ -23,7 +23,7 @@ test('pins the boundaries, makes the function SAFE, and adds nothing the second 
   const text = readProjectFile(repository, first.written[0]);
   expect(text).toMatch(/with pytest.raises\(ValueError\):\n {8}fee\(0, False\)/);
   expect(text).toMatch(
-    /def test_pinned_fee_returns_\d+_when_weight_equals_20\(\):\n.*Confirm.*\n {4}assert fee\(20, \w+\) == \d+/,
+    /def test_pinned_fee_returns_\d+_when_weight_equals_20\(\):\n {4}assert fee\(20, \w+\) == \d+/,
   );
   expect(first.tests.length).toBeLessThan(4);
 
@@ -57,7 +57,7 @@ test('under unittest, pins a coroutine that needs a setup call and changes its a
   const { written, isComplete } = await runJsonCommand(repository, ['converge', 'shop.py::Cart.spill']);
   expect(isComplete).toBe(true);
   const text = readProjectFile(repository, written[0]);
-  expect(text).toMatch(/\t\tinstance = Cart\(\d\)\r\n\t\tinto = \[\]\r\n\t\tinstance.add\('\w+'\)\r\n/);
+  expect(text).toMatch(/\t\tinstance = Cart\(\d\)\r\n\t\tinto = \[\]\r\n\t\tinstance.add\('[\w-]+'\)\r\n/);
   expect(text).toContain(
     "asyncio.run(instance.spill(into))\r\n\t\tself.assertEqual(into, ['\"\\n\\\\'])\r\n",
   );
@@ -217,5 +217,5 @@ test('TypeScript inputs fit their types, also for a branch without braces', asyn
   expect(residuals).toEqual([]);
   const calls = readProjectFile(repository, written[0]).match(/tag\(.*?\)/g);
   expect(calls).toContainEqual(expect.stringContaining('id: 2,'));
-  for (const call of calls!) expect(call).toMatch(/^tag\('[xy]', \{ id: \d+, name: '\w*' \}\)$/);
+  for (const call of calls!) expect(call).toMatch(/^tag\('[xy]', \{ id: \d+, name: '[\w-]*' \}\)$/);
 });

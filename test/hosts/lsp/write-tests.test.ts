@@ -10,6 +10,8 @@ import { CHANGED_SOURCE, createParcelsRepository } from '../../support/parcels-p
 
 const TESTS = 'tests/test_parcels.py';
 
+const PROVEN = { proven: 1, message: expect.stringContaining('Check that this is what you meant') };
+
 const RARE_WEIGHT = Array.from({ length: 10007 }, (_, value) => value).find(
   (value) => (value * 7919) % 10007 === 9,
 );
@@ -37,9 +39,7 @@ test('a proven test is added to the unsaved buffer, and saving it removes the fi
   const client = await TestEditor.start(createParcelsRepository().root, { settings: { mutation: true } });
   await client.verify();
   await client.editBuffer(TESTS, (text) => `${text}# A thought.\n`);
-  expect(await applyQuickFix(client, 5, 'Write the missing test that fails if > becomes >=')).toEqual({
-    proven: 1,
-  });
+  expect(await applyQuickFix(client, 5, 'Write the missing test that fails if > becomes >=')).toEqual(PROVEN);
   expect(client.getDocument(TESTS).getText()).toMatch(/# A thought.*assert shipping\(20\) == 5\n$/s);
   await client.save(TESTS);
   await client.waitForState('running');
@@ -64,7 +64,7 @@ test('a skeleton is written and an input is requested, and a proven test from th
     message: expect.stringContaining('(1 is not'),
   });
 
-  expect(await fix(`(${RARE_WEIGHT})`)).toEqual({ proven: 1 });
+  expect(await fix(`(${RARE_WEIGHT})`)).toEqual(PROVEN);
   const text = client.getDocument(TESTS).getText();
   expect(text).toMatch(new RegExp(`raises\\(ValueError.*\\):\\s+shipping\\(${RARE_WEIGHT}\\)`));
   expect(text).not.toContain('skip');

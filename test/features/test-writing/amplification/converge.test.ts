@@ -39,7 +39,7 @@ test('copies the test with its fixture, and lets no copy use the network or chan
 
   expect(written).toEqual(['test_orders.py']);
   expect(readProjectFile(repository, 'test_orders.py')).toMatch(
-    /def test_pinned_place_calls_send_with_amount_101\(mailer\):\n.*\n {4}place\(mailer, 101\)\n {4}mailer.send.assert_called_once_with\("large"\)/,
+    /def test_pinned_place_calls_send_with_amount_101\(mailer\):\n {4}place\(mailer, 101\)\n {4}mailer.send.assert_called_once_with\("large"\)/,
   );
   expect(residuals).toContainEqual(
     expect.objectContaining({ line: 3, reason: expect.stringContaining('use the network') }),

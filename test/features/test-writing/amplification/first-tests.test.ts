@@ -34,7 +34,7 @@ async function generate(files: Record<string, string>, testFile: string): Promis
     },
     [goal as unknown as AmplificationGoal],
     [],
-    [],
+    { reaching: [], count: 1 },
   );
   return Promise.all(
     candidates.map((variant) =>
@@ -94,7 +94,7 @@ test.each([
     'Card.jsx',
     'export function Card({ user, tags, size = 1 }) { return <b>{HERE}{user.home.city}{tags.map(f)}</b> }',
     '@testing-library/react',
-    "render(<Card user={{ home: { city: 'abc' } }} tags={[]} />)",
+    "render(<Card user={{ home: { city: 'test-city' } }} tags={[]} />)",
   ],
   [
     'Vue',
@@ -109,6 +109,13 @@ test.each([
     '<script>\nlet { count, wide = false } = $props();\nHERE;\n</script>',
     '@testing-library/svelte',
     'render(Card, { props: { count: 3 } })',
+  ],
+  [
+    'Svelte without Testing Library',
+    'Card.svelte',
+    '<script>\nlet { count } = $props();\nHERE;\n</script>',
+    'svelte',
+    "import { render } from 'svelte/server'",
   ],
   [
     'a hook',
@@ -131,7 +138,7 @@ test.each([
 
 test('a component gets no test if the project has nothing to render it with', async () => {
   expect(
-    await generate({ 'Card.svelte': '<script>\nHERE;\n</script>', ...dependOn('svelte') }, 'a.test.js'),
+    await generate({ 'Card.vue': '<script setup>\nHERE;\n</script>', ...dependOn('vue') }, 'a.test.js'),
   ).toEqual([]);
 });
 
@@ -145,7 +152,7 @@ test.each([
   );
   expect(objects.get('place')).toEqual({
     kind: 'map',
-    entries: [[textValue('hash'), textValue('abc')]],
+    entries: [[textValue('hash'), textValue('test-hash')]],
     castTo,
   });
 });

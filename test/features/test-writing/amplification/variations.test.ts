@@ -49,7 +49,7 @@ async function vary(extension: string, source: string, text: string) {
       isSourceLoaded: true,
     },
   };
-  const [base] = await chooseBases([seedFile], { reaching: [], names: [guide.target.name] });
+  const [base] = await chooseBases([seedFile], { reaching: [], names: [guide.target.name], count: 1 });
   const writer = await withSyntax(seedFile, (syntax) =>
     getTestWriting(file).amplification.createStepWriter(syntax, []),
   );
@@ -96,7 +96,7 @@ test.each([
     'py',
     'def ping(request):\n    if "HTTP_X_KEY" in request.META:\n        HERE',
     python('r = client.post(URL)', 'assert r'),
-    'client.post(URL, HTTP_X_KEY="abc")',
+    'client.post(URL, HTTP_X_KEY="1")',
   ],
   [
     'the route of a view that no test calls',
@@ -135,7 +135,7 @@ test.each([
       'assert.ok(await fetch(`${host}${row.url}`));',
       '});',
     ),
-    "await fetch(`${host}/a`, { headers: { 'x-key': 'abc' } })",
+    "await fetch(`${host}/a`, { headers: { 'x-key': 'test-key' } })",
   ],
   [
     'a case',
@@ -183,7 +183,7 @@ test('no edit changes a file, a host or a query of the test, or takes its mock a
   for (const variant of variants) {
     const steps = variant.split('; ');
     expect(steps[0]).toBe(fixed[0]);
-    expect([...fixed, ...steps.filter((step) => /^sync\("[\w ]*"\)$/.test(step))]).toEqual(
+    expect([...fixed, ...steps.filter((step) => /^sync\("[\w -]*"\)$/.test(step))]).toEqual(
       expect.arrayContaining(steps),
     );
   }

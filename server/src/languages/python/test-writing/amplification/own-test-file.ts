@@ -44,7 +44,11 @@ export function renderOwnFileHead(
         (each) => /^self\.(\w+)$/.exec(getField(each, 'left')?.text ?? '')?.[1] ?? [],
       )
     : [];
-  const members = [...attributes, ...listDefinedNames(getField(owner, 'body'))];
+  // Django's test classes have a client of their own.
+  const members = [
+    ...attributes.filter((name) => name !== 'client'),
+    ...listDefinedNames(getField(owner, 'body')),
+  ];
   const bases = getField(owner, 'superclasses')?.text ?? '';
   const used = `${bases} ${code}`;
   const imports = statements.filter(({ type }) => /^import(_from)?_statement$/.test(type));
