@@ -53,7 +53,7 @@ const MAX_VARIANT_PROOFS = 2;
 const NO_RENDERING_TEST: NoTestReason = {
   status: 'declined',
   reason:
-    'No test renders this code, and none that was tried could. A project needs Testing Library, or Vue Test Utils, for that.',
+    'No test renders this code, and the project has no Testing Library or Vue Test Utils to render it with.',
 };
 
 const NO_EFFECT_TEST: NoTestReason = {
@@ -142,6 +142,10 @@ class TestWriter {
     };
     const found = await amplifyTests(request, this.session);
     if (!found) return false;
+    if ('reason' in found) {
+      for (const gap of gaps) this.explain(gap, found);
+      return false;
+    }
     for (let attempt = 0; attempt < MAX_VARIANT_PROOFS; attempt++) {
       const tests = await found.takeTests(this.keepOpen(gaps));
       for (const [file, own] of groupBy(tests, (test) => test.file))

@@ -38,6 +38,7 @@ const MIN_BASES = 14;
 const MAX_BASES = 80;
 const DEFAULT_TRIAL_MS = 40;
 const OBSERVATION_MS = 5;
+const MAX_ERROR_LENGTH = 160;
 /** Two runs that agree say little about such code, unless its tests control the clock or the dice. */
 const VARYING_CODE =
   /\brandom\b|\.(hour|minute|weekday|isoweekday|today|year|getHours|getMinutes|getDay|getDate|getMonth|getFullYear)\b/;
@@ -112,6 +113,9 @@ export class AmplifiedTests {
     const refused = reaching.map((candidate) => results.getRecord(candidate)?.refused);
     if (refused[0] && refused.every(Boolean))
       return { status: 'declined', reason: `A test that reaches this code tries to ${refused[0]}.` };
+    const errors = results.candidates.map((candidate) => results.getRecord(candidate)?.error);
+    if (errors[0] && errors.every((error) => error && !error.isMeant))
+      return explainFailedTrials(errors[0].message);
     const tried = `${results.candidates.length} variations of the nearest tests were tried`;
     if (gap.code === 'surviving-mutant' && reaching.length > 0) {
       return { status: 'needs-input', reason: `${tried}, and none noticed this edit. ${gap.mutant.hint}` };
@@ -133,17 +137,22 @@ function checkUserInput(input: string, candidates: Candidate[], results: TrialRe
   const record = candidates.map((candidate) => results.getRecord(candidate)).find(Boolean);
   const problem = record?.refused
     ? `tries to ${record.refused}`
-    : `fails with: ${toSingleLine(record?.error?.message ?? 'no test has what it names', 160)}`;
+    : `fails with: ${toSingleLine(record?.error?.message ?? 'no test has what it names', MAX_ERROR_LENGTH)}`;
   throw new InputError(
     `With the input ${input}, the test ${problem.replace(/\.$/, '')}. The input is not kept.`,
   );
 }
 
-/** Undefined if there is no test to start from, or if none of the copies ran. */
+const explainFailedTrials = (error: string): NoTestReason => ({
+  status: 'declined',
+  reason: `Every test that was tried failed: ${toSingleLine(error, MAX_ERROR_LENGTH)}`,
+});
+
+/** Undefined if there is no test to start from. Returns the reason if none of the copies ran. */
 export async function amplifyTests(
   request: AmplificationRequest,
   session: ProjectSession,
-): Promise<AmplifiedTests | undefined> {
+): Promise<AmplifiedTests | NoTestReason | undefined> {
   const { trace, source, suite, tree, amplificationBudget } = request;
   const fullPlan = await planAmplification(request, session.config.skipCalls);
   const functions = fullPlan.goals.flatMap(({ enclosingFunction }) => enclosingFunction ?? []);
@@ -214,8 +223,9 @@ export async function amplifyTests(
     )
     .finally(() => runner.stop());
   if (results.candidates.length === 0) {
-    session.executor.settings.log(`No copy of a test ran.\n${runner.failure ?? ''}`);
-    return undefined;
+    const output = runner.failure ?? '';
+    session.executor.settings.log(`No copy of a test ran.\n${output}`);
+    return explainFailedTrials(/\b\w*Error\b.*/.exec(output)?.[0] ?? 'see the log.');
   }
   for (const { input, isNew, candidates } of inputs) if (isNew) checkUserInput(input, candidates, results);
   return new AmplifiedTests(plan, results, request);
