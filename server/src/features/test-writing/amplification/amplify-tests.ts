@@ -117,10 +117,15 @@ export class AmplifiedTests {
     if (errors[0] && errors.every((error) => error && !error.isMeant))
       return explainFailedTrials(errors[0].message);
     const tried = `${results.candidates.length} variations of the nearest tests were tried`;
+    const way = describeWayToGap(gap, await analyzeGap(gap, plan.region.source.lines.text));
+    if (reaching[0] && !reaching.some((candidate) => results.isUsable(candidate))) {
+      const problem = results.getRecord(reaching[0])?.error?.message ?? 'the response has the status 500';
+      const reason = `${tried}. Each that reaches ${way} crashes, which may be a bug: ${toSingleLine(problem, MAX_ERROR_LENGTH)}`;
+      return { status: 'needs-input', reason };
+    }
     if (gap.code === 'surviving-mutant' && reaching.length > 0) {
       return { status: 'needs-input', reason: `${tried}, and none noticed this edit. ${gap.mutant.hint}` };
     }
-    const way = describeWayToGap(gap, await analyzeGap(gap, plan.region.source.lines.text));
     return {
       status: 'needs-input',
       reason:

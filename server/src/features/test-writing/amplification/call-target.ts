@@ -10,7 +10,7 @@ import type { TrialRecord } from '../../../model/runtime/trial-protocol';
 import { flattenValue, type NameValue, type Value } from '../../../model/runtime/value';
 import { toWholeWordPattern } from '../../../model/strings';
 import type { Candidate } from './choose-seeds';
-import { appendSteps, getLastName, type Variation } from './vary-candidate';
+import { appendSteps, getLastName, type Variation } from './edit-steps';
 
 export interface CallTarget {
   subject: TestSubject;

@@ -3,16 +3,16 @@ import type {
   Assertion,
   VariantExpectation,
 } from '../../../languages/shared/test-writing/amplification/test-variant';
+import { HTTP_METHODS } from '../../../languages/shared/test-writing/amplification/vary-request';
 import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
 import type { TrialRecord } from '../../../model/runtime/trial-protocol';
 import { isNullishValue } from '../../../model/runtime/value';
 import { analyzeGap, describeCondition, describeResult } from '../gap-context';
 import type { Candidate } from './choose-seeds';
 import type { AmplificationGoal } from './plan-amplification';
-import { getLastName } from './vary-candidate';
+import { getLastName } from './edit-steps';
 
 const MAX_CONDITION_LENGTH = 40;
-const HTTP_METHOD = /^(get|post|put|patch|delete)$/;
 const HEADER_READING = /^\w+(?:\.headers(?:\.get)?)?[[(]['"]([\w-]+)['"][\])]$/;
 /** Up to five words that a sentence or a label consists of. Anything else would be garbled in a name. */
 const SHORT_PHRASE = /^\W*((?:\d+ )?[A-Za-z][A-Za-z\d]+(?: [A-Za-z\d]+){0,4})\s*(?:$|[.:!?,"(])/;
@@ -69,7 +69,7 @@ function describeOutcome(expectation: VariantExpectation, record: TrialRecord | 
 function nameSubject({ name, member, inner, isRendered }: TestSubject): string | undefined {
   if (inner && !isRendered) return inner;
   if (member?.startsWith('__')) return name;
-  return member && HTTP_METHOD.test(member) ? `${name ?? ''} ${member}` : (member ?? name);
+  return member && HTTP_METHODS.includes(member) ? `${name ?? ''} ${member}` : (member ?? name);
 }
 
 /** What the variant's edits gave the test, or else the condition that it meets. */

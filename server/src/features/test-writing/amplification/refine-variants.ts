@@ -6,7 +6,7 @@ import type { Candidate } from './choose-seeds';
 import type { AmplificationGoal, AmplificationPlan, MutantTarget } from './plan-amplification';
 import type { TrialResults } from './trial-results';
 import { type PlannedTrial, withMutant } from './trial-runner';
-import { applyStepEdit, listOptionalSteps, toParsableCode } from './vary-candidate';
+import { applyStepEdit, listOptionalSteps, toParsableCode } from './edit-steps';
 
 const MAX_OWN_MUTANTS = 5;
 const MAX_OTHER_MUTANTS = 3;

@@ -13,7 +13,7 @@ import { textValue, type Value } from '../../../model/runtime/value';
 import { normalizeName } from './call-target';
 import { type Candidate, withSyntax } from './choose-seeds';
 import type { AmplificationGoal } from './plan-amplification';
-import { appendSteps, getLastName, toParsableCode, type Variation } from './vary-candidate';
+import { appendSteps, getLastName, toParsableCode, type Variation } from './edit-steps';
 
 const MAX_ROUTES = 3;
 const MAX_PATHS = 3;

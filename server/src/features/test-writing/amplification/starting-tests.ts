@@ -3,6 +3,7 @@
 import { detectLanguage } from '../../../languages/detect-language';
 import { querySyntax } from '../../../languages/registry';
 import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import { HTTP_METHODS } from '../../../languages/shared/test-writing/amplification/vary-request';
 import type { ImportContext } from '../../../languages/shared/test-writing/test-draft';
 import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
 import { listTestFiles, type TestId } from '../../../model/test';
@@ -35,7 +36,7 @@ const MAX_SEED_FILES = 2;
 const MAX_FILES_READ = 60;
 const MAX_EXAMPLE_FILES = 12;
 const RENDER_CALL = /\b(render|mount|shallowMount)\w*\(/g;
-const REQUEST_CALL = /client\.(get|post|put|patch|delete)\(/g;
+const REQUEST_CALL = new RegExp(`client\\.(${HTTP_METHODS.join('|')})\\(`, 'g');
 
 /** The nearest test files that make such a call. */
 function listNearestTestFiles(

@@ -7,12 +7,13 @@ import { interleave } from '../input-search/values/input-variations';
 import { listInnerFunctionCalls, listTargetCalls } from './call-target';
 import { chooseParents, computeCandidateCost, listRegionHits, PARENTS_PER_GOAL } from './choose-parents';
 import { type Candidate, getCandidateKey, type SeedFile } from './choose-seeds';
+import type { Variation } from './edit-steps';
 import type { AmplificationPlan, MutantTarget, AmplificationGoal } from './plan-amplification';
 import { listRouteRequests } from './request-route';
 import { listMutantsToNotice, planShortening } from './refine-variants';
 import type { TrialResults } from './trial-results';
 import { type PlannedTrial, type TrialRunner, withMutant } from './trial-runner';
-import { CandidateVariations, type Variation } from './vary-candidate';
+import { CandidateVariations } from './vary-candidate';
 
 export interface AmplificationBudget {
   /** Where the runner stays alive, there are twice as many of half the length, so that the search can end sooner. */

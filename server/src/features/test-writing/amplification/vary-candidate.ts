@@ -7,28 +7,28 @@ import type {
 } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
 import { mentionsName, reindent } from '../../../languages/shared/test-writing/amplification/seed-syntax';
-import {
-  listBoundNames,
-  type TestStep,
-} from '../../../languages/shared/test-writing/amplification/test-variant';
+import { listBoundNames } from '../../../languages/shared/test-writing/amplification/test-variant';
 import { varyRequests } from '../../../languages/shared/test-writing/amplification/vary-request';
 import {
   COSTS,
   describeValue,
   listFittingValues,
-  type StepEdit,
   type VariationGuide,
 } from '../../../languages/shared/test-writing/amplification/step-edit';
 import { varyStep } from '../../../languages/shared/test-writing/amplification/vary-step';
 import { groupBy } from '../../../model/group-by';
 import type { Control, Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { type NameValue, textValue, type Value } from '../../../model/runtime/value';
-import { bindResult, type Candidate } from './choose-seeds';
-
-export interface Variation {
-  candidate: Candidate;
-  cost: number;
-}
+import type { Candidate } from './choose-seeds';
+import {
+  appendSteps,
+  applyStepEdit,
+  getLastName,
+  listOptionalSteps,
+  toParsableCode,
+  type Variation,
+  withSteps,
+} from './edit-steps';
 
 export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fieldNames'> {
   /** The errors that must be raised on the way to the gap. */
@@ -44,52 +44,6 @@ export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fieldName
 const PATCH_COST = 6;
 const MAX_FIELD_NAMES = 6;
 const MAX_VALUES_IN_SCOPE = 3;
-
-/** Without such a step, a test could reach the real thing. */
-const ISOLATING_STEP = /mock|patch|spy|stub|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
-
-/** What makes a step parse alone. Brackets keep an object from being read as a block, and a header needs a body. */
-const CODE_AROUND_STEP: Partial<Record<TestStep['kind'], [string, string]>> = {
-  expression: ['(', ')'],
-  block: ['', ' pass'],
-};
-
-export function toParsableCode({ kind, code }: TestStep): string {
-  return (CODE_AROUND_STEP[kind] ?? ['', '']).join(code);
-}
-
-export function applyStepEdit(
-  step: TestStep,
-  { span, replacement }: Pick<StepEdit, 'span' | 'replacement'>,
-): TestStep {
-  const [before, after] = CODE_AROUND_STEP[step.kind] ?? ['', ''];
-  const code = toParsableCode(step);
-  const whole = code.slice(0, span.start) + replacement + code.slice(span.end);
-  return { ...step, code: whole.slice(before.length, -after.length || undefined) };
-}
-
-export const getLastName = (expression: string): string => /([\w$]+)['"\])]*$/.exec(expression)?.[1] ?? '';
-
-export function withSteps(parent: Candidate, steps: TestStep[], label?: string): Candidate {
-  return { ...parent, steps, base: parent.base ?? parent, labels: [...parent.labels, label] };
-}
-
-export function appendSteps(parent: Candidate, steps: NewStep[], label?: string): Candidate {
-  const added = steps.map((step) => ({ ...step, indentation: parent.indentation }));
-  return withSteps(parent, bindResult([...parent.steps, ...added], parent.seed), label);
-}
-
-/** The positions of the steps before the last that a test could do without. */
-export function listOptionalSteps({ steps }: Candidate): number[] {
-  return steps.slice(0, -1).flatMap((step, index) => {
-    const isUsed = listBoundNames(step).some((name) =>
-      steps.slice(index + 1).some(({ code }) => mentionsName(code, name)),
-    );
-    return isUsed || !/^(expression|statement)$/.test(step.kind) || ISOLATING_STEP.test(step.code)
-      ? []
-      : index;
-  });
-}
 
 /** A setting whose name suggests text, such as `API_KEY`, is given only text or None. */
 function filterSettingValues(name: string, values: Value[]): Value[] {

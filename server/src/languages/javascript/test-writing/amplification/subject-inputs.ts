@@ -4,6 +4,7 @@ import type { Node } from 'web-tree-sitter';
 import { getArgumentNodes } from '../../../shared/syntax/call-parts';
 import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { AwaitedCall, SubjectInputs } from '../../../shared/test-writing/amplification/seed-generator';
+import { HTTP_METHODS } from '../../../shared/test-writing/amplification/vary-request';
 import { inferBoundValue, inferValue } from '../../../shared/test-writing/infer-value';
 import type { FunctionParameter, TestSubject } from '../../../shared/test-writing/test-subject';
 import { findComponent } from '../../components/component';
@@ -130,7 +131,7 @@ function readAwaitedCall(call: Node, scope: Node, sourceFile: string, testFile: 
   const object = getField(callee, 'object');
   const owner = object?.type === 'identifier' ? findImport(object, sourceFile, testFile) : undefined;
   const method = getField(callee, 'property')?.text ?? '';
-  const isRequest = isChained || isAwaited || /^(get|post|put|patch|delete)$/.test(method);
+  const isRequest = isChained || isAwaited || HTTP_METHODS.includes(method);
   return owner && isRequest ? [{ owner, method, result }] : [];
 }
 

@@ -8,7 +8,7 @@ import { createExampleText, UNKNOWN_TEXT } from '../example-text';
 import type { ConditionHint } from './condition-hints';
 import { appendItem, COSTS, describeValue, type StepEdit, type VariationGuide } from './step-edit';
 
-const METHODS = ['get', 'post', 'put', 'patch', 'delete'];
+export const HTTP_METHODS = ['get', 'post', 'put', 'patch', 'delete'];
 const HEADER_NAME = /^HTTP_|^[A-Za-z]+(-[A-Za-z]+)+$|^[Aa]uthorization$/;
 const CREDENTIAL_ARGUMENT = /^(headers|auth|cookies|HTTP_\w+)=/;
 const REQUEST_PART = /^(query|body|params|headers|cookies)$/;
@@ -22,7 +22,7 @@ function isRequest(call: Node): boolean {
   const [url] = getArgumentNodes(call);
   const isOnClient = owners.some((name) => /client|request|agent|^(app|api)$/i.test(name));
   if (isFetch(call)) return url !== undefined;
-  return url !== undefined && METHODS.includes(method) && (isOnClient || /^\w?["'`]\//.test(url.text));
+  return url !== undefined && HTTP_METHODS.includes(method) && (isOnClient || /^\w?["'`]\//.test(url.text));
 }
 
 export interface SentRequest {
@@ -182,7 +182,7 @@ export function varyRequests(root: Node, guide: VariationGuide): StepEdit[] {
     if (url && list && isFetch(call)) return varyFetch(call, url, list, guide);
     if (!url || !list || !method) return [];
     const hint = guide.hints.find(({ key }) => key === 'method');
-    const methods = METHODS.filter((other) => other !== method.text).map((other, index) => ({
+    const methods = HTTP_METHODS.filter((other) => other !== method.text).map((other, index) => ({
       span: getNodeSpan(method),
       replacement: other,
       cost: (hint?.distance ?? COSTS.generic) + index / 2,
