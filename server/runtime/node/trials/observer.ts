@@ -32,6 +32,8 @@ interface KnownMembers {
   status?: unknown;
   statusCode?: unknown;
   headers?: { get?: (name: string) => string | null; keys?: () => Iterable<string>; location?: string };
+  url?: string;
+  req?: { path?: string };
   body?: unknown;
   text?: unknown;
   clone?: () => { text(): Promise<string> };
@@ -132,6 +134,8 @@ export class Observer {
       (name) => typeof Object.getOwnPropertyDescriptor(object, name)?.value === 'function',
     );
     this.objects.push({ expression, classNames: [getClassName(object)], functions });
+    // A hook's state changes only through its functions.
+    const isAssignable = isPlainObject(object) && !/\.current\b/.test(expression);
     // What Testing Library's `render` returns has more queries than that.
     const isQuery = (name: string): boolean => /^(get|query|find)(All)?By/.test(name);
     const isHookHistory = (name: string): boolean => name === 'all' && names.includes('current');
@@ -140,7 +144,7 @@ export class Observer {
       const read = (): unknown => Reflect.get(object, name);
       if (name === 'emitted' && functions.includes(name)) this.visitEmitted(part, object, rank);
       // The `current` of a hook's result and the `value` of a ref only lead to the value.
-      else this.read(part, read, rank + Number(!/^(current|value)$/.test(name)), isPlainObject(object));
+      else this.read(part, read, rank + Number(!/^(current|value)$/.test(name)), isAssignable);
     }
   }
 
@@ -170,7 +174,8 @@ export class Observer {
   private visitResponse(expression: string, response: KnownMembers, rank: number): void {
     const key = typeof response.status === 'number' ? 'status' : 'statusCode';
     const value = numberValue(response[key] as number);
-    this.add(`${expression}.${key}`, rank, { type: 'value', value, isStatusCode: true });
+    const path = (response.req?.path ?? response.url)?.replace(/^\w+:\/\/[^/]*/, '');
+    this.add(`${expression}.${key}`, rank, { type: 'value', value, isStatusCode: true, path });
     if (!response.clone) {
       this.read(`${expression}.body`, () => response.body, rank + 1);
       if (typeof response.text === 'string') this.read(`${expression}.text`, () => response.text, rank + 2);

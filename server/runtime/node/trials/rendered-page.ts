@@ -59,7 +59,7 @@ function listHandledEvents(element: DomElement): string[] {
     const holdsHandlers = /^__react(Props|EventHandlers)|_vei/.test(String(key));
     return holdsHandlers
       ? Object.keys(Object(Reflect.get(element, key)) as object)
-      : String(key).replace(/^__(?=[a-z]+$)/, 'on');
+      : String(key).replace(/^__(?!vnode)(?=[a-z]+$)/, 'on');
   });
   const events = names.flatMap((name) => /^on([A-Za-z]+)$/.exec(name)?.[1] ?? []);
   const fallback = DEFAULT_EVENTS[element.localName];

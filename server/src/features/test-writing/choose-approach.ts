@@ -21,7 +21,9 @@ async function awaitsRequest(
   const inputs = await querySyntax(source.file, source.lines.text, (_language, root) =>
     seedGenerator?.readSubjectInputs(root, subject, source.file, testFile.file),
   );
-  return (inputs?.awaitedCalls.length ?? 0) > 0;
+  return (
+    inputs !== undefined && (inputs.awaitedCalls.length > 0 || inputs.callbacks.some(({ result }) => result))
+  );
 }
 
 export async function chooseApproach(

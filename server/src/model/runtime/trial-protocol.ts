@@ -19,7 +19,8 @@ export interface Reading {
 }
 
 export type ObservedValue =
-  | { type: 'value'; value: Value; isStatusCode?: true }
+  /** In JavaScript, a status code comes with the path that was requested. */
+  | { type: 'value'; value: Value; isStatusCode?: true; path?: string }
   /** With `response`, it is the body of that response, for which the test's class has assertions of its own. */
   | { type: 'text'; text: string; response?: { expression: string; statusCode: number } }
   /** The texts of the elements of a rendered page. */

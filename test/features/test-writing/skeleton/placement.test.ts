@@ -33,6 +33,7 @@ test.for([
   ['src/calc.ts test/api.test.ts test/sizes.test.ts=import\t{a,fits}', 'test/sizes.test.ts'],
   ['src/b/calc.ts src/a/api.ts src/a/api.spec.ts', 'src/b/calc.spec.ts'],
   ['src/b/calc.ts src/a/api.ts src/a/__tests__/api.test.ts', 'src/b/__tests__/calc.test.ts'],
+  ['src/b/calc.ts src/Api/index.ts src/Api/__test__/api.test.ts', 'src/b/__test__/calc.test.ts'],
   ['src/b/calc.ts src/a/api.ts test/unit/a/api.test.ts', 'test/unit/b/calc.test.ts'],
   ['src/b/calc.ts src/api.ts test/api.ts=it() test/calc.d.ts', 'test/calc.ts'],
   ['src/calc.ts src/api.ts test/api.test.ts test/fixtures/calc.test.ts', 'test/calc.test.ts'],
@@ -40,4 +41,9 @@ test.for([
     'two/src/calc.ts one/src/api.ts one/test/api.test.ts two/src/db.ts two/test/db.test.ts',
     'two/test/calc.test.ts',
   ],
+  [
+    'two/calc.ts two/package.json={"name":"two"} one/api.ts one/api.test.ts one/package.json={"name":"one"}',
+    'two/test/calc.test.ts',
+  ],
+  ['src/calc.ts src/api.ts spec/api.test.ts spec/package.json={}', 'spec/calc.test.ts'],
 ])('with the files %s, the test goes into %s', ([layout, expected]) => expectPlacement(layout!, expected!));

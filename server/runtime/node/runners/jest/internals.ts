@@ -92,7 +92,7 @@ export function skipRemainingTests(realm: object): void {
 
 export interface JestTest {
   path: string;
-  context: { config: { cacheDirectory: string; globalSetup?: string } };
+  context: { config: { rootDir: string; cacheDirectory: string; globalSetup?: string } };
 }
 
 interface JestRunner {

@@ -1,4 +1,5 @@
 // A custom jest runner that stays alive, and hands the test files of each request to jest's own runner.
+import path from 'node:path';
 import { createJestRunner, type JestTest, runInBand, skipRemainingTests } from './internals';
 import { type JestFileResult, reportFile } from './results';
 import { RunContext } from '../../run-context';
@@ -22,6 +23,11 @@ export default class WarmJestRunner {
 
   async runTests(tests: JestTest[], watcher: unknown): Promise<void> {
     const run = new RunContext();
+    const findTestOfProject = (file: string): JestTest | undefined =>
+      tests.find(({ context }) => file.startsWith(context.config.rootDir + path.sep));
+    // A task runner starts the jest of each package, and only that of the wanted files has the settings for them.
+    const { warm, only, copy } = run.plan;
+    if (warm?.live && only?.every((file) => !findTestOfProject(path.join(copy, file)))) return;
     const configs = tests.map(({ context }) => context.config);
     if ([this.config, ...configs].some((config) => config.globalSetup))
       run.emit({ event: 'shared-resource' });
@@ -46,13 +52,10 @@ export default class WarmJestRunner {
       runner.on('test-file-failure', ([, error]) =>
         report({ testFilePath: file, testResults: [], testExecError: true, failureMessage: String(error) }),
       );
-      const listed = tests.filter(({ path }) => path === file);
+      const listed = tests.filter((test) => test.path === file);
       // In a live session the file may be newer than jest's list of tests.
-      const chosen =
-        listed.length > 0 || !run.plan.warm?.live
-          ? listed
-          : tests.slice(0, 1).map((test) => ({ ...test, path: file }));
-      await runInBand(runner, chosen, watcher);
+      const similar = warm?.live && listed.length === 0 ? findTestOfProject(file) : undefined;
+      await runInBand(runner, similar ? [{ ...similar, path: file }] : listed, watcher);
       return passed;
     };
     await serveRequests(run, runFile, { caches: configs.map(({ cacheDirectory }) => cacheDirectory) });

@@ -45,6 +45,20 @@ const VARYING_CODE =
 const CONTROLS_VARIATION =
   /freez|time_machine|FakeTimers|setSystemTime|seed\(|(patch|spyOn|setattr)\(.*(random|now|date|time)/i;
 
+function explainFailedTrials(error: string, tried: Candidate[]): NoTestReason {
+  const remedy = tried.every(({ seed }) => seed.isGenerated)
+    ? ' No test uses this code yet. Once one does, the quick fix starts from it.'
+    : '';
+  const cause = toSingleLine(error, MAX_ERROR_LENGTH).replace(/\.$/, '');
+  return { status: 'declined', reason: `Every test that was tried failed: ${cause}.${remedy}` };
+}
+
+/** An assertion reads best at the end of its test. */
+const keepLastCuts = (candidates: Candidate[]): Candidate[] =>
+  candidates.filter(({ seed, actionCount }) =>
+    candidates.every((other) => other.seed !== seed || other.actionCount <= actionCount),
+  );
+
 /** The variants that a search found. */
 export class AmplifiedTests {
   private readonly offered = new Set<Candidate>();
@@ -68,7 +82,10 @@ export class AmplifiedTests {
         isByAssertion(candidate) && !results.findEvidence(candidate, goal)?.isIndirect;
       const checked = candidates.filter((candidate) => results.listTriedMutants(candidate).length > 0);
       const preferences = [
-        () => checked.filter((candidate) => isDirect(candidate) && this.mayExtend(candidate, [goal])),
+        () =>
+          keepLastCuts(
+            checked.filter((candidate) => isDirect(candidate) && this.mayExtend(candidate, [goal])),
+          ),
         () => checked.filter(isDirect),
         () => checked.filter(isByAssertion),
         () => candidates.filter((candidate) => results.findEvidence(candidate, goal)),
@@ -88,7 +105,7 @@ export class AmplifiedTests {
         const isExtension = this.mayExtend(candidate, [...added]);
         const test = isExtension
           ? toExtendedTest(candidate, [...added], results)
-          : await toCandidateTest(candidate, [...added], results, plan.region.source.lines.text);
+          : await toCandidateTest(candidate, [...added], results, plan.region);
         const isBorrowed =
           !isExtension && listRegionHits(candidate.base ?? candidate, plan, results).length === 0;
         const moved =
@@ -115,7 +132,7 @@ export class AmplifiedTests {
       return { status: 'declined', reason: `A test that reaches this code tries to ${refused[0]}.` };
     const errors = results.candidates.map((candidate) => results.getRecord(candidate)?.error);
     if (errors[0] && errors.every((error) => error && !error.isMeant))
-      return explainFailedTrials(errors[0].message);
+      return explainFailedTrials(errors[0].message, results.candidates);
     const tried = `${results.candidates.length} variations of the nearest tests were tried`;
     const way = describeWayToGap(gap, await analyzeGap(gap, plan.region.source.lines.text));
     if (reaching[0] && !reaching.some((candidate) => results.isUsable(candidate))) {
@@ -147,11 +164,6 @@ function checkUserInput(input: string, candidates: Candidate[], results: TrialRe
     `With the input ${input}, the test ${problem.replace(/\.$/, '')}. The input is not kept.`,
   );
 }
-
-const explainFailedTrials = (error: string): NoTestReason => ({
-  status: 'declined',
-  reason: `Every test that was tried failed: ${toSingleLine(error, MAX_ERROR_LENGTH)}`,
-});
 
 /** Undefined if there is no test to start from. Returns the reason if none of the copies ran. */
 export async function amplifyTests(
@@ -230,7 +242,7 @@ export async function amplifyTests(
   if (results.candidates.length === 0) {
     const output = runner.failure ?? '';
     session.executor.settings.log(`No copy of a test ran.\n${output}`);
-    return explainFailedTrials(/\b\w*Error\b.*/.exec(output)?.[0] ?? 'see the log.');
+    return explainFailedTrials(/\b\w*Error\b.*/.exec(output)?.[0] ?? 'see the log', starts);
   }
   for (const { input, isNew, candidates } of inputs) if (isNew) checkUserInput(input, candidates, results);
   return new AmplifiedTests(plan, results, request);

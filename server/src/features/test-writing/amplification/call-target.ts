@@ -93,7 +93,7 @@ function writeArgumentLists(
 export function listInnerFunctionCalls(
   parent: Candidate,
   record: TrialRecord,
-  target: CallTarget,
+  { target, guide }: { target: CallTarget; guide: { isAsync: boolean } },
   writer: StepWriter,
 ): Variation[] {
   const { inner, innerParameters = [] } = target.subject;
@@ -102,7 +102,7 @@ export function listInnerFunctionCalls(
     const [first] = writeArgumentLists(innerParameters, parent, record, target, writer);
     if (!first) return [];
     const code = writer.writeCall(`${expression}.${inner}`, first.args, false);
-    const step = writer.callInHook?.(code) ?? { kind: 'expression', code };
+    const step = writer.callInHook?.(code, guide.isAsync) ?? { kind: 'expression', code };
     return { candidate: appendSteps(parent, [step], `after ${inner}`), cost: 0 };
   });
 }

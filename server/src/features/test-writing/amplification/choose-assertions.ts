@@ -19,7 +19,7 @@ const GENERATED_TEXT =
   /\d:\d\d:\d|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{12,}|\bat 0x|\d{9}|localhost:\d|\.1:\d/i;
 /** What stands around a token or an id, as in a link, can still be asserted. */
 const GENERATED_WORD = /[\w:.-]{20,}/;
-const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|token|password)['"\]]*$/;
+const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\bport|token|password)['"\]]*$/;
 const MIN_TIMESTAMP = 1e9;
 
 /** A date of an earlier year is fixed, and a later one may be counted from today. */
@@ -61,6 +61,7 @@ function splitIntoFragments(text: string): string[] {
         );
       });
     })
+    .map((fragment) => fragment.replace(/\s*[([{,]$/, ''))
     .filter((fragment) => /[\p{L}\p{N}]/u.test(fragment) && fragment.length <= MAX_TEXT_LENGTH);
 }
 
@@ -219,9 +220,17 @@ export class AssertionChooser {
     const { calls } = observation;
     const last = calls.at(-1);
     const lastArguments = last?.every(({ value }) => this.isReproducible(value)) ? last : undefined;
-    const differsInArguments = lastArguments && JSON.stringify(last) !== JSON.stringify(otherCalls.at(-1));
+    const isLikeLast = (call: ValueArgument[] | undefined): boolean =>
+      JSON.stringify(call) === JSON.stringify(last);
+    const differsInArguments = lastArguments && !isLikeLast(otherCalls.at(-1));
     return calls.length !== otherCalls.length || differsInArguments
-      ? { ...toReading(observation), kind: 'called', count: calls.length, lastArguments }
+      ? {
+          ...toReading(observation),
+          kind: 'called',
+          count: calls.length,
+          lastArguments,
+          ...(otherCalls.some(isLikeLast) && { needsCount: true }),
+        }
       : undefined;
   }
 

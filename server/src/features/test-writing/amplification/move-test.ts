@@ -19,13 +19,16 @@ export async function moveToOwnFile(
   const isRelated =
     normalizeFileStem(context.file) === normalizeFileStem(sourceFile) ||
     mentionsName(text, subject.member ?? name);
-  const topic = toSnakeCase(subject.member === undefined || /View|Set$/.test(name) ? name : subject.member);
+  const isView = subject.isRegistered === true || /View|Set$/.test(name);
+  const topic = toSnakeCase(name);
   const { prefix, suffix } = parseAffixes(context.file);
-  const file = path.join(
-    /^from \./m.test(text) ? path.dirname(context.file) : folder,
-    prefix + topic + suffix,
-  );
-  if (isRelated || project.paths.some((other) => path.basename(other) === path.basename(file))) return test;
+  const ownFolder = /^from \./m.test(text) ? path.dirname(context.file) : folder;
+  const file = path.join(ownFolder, prefix + (isView ? topic : path.parse(sourceFile).name) + suffix);
+  // Outside a package, pytest refuses two test files of one name.
+  const isTaken = project.exists(path.join(ownFolder, '__init__.py'))
+    ? project.exists(file)
+    : project.paths.some((other) => path.basename(other) === path.basename(file));
+  if (isRelated || isTaken) return test;
 
   const added = await test.addTo(text);
   const withTest = { context, text: added.text };

@@ -4,15 +4,25 @@ import type {
   VariantExpectation,
 } from '../../../languages/shared/test-writing/amplification/test-variant';
 import { HTTP_METHODS } from '../../../languages/shared/test-writing/amplification/vary-request';
+import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import type { TestSubject } from '../../../languages/shared/test-writing/test-subject';
 import type { TrialRecord } from '../../../model/runtime/trial-protocol';
-import { isNullishValue } from '../../../model/runtime/value';
+import { isNullishValue, type Value } from '../../../model/runtime/value';
+import { formatList, pluralize } from '../../../model/strings';
+import type { ProbedRegion } from '../../function-analysis/probed-region';
+import type { TestGap } from '../../function-analysis/test-gap';
 import { analyzeGap, describeCondition, describeResult } from '../gap-context';
 import type { Candidate } from './choose-seeds';
 import type { AmplificationGoal } from './plan-amplification';
 import { getLastName } from './edit-steps';
 
 const MAX_CONDITION_LENGTH = 40;
+const MAX_NAMED_KEYS = 2;
+const CLIENT_ERROR = 400;
+const ANY_OUTCOME = 'gives the expected result';
+const REQUEST_METHOD = new RegExp(`(?<=method: .)\\w+|(?<=\\.)(${HTTP_METHODS.join('|')})(?=\\()`, 'g');
+/** The `user.` of `user.name`. The name of a class stays, as in `User.DoesNotExist`. */
+const OBJECT_NAMES = /\b[a-z_]\w*\??\.(?=[A-Za-z_])/g;
 const HEADER_READING = /^\w+(?:\.headers(?:\.get)?)?[[(]['"]([\w-]+)['"][\])]$/;
 /** Up to five words that a sentence or a label consists of. Anything else would be garbled in a name. */
 const SHORT_PHRASE = /^\W*((?:\d+ )?[A-Za-z][A-Za-z\d]+(?: [A-Za-z\d]+){0,4})\s*(?:$|[.:!?,"(])/;
@@ -22,14 +32,20 @@ function describeText(text: string, isNegated: boolean): string | undefined {
   return phrase && `${isNegated ? 'does not show' : 'shows'} ${phrase}`;
 }
 
-/** Undefined if nothing short and true can be said. `responses` are the variables that hold one. */
-function describeAssertion(assertion: Assertion, responses: string[]): string | undefined {
+function describeContents(value: Value): string | undefined {
+  if ('items' in value) return pluralize(value.items.length, 'item');
+  const keys = value.kind === 'map' ? value.entries.flatMap(([key]) => describeResult(key) ?? []) : [];
+  return keys.length > 0 && keys.length <= MAX_NAMED_KEYS ? formatList(keys) : undefined;
+}
+
+/** Undefined if nothing short and true can be said. `response` is the variable that holds one. */
+function describeAssertion(assertion: Assertion, response: string | undefined): string | undefined {
   const { expression } = assertion;
   const name = getLastName(expression.replace(/\(\)$/, ''));
   if (assertion.kind === 'called')
-    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/Spy$/, '')}`;
+    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/(Spy|Mock)$/, '')}`;
   if (/^location$/i.test(name)) return 'redirects';
-  const isOfResponse = responses.some((response) => expression.replace('await ', '').startsWith(response));
+  const isOfResponse = response !== undefined && expression.replace('await ', '').startsWith(response);
   const header = isOfResponse ? HEADER_READING.exec(expression)?.[1] : undefined;
   if (header) return `sends ${header}`;
   if (assertion.kind !== 'equals') return describeText(assertion.text, assertion.isNegated);
@@ -39,53 +55,82 @@ function describeAssertion(assertion: Assertion, responses: string[]): string | 
     return `${isNullishValue(assertion.value) ? 'does not emit' : 'emits'} ${name}`;
   if (/error\W*message$/i.test(expression)) return 'throws';
   if (assertion.prepare) return `sets ${name}${value === undefined ? '' : ` to ${value}`}`;
+  const contents = value ?? describeContents(assertion.value);
   if (isOfResponse && /^(json|body|data|content|decode|text)$/.test(name))
-    return value && `responds with ${value}`;
+    return contents && `responds with ${contents}`;
   if (/^(textContent|text)$/.test(name)) return value && `shows ${value}`;
-  if (/^(result|actual|value)\d*$/.test(expression)) return value && `returns ${value}`;
+  if (/^(result|actual|value)\d*$/.test(expression)) return contents && `returns ${contents}`;
   if (/^len\(|\.length$|\.count\(\)$/.test(expression)) return `gives ${value ?? ''} items`;
   return value === undefined ? `sets ${name}` : `gives ${name} ${value}`;
 }
 
-function describeOutcome(expectation: VariantExpectation, record: TrialRecord | undefined): string {
-  if (expectation.kind === 'raises') return 'fails';
-  const statuses = (record?.observations ?? []).flatMap((each) =>
+/** The response that the test asserts on. */
+function findResponse(expectation: VariantExpectation, record: TrialRecord | undefined) {
+  const responses = (record?.observations ?? []).flatMap((each) =>
     each.type === 'value' && each.isStatusCode && each.value.kind === 'number'
-      ? { response: each.expression.replace(/\.\w+$/, ''), code: each.value.value }
+      ? { name: each.expression.replace(/\.\w+$/, ''), code: each.value.value, path: each.path }
       : [],
   );
-  const responses = statuses.map(({ response }) => response);
-  const { code } =
-    statuses.findLast(({ response }) =>
-      expectation.assertions.some(({ expression }) => expression.includes(response)),
-    ) ?? {};
-  if (code !== undefined && code >= 400) return `responds with ${code}`;
-  const described = expectation.assertions.map((each) => describeAssertion(each, responses)).find(Boolean);
-  if (described !== undefined || code === undefined) return described ?? 'gives the expected result';
-  return code >= 300 ? 'redirects' : 'succeeds';
+  const assertions = expectation.kind === 'asserts' ? expectation.assertions : [];
+  return responses.findLast(({ name }) => assertions.some(({ expression }) => expression.includes(name)));
 }
 
-/** A method such as `post` or `__call__` says nothing without its class. */
-function nameSubject({ name, member, inner, isRendered }: TestSubject): string | undefined {
+function describeOutcome(
+  expectation: VariantExpectation,
+  response: ReturnType<typeof findResponse>,
+): string | undefined {
+  if (expectation.kind === 'raises') return 'fails';
+  if (response && response.code >= CLIENT_ERROR) return `responds with ${response.code}`;
+  const described = expectation.assertions
+    .map((each) => describeAssertion(each, response?.name))
+    .find(Boolean);
+  if (described !== undefined || !response) return described;
+  return response.code >= 300 ? 'redirects' : 'succeeds';
+}
+
+/** A method says little without its class, unless the test file is about that class. */
+function nameSubject({ name = '', member, inner, isRendered }: TestSubject, testText: string): string {
   if (inner && !isRendered) return inner;
-  if (member?.startsWith('__')) return name;
-  return member && HTTP_METHODS.includes(member) ? `${name ?? ''} ${member}` : (member ?? name);
+  if (!member || member.startsWith('__')) return name;
+  return HTTP_METHODS.includes(member) || !mentionsName(testText, name) ? `${name} ${member}` : member;
 }
 
-/** What the variant's edits gave the test, or else the condition that it meets. */
-async function describeScenario(
-  { labels }: Candidate,
-  { gap }: AmplificationGoal,
-  sourceText: string,
+function nameRequest({ steps }: Candidate, path: string): string {
+  const calls = steps.flatMap(({ code }) => code.match(REQUEST_METHOD) ?? []);
+  return `${calls.at(-1)?.toUpperCase() ?? 'GET'} ${path}`;
+}
+
+/** What an edit took away matters less than what another gave. */
+function joinLabels(labels: string[]): string {
+  const given = labels.filter((label) => !label.startsWith('without '));
+  return [...new Set(given.length > 0 ? given : labels)]
+    .join(' and ')
+    .replace(/ and (?=when )/g, ' ')
+    .replace(/ and with /g, ' and ');
+}
+
+/** The condition on the way to the last statement that the test ran, which is where the code refused its input. */
+async function describeRefusal(
+  { sites, source }: ProbedRegion,
+  record: TrialRecord | undefined,
 ): Promise<string | undefined> {
-  if (labels.length === 0) return undefined;
-  if (labels.every(Boolean))
-    return [...new Set(labels)]
-      .join(' and ')
-      .replace(/ and (?=when )/g, ' ')
-      .replace(/ and with /g, ' and ');
-  const condition = describeCondition(gap, await analyzeGap(gap, sourceText));
-  return condition && condition.length <= MAX_CONDITION_LENGTH ? condition : undefined;
+  const last = sites.findLast(
+    ({ gap, probe }) => gap.code === 'uncovered-statement' && record?.hits.includes(probe.id),
+  );
+  const statement = last && source.lines.text.slice(source.lines.toOffset(last.gap.range.start));
+  return last && /^(return|raise|throw|abort)\b/.test(statement ?? '')
+    ? describeShortCondition(last.gap, source.lines.text)
+    : undefined;
+}
+
+async function describeShortCondition(gap: TestGap, sourceText: string): Promise<string | undefined> {
+  const condition = describeCondition(gap, await analyzeGap(gap, sourceText))
+    ?.replace(/^when the try body fails with /, 'when ')
+    .replace(OBJECT_NAMES, '')
+    .replaceAll('()', '');
+  return condition && condition.length <= MAX_CONDITION_LENGTH && !/[([]/.test(condition)
+    ? condition
+    : undefined;
 }
 
 export async function createTitle(
@@ -93,18 +138,30 @@ export async function createTitle(
   expectation: VariantExpectation,
   goals: AmplificationGoal[],
   record: TrialRecord | undefined,
-  sourceText: string,
+  region: ProbedRegion,
 ): Promise<string> {
   const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
   if (!goal) return '';
-  const outcome = describeOutcome(expectation, record);
+  const { subject } = goal.target;
+  const { base, seed, labels, file } = candidate;
+  const response = findResponse(expectation, record);
+  const outcome = describeOutcome(expectation, response);
   // An unedited copy is about what its original is about.
-  const original =
-    candidate.base || !goal.enclosingFunction
-      ? undefined
-      : /\btest_(?:it_)?(\w+)$/.exec(candidate.seed.name)?.[1];
-  if (original && original !== goal.target.subject.name) return `${original} ${outcome}`;
-  return [nameSubject(goal.target.subject), outcome, await describeScenario(candidate, goal, sourceText)]
+  const original = base || !goal.enclosingFunction ? undefined : /\btest_(?:it_)?(\w+)$/.exec(seed.name)?.[1];
+  if (original && original !== subject.name) return `${original} ${outcome ?? ANY_OUTCOME}`;
+
+  // A request's name shows its query and its method.
+  const request = response?.path && nameRequest(candidate, response.path);
+  const isInRequest = (label = ''): boolean =>
+    label.startsWith('on ') || label.split(' ').some((word) => response?.path?.includes(`${word}=`));
+  const said = request ? labels.filter((label) => !isInRequest(label)) : labels;
+  const edits = said.every((label) => label !== undefined) ? joinLabels(said) : undefined;
+  const refusal =
+    response && response.code >= CLIENT_ERROR && !/\d$/.test(edits ?? '')
+      ? await describeRefusal(region, record)
+      : undefined;
+  const scenario = refusal ?? edits ?? (await describeShortCondition(goal.gap, region.source.lines.text));
+  return [request || nameSubject(subject, file.text), outcome ?? (scenario ? '' : ANY_OUTCOME), scenario]
     .filter(Boolean)
     .join(' ')
     .replace(/[\s\p{Cc}]+/gu, ' ');

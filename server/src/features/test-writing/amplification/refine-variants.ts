@@ -41,18 +41,18 @@ async function listShorterSteps(parent: Candidate): Promise<Candidate['steps'][]
     .filter(({ length }) => length > 0)
     .slice(0, MAX_STEP_OMISSIONS)
     .map((omitted) => steps.filter((_, index) => !omitted.includes(index)));
-  const guessed = steps.findLast(({ isGuessed }) => isGuessed);
-  if (!guessed) return withoutSteps;
-  const removals = await querySyntax(file.context.file, toParsableCode(guessed), (_language, root) =>
+  const edited = steps.findLast((step) => base && step.code.includes('{') && !base.steps.includes(step));
+  if (!edited) return withoutSteps;
+  const removals = await querySyntax(file.context.file, toParsableCode(edited), (_language, root) =>
     listEntryRemovals(root),
   );
   return [
     ...withoutSteps,
-    ...removals.map((edit) => steps.with(steps.indexOf(guessed), applyStepEdit(guessed, edit))),
+    ...removals.map((edit) => steps.with(steps.indexOf(edited), applyStepEdit(edited, edit))),
   ];
 }
 
-/** Tries `parent` without the steps that it took over from its seed, and without the entries that were guessed. */
+/** Tries `parent` without the steps that it took over from its seed, and without each entry of a step that it edited. */
 export async function planShortening(parent: Candidate, results: TrialResults): Promise<PlannedTrial[][]> {
   const mutants = results.listTriedMutants(parent).filter((mutant) => results.findKill(parent, mutant));
   return (await listShorterSteps(parent)).map((steps) => {

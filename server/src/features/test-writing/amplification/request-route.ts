@@ -175,7 +175,7 @@ export async function listRouteRequests(
       const code = `${last.client}.${method}(${[...args, ...credentials].join(', ')})`;
       return starts.map((start, index) => ({
         candidate: {
-          ...appendSteps(start, [{ kind: 'expression', code, binding, isGuessed: true }]),
+          ...appendSteps(start, [{ kind: 'expression', code, binding }]),
           base: parent.base ?? parent,
           labels: [],
         },

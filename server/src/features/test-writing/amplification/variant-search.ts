@@ -205,7 +205,7 @@ export class VariantSearch {
       const isInFunction = listRegionHits(parent, this.plan, results).length > 0;
       const calls = record
         ? [
-            ...listInnerFunctionCalls(parent, record, goal.target, writer),
+            ...listInnerFunctionCalls(parent, record, goal, writer),
             ...(isEntered && rank > 0 ? [] : listTargetCalls(parent, record, goal.target, writer)).map(
               ({ candidate, cost }) => ({ candidate, cost: cost + (isEntered ? COSTS.generic : 0) }),
             ),

@@ -106,6 +106,7 @@ export class CandidateVariations {
       ...this.dropAndRepeatSteps(),
       ...this.overrideSettings(),
       ...(record ? this.patchCalls() : []),
+      ...(record?.error ? this.setUpMocks() : []),
       ...raiseRepeatedCosts(
         observations.flatMap((observation) => this.varyState(observation)),
         COSTS.repeated / 3,
@@ -184,6 +185,21 @@ export class CandidateVariations {
     return [...dropped, { candidate: repeated, cost: COSTS.generic }];
   }
 
+  /** A variant may have crashed on a mock that returns nothing. The new step needs no words in the test's name. */
+  private setUpMocks(): Variation[] {
+    const { parent, guide, writer } = this;
+    const { steps, seed, labels } = parent;
+    return (writer.copyMockResults?.([...(seed.setup ?? []), ...steps], guide.code) ?? [])
+      .filter((step) => steps.every(({ binding }) => binding !== step.binding))
+      .map((step) => ({
+        candidate: {
+          ...withSteps(parent, [{ ...step, indentation: seed.bodyIndentation }, ...steps]),
+          labels,
+        },
+        cost: 0,
+      }));
+  }
+
   private overrideSettings(): Variation[] {
     return this.guide.hints
       .filter(({ owner }) => owner === 'settings')
@@ -258,13 +274,15 @@ export class CandidateVariations {
       ];
     }
     if (!afterAssignment) return [];
+    const isParameter = guide.target.parameters.some((parameter) => parameter.name === name);
     const old: Value =
       observation.type === 'text'
         ? textValue(observation.text)
         : observation.type === 'value'
           ? observation.value
           : { kind: 'code', text: 'null' };
-    return hints.flatMap((hint) =>
+    const ofAttributes = hints.filter(({ owner, isEntry }) => !isParameter || (owner ?? isEntry));
+    return ofAttributes.flatMap((hint) =>
       listFittingValues(hint, old)
         .slice(0, 4)
         .flatMap((value, index) => {

@@ -9,6 +9,7 @@ import {
 } from '../../../languages/shared/test-writing/amplification/test-variant';
 import type { Span } from '../../../model/positions';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
+import type { ProbedRegion } from '../../function-analysis/probed-region';
 import { applyInsertions, toEdits } from '../test-file/insert-test';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds, withSyntax } from './choose-seeds';
@@ -19,6 +20,13 @@ import type { TrialResults } from './trial-results';
 const MAX_INLINED_LENGTH = 50;
 
 const isStatus = ({ expression }: Assertion): boolean => /\.status(_code|Code)?$/.test(expression);
+
+function implies(stronger: Assertion, weaker: Assertion): boolean {
+  if (stronger.kind === 'called' && weaker.kind === 'called')
+    return stronger.expression === weaker.expression && stronger.needsCount === true && !weaker.needsCount;
+  const isOfPart = ['.', '['].some((mark) => weaker.expression.startsWith(stronger.expression + mark));
+  return stronger.kind === 'equals' && isOfPart;
+}
 
 function createExpectation(
   candidate: Candidate,
@@ -37,7 +45,9 @@ function createExpectation(
   const all = checksPage
     ? needed.filter((each) => !isStatus(each))
     : [...(main && isStatus(main) ? [main] : []), ...needed];
-  const unique = [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
+  const unique = [...new Map(all.map((each) => [JSON.stringify(each), each])).values()].filter(
+    (each) => !all.some((other) => implies(other, each)),
+  );
   // What is read without reloading a row must be read before the reload.
   return {
     kind: 'asserts',
@@ -157,10 +167,10 @@ export async function toCandidateTest(
   candidate: Candidate,
   goals: AmplificationGoal[],
   results: TrialResults,
-  sourceText: string,
+  region: ProbedRegion,
 ): Promise<CandidateTest> {
   const expected = createExpectation(candidate, goals, results);
-  const title = await createTitle(candidate, expected, goals, results.getRecord(candidate), sourceText);
+  const title = await createTitle(candidate, expected, goals, results.getRecord(candidate), region);
   const { steps, expectation } = tidy(candidate, expected);
   const { context } = candidate.file;
   return {
@@ -178,7 +188,10 @@ export async function toCandidateTest(
       );
       return {
         name: rendered.name,
-        text: applyInsertions(text, toEdits(rendered, text, context.exampleTest?.text ?? sourceText)),
+        text: applyInsertions(
+          text,
+          toEdits(rendered, text, context.exampleTest?.text ?? region.source.lines.text),
+        ),
       };
     },
   };

@@ -4,7 +4,7 @@ import { detectLanguage } from '../../../languages/detect-language';
 import type { TestFileContext } from '../../../languages/shared/test-writing/test-draft';
 import type { TestFileAffixes } from '../../../languages/shared/test-writing/test-writing-support';
 import { groupBy } from '../../../model/group-by';
-import { isInsideFolder, type ProjectFiles } from '../../../model/project-files';
+import { isInsideFolder, listParentFolders, type ProjectFiles } from '../../../model/project-files';
 import { toWholeWordPattern } from '../../../model/strings';
 import type { RunnerName, TestId } from '../../../model/test';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
@@ -42,9 +42,15 @@ export function chooseTestFile(query: TestPlacementQuery): TestPlacement {
     (file) => isInsideFolder(file, folder) && detectLanguage(file) === detectLanguage(sourceFile),
   );
   const coveringFiles = new Set(coveringTests.map(({ file }) => file));
+  const findPackage = (file: string): string =>
+    listParentFolders(file).find(
+      (parent) => isInsideFolder(`${parent}/`, folder) && naming.isPackageRoot?.(parent, project),
+    ) ?? folder;
+  // A test that imported from another package of a workspace by its path would not be merged.
   const isTest = (file: string): boolean =>
     coveringFiles.has(file) ||
-    (!NON_SUITE_FOLDER_PATTERN.test(path.relative(`/${folder}`, `/${file}`)) &&
+    (isInsideFolder(sourceFile, findPackage(file)) &&
+      !NON_SUITE_FOLDER_PATTERN.test(path.relative(`/${folder}`, `/${file}`)) &&
       naming.isTestFile(file, project));
   const testSet = new Set(suiteFiles.filter((file) => file !== sourceFile && isTest(file)));
   const tests = sortByFolderSimilarity([...testSet], sourceFile);
@@ -77,7 +83,7 @@ export function chooseTestFile(query: TestPlacementQuery): TestPlacement {
   const exampleFile = pickHighestScoring(namedAfterAnySource, scoreAsExample) ?? tests[0];
   if (!exampleFile) {
     return {
-      file: path.join(folder, naming.getDefaultPath(stem, path.extname(sourceFile), runner)),
+      file: path.join(findPackage(sourceFile), naming.getDefaultPath(stem, path.extname(sourceFile), runner)),
       exampleFile,
     };
   }
@@ -154,9 +160,8 @@ function mirrorTestFolder(
 ): string {
   if (exampleSourceFolder !== '.') {
     if (exampleTestFolder === exampleSourceFolder) return sourceFolder;
-    if (exampleTestFolder === path.join(exampleSourceFolder, '__tests__')) {
-      return path.join(sourceFolder, '__tests__');
-    }
+    const { dir, base } = path.parse(exampleTestFolder);
+    if (dir === exampleSourceFolder && /^__\w+__$/.test(base)) return path.join(sourceFolder, base);
   }
   let sourceRoot = exampleSourceFolder;
   let testRoot = exampleTestFolder;

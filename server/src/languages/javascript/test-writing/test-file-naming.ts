@@ -2,6 +2,7 @@
 import path from 'node:path/posix';
 import type { TestFileNaming } from '../../shared/test-writing/test-writing-support';
 import { COMPONENT_FILE } from '../components/blocks';
+import { readPackageJson } from '../project/package-json';
 
 const TEST_FILE_PATTERN = /[._-](test|spec)\.[cm]?[jt]sx?$/;
 /** Test folders also hold helpers, so a file in one counts only if it defines a test. */
@@ -19,6 +20,7 @@ export const javascriptTestFileNaming: TestFileNaming = {
       (TEST_FILE_PATTERN.test(file) || TEST_DEFINITION_PATTERN.test(text)) && !BROWSER_TEST_PATTERN.test(text)
     );
   },
+  isPackageRoot: (folder, project) => readPackageJson(folder, project)?.name !== undefined,
   getDefaultPath: (stem, extension) => `test/${stem}.test${extension.replace(COMPONENT_FILE, '.js')}`,
   getNewFilePath({ preferredFolder, prefix, stem, suffix, sourceFile, existingTestFiles }) {
     const needsJsx =

@@ -21,6 +21,9 @@ export interface JavaScriptCodeStyle {
 
 const RESERVED_TEST_NAME = /^(test|it|describe|expect|assert|suite|vi|jest|result)$/;
 
+/** Such an import is kept with the others of its kind, above those of the project. */
+const TEST_LIBRARY = /^(node:|@(jest|testing-library|vue)\/|(vitest|chai|react|react-dom|svelte)(\/|$))/;
+
 export class JavaScriptTestImports {
   /** Lines for the start of the test's own body. */
   readonly inlineImports: string[] = [];
@@ -109,16 +112,30 @@ export class JavaScriptTestImports {
 
   /** Returns the insertions for the top of the file. */
   buildInsertions(): TextInsertion[] {
-    const libraries = [...this.libraries].map(([specifier, names]) =>
-      this.renderImport(
-        specifier,
-        names.map((name) => [specifier === 'node:assert' ? '*' : name, name]),
-      ),
-    );
-    const lines = [
-      ...libraries,
+    const renderLibraries = (isTestLibrary: boolean): string[] =>
+      [...this.libraries]
+        .filter(([specifier]) => TEST_LIBRARY.test(specifier) === isTestLibrary)
+        .map(([specifier, names]) =>
+          this.renderImport(
+            specifier,
+            names.map((name) => [specifier === 'node:assert' ? '*' : name, name]),
+          ),
+        );
+    const ofTestLibraries = renderLibraries(true);
+    const others = [
+      ...renderLibraries(false),
       ...this.addedImports.map(({ specifier, names }) => this.renderImport(specifier, names)),
     ];
+    const lastLibrary = this.imports.findLast(({ specifier }) => TEST_LIBRARY.test(specifier));
+    if (lastLibrary && lastLibrary !== this.imports.at(-1) && ofTestLibraries.length > 0)
+      return [
+        insertLinesAfter(this.text, lastLibrary.statement.endIndex, ofTestLibraries),
+        ...this.insertBelowImports(others),
+      ];
+    return this.insertBelowImports([...ofTestLibraries, ...others]);
+  }
+
+  private insertBelowImports(lines: string[]): TextInsertion[] {
     if (lines.length === 0) return this.insertions;
     // A docblock and directives only have an effect at the start of the file, so imports go below them.
     const code = getNamedChildren(this.root).find(

@@ -14,6 +14,8 @@ import { renderPinnedBody } from './pinned-body';
 import { renderSkeletonBody } from './skeleton-body';
 import { PythonTestImports } from './test-imports';
 
+/** With its indentation, `def` and `(self):`, it fits a line of 88. */
+const MAX_NAME_LENGTH = 73;
 const OPERATOR_WORDS: Partial<Record<string, string>> = {
   '==': 'equals',
   '!=': 'is not',
@@ -104,9 +106,12 @@ function splitTitleIntoWords(title: string): string[] {
   );
 }
 
+/** A long name loses whole clauses, since a part of a condition would be untrue. */
 export function toTestFunctionName(title: string): string {
   const name = ['test', ...splitTitleIntoWords(title)].join('_');
-  return name.length > 70 ? name.slice(0, 71).replace(/(_(and|for|with|when|unless|an?))*_[^_]*$/, '') : name;
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  const start = `${name.slice(0, MAX_NAME_LENGTH)}${/^[^_]*_?/.exec(name.slice(MAX_NAME_LENGTH))?.[0] ?? ''}`;
+  return /^(.*)_(and|for|with|without|when|unless)_/.exec(start)?.[1] ?? start.replace(/_[^_]*_?$/, '');
 }
 
 /** Inserts above a final `if __name__ == "__main__":`, which runs only the tests defined before it. */

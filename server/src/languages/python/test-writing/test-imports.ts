@@ -2,6 +2,7 @@
 import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
 import type { NameValue } from '../../../model/runtime/value';
+import { escapeRegExp } from '../../../model/strings';
 import type { ImportContext, TestFileContext } from '../../shared/test-writing/test-draft';
 import {
   type TextInsertion,
@@ -127,12 +128,28 @@ export class PythonTestImports {
       anchor && libraries.length > 0
         ? [{ offset: anchor.startIndex, text: `${libraries.join('\n')}\n` }]
         : [];
-    const rest = [...(anchor ? [] : libraries.filter(Boolean)), ...added];
+    const sorted = added.flatMap((line) => {
+      const next = this.findNextImport(line);
+      return next ? { offset: next.startIndex, text: `${line}\n` } : [];
+    });
+    const rest = [
+      ...(anchor ? [] : libraries.filter(Boolean)),
+      ...added.filter((line) => !this.findNextImport(line)),
+    ];
     return [
       ...before,
+      ...sorted,
       ...this.insertions,
       ...(rest.length > 0 ? [insertLinesAfter(this.text, last.endIndex, rest)] : []),
     ];
+  }
+
+  /** The first import of the same package that follows `line` in alphabetical order. */
+  private findNextImport(line: string): Node | undefined {
+    const samePackage = new RegExp(`^from ${escapeRegExp(getTopLevelPackage(this.module))}\\b`);
+    return this.headerImports.find(
+      ({ text, startPosition }) => startPosition.column === 0 && samePackage.test(text) && text > line,
+    );
   }
 
   /** Inserts below the docstring, or below the opening comments, which may declare the encoding. */

@@ -36,6 +36,8 @@ export interface NewTestFile extends TestFileAffixes {
 export interface TestFileNaming {
   /** Whether the runners' default settings would collect `file`. */
   isTestFile(file: string, project: ProjectFiles): boolean;
+  /** Whether the folder is a package of a workspace, whose tests are of its own code alone. */
+  isPackageRoot?(folder: string, project: ProjectFiles): boolean;
   /** The path of a project's first test file, relative to the suite's folder. */
   getDefaultPath(stem: string, extension: string, runner: RunnerName | undefined): string;
   getNewFilePath(file: NewTestFile): string;

@@ -15,6 +15,7 @@ import { createDialect, renderCast } from '../dialect';
 import { detectCodeStyle } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
 import { generateSeeds } from './generate-seeds';
+import { copyMockResults } from './module-mocks';
 import { readExamples } from './read-examples';
 import { readSeeds } from './read-seeds';
 import { renderAssertions, renderTrials, renderVariant } from './render-variant';
@@ -147,6 +148,7 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
       [`mockRejectedValueOnce(${error})`, `mockImplementationOnce(() => { throw ${error} })`].map((call) =>
         toExpression(`${asMock(expression)}.${call}`),
       ),
+    copyMockResults: (steps, code) => copyMockResults(file, steps, code),
     operate: (control, texts) => operate(withTypedLocator(control), texts, library ?? '', style.quote),
     submitForm: (controls) => submitForm(controls.map(withTypedLocator), library ?? '', style.quote),
     waitForPromises() {
@@ -157,9 +159,11 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
         : undefined;
     },
     routerPaths: listRouterPaths(context),
-    callInHook: (call) =>
+    callInHook: (call, isAsync) =>
       library?.endsWith('react')
-        ? toExpression(`act(() => { ${call} })`, [toLibraryName('act', library)])
+        ? toExpression(isAsync ? `await act(async () => { await ${call} })` : `act(() => { ${call} })`, [
+            toLibraryName('act', library),
+          ])
         : undefined,
   };
 }

@@ -62,15 +62,16 @@ class SeedWriter {
 
   listCallSteps(): NewStep[][] {
     const { subject } = this.file.context;
-    const { awaitedCalls, reference } = this.request;
-    if (!this.mockApi || awaitedCalls.length === 0 || subject.constructorParameters) return [];
+    const { awaitedCalls, callbacks, reference } = this.request;
+    if (!this.mockApi || awaitedCalls.length + callbacks.length === 0 || subject.constructorParameters)
+      return [];
     const spies = new Map(awaitedCalls.map((call) => [call.method, this.writeSpy(call)]));
     const callee = [this.writer.writeReference(reference), subject.member].filter(Boolean).join('.');
     const args = this.writeArguments(subject.parameters, false);
     const code = this.writer.writeCall(
       callee,
       args.map((argument) => argument.code),
-      true,
+      awaitedCalls.length > 0 || subject.async === true,
     );
     return [
       [...spies.values(), ...this.withDependencies({ kind: 'expression', code, binding: 'result' }, args)],
@@ -92,9 +93,15 @@ class SeedWriter {
   private writeArguments(parameters: FunctionParameter[], copiesValues: boolean): Argument[] {
     return parameters.flatMap((parameter): Argument[] => {
       const { name, type, optional, kind } = parameter;
-      const isHandler = /^(on|set|handle)[A-Z]/.test(name) || FUNCTION_TYPE.test(type ?? '');
+      const callback = this.request.callbacks.find((each) => each.name === name);
+      const isHandler = callback ?? (/^(on|set|handle)[A-Z]/.test(name) || FUNCTION_TYPE.test(type ?? ''));
       if (isHandler && this.mockApi) {
-        const setup: NewStep[] = [{ kind: 'expression', binding: name, code: `${this.mockApi}.fn()` }];
+        const result = callback?.result
+          ? `.mockResolvedValue(${this.writer.writeValue(callback.result)})`
+          : '';
+        const setup: NewStep[] = [
+          { kind: 'expression', binding: name, code: `${this.mockApi}.fn()${result}` },
+        ];
         return [{ name, code: name, setup, needs: this.mockNeeds }];
       }
       if (optional === true || kind === 'rest') return [];

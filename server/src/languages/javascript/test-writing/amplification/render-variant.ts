@@ -142,7 +142,12 @@ class JavaScriptAssertionRenderer {
     return wrapFragment(this.style.equal(actual, isDeep), renderValue(value, this.dialect), ')');
   }
 
-  private renderCalls({ expression, count, lastArguments }: Assertion & { kind: 'called' }): CodeFragment[] {
+  private renderCalls({
+    expression,
+    count,
+    lastArguments,
+    needsCount,
+  }: Assertion & { kind: 'called' }): CodeFragment[] {
     const values = lastArguments?.map(({ value }) => value);
     if (this.style !== JEST_STYLE) {
       const counted = this.renderEquality(`${expression}.mock.calls.length`, {
@@ -170,7 +175,11 @@ class JavaScriptAssertionRenderer {
           },
         ]
       : [];
-    return [`expect(${expression}).toHaveBeenCalledTimes(${count})`, ...withArguments];
+    const isCounted = needsCount === true || withArguments.length === 0;
+    return [
+      ...(isCounted ? [`expect(${expression}).toHaveBeenCalledTimes(${count})`] : []),
+      ...withArguments,
+    ];
   }
 }
 

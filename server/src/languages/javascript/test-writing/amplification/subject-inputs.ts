@@ -1,6 +1,7 @@
 // Reads from the code under test what a first test must give it: a component's props, and the results of the calls that
 // a function waits for.
 import type { Node } from 'web-tree-sitter';
+import type { Value } from '../../../../model/runtime/value';
 import { getArgumentNodes } from '../../../shared/syntax/call-parts';
 import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { AwaitedCall, SubjectInputs } from '../../../shared/test-writing/amplification/seed-generator';
@@ -115,23 +116,31 @@ function readFunctionProps(declaration: Node): FunctionParameter[] {
   );
 }
 
+const isChainedCall = ({ parent }: Node): boolean => getField(parent, 'property')?.text === 'then';
+const isAwaitedCall = (call: Node): boolean =>
+  call.parent?.type === 'await_expression' || isChainedCall(call);
+
+/** What the promise of `call` must resolve to. */
+function inferResult(call: Node, scope: Node): Value {
+  const outer = call.parent?.parent ?? undefined;
+  const callback = outer && isChainedCall(call) ? getArgumentNodes(outer)[0] : undefined;
+  const parameter = getField(callback, 'parameter') ?? getNamedChildren(getField(callback, 'parameters'))[0];
+  const variable =
+    call.parent?.type === 'await_expression'
+      ? getField(outer, 'name')
+      : (getField(parameter, 'pattern') ?? parameter);
+  return inferBoundValue(scope, variable);
+}
+
 function readAwaitedCall(call: Node, scope: Node, sourceFile: string, testFile: string): AwaitedCall[] {
   const callee = getField(call, 'function');
-  const { parent } = call;
-  const isChained = getField(parent, 'property')?.text === 'then';
-  const isAwaited = parent?.type === 'await_expression';
-  if (!isChained && !isAwaited && !/^(return_statement|arrow_function)$/.test(parent?.type ?? '')) return [];
-  const callback = isChained && parent?.parent ? getArgumentNodes(parent.parent)[0] : undefined;
-  const parameter = getField(callback, 'parameter') ?? getNamedChildren(getField(callback, 'parameters'))[0];
-  const variable = isAwaited
-    ? getField(parent.parent, 'name')
-    : (getField(parameter, 'pattern') ?? parameter);
-  const result = inferBoundValue(scope, variable);
+  if (!isAwaitedCall(call) && !/^(return_statement|arrow_function)$/.test(call.parent?.type ?? '')) return [];
+  const result = inferResult(call, scope);
   if (callee?.text === 'fetch') return [{ owner: undefined, method: 'fetch', result }];
   const object = getField(callee, 'object');
   const owner = object?.type === 'identifier' ? findImport(object, sourceFile, testFile) : undefined;
   const method = getField(callee, 'property')?.text ?? '';
-  const isRequest = isChained || isAwaited || HTTP_METHODS.includes(method);
+  const isRequest = isAwaitedCall(call) || HTTP_METHODS.includes(method);
   return owner && isRequest ? [{ owner, method, result }] : [];
 }
 
@@ -141,14 +150,25 @@ export function readSubjectInputs(
   sourceFile: string,
   testFile: string,
 ): SubjectInputs {
-  if (findComponent(root)) return { props: readComponentFileProps(root), awaitedCalls: [] };
+  const nothing = { props: [], awaitedCalls: [], callbacks: [] };
+  if (findComponent(root)) return { ...nothing, props: readComponentFileProps(root) };
   const name = subject.member ?? subject.name;
   const declaration = findNamedDeclarations(root).findLast((each) => each.name === name)?.node;
-  if (!declaration) return { props: [], awaitedCalls: [] };
-  if (subject.isRendered) return { props: readFunctionProps(declaration), awaitedCalls: [] };
+  if (!declaration) return nothing;
+  const props = subject.isRendered ? readFunctionProps(declaration) : [];
+  const given = [...subject.parameters, ...props].map((parameter) => parameter.name);
+  const getCallee = (call: Node): string => getField(call, 'function')?.text ?? '';
   const calls = findDescendants(declaration, ['call_expression']);
+  const callbacks = calls
+    .filter((call) => given.includes(getCallee(call)))
+    .map((call) => ({
+      name: getCallee(call),
+      result: isAwaitedCall(call) ? inferResult(call, declaration) : undefined,
+    }));
+  const others = subject.isRendered ? [] : calls.filter((call) => !given.includes(getCallee(call)));
   return {
-    props: [],
-    awaitedCalls: calls.flatMap((call) => readAwaitedCall(call, declaration, sourceFile, testFile)),
+    props,
+    callbacks,
+    awaitedCalls: others.flatMap((call) => readAwaitedCall(call, declaration, sourceFile, testFile)),
   };
 }

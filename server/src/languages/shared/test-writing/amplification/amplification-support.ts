@@ -36,6 +36,8 @@ export interface StepWriter {
   makeMockReturn(mock: Observation, value: Value): NewStep[];
   /** The ways to make a mock fail with one of `errors`, which are named as the source names them. */
   makeMockFail(mock: Observation, errors: string[]): NewStep[];
+  /** Gives the mocked functions that `code` calls the results that `steps` give to other mocks. */
+  copyMockResults?(steps: TestStep[], code: string): NewStep[];
   /** The header of a block in which a function of the project, or one that it imports, has this outcome. */
   patchCall?(target: NameValue, outcome: PatchOutcome): NewStep;
   /** The ways to operate an element, each with what that is in words. */
@@ -49,7 +51,7 @@ export interface StepWriter {
   /** The string for a path that has code in braces. */
   writePath?(path: string): string;
   /** Calls a function that a hook returned. */
-  callInHook?(call: string): NewStep | undefined;
+  callInHook?(call: string, isAsync: boolean): NewStep | undefined;
   /** Gives a framework's setting another value during the test. */
   overrideSetting?(name: string, value: Value): NewStep | undefined;
   /** The fixtures that `code` names, and that a test could ask for. */

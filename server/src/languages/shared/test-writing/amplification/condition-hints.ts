@@ -102,6 +102,7 @@ function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
   const entry = getStringContent(index ?? (/^(get|getlist|pop|has|header)$/.test(key) ? first : undefined));
   if (entry) return /^[\w .-]+$/.test(entry) ? [{ key: entry, isEntry: true }] : [];
   if (!/^call(_expression)?$/.test(node.type)) return getNamedChildren(node).flatMap(follow);
+  if (/^(ref|computed|useState|useRef)$/.test(key)) return follow(first);
   if (key === 'len') return follow(first).map((each) => ({ ...each, isLength: true }));
   return [
     { key, owner, callee: getNameChain(node) },
@@ -126,6 +127,8 @@ function listValuesAround(constant: Value): Value[] {
 }
 
 function createHints(operand: Node | undefined, values: Value[]): Omit<ConditionHint, 'distance'>[] {
+  // What `typeof` is compared with is no value of its operand.
+  if (operand?.firstChild?.type === 'typeof') return createHints(getField(operand, 'argument'), TRUTH_VALUES);
   const amounts = values.flatMap((value) => (value.kind === 'number' && value.value >= 0 ? value.value : []));
   return listKeys(operand).map(({ isLength, ...key }) =>
     isLength

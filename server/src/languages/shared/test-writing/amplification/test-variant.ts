@@ -17,8 +17,6 @@ export interface TestStep {
   indentation: string;
   /** What the step needs imported. */
   needs?: NameValue[];
-  /** Its entries were guessed, so some may be needless. */
-  isGuessed?: boolean;
 }
 
 export type SeedStatement =
@@ -77,7 +75,7 @@ export type Assertion = Reading &
       >)
     | { kind: 'shows'; text: string; isNegated: boolean }
     /** `lastArguments` is missing if they cannot be written, or need not be checked. */
-    | { kind: 'called'; count: number; lastArguments?: ValueArgument[] }
+    | { kind: 'called'; count: number; lastArguments?: ValueArgument[]; needsCount?: boolean }
   );
 
 export type VariantExpectation =

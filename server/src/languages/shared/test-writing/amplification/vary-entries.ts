@@ -24,9 +24,9 @@ function removeItem(item: Node, siblings: Node[]): Pick<StepEdit, 'span' | 'repl
   return { span: { start: next || !previous ? item.startIndex : previous.endIndex, end }, replacement: '' };
 }
 
-/** Leaves out each entry of each dictionary. */
+/** Leaves out each entry of each Python dictionary. An object in TypeScript needs those of its type. */
 export function listEntryRemovals(root: Node): Pick<StepEdit, 'span' | 'replacement'>[] {
-  return findDescendants(root, ['dictionary', 'object'])
+  return findDescendants(root, ['dictionary'])
     .map(getNamedChildren)
     .flatMap((entries) => (entries.length > 1 ? entries.map((entry) => removeItem(entry, entries)) : []));
 }
@@ -70,8 +70,9 @@ export function varyList(list: Node, guide: VariationGuide): StepEdit[] {
       getField(item, 'key') ?? (item.type === 'keyword_argument' ? getField(item, 'name') : undefined);
     return getStringContent(key) ?? key?.text ?? (item.type.startsWith('shorthand') ? item.text : undefined);
   });
-  // The options of a request are not the code's input.
-  if (list.type === 'object' && names.includes('method')) return [];
+  // The options of a request or of a renderer are not the code's input.
+  if (list.type === 'object' && names.some((name) => /^(method|global|props)$/.test(name ?? '')))
+    return addProps(list, names, guide);
   const isArguments = list.type.startsWith('argument');
   const callee = getNameChain(list.parent ?? undefined).at(-1) ?? '';
   const isOfTarget = isArguments && callee === guide.target.name;
@@ -121,6 +122,16 @@ export function varyList(list: Node, guide: VariationGuide): StepEdit[] {
   return edits;
 }
 
+function addProps(options: Node, names: (string | undefined)[], guide: VariationGuide): StepEdit[] {
+  const isOfTarget = options.parent?.firstNamedChild?.text === guide.target.name;
+  if (!isOfTarget || names.includes('props')) return [];
+  return [...listNewEntries(guide, [])].map(([{ key }, value, rating]) => ({
+    ...appendItem(options, `props: { ${writeKey(key, guide, true)}: ${guide.writeValue(value)} }`),
+    ...rating,
+    cost: rating.cost + 1,
+  }));
+}
+
 function fillInForm(list: Node, names: (string | undefined)[], guide: VariationGuide): StepEdit[] {
   const entries = guide.hints.flatMap(({ key, isFormField, values: [value] }) =>
     isFormField && value && !names.includes(key)
@@ -139,10 +150,11 @@ function renameFirstKey(list: Node, name: string | undefined, guide: VariationGu
     : undefined;
   if (!key || name === undefined || guide.hints.some((hint) => hint.key === name)) return [];
   const operator = /(?<=[a-z])__?[a-z]{2,3}$/.exec(name)?.[0] ?? '';
+  const readsKey = guide.hints.find((hint) => /^(key|field|column)$/.test(hint.key));
   return [UNKNOWN_TEXT, ...(guide.fieldNames ?? [])].map((field) => ({
     span: getNodeSpan(key),
     replacement: writeKey(field + operator, guide, list.type === 'object'),
-    cost: COSTS.unnamedHint,
+    cost: Math.min(readsKey?.distance ?? Infinity, COSTS.unnamedHint),
     label: field === UNKNOWN_TEXT ? 'with an unknown key' : `with ${field}${operator}`,
   }));
 }

@@ -16,26 +16,29 @@ import {
   type VariationGuide,
 } from './step-edit';
 import { varyList, varyProps, varyReference } from './vary-entries';
+import { HTTP_METHODS } from './vary-request';
 
-const HTTP_METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
+const METHOD_NAMES = HTTP_METHODS.map((method) => method.toUpperCase());
 const LITERAL_TYPES = ['string', 'integer', 'float', 'number', 'true', 'false', 'none', 'null'];
 /** An edit here could reach outside the test, or only breaks it. */
 const FIXED_TEXT = /:\/\/|^(select|insert|create|update|delete|drop) |^~|\\/i;
 const FIXED_CALLEE =
   /^((get|query|find)(All)?(By\w+)?|querySelector(All)?|patch|object|spyOn|mock|require|import|setattr|rm\w*|unlink\w*|remove|reverse)$/;
 
-function isFixed(node: Node): boolean {
+function isFixed(node: Node, { target }: VariationGuide): boolean {
   const call = getAncestors(node).find(({ type }) => type.startsWith('call'));
   const [callee = '', owner = ''] = getNameChain(call).reverse();
   const isOfRequest = /^(get|patch)$/.test(callee) && /client|request|app|api/i.test(owner);
+  const isOfTarget = callee === target.name && /^(get|query|find)/.test(callee);
   const isKey = isField(node, 'key') || /subscript/.test(node.parent?.type ?? '');
   return (
-    isKey || FIXED_TEXT.test(getStringContent(node) ?? '') || (FIXED_CALLEE.test(callee) && !isOfRequest)
+    isKey ||
+    FIXED_TEXT.test(getStringContent(node) ?? '') ||
+    (FIXED_CALLEE.test(callee) && !isOfRequest && !isOfTarget)
   );
 }
 
 function listGenericValues(old: Value): Value[] {
-  if (old.kind === 'text' && HTTP_METHODS.includes(old.value)) return HTTP_METHODS.map(textValue);
   if (old.kind === 'boolean') return [{ ...old, value: !old.value }];
   if (old.kind === 'number')
     return [0, old.value + 1, old.value - 1, -1, old.value * 10, 1000].map(numberValue);
@@ -49,6 +52,15 @@ function varyLiteral(node: Node, bindingName: string | undefined, guide: Variati
   const name =
     findValueName(node, guide) ??
     (node.parent?.type === 'parenthesized_expression' ? bindingName : undefined);
+  if (old.kind === 'text' && METHOD_NAMES.includes(old.value)) {
+    const cost = guide.hints.find(({ key }) => key === 'method')?.distance ?? COSTS.generic;
+    return METHOD_NAMES.filter((method) => method !== old.value).map((method) => ({
+      span: getNodeSpan(node),
+      replacement: guide.writeValue(textValue(method)),
+      cost,
+      label: `on ${method}`,
+    }));
+  }
   const constants =
     old.kind === 'number'
       ? guide.numbers.flatMap((number) => [number, number + 1].map(numberValue))
@@ -89,7 +101,7 @@ function varyLiteral(node: Node, bindingName: string | undefined, guide: Variati
 /** `bindingName` is the variable that the step's value is assigned to. */
 export function varyStep(root: Node, bindingName: string | undefined, guide: VariationGuide): StepEdit[] {
   const find = (types: string[]): Node[] =>
-    findDescendants(root, types).filter((node) => node.isNamed && !isFixed(node));
+    findDescendants(root, types).filter((node) => node.isNamed && !isFixed(node, guide));
   const isWhole = (node: Node): boolean =>
     node.type !== 'string' || (getStringContent(node) !== undefined && parseValue(node).kind === 'text');
   const isRoute = (node: Node): boolean => getStringContent(node)?.startsWith('/') === true;
@@ -102,7 +114,7 @@ export function varyStep(root: Node, bindingName: string | undefined, guide: Var
       .flatMap((node) => varyLiteral(includeMinusSign(node), bindingName, guide)),
     ...[
       ...find(['dictionary', 'object', 'list', 'array']),
-      ...lists.filter((list) => !getArgumentNodes(list.parent ?? list).some(isFixed)),
+      ...lists.filter((list) => !getArgumentNodes(list.parent ?? list).some((node) => isFixed(node, guide))),
     ].flatMap((list) => varyList(list, guide)),
     ...find(['jsx_self_closing_element', 'jsx_opening_element'])
       .filter((element) => /^[A-Z]/.test(getField(element, 'name')?.text ?? ''))
