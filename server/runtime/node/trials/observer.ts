@@ -40,6 +40,8 @@ interface KnownMembers {
   emitted?: () => Record<string, unknown>;
   element?: DomElement;
   nodeType?: number;
+  /** What an application or a server holds is its library's business. */
+  listen?: unknown;
 }
 
 const MAX_OBSERVATIONS = 500;
@@ -107,7 +109,7 @@ export class Observer {
     else if (object.element && object.emitted) this.visitWrapper(expression, object, rank);
     else if (typeof (object.status ?? object.statusCode) === 'number' && object.headers) {
       this.visitResponse(expression, object, rank);
-    } else this.visitObject(expression, object, rank);
+    } else if (!object.listen) this.visitObject(expression, object, rank);
   }
 
   private visitMock(expression: string, { mock }: KnownMembers, rank: number): void {

@@ -31,6 +31,7 @@ async function move(statement: string, seed = SEED, otherFiles = {}) {
     },
     { file: { text: seed, context } } as Candidate,
     'shop/tests',
+    true,
   );
   return { file: moved.file, text: (await moved.addTo('')).text };
 }

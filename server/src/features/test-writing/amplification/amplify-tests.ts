@@ -108,9 +108,10 @@ export class AmplifiedTests {
           : await toCandidateTest(candidate, [...added], results, plan.region);
         const isBorrowed =
           !isExtension && listRegionHits(candidate.base ?? candidate, plan, results).length === 0;
+        const isView = [...added].some(({ enclosingFunction }) => enclosingFunction?.subject?.isRegistered);
         const moved =
           mayMove && isBorrowed
-            ? await moveToOwnFile(test, candidate, path.dirname(this.request.testFile.file))
+            ? await moveToOwnFile(test, candidate, path.dirname(this.request.testFile.file), isView)
             : test;
         if (moved === test) this.offered.add(candidate);
         else this.hasMoved = true;

@@ -19,6 +19,7 @@ const GENERATED_TEXT =
   /\d:\d\d:\d|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{12,}|\bat 0x|\d{9}|localhost:\d|\.1:\d/i;
 /** What stands around a token or an id, as in a link, can still be asserted. */
 const GENERATED_WORD = /[\w:.-]{20,}/;
+const LONG_WORD_IN_STRING = /(?<=['"])[\w+/=-]{20,80}(?=['"])/g;
 const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\bport|token|password)['"\]]*$/;
 const MIN_TIMESTAMP = 1e9;
 
@@ -97,6 +98,8 @@ export interface AssertionContext {
 /** Chooses assertions for one variant. */
 export class AssertionChooser {
   private readonly observations: Observation[];
+  /** The long strings of the code, which may look like tokens and are fixed all the same. */
+  private readonly ownTexts: string[];
 
   /** `records` are of the variant without a mutant. */
   constructor(
@@ -104,6 +107,7 @@ export class AssertionChooser {
     private readonly context: AssertionContext,
   ) {
     this.observations = records[0].observations.toSorted((a, b) => a.rank - b.rank);
+    this.ownTexts = context.nearbyCode.match(LONG_WORD_IN_STRING) ?? [];
   }
 
   /** The status of a response, or else what the copied test asserts on, which says what the test is about. */
@@ -179,7 +183,7 @@ export class AssertionChooser {
     const isSteady = (part: string): boolean => !varying.has(expression) || isRepeated(expression, part);
     const [ours, theirs] = trimCommonLines(text, other.text);
     const fragment = this.findFragment(
-      splitIntoFragments(ours),
+      [...splitIntoFragments(ours), ...this.ownTexts.filter((own) => ours.includes(own))],
       splitIntoFragments(theirs),
       (part) =>
         !other.text.includes(part) &&
@@ -204,7 +208,10 @@ export class AssertionChooser {
       Number(this.context.nearbyCode.includes(text)) / 2;
     const choose = (fragments: string[], accepts: (text: string) => boolean): string | undefined =>
       fragments
-        .filter((text) => text.length <= MAX_TEXT_LENGTH && this.isReproducibleText(text))
+        .filter(
+          (text) =>
+            this.ownTexts.includes(text) || (text.length <= MAX_TEXT_LENGTH && this.isReproducibleText(text)),
+        )
         .map((text) => ({ text, rating: rate(text) }))
         .sort((a, b) => a.rating - b.rating)
         .find(({ text }) => accepts(text))?.text;

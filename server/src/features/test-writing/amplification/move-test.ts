@@ -6,12 +6,14 @@ import { getTestWriting } from '../../function-analysis/get-test-writing';
 import { normalizeFileStem, parseAffixes } from '../test-file/test-placement';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds, withSyntax } from './choose-seeds';
+import { isSettingsFile } from './starting-tests';
 
 /** Returns `test` as it is if it needs its seed's file. `folder` holds the tests that are nearest to the source. */
 export async function moveToOwnFile(
   test: CandidateTest,
   { file: seedFile }: Candidate,
   folder: string,
+  isView: boolean,
 ): Promise<CandidateTest> {
   const { context, text } = seedFile;
   const { subject, sourceFile, project } = context;
@@ -19,11 +21,11 @@ export async function moveToOwnFile(
   const isRelated =
     normalizeFileStem(context.file) === normalizeFileStem(sourceFile) ||
     mentionsName(text, subject.member ?? name);
-  const isView = subject.isRegistered === true || /View|Set$/.test(name);
-  const topic = toSnakeCase(name);
+  const topic = isSettingsFile(sourceFile) ? 'settings' : toSnakeCase(name);
+  const stem = isView || isSettingsFile(sourceFile) ? topic : path.parse(sourceFile).name;
   const { prefix, suffix } = parseAffixes(context.file);
   const ownFolder = /^from \./m.test(text) ? path.dirname(context.file) : folder;
-  const file = path.join(ownFolder, prefix + (isView ? topic : path.parse(sourceFile).name) + suffix);
+  const file = path.join(ownFolder, prefix + stem + suffix);
   // Outside a package, pytest refuses two test files of one name.
   const isTaken = project.exists(path.join(ownFolder, '__init__.py'))
     ? project.exists(file)

@@ -23,6 +23,7 @@ const ANY_OUTCOME = 'gives the expected result';
 const REQUEST_METHOD = new RegExp(`(?<=method: .)\\w+|(?<=\\.)(${HTTP_METHODS.join('|')})(?=\\()`, 'g');
 /** The `user.` of `user.name`. The name of a class stays, as in `User.DoesNotExist`. */
 const OBJECT_NAMES = /\b[a-z_]\w*\??\.(?=[A-Za-z_])/g;
+const SHORT_TARGET = /^[/#?][a-z][\w/.=-]{0,24}$/i;
 const HEADER_READING = /^\w+(?:\.headers(?:\.get)?)?[[(]['"]([\w-]+)['"][\])]$/;
 /** Up to five words that a sentence or a label consists of. Anything else would be garbled in a name. */
 const SHORT_PHRASE = /^\W*((?:\d+ )?[A-Za-z][A-Za-z\d]+(?: [A-Za-z\d]+){0,4})\s*(?:$|[.:!?,"(])/;
@@ -31,6 +32,8 @@ function describeText(text: string, isNegated: boolean): string | undefined {
   const phrase = SHORT_PHRASE.exec(text)?.[1];
   return phrase && `${isNegated ? 'does not show' : 'shows'} ${phrase}`;
 }
+
+const toText = (value: Value): string => (value.kind === 'text' ? value.value : '');
 
 function describeContents(value: Value): string | undefined {
   if ('items' in value) return pluralize(value.items.length, 'item');
@@ -44,7 +47,11 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
   const name = getLastName(expression.replace(/\(\)$/, ''));
   if (assertion.kind === 'called')
     return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/(Spy|Mock)$/, '')}`;
-  if (/^location$/i.test(name)) return 'redirects';
+  if (/^location$/i.test(name)) {
+    const target =
+      assertion.kind === 'equals' ? toText(assertion.value) : assertion.isNegated ? '' : assertion.text;
+    return SHORT_TARGET.test(target) ? `redirects to ${target}` : 'redirects';
+  }
   const isOfResponse = response !== undefined && expression.replace('await ', '').startsWith(response);
   const header = isOfResponse ? HEADER_READING.exec(expression)?.[1] : undefined;
   if (header) return `sends ${header}`;
@@ -60,7 +67,10 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
     return contents && `responds with ${contents}`;
   if (/^(textContent|text)$/.test(name)) return value && `shows ${value}`;
   if (/^(result|actual|value)\d*$/.test(expression)) return contents && `returns ${contents}`;
-  if (/^len\(|\.length$|\.count\(\)$/.test(expression)) return `gives ${value ?? ''} items`;
+  if (/^len\(|\.length$|\.count\(\)$/.test(expression))
+    return assertion.value.kind === 'number'
+      ? `gives ${pluralize(assertion.value.value, 'item')}`
+      : undefined;
   return value === undefined ? `sets ${name}` : `gives ${name} ${value}`;
 }
 
@@ -127,7 +137,9 @@ async function describeShortCondition(gap: TestGap, sourceText: string): Promise
   const condition = describeCondition(gap, await analyzeGap(gap, sourceText))
     ?.replace(/^when the try body fails with /, 'when ')
     .replace(OBJECT_NAMES, '')
-    .replaceAll('()', '');
+    .replaceAll('()', '')
+    .replace(/^unless (\S+) ===? (\S+)$/, 'when $1 is not $2')
+    .replace(/^unless (\w+)$/, 'without $1');
   return condition && condition.length <= MAX_CONDITION_LENGTH && !/[([]/.test(condition)
     ? condition
     : undefined;

@@ -30,7 +30,7 @@ import {
   withSteps,
 } from './edit-steps';
 
-export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fieldNames'> {
+export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fields'> {
   /** The errors that must be raised on the way to the gap. */
   handledErrors: string[];
   /** The code on the way to the gap, in which the names of mocks and handlers are looked for. */
@@ -42,7 +42,7 @@ export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fieldName
 }
 
 const PATCH_COST = 6;
-const MAX_FIELD_NAMES = 6;
+const MAX_FIELDS = 6;
 const MAX_VALUES_IN_SCOPE = 3;
 
 /** A setting whose name suggests text, such as `API_KEY`, is given only text or None. */
@@ -75,11 +75,14 @@ function withValuesInScope(hint: ConditionHint, observations: Observation[]): Co
   };
 }
 
-function listFieldNames(observations: Observation[]): string[] {
-  const keys = observations
+/** Each key with its first plain value. */
+function listFields(observations: Observation[]): [string, Value][] {
+  const entries = observations
     .flatMap((each) => (each.type === 'value' && each.value.kind === 'map' ? each.value.entries : []))
-    .flatMap(([key]) => (key.kind === 'text' ? key.value : []));
-  return [...new Set(keys)].slice(0, MAX_FIELD_NAMES);
+    .flatMap(([key, value]): [string, Value][] =>
+      key.kind === 'text' && 'value' in value ? [[key.value, value]] : [],
+    );
+  return [...groupBy(entries, ([key]) => key).values()].map(([first]) => first).slice(0, MAX_FIELDS);
 }
 
 /** Varies one candidate, for one gap. */
@@ -141,7 +144,7 @@ export class CandidateVariations {
   private async editSteps(observations: Observation[]): Promise<Variation[]> {
     const { parent } = this;
     const hints = this.guide.hints.map((hint) => withValuesInScope(hint, observations));
-    const guide = { ...this.guide, hints, fieldNames: listFieldNames(observations) };
+    const guide = { ...this.guide, hints, fields: listFields(observations) };
     const { steps, seed } = parent;
     const variations: Variation[] = [];
     for (const [index, step] of [...steps, ...(seed.setup ?? [])].entries()) {
@@ -189,15 +192,13 @@ export class CandidateVariations {
   private setUpMocks(): Variation[] {
     const { parent, guide, writer } = this;
     const { steps, seed, labels } = parent;
-    return (writer.copyMockResults?.([...(seed.setup ?? []), ...steps], guide.code) ?? [])
-      .filter((step) => steps.every(({ binding }) => binding !== step.binding))
-      .map((step) => ({
-        candidate: {
-          ...withSteps(parent, [{ ...step, indentation: seed.bodyIndentation }, ...steps]),
-          labels,
-        },
-        cost: 0,
-      }));
+    return (writer.copyMockResults?.([...(seed.setup ?? []), ...steps], guide.code) ?? []).map((step) => ({
+      candidate: {
+        ...withSteps(parent, [{ ...step, indentation: seed.bodyIndentation }, ...steps]),
+        labels,
+      },
+      cost: 0,
+    }));
   }
 
   private overrideSettings(): Variation[] {

@@ -71,6 +71,8 @@ export class CallEvaluator {
       }
       const running = prepared.start({ signal: stop.signal, maxBytes: MAX_MEMORY_BYTES });
       const processEnded = running.then(({ exitCode }) => {
+        if (exitCode === 0)
+          throw new CallEvaluatorError(`\`${suite.command}\` does not run ${testFile.file}`);
         const cause = exitCode === undefined ? 'ran out of memory' : 'ended; the log has its output';
         throw new CallEvaluatorError(
           `\`${suite.command}\`, which was to try the inputs from ${testFile.file}, ${cause}`,

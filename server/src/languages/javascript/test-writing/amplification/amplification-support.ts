@@ -76,7 +76,8 @@ function operate(
     return [
       {
         step: fire(),
-        label: event === 'submit' ? 'when its form is submitted as it is' : `after a ${event} on ${label}`,
+        label:
+          event === 'submit' ? 'when its form is submitted without input' : `after a ${event} on ${label}`,
       },
     ];
   return [createExampleText(label), '12', ...texts.slice(0, 2)].map((text) => ({

@@ -19,17 +19,19 @@ function listImportedNames(source: string, specifier: string): string[] {
   );
 }
 
-/** Each function that `code` calls, and the file does not set up, gets a result that `steps` give to another. */
+/** Each function that `code` calls, and the file does not set up, may get a result that `steps` give to another. */
 export function copyMockResults(
   { text, context }: TestFileSyntax,
   steps: TestStep[],
   code: string,
 ): NewStep[] {
   const source = context.project.readText(context.sourceFile) ?? '';
+  if (steps.some(({ binding }) => binding?.endsWith('Mock'))) return [];
   const results = steps.flatMap((step) => MOCK_RESULT.exec(step.code)?.[0] ?? []);
   return [...text.matchAll(AUTOMATIC_MOCK)].flatMap(([, mockApi = '', specifier = '']) =>
     listImportedNames(source, specifier)
       .filter((name) => code.includes(`${name}(`) && !mentionsName(text, name))
+      .sort((a, b) => code.indexOf(`${b}(`) - code.indexOf(`${a}(`))
       .flatMap((name) =>
         results.map((result): NewStep => ({
           kind: 'expression',

@@ -23,6 +23,18 @@ function narrowImport(statement: Node, code: string): string[] {
   return used.length > 0 ? [`${head} ${used.map(getCode).join(', ')}`] : [];
 }
 
+/** Keeps the blank lines between the groups. */
+function narrowImportGroups(imports: Node[], code: string): string {
+  const lines = imports.flatMap((statement, index) => {
+    const startsGroup = statement.startPosition.row > (imports[index - 1]?.endPosition.row ?? 0) + 1;
+    return [...(startsGroup ? [''] : []), ...narrowImport(statement, code)];
+  });
+  return lines
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+}
+
 /**
  * The imports and the class header that the test with this `code` needs. Undefined if it uses anything that the seed's
  * file or class defines.
@@ -63,9 +75,6 @@ export function renderOwnFileHead(
 
   const className = topic.replace(/(?:^|_)+(.)/g, (_match, letter: string) => letter.toUpperCase());
   const header = getField(owner, 'name')?.text.replace(/^(Test)?.*?(Test(?:Case|s)?)?$/, `$1${className}$2`);
-  const parts = [
-    imports.flatMap((statement) => narrowImport(statement, used)).join('\n'),
-    header ? `class ${header}${bases}:\n` : '',
-  ];
+  const parts = [narrowImportGroups(imports, used), header ? `class ${header}${bases}:\n` : ''];
   return parts[0] ? parts.join('\n\n\n') : (parts[1] ?? '');
 }

@@ -15,6 +15,7 @@ import {
 } from '../../syntax/nodes';
 import { createExampleText, findExampleText, UNKNOWN_TEXT } from '../example-text';
 import { parseLiteralValue } from '../parse-value';
+import { mentionsName } from './seed-syntax';
 
 export interface ConditionHint {
   /** The name of a parameter, an attribute or a function, or the key of an entry. */
@@ -23,6 +24,8 @@ export interface ConditionHint {
   owner?: string;
   /** Whether the key is read as a string, as that of a request's parameter is. */
   isEntry?: boolean;
+  /** It names a variable that the code sets itself, and so is no key of its input. */
+  isLocal?: boolean;
   /** It is one of a form's fields, which must all be given. */
   isFormField?: boolean;
   /** For a call: the names that it is made by, such as `user`, `is_admin`. */
@@ -35,7 +38,9 @@ export interface ConditionHint {
   distance: number;
 }
 
-type HintKey = Pick<ConditionHint, 'key' | 'owner' | 'isEntry' | 'callee'> & { isLength?: boolean };
+type HintKey = Pick<ConditionHint, 'key' | 'owner' | 'isEntry' | 'isLocal' | 'callee'> & {
+  isLength?: boolean;
+};
 
 /** A hint has an example that fits its key in this one's place. */
 const ANY_TEXT = textValue('text');
@@ -85,12 +90,24 @@ function findDefinition(variable: Node): Node | undefined {
   return scopes.map((scope) => findOnlyValue(variable.text, scope)).find(Boolean);
 }
 
+const isLoopVariable = (variable: Node): boolean =>
+  getAncestors(variable).some((loop) => {
+    const pattern = /^for(_in)?_statement$/.test(loop.type) ? getField(loop, 'left')?.text : undefined;
+    return pattern !== undefined && !pattern.includes('{') && mentionsName(pattern, variable.text);
+  });
+
 /** The names under which a test could give `expression` a value. */
 function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
   const node = expression && unwrapParentheses(expression);
   if (!node || depth > MAX_DEPTH) return [];
   const follow = (inner: Node | undefined): HintKey[] => listKeys(inner, depth + 1);
-  if (node.type === 'identifier') return [{ key: node.text }, ...follow(findDefinition(node))];
+  if (node.type === 'identifier') {
+    const definition = findDefinition(node);
+    return [
+      { key: node.text, isLocal: definition !== undefined || isLoopVariable(node) },
+      ...follow(definition),
+    ];
+  }
   const [key = '', owner] = getNameChain(node).reverse();
   if (/^(attribute|member_expression)$/.test(node.type)) {
     const inObject = follow(getField(node, 'object'));

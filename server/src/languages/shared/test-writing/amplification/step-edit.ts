@@ -15,8 +15,8 @@ export interface VariationGuide extends Pick<InputHints, 'numbers' | 'texts'> {
   /** The name by which a test calls the code, and what it takes. */
   target: { name: string; parameters: FunctionParameter[] };
   writeValue: (value: Value) => string;
-  /** The keys of the data that the test has in its scope. */
-  fieldNames?: string[];
+  /** The entries of the data that the test has in its scope. */
+  fields?: [key: string, value: Value][];
 }
 
 export interface StepEdit {

@@ -37,7 +37,9 @@ function* listNewEntries(
   present: (string | undefined)[],
 ): Generator<[ConditionHint, Value, Pick<StepEdit, 'cost' | 'label'>]> {
   for (const hint of guide.hints.filter(({ key }) => !present.includes(key))) {
-    const declared = guide.target.parameters.find(({ name }) => name === hint.key)?.default;
+    const parameter = guide.target.parameters.find(({ name }) => name === hint.key);
+    if ((hint.isLocal === true || hint.callee) && !parameter) continue;
+    const declared = parameter?.default;
     const values = declared
       ? listFittingValues(hint, declared)
       : hint.values.filter((value) => !isNullishValue(value));
@@ -151,12 +153,20 @@ function renameFirstKey(list: Node, name: string | undefined, guide: VariationGu
   if (!key || name === undefined || guide.hints.some((hint) => hint.key === name)) return [];
   const operator = /(?<=[a-z])__?[a-z]{2,3}$/.exec(name)?.[0] ?? '';
   const readsKey = guide.hints.find((hint) => /^(key|field|column)$/.test(hint.key));
-  return [UNKNOWN_TEXT, ...(guide.fieldNames ?? [])].map((field) => ({
-    span: getNodeSpan(key),
-    replacement: writeKey(field + operator, guide, list.type === 'object'),
-    cost: Math.min(readsKey?.distance ?? Infinity, COSTS.unnamedHint),
-    label: field === UNKNOWN_TEXT ? 'with an unknown key' : `with ${field}${operator}`,
-  }));
+  const cost = Math.min(readsKey?.distance ?? Infinity, COSTS.unnamedHint);
+  const rename = (field: string): string => writeKey(field + operator, guide, list.type === 'object');
+  const entry = key.parent ?? key;
+  // A query holds its numbers as strings.
+  const isText = /['"]|String\b|\bstr\(/.test(getField(entry, 'value')?.text ?? '');
+  return [
+    { span: getNodeSpan(key), replacement: rename(UNKNOWN_TEXT), cost, label: 'with an unknown key' },
+    ...(guide.fields ?? []).map(([field, value]) => ({
+      span: getNodeSpan(entry),
+      replacement: `${rename(field)}: ${guide.writeValue(isText && 'value' in value ? textValue(String(value.value)) : value)}`,
+      cost: cost + Number(field === 'id') / 2,
+      label: `with ${field}${operator}`,
+    })),
+  ];
 }
 
 function resizeList(list: Node, items: Node[], guide: VariationGuide): StepEdit[] {

@@ -18,7 +18,7 @@ import {
 import { varyList, varyProps, varyReference } from './vary-entries';
 import { HTTP_METHODS } from './vary-request';
 
-const METHOD_NAMES = HTTP_METHODS.map((method) => method.toUpperCase());
+const METHOD_NAMES = [...HTTP_METHODS, 'options'].map((method) => method.toUpperCase());
 const LITERAL_TYPES = ['string', 'integer', 'float', 'number', 'true', 'false', 'none', 'null'];
 /** An edit here could reach outside the test, or only breaks it. */
 const FIXED_TEXT = /:\/\/|^(select|insert|create|update|delete|drop) |^~|\\/i;
