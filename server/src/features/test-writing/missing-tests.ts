@@ -49,6 +49,8 @@ export interface MissingTestsResult {
   files: Map<string, TestFileEdit>;
   /** The gaps that got no proven test. */
   unresolved: Map<TestGap, NoTestReason>;
+  /** The names of the tests that run their code, but would not notice a fault in it. */
+  weakTests: string[];
 }
 
 export interface MissingTestsOutcome extends MissingTestsResult {
@@ -164,6 +166,7 @@ async function addProvenTests(
     if (written.tests.some((test) => test.gaps.has(gap))) continue;
     result.unresolved.set(gap, written.unresolved.get(gap) ?? explainDroppedTest('it could not be proven'));
   }
+  result.weakTests.push(...written.tests.flatMap(({ name, missesFaults }) => (missesFaults ? name : [])));
   for (const [testFile, after] of written.texts) {
     const added = written.tests.filter((test) => test.file === testFile).map(({ name }) => name);
     const names = [...(result.files.get(testFile)?.names ?? []), ...added];
@@ -203,7 +206,7 @@ export async function writeMissingTests(
 
   const location = await locateProject(verification.root, false, task.signal);
   return withProjectSession({ location, tree, files, overrides }, task, async (session) => {
-    const result: MissingTestsResult = { files: new Map(), unresolved: new Map() };
+    const result: MissingTestsResult = { files: new Map(), unresolved: new Map(), weakTests: [] };
     const alreadyClosed: TestGap[] = [];
     for (const file of files) {
       const inFile = gaps.filter((gap) => gap.file === file);

@@ -23,6 +23,8 @@ export interface CandidateTest {
   gaps: TestGap[];
   /** Its result may depend on the order of a set, which in Python differs from process to process. */
   mayDependOnSetOrder?: boolean;
+  /** It runs its code, but fails on no mutant of it that was tried. */
+  missesFaults?: boolean;
   /** Adds it to its file's text. `name` is without its class or groups. */
   addTo(text: string): Promise<{ text: string; name: string }>;
 }
@@ -46,7 +48,7 @@ export interface TestProofRequest {
   allowedWrites: FileWrite[];
 }
 
-export interface ProvenTest {
+export interface ProvenTest extends Pick<CandidateTest, 'missesFaults'> {
   name: string;
   /** The gaps that the test closes, with how it fails on each mutant. */
   gaps: Map<TestGap, MutantKill['by']>;
@@ -231,8 +233,9 @@ class TestProver {
           : "it did not reach the code among the file's other tests";
       this.failureReasons.set(gap, cause);
     }
-    return newTests.map(({ name, gaps }) => ({
+    return newTests.map(({ name, gaps, missesFaults }) => ({
       name,
+      missesFaults,
       gaps: new Map([...closed].filter(([gap]) => gaps.includes(gap))),
     }));
   }

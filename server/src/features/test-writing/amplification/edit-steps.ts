@@ -1,4 +1,11 @@
 // The operations on a variant's steps that every kind of edit is built from.
+import { querySyntax } from '../../../languages/registry';
+import {
+  findDescendants,
+  getField,
+  getNamedChildren,
+  getNodeSpan,
+} from '../../../languages/shared/syntax/nodes';
 import type { NewStep } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import type { StepEdit } from '../../../languages/shared/test-writing/amplification/step-edit';
@@ -6,13 +13,15 @@ import {
   listBoundNames,
   type TestStep,
 } from '../../../languages/shared/test-writing/amplification/test-variant';
-import { bindResult, type Candidate } from './choose-seeds';
+import { detectIndentUnit } from '../../../languages/shared/test-writing/text-insertion';
+import { bindResult, type Candidate, type SeedFile } from './choose-seeds';
 
 export interface Variation {
   candidate: Candidate;
   cost: number;
 }
 
+const MAX_LINE_LENGTH = 100;
 /** Without such a step, a test could reach the real thing. */
 const ISOLATING_STEP = /mock|patch|spy|stub|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
 
@@ -57,4 +66,21 @@ export function listOptionalSteps({ steps }: Candidate): number[] {
       ? []
       : index;
   });
+}
+
+/** Puts each argument of a long call on a line of its own, for a project that has no formatter to do so. */
+export async function wrapLongCall(step: TestStep, { context, text }: SeedFile): Promise<TestStep> {
+  const { kind, binding = '', code, indentation } = step;
+  const isLong = `${indentation}${binding} = ${code}`.length > MAX_LINE_LENGTH;
+  if (kind !== 'expression' || !isLong || code.includes('\n') || text.includes(code)) return step;
+  const edit = await querySyntax(context.file, toParsableCode(step), (_language, root) => {
+    const list = getField(findDescendants(root, ['call', 'call_expression'])[0], 'arguments');
+    const items = getNamedChildren(list).map(
+      (item) => `${indentation}${detectIndentUnit(text, '    ')}${item.text},\n`,
+    );
+    return list && items.length > 1
+      ? { span: getNodeSpan(list), replacement: `(\n${items.join('')}${indentation})` }
+      : undefined;
+  });
+  return edit ? applyStepEdit(step, edit) : step;
 }

@@ -13,6 +13,7 @@ import type { ProbedRegion } from '../../function-analysis/probed-region';
 import { applyInsertions, toEdits } from '../test-file/insert-test';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds, withSyntax } from './choose-seeds';
+import { wrapLongCall } from './edit-steps';
 import { createTitle } from './name-variant';
 import type { AmplificationGoal } from './plan-amplification';
 import type { TrialResults } from './trial-results';
@@ -171,11 +172,15 @@ export async function toCandidateTest(
 ): Promise<CandidateTest> {
   const expected = createExpectation(candidate, goals, results);
   const title = await createTitle(candidate, expected, goals, results.getRecord(candidate), region);
-  const { steps, expectation } = tidy(candidate, expected);
+  const { steps: tidied, expectation } = tidy(candidate, expected);
+  const steps = await Promise.all(tidied.map((step) => wrapLongCall(step, candidate.file)));
   const { context } = candidate.file;
   return {
     file: context.file,
     gaps: goals.map(({ gap }) => gap),
+    missesFaults: goals.every(
+      (goal) => goal.ownMutants.length > 0 && results.findEvidence(candidate, goal)?.isIndirect,
+    ),
     async addTo(text) {
       // Other tests may have been added above the seed meanwhile.
       const seeds = await readSeeds({ text, context });
