@@ -100,6 +100,7 @@ export interface SuiteSummary {
   command: string;
   /** The Python that the command ran with, if any. */
   interpreter?: string;
+  durationMs: number;
   /** The runners that were seen in the run, or else those that were detected. */
   frameworks: Partial<Record<LanguageId, RunnerName>>;
 }

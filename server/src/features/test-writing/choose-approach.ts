@@ -3,7 +3,7 @@ import { querySyntax } from '../../languages/registry';
 import type { TestSubject } from '../../languages/shared/test-writing/test-subject';
 import { getTestWriting } from '../function-analysis/get-test-writing';
 import type { TestGap } from '../function-analysis/test-gap';
-import { isSettingsFile } from './amplification/starting-tests';
+import { findSettingsName } from './amplification/starting-tests';
 import { analyzeGap } from './gap-context';
 import { findEnclosingCode, findEntryPoint } from './input-search/entry-points';
 import type { InputSearchRequest } from './input-search/search-request';
@@ -34,7 +34,7 @@ export async function chooseApproach(
   const { subject } = await analyzeGap(gap, search.source.lines.text);
   if (subject.isRendered) return 'render';
   if (
-    isSettingsFile(gap.file) &&
+    findSettingsName(gap.file) &&
     gap.code === 'surviving-mutant' &&
     !findEnclosingCode(gap, search).enclosingFunction
   )

@@ -23,7 +23,7 @@ interface PassingRun {
   suite: Suite;
   tree: ProjectTree;
   run: TestRun;
-  file: string;
+  files: string[];
   inWholeSuite: boolean;
   allowedWrites: FileWrite[];
 }
@@ -31,10 +31,10 @@ interface PassingRun {
 /** The run differs from the passing one by the mutant alone, so it needs no control run. */
 async function confirmInOneRun(
   { gap, test }: ExpectedKill,
-  { suite, tree, run, file, allowedWrites }: PassingRun,
+  { suite, tree, run, files, allowedWrites }: PassingRun,
   { executor }: ProjectSession,
 ): Promise<ClosedGap[]> {
-  const scenario = { kind: 'mutant' as const, files: [file], allowedWrites };
+  const scenario = { kind: 'mutant' as const, files, allowedWrites };
   const { limits } = new Baseline({ suite, run });
   const mutated = await executor
     .findingAllKills()

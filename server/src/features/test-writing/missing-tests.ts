@@ -29,6 +29,8 @@ import { chooseTestFile, createTestFileContext } from './test-file/test-placemen
 import { traceNearestTests } from './trace-nearest-tests';
 import { explainDroppedTest, writeProvenTests } from './write-proven-tests';
 
+/** With a slower suite, the proof runs only the files that a new test is part of. */
+const QUICK_SUITE_MS = 2500;
 const QUICK_FIX_SEARCH_BUDGET: SearchBudget = { calls: 5000, ms: 6000 };
 const QUICK_FIX_AMPLIFICATION_BUDGET: AmplificationBudget = { rounds: 3, roundMs: 2500, shrinks: false };
 
@@ -155,7 +157,7 @@ async function addProvenTests(
       query,
       placement,
       readText,
-      inWholeSuite: false,
+      inWholeSuite: verification.suites.every(({ durationMs }) => durationMs < QUICK_SUITE_MS),
       extendsTests: true,
     },
     session,

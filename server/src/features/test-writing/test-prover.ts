@@ -16,6 +16,7 @@ import type { TestGap } from '../function-analysis/test-gap';
 import { ProbeEvidence } from '../verify/coverage/probe-evidence';
 import { findTypeErrors } from './check-types';
 import { type ClosedGap, confirmKills } from './confirm-kills';
+import { listInheritingFiles } from './test-file/inheriting-files';
 
 /** A test that a search has found, and that is not proven yet. */
 export interface CandidateTest {
@@ -86,11 +87,15 @@ const summarizeFailure = ({ failure }: TestResult): string =>
 class TestProver {
   private readonly failureReasons = new Map<TestGap, string>();
   private baselineRun: TestRun | undefined;
+  /** The files in which the new tests run. */
+  private readonly files: string[];
 
   constructor(
     private readonly request: TestProofRequest,
     private readonly session: ProjectSession,
-  ) {}
+  ) {
+    this.files = [request.file, ...listInheritingFiles(request.file, request.text, request.tree)];
+  }
 
   async prove(): Promise<TestProofResult> {
     const { request, session, failureReasons } = this;
@@ -120,11 +125,13 @@ class TestProver {
 
       const [brokenTest] = await this.findBrokenExistingTests(newTests, run);
       if (brokenTest) {
+        const breaking = await this.findTestsBreaking(brokenTest, newTests);
         this.recordFailure(
-          newTests,
+          breaking,
           `${testLabel(brokenTest)} failed with it (${summarizeFailure(brokenTest)})`,
         );
-        return nothingProven;
+        candidates = newTests.filter((test) => !breaking.includes(test));
+        continue;
       }
       if (newTests.every((test) => !this.findResult(test, run))) {
         this.recordFailure(newTests, `\`${suite.command}\` did not run it`);
@@ -187,10 +194,10 @@ class TestProver {
   }
 
   private runTests(tree: ProjectTree): Promise<TestRun> {
-    const { suite, file, inWholeSuite, region, tests } = this.request;
+    const { suite, inWholeSuite, region, tests } = this.request;
     const claimsCoverage = tests.some(({ gaps }) => gaps.some(({ code }) => code !== 'surviving-mutant'));
     const probes = claimsCoverage ? region.probes : undefined;
-    return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : [file], probes));
+    return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : this.files, probes));
   }
 
   /** A result's name may start with the test's class or groups. */
@@ -209,6 +216,18 @@ class TestProver {
     if (otherFailures.length === 0) return [];
     this.baselineRun ??= await this.runTests(this.request.tree);
     return withoutTests(otherFailures, listFailures(this.baselineRun));
+  }
+
+  /** All of them, unless some break it alone. */
+  private async findTestsBreaking(broken: TestResult, newTests: NamedTest[]): Promise<NamedTest[]> {
+    const { suite, tree, file, text } = this.request;
+    const breaking: NamedTest[] = [];
+    for (const test of newTests.length > 1 ? newTests : []) {
+      const withTest = withFileText(tree, file, (await test.addTo(text)).text);
+      const run = await this.session.executor.run(suite, withTest, selectFiles([file, broken.file]));
+      if (withoutTests([broken], listFailures(run)).length === 0) breaking.push(test);
+    }
+    return breaking.length > 0 ? breaking : newTests;
   }
 
   private recordFailure(tests: CandidateTest[], cause: string): void {
@@ -257,8 +276,12 @@ class TestProver {
         ? { gap, test: { file: result.file, name: result.name } }
         : [];
     });
-    const { suite, file, allowedWrites, inWholeSuite } = this.request;
-    return confirmKills(kills, { suite, tree, run, file, allowedWrites, inWholeSuite }, this.session);
+    const { suite, allowedWrites, inWholeSuite } = this.request;
+    return confirmKills(
+      kills,
+      { suite, tree, run, files: this.files, allowedWrites, inWholeSuite },
+      this.session,
+    );
   }
 }
 

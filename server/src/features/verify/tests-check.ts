@@ -89,6 +89,7 @@ export function summarizeSuite(suite: Suite, run: TestRun): SuiteSummary {
     folder: suite.folder === '.' ? '' : suite.folder,
     command: suite.command,
     interpreter: suite.python,
+    durationMs: run.durationMs,
     frameworks,
   };
 }

@@ -8,7 +8,12 @@ import { lines, TestRepository } from '../../../support/test-repository';
 
 /** The new text of each test file, and the number of rounds, for the first finding that `accepts` takes. */
 async function runQuickFix(repository: TestRepository, mutate: boolean, accepts: (gap: TestGap) => boolean) {
-  const verification = await repository.verify({ mutate });
+  const verified = await repository.verify({ mutate });
+  // The proof of a slow suite leaves files out.
+  const verification = {
+    ...verified,
+    suites: verified.suites.map((suite) => ({ ...suite, durationMs: 60_000 })),
+  };
   const gaps = verification.findings.filter(isTestGap).filter(accepts).slice(0, 1);
   expect(gaps).toHaveLength(1);
   fs.rmSync(path.join(repository.home, 'log'), { force: true });
@@ -18,8 +23,8 @@ async function runQuickFix(repository: TestRepository, mutate: boolean, accepts:
     { verification, gaps, overrides: {}, openText: () => undefined },
     { signal: new AbortController().signal, onProgress: (message) => progress.push(message) },
   ).finally(() => vi.unstubAllEnvs());
-  expect([...unresolved.values()]).toEqual([]);
   return {
+    reasons: [...unresolved.values()].map(({ reason }) => reason),
     texts: Object.fromEntries([...files].map(([file, { after }]) => [file, after])),
     rounds: progress.filter((message) => message.startsWith('Trying variations')).length,
   };
@@ -72,6 +77,46 @@ test('a Jest test that lacks only an assertion gets it', async () => {
   expect(texts['orders.test.js']).toMatch(/expect\(mailer\.send\)\.toHaveBeenCalledWith\(20\);\n\}\);\n$/);
   expect(texts['orders.test.js']).toContain(head);
   expect(texts['orders.test.js']?.match(/test\(/g)).toHaveLength(1);
+});
+
+test.each([
+  [
+    'a subclass in another file fails it',
+    'amount + 1',
+    {
+      'test_large.py': lines(
+        'import test_orders',
+        'class TestLarge(test_orders.TestOrders):',
+        '    amount = 500',
+      ),
+    },
+    /TestLarge.* failed with it/,
+  ],
+  ['it depends on the order of a set', 'list(set("abcdef"))', {}, /it failed|order of a set/],
+])('an assertion is not added if %s', async (_name, argument, files, reason) => {
+  const repository = new TestRepository(
+    {
+      ...files,
+      'pytest.ini': lines('[pytest]', 'pythonpath = .'),
+      'orders.py': lines('def place(mailer, amount):', '    return True'),
+      'test_orders.py': lines(
+        'from unittest.mock import Mock',
+        'from orders import place',
+        'class TestOrders:',
+        '    amount = 2',
+        '    def test_place(self):',
+        '        mailer = Mock()',
+        '        result = place(mailer, self.amount)',
+        '        assert result',
+      ),
+    },
+    { 'orders.py': ['    return', `    mailer.send(${argument})\n    return`] },
+  );
+  // The search and the first run of the proof then agree on the order.
+  repository.env.PYTHONHASHSEED = '0';
+  expect(await runQuickFix(repository, true, isDroppedCall)).toMatchObject({
+    reasons: [expect.stringMatching(reason)],
+  });
 });
 
 const LOG_FUNCTION = [

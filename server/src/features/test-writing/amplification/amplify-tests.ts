@@ -1,6 +1,7 @@
 // Finds tests for gaps by copying the existing tests that are nearest to them, and varying the copies.
 import path from 'node:path/posix';
 import type { StepWriter } from '../../../languages/shared/test-writing/amplification/amplification-support';
+import { findProofSyntax } from '../../../languages/test-proof/registry';
 import type { ProjectTree } from '../../../model/change';
 import { InputError } from '../../../model/errors';
 import type { NoTestReason } from '../../../model/results/function-results';
@@ -62,7 +63,8 @@ const keepLastCuts = (candidates: Candidate[]): Candidate[] =>
 /** The variants that a search found. */
 export class AmplifiedTests {
   private readonly offered = new Set<Candidate>();
-  private hasMoved = false;
+  /** Only then is a seed extended or a file created. If that fails, a copy beside the seed may still work. */
+  private isFirstOffer = true;
 
   constructor(
     readonly plan: AmplificationPlan,
@@ -98,9 +100,8 @@ export class AmplifiedTests {
       (candidate) => goals.filter((goal) => killers.get(goal)?.includes(candidate)),
       computeCandidateCost,
     );
-    // A new file takes one test, and the next attempt goes without it: the test may need its seed's set-up after all.
-    const mayMove = cover.length === 1 && this.offered.size === 0 && !this.hasMoved;
-    return Promise.all(
+    const mayMove = cover.length === 1 && this.isFirstOffer;
+    const tests = await Promise.all(
       cover.map(async ({ candidate, added }) => {
         const isExtension = this.mayExtend(candidate, [...added]);
         const test = isExtension
@@ -113,15 +114,23 @@ export class AmplifiedTests {
           mayMove && isBorrowed
             ? await moveToOwnFile(test, candidate, path.dirname(this.request.testFile.file), isView)
             : test;
-        if (moved === test) this.offered.add(candidate);
-        else this.hasMoved = true;
-        return moved;
+        if (moved === test && !isExtension) this.offered.add(candidate);
+        return { ...moved, mayDependOnSetOrder: this.usesSets };
       }),
     );
+    this.isFirstOffer = false;
+    return tests;
   }
 
   private mayExtend(candidate: Candidate, goals: AmplificationGoal[]): boolean {
-    return this.request.extendsTests && canExtendSeed(candidate, goals, this.results);
+    return this.request.extendsTests && this.isFirstOffer && canExtendSeed(candidate, goals, this.results);
+  }
+
+  /** The trials share one process, and so one order of each set. */
+  private get usesSets(): boolean {
+    const { source, spans } = this.plan.region;
+    const pattern = findProofSyntax(source.file)?.usesHashOrder;
+    return spans.some(({ start, end }) => pattern?.test(source.lines.text.slice(start, end)));
   }
 
   async explainOpenGap(gap: TestGap): Promise<NoTestReason> {

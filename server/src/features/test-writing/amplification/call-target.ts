@@ -21,6 +21,8 @@ export interface CallTarget {
 }
 
 const MAX_ARGUMENT_LISTS = 4;
+/** No literal can stand for one. */
+const FRAMEWORK_OBJECT = /^(request|req|res)$/;
 
 export const normalizeName = (name: string): string => name.replace(/[^a-z]/gi, '').toLowerCase();
 
@@ -76,11 +78,12 @@ function writeArgumentLists(
     const needs: NameValue[] = [];
     const args = required.map((parameter) => {
       const inScope = findInScope(parameter.name, parameter.type, record, start);
-      const example = inScope
-        ? undefined
-        : listExamples(parameter)
-            .slice(0, index + 1)
-            .at(-1);
+      const example =
+        (inScope ?? FRAMEWORK_OBJECT.test(parameter.name))
+          ? undefined
+          : listExamples(parameter)
+              .slice(0, index + 1)
+              .at(-1);
       if (example) needs.push(...flattenValue(example).filter((value) => value.kind === 'name'));
       const code = example ? writer.writeValue(example) : inScope;
       return code && (parameter.isKeywordOnly ? `${parameter.name}=${code}` : code);

@@ -6,7 +6,7 @@ import { getTestWriting } from '../../function-analysis/get-test-writing';
 import { normalizeFileStem, parseAffixes } from '../test-file/test-placement';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds, withSyntax } from './choose-seeds';
-import { isSettingsFile } from './starting-tests';
+import { findSettingsName } from './starting-tests';
 
 /** Returns `test` as it is if it needs its seed's file. `folder` holds the tests that are nearest to the source. */
 export async function moveToOwnFile(
@@ -21,8 +21,9 @@ export async function moveToOwnFile(
   const isRelated =
     normalizeFileStem(context.file) === normalizeFileStem(sourceFile) ||
     mentionsName(text, subject.member ?? name);
-  const topic = isSettingsFile(sourceFile) ? 'settings' : toSnakeCase(name);
-  const stem = isView || isSettingsFile(sourceFile) ? topic : path.parse(sourceFile).name;
+  const settingsName = findSettingsName(sourceFile);
+  const topic = settingsName ?? toSnakeCase(name);
+  const stem = settingsName ?? (isView ? topic : path.parse(sourceFile).name);
   const { prefix, suffix } = parseAffixes(context.file);
   const ownFolder = /^from \./m.test(text) ? path.dirname(context.file) : folder;
   const file = path.join(ownFolder, prefix + stem + suffix);

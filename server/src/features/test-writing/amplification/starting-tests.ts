@@ -28,9 +28,9 @@ export interface SeedSearch extends Pick<InputSearchRequest, 'source' | 'testFil
   readText: (file: string) => Promise<string>;
 }
 
-/** A test of such a file shows what a setting does, and does not restate it. */
-export const isSettingsFile = (file: string): boolean =>
-  /(^|\/)(settings|config|conf|formats)[./]/.test(file);
+/** Undefined for a file of other code. A test of such a file shows what a setting does, and does not restate it. */
+export const findSettingsName = (file: string): string | undefined =>
+  /(?<=^|\/)(settings|config|conf|formats|urls)(?=[./])/.exec(file)?.[0];
 
 const MAX_SEED_FILES = 2;
 const MAX_FILES_READ = 60;
@@ -112,7 +112,7 @@ export async function chooseSeedFiles(
   const example = testFile.exampleTest?.file;
   const usual = subject.isRendered && example !== testFile.file ? undefined : example;
   const withRequests =
-    enclosingFunction?.subject?.isRegistered === true || isSettingsFile(source.file)
+    enclosingFunction?.subject?.isRegistered === true || findSettingsName(source.file)
       ? listNearestTestFiles({ ...testFile, sourceFile: source.file }, REQUEST_CALL)
       : [];
   const count = (file: string): number =>

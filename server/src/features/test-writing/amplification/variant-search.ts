@@ -202,7 +202,10 @@ export class VariantSearch {
       const [record, writer] = [results.getRecord(parent), this.writers.get(parent.file)];
       if (!writer) continue;
       const isEntered = goal.path.some((probe) => results.reaches(parent, probe));
-      const isInFunction = listRegionHits(parent, this.plan, results).length > 0;
+      // With goals in several functions, the region holds the others too.
+      const isInFunction = goal.enclosingFunction?.subject?.isRegistered
+        ? isEntered
+        : listRegionHits(parent, this.plan, results).length > 0;
       const calls = record
         ? [
             ...listInnerFunctionCalls(parent, record, goal, writer),

@@ -71,7 +71,7 @@ export async function findInputs(
     await CallEvaluator.open(options, async (evaluator) => {
       const inputTester = new InputTester(evaluator, oracle, operandSwitches);
       const importProblem = await inputTester.importFile(source.file);
-      if (importProblem) decline(waiting.splice(0), `${source.file} ${importProblem}.`);
+      if (importProblem) decline(waiting.splice(0), `${source.file} ${importProblem.replace(/\.$/, '')}.`);
       for (current = waiting.shift(); current; current = waiting.shift()) {
         await searchFunction(current, inputTester);
       }
