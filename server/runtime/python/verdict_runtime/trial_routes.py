@@ -15,7 +15,7 @@ from .serialize_value import serialize
 
 METHODS = ("get", "post", "put", "patch", "delete")
 MAX_DEPTH = 4
-_EXAMPLES_BY_TYPE = {"string": "abc", "integer": 3, "number": 3, "boolean": True, "array": []}
+_EXAMPLES_BY_TYPE = {"string": "", "integer": 3, "number": 3, "boolean": True, "array": []}
 
 
 def _list_handlers(view: Any, depth: int = 0) -> Iterator[Any]:

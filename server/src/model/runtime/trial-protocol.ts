@@ -66,7 +66,7 @@ export interface Route {
   methods: string[];
   /** The names of the view's function or classes. */
   handlers: string[];
-  /** An example of the JSON that it requires. */
+  /** An example of the JSON that it requires. An empty string stands for any text. */
   body?: Value;
 }
 

@@ -6,7 +6,7 @@ import {
   type SentRequest,
 } from '../../../languages/shared/test-writing/amplification/vary-request';
 import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
-import { UNKNOWN_TEXT } from '../../../languages/shared/test-writing/example-text';
+import { createExampleText, UNKNOWN_TEXT } from '../../../languages/shared/test-writing/example-text';
 import { groupBy } from '../../../model/group-by';
 import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
 import { textValue, type Value } from '../../../model/runtime/value';
@@ -91,6 +91,18 @@ function collectEntries(hints: ConditionHint[]): [Value, Value][] {
   return [...entries].map(([key, value]) => [textValue(key), value]);
 }
 
+function fillInTexts(value: Value, name: string): Value {
+  if (value.kind === 'text' && value.value === '') return textValue(createExampleText(name));
+  if (value.kind !== 'map') return value;
+  return {
+    ...value,
+    entries: value.entries.map(([key, part]) => [
+      key,
+      fillInTexts(part, key.kind === 'text' ? key.value : name),
+    ]),
+  };
+}
+
 /** No data, the entries that the conditions on the way read, and all that the view reads: as a form and as JSON. */
 function listDataArguments(
   method: string,
@@ -98,7 +110,7 @@ function listDataArguments(
   { guide: { hints } }: AmplificationGoal,
   writer: StepWriter,
 ): string[][] {
-  if (body) return [[`json=${writer.writeValue(body)}`]];
+  if (body) return [[`json=${writer.writeValue(fillInTexts(body, 'text'))}`]];
   const bodies = [hints.filter(({ distance }) => distance < 2), hints]
     .map(collectEntries)
     .filter(({ length }) => length > 0 && method !== 'get')

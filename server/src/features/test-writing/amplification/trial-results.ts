@@ -44,7 +44,6 @@ export class TrialResults {
   }
 
   add(candidate: Candidate, mutant: MutantTarget | undefined, record: TrialRecord | undefined): void {
-    if (record?.routes?.length) this.routes = record.routes;
     if (mutant) {
       this.mutated.set(
         candidate,

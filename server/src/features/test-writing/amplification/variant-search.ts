@@ -98,6 +98,7 @@ export class VariantSearch {
     const records = await this.runner.run(trials, roundMs);
     for (const trial of trials) {
       const [record, mutantSwitch] = [records.get(trial), trial.mutant?.mutantSwitch];
+      if (record?.routes?.length) this.results.routes = record.routes;
       // A trial that missed its mutant can differ only by chance.
       const isValid = mutantSwitch === undefined || record?.hits.includes(mutantSwitch);
       this.results.add(trial.candidate, trial.mutant, isValid ? record : undefined);
