@@ -81,7 +81,7 @@ def _add_required_inputs(route: dict[str, Any], description: dict[str, Any]) -> 
     operation = description["paths"][route["path"]][route["methods"][0]]
     definitions = description.get("components", {}).get("schemas", {})
     query = "&".join(
-        f"{parameter['name']}={_create_example(parameter['schema'], definitions)}"
+        f"{parameter['name']}={_create_example(parameter['schema'], definitions) or 'test'}"
         for parameter in operation.get("parameters", ())
         if parameter["in"] == "query" and parameter.get("required")
     )

@@ -20,7 +20,7 @@ export const javascriptTestFileNaming: TestFileNaming = {
       (TEST_FILE_PATTERN.test(file) || TEST_DEFINITION_PATTERN.test(text)) && !BROWSER_TEST_PATTERN.test(text)
     );
   },
-  isPackageRoot: (folder, project) => readPackageJson(folder, project)?.name !== undefined,
+  isPackageRoot: (folder, project) => readPackageJson(folder, project).name !== undefined,
   getDefaultPath: (stem, extension) => `test/${stem}.test${extension.replace(COMPONENT_FILE, '.js')}`,
   getNewFilePath({ preferredFolder, prefix, stem, suffix, sourceFile, existingTestFiles }) {
     const needsJsx =
