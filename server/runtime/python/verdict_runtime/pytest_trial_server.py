@@ -21,7 +21,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
 
 
 def _collect_anew(module: Any, session: pytest.Session) -> list[pytest.Item]:
-    """pytest remembers what it collected from a node, so a new node is made. Before pytest 7 it takes `fspath`."""
+    """pytest remembers what it collected from a node, so a new one is made. pytest 6 takes `fspath`."""
     place = {"path": module.path} if hasattr(module, "path") else {"fspath": module.fspath}
     return list(session.genitems(type(module).from_parent(module.parent, **place)))
 

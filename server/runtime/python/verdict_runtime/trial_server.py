@@ -1,4 +1,4 @@
-"""Keeps a runner alive between rounds of trials. Only the test files change, so only they are imported anew."""
+"""Keeps a runner alive between rounds of trials. Only the test files are imported anew."""
 
 from __future__ import annotations
 
