@@ -47,7 +47,7 @@ export const UNTESTED_PYTHON_CASES: WritingCase[] = [
       ['member.save()', 'pass'],
     ],
     patterns: [
-      /self\.client\.post\(f"\/members\/\{self\.member\.slug\}\/rename\/", data=\{"title": "Weekly report"\}\)/,
+      /self\.client\.post\(\s*f"\/members\/\{self\.member\.slug\}\/rename\/",\s+data=\{"title": "Weekly report"\}/,
     ],
   },
   {
