@@ -174,6 +174,6 @@ export const UNTESTED_NODE_CASES: WritingCase[] = [
       ),
     },
     faults: [['/pets/', '/cats/']],
-    patterns: [/vi\.spyOn\(http, 'get'\)\.mockResolvedValueOnce\(\{ data: \{ pet: 'test-pet' \} \}\)/],
+    patterns: [/vi\.spyOn\(http, 'get'\)\.mockResolvedValueOnce\(\{ data: \{ pet: \{ id: 1 \} \} \}\)/],
   },
 ];

@@ -125,6 +125,13 @@ test.each([
     "renderHook(() => useName('example'))",
   ],
   [
+    'a hook that awaits its parameter',
+    'usePets.js',
+    'export function usePets(load) { useEffect(async () => { const page = await load(HERE); page.pets.map(f) }) }',
+    '@testing-library/react',
+    'const load = vi.fn().mockResolvedValue({ pets: [] })',
+  ],
+  [
     'a service',
     'pets.js',
     "import api from './api';\nexport const list = () => api.get(HERE).then((reply) => reply.data.pets.filter(f));",

@@ -165,6 +165,13 @@ test.each([
     script('expect(sum([1])).toBe(1);'),
     'sum([1, 1, 1])',
   ],
+  [
+    'an argument of a method named like a query of Testing Library',
+    'js',
+    'export function find(limit) { if (limit > 50) HERE }',
+    script('expect(service.find(1)).toBe(1);'),
+    'service.find(51)',
+  ],
 ])('%s is among the first edits', async (_name, extension, source, text, expected) => {
   expect((await vary(extension, source, text)).slice(0, 6)).toContain(expected);
 });

@@ -24,7 +24,7 @@ export interface ConditionHint {
   owner?: string;
   /** Whether the key is read as a string, as that of a request's parameter is. */
   isEntry?: boolean;
-  /** It names a variable that the code sets itself, and so is no key of its input. */
+  /** It names a class, or a variable that the code sets itself, and so is no key of its input. */
   isLocal?: boolean;
   /** It is one of a form's fields, which must all be given. */
   isFormField?: boolean;
@@ -104,7 +104,10 @@ function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
   if (node.type === 'identifier') {
     const definition = findDefinition(node);
     return [
-      { key: node.text, isLocal: definition !== undefined || isLoopVariable(node) },
+      {
+        key: node.text,
+        isLocal: definition !== undefined || isLoopVariable(node) || /^[A-Z][a-z]/.test(node.text),
+      },
       ...follow(definition),
     ];
   }
