@@ -9,5 +9,6 @@ node(
   'node_modules/vitest/vitest.mjs',
   'run',
   '--config=test/toolchains/vitest.config.ts',
-  ...given.filter((word) => word !== '--ci'),
+  // These take too long for CI. `npm test` varies tests under real runners too, though with no framework.
+  ...given.map((word) => (word === '--ci' ? '--exclude=**/written-tests.test.ts' : word)),
 );

@@ -26,7 +26,7 @@ export const TOOLCHAINS: Toolchain[] = [
   { name: 'vitest 1.0, vite 5.0', runtime: 'node 20.16', installer: 'npm', project: 'vitest', packages: ['vitest@1.0', 'vite@5.0'] },
   { name: 'vitest 1.6, vite 5, jsdom', runtime: 'node 20', installer: 'npm', project: 'vitest-jsdom', packages: ['vitest@1.6', 'vite@5', 'jsdom@24'] },
   { name: 'vitest 2, vite 5', runtime: 'node 22', installer: 'yarn 1', project: 'vitest', packages: ['vitest@2', 'vite@5'] },
-  { name: 'vitest 3.2, vite 6', runtime: 'node 22', installer: 'pnpm', project: 'vitest', packages: ['vitest@3.2', 'vite@6'], inCi: true },
+  { name: 'vitest 3.2, vite 6', runtime: 'node 22', installer: 'pnpm', project: 'vitest', packages: ['vitest@3.2', 'vite@6'] },
   { name: 'vitest 3.2, vite 7, jsdom', runtime: 'node 24', installer: 'yarn 4', project: 'vitest-jsdom', packages: ['vitest@3.2', 'vite@7', 'jsdom@26'] },
   { name: 'vitest 4, vite 7, threads', runtime: 'node 24', installer: 'npm', project: 'vitest', packages: ['vitest@4', 'vite@7'], command: 'vitest --watch false --pool threads' },
   { name: 'vitest 5, vite 6', runtime: 'node 22', installer: 'npm', project: 'vitest', packages: ['vitest@5', 'vite@6'] },

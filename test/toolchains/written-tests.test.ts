@@ -15,9 +15,6 @@ import {
   type WritingCase,
 } from './written-test-projects';
 
-/** Each is slow, so CI runs only the first. */
-const choose = (cases: WritingCase[]) => (process.env.TOOLCHAINS === 'ci' ? cases.slice(0, 1) : cases);
-
 async function check(
   repository: TestRepository,
   { name, target, files, faults, patterns }: WritingCase,
@@ -48,7 +45,7 @@ test('Python', async () => {
   addToPath(repository, path.join(environment, 'bin'));
   // Each fault is written within a second of the last run, which cached bytecode would hide.
   repository.env.PYTHONDONTWRITEBYTECODE = '1';
-  for (const each of choose([...UNTESTED_PYTHON_CASES, ...PYTHON_CASES])) {
+  for (const each of [...UNTESTED_PYTHON_CASES, ...PYTHON_CASES]) {
     const settings = each.files['pyproject.toml'] ?? '';
     const commands = [
       'manage.py' in each.files ? 'python manage.py test' : 'pytest -q',
@@ -63,7 +60,7 @@ test('JavaScript and TypeScript', async () => {
   const repository = new TestRepository(NODE_SETTINGS);
   await INSTALLERS.npm(repository, ['--legacy-peer-deps', ...NODE_PACKAGES]);
   repository.commit();
-  for (const each of choose([...NODE_CASES, ...UNTESTED_NODE_CASES])) {
+  for (const each of [...NODE_CASES, ...UNTESTED_NODE_CASES]) {
     const typeCheck = 'npx tsc --noEmit --strict --skipLibCheck --module preserve --target es2022 src/*.ts';
     await check(repository, each, each.target.includes('.ts::') ? `npm test && ${typeCheck}` : 'npm test');
   }
