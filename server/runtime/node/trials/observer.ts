@@ -40,7 +40,7 @@ interface KnownMembers {
   emitted?: () => Record<string, unknown>;
   element?: DomElement;
   nodeType?: number;
-  /** What an application or a server holds is its library's business. */
+  /** Marks an application or a server, whose properties are internals of its library. */
   listen?: unknown;
 }
 

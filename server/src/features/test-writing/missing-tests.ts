@@ -52,7 +52,7 @@ export interface MissingTestsResult {
   /** The gaps that got no proven test. */
   unresolved: Map<TestGap, NoTestReason>;
   /** The names of the tests that run their code, but would not notice a fault in it. */
-  weakTests: string[];
+  testsMissingFaults: string[];
 }
 
 export interface MissingTestsOutcome extends MissingTestsResult {
@@ -168,7 +168,9 @@ async function addProvenTests(
     if (written.tests.some((test) => test.gaps.has(gap))) continue;
     result.unresolved.set(gap, written.unresolved.get(gap) ?? explainDroppedTest('it could not be proven'));
   }
-  result.weakTests.push(...written.tests.flatMap(({ name, missesFaults }) => (missesFaults ? name : [])));
+  result.testsMissingFaults.push(
+    ...written.tests.flatMap(({ name, missesFaults }) => (missesFaults ? name : [])),
+  );
   for (const [testFile, after] of written.texts) {
     const added = written.tests.filter((test) => test.file === testFile).map(({ name }) => name);
     const names = [...(result.files.get(testFile)?.names ?? []), ...added];
@@ -208,7 +210,7 @@ export async function writeMissingTests(
 
   const location = await locateProject(verification.root, false, task.signal);
   return withProjectSession({ location, tree, files, overrides }, task, async (session) => {
-    const result: MissingTestsResult = { files: new Map(), unresolved: new Map(), weakTests: [] };
+    const result: MissingTestsResult = { files: new Map(), unresolved: new Map(), testsMissingFaults: [] };
     const alreadyClosed: TestGap[] = [];
     for (const file of files) {
       const inFile = gaps.filter((gap) => gap.file === file);

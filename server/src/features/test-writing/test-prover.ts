@@ -87,14 +87,15 @@ const summarizeFailure = ({ failure }: TestResult): string =>
 class TestProver {
   private readonly failureReasons = new Map<TestGap, string>();
   private baselineRun: TestRun | undefined;
-  /** The files in which the new tests run. */
+  /** The files in which the new tests run, unless the whole suite does. */
   private readonly files: string[];
 
   constructor(
     private readonly request: TestProofRequest,
     private readonly session: ProjectSession,
   ) {
-    this.files = [request.file, ...listInheritingFiles(request.file, request.text, request.tree)];
+    const { file, text, tree, inWholeSuite } = request;
+    this.files = inWholeSuite ? [file] : [file, ...listInheritingFiles(file, text, tree)];
   }
 
   async prove(): Promise<TestProofResult> {
@@ -218,7 +219,7 @@ class TestProver {
     return withoutTests(otherFailures, listFailures(this.baselineRun));
   }
 
-  /** All of them, unless some break it alone. */
+  /** The new tests that each make `broken` fail by themselves, or else all of them. */
   private async findTestsBreaking(broken: TestResult, newTests: NamedTest[]): Promise<NamedTest[]> {
     const { suite, tree, file, text } = this.request;
     const breaking: NamedTest[] = [];

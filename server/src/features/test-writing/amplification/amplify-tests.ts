@@ -55,7 +55,7 @@ function explainFailedTrials(error: string, tried: Candidate[]): NoTestReason {
 }
 
 /** An assertion reads best at the end of its test. */
-const keepLastCuts = (candidates: Candidate[]): Candidate[] =>
+const keepLastOfEachSeed = (candidates: Candidate[]): Candidate[] =>
   candidates.filter(({ seed, actionCount }) =>
     candidates.every((other) => other.seed !== seed || other.actionCount <= actionCount),
   );
@@ -63,8 +63,8 @@ const keepLastCuts = (candidates: Candidate[]): Candidate[] =>
 /** The variants that a search found. */
 export class AmplifiedTests {
   private readonly offered = new Set<Candidate>();
-  /** Only then is a seed extended or a file created. If that fails, a copy beside the seed may still work. */
-  private isFirstOffer = true;
+  /** Only the first call extends a seed or creates a file. If that fails, a copy beside the seed may still work. */
+  private isFirstCall = true;
 
   constructor(
     readonly plan: AmplificationPlan,
@@ -85,7 +85,7 @@ export class AmplifiedTests {
       const checked = candidates.filter((candidate) => results.listTriedMutants(candidate).length > 0);
       const preferences = [
         () =>
-          keepLastCuts(
+          keepLastOfEachSeed(
             checked.filter((candidate) => isDirect(candidate) && this.mayExtend(candidate, [goal])),
           ),
         () => checked.filter(isDirect),
@@ -100,30 +100,30 @@ export class AmplifiedTests {
       (candidate) => goals.filter((goal) => killers.get(goal)?.includes(candidate)),
       computeCandidateCost,
     );
-    const mayMove = cover.length === 1 && this.isFirstOffer;
+    const mayMove = cover.length === 1 && this.isFirstCall;
     const tests = await Promise.all(
       cover.map(async ({ candidate, added }) => {
         const isExtension = this.mayExtend(candidate, [...added]);
         const test = isExtension
           ? toExtendedTest(candidate, [...added], results)
           : await toCandidateTest(candidate, [...added], results, plan.region);
-        const isBorrowed =
+        const isSeedOfOtherCode =
           !isExtension && listRegionHits(candidate.base ?? candidate, plan, results).length === 0;
         const isView = [...added].some(({ enclosingFunction }) => enclosingFunction?.subject?.isRegistered);
         const moved =
-          mayMove && isBorrowed
+          mayMove && isSeedOfOtherCode
             ? await moveToOwnFile(test, candidate, path.dirname(this.request.testFile.file), isView)
             : test;
         if (moved === test && !isExtension) this.offered.add(candidate);
         return { ...moved, mayDependOnSetOrder: this.usesSets };
       }),
     );
-    this.isFirstOffer = false;
+    this.isFirstCall = false;
     return tests;
   }
 
   private mayExtend(candidate: Candidate, goals: AmplificationGoal[]): boolean {
-    return this.request.extendsTests && this.isFirstOffer && canExtendSeed(candidate, goals, this.results);
+    return this.request.extendsTests && this.isFirstCall && canExtendSeed(candidate, goals, this.results);
   }
 
   /** The trials share one process, and so one order of each set. */

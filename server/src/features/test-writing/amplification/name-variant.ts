@@ -110,7 +110,7 @@ function nameRequest({ steps }: Candidate, path: string): string {
   return `${calls.at(-1)?.toUpperCase() ?? 'GET'} ${path}`;
 }
 
-/** What an edit took away matters less than what another gave. */
+/** Leaves out the labels that start with "without", unless all do. */
 function joinLabels(labels: string[]): string {
   const given = labels.filter((label) => !label.startsWith('without '));
   return [...new Set(given.length > 0 ? given : labels)]
@@ -166,8 +166,9 @@ export async function createTitle(
   const request = response?.path && nameRequest(candidate, response.path);
   const isInRequest = (label = ''): boolean =>
     label.startsWith('on ') || label.split(' ').some((word) => response?.path?.includes(`${word}=`));
-  const said = request ? labels.filter((label) => !isInRequest(label)) : labels;
-  const edits = said.every((label) => label !== undefined) ? joinLabels(said) : undefined;
+  const otherLabels = request ? labels.filter((label) => !isInRequest(label)) : labels;
+  const edits = otherLabels.every((label) => label !== undefined) ? joinLabels(otherLabels) : undefined;
+  // A label that ends in a number, such as "with seats 0", says more than the condition.
   const refusal =
     response && response.code >= CLIENT_ERROR && !/\d$/.test(edits ?? '')
       ? await describeRefusal(region, record)

@@ -8,8 +8,8 @@ import type { TrialResults } from './trial-results';
 import { type PlannedTrial, withMutant } from './trial-runner';
 import { applyStepEdit, listOptionalSteps, toParsableCode } from './edit-steps';
 
-const MAX_OWN_MUTANTS = 5;
-const MAX_OTHER_MUTANTS = 3;
+const OWN_MUTANTS_PER_VARIANT = 5;
+const OTHER_MUTANTS_PER_VARIANT = 3;
 const MAX_STEP_OMISSIONS = 4;
 
 /** The mutants of uncovered code that `candidate` reaches, and the nearest that only its edits lead to. */
@@ -27,8 +27,8 @@ export function listMutantsToNotice(
     .filter(({ probe }) => !results.reaches(candidate.base, probe) || goal.path.slice(0, 2).includes(probe))
     .sort((a, b) => countLinesToGap(a) - countLinesToGap(b));
   return [
-    ...goal.ownMutants.filter(isReached).slice(0, MAX_OWN_MUTANTS),
-    ...others.slice(0, MAX_OTHER_MUTANTS),
+    ...goal.ownMutants.filter(isReached).slice(0, OWN_MUTANTS_PER_VARIANT),
+    ...others.slice(0, OTHER_MUTANTS_PER_VARIANT),
   ];
 }
 

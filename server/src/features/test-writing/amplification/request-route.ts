@@ -43,10 +43,10 @@ function listParameterValues(name: string, { observations, objects }: TrialRecor
   const keys = rows
     .toSorted((a, b) => isNamedRow(b) - isNamedRow(a))
     .map(({ expression }) => `${expression}.pk`);
-  // A name such as `code` is often a field of several rows, and the last that a test makes is the most specific.
   const ids = observations.flatMap(({ type, expression }) =>
     type === 'text' && ID_VARIABLE.test(expression) ? expression : [],
   );
+  // A name such as `code` is often a field of several rows, and the last that a test makes is the most specific.
   return [...named.toReversed().sort((a, b) => a.split('.').length - b.split('.').length), ...keys, ...ids];
 }
 

@@ -28,7 +28,7 @@ export interface SeedSearch extends Pick<InputSearchRequest, 'source' | 'testFil
   readText: (file: string) => Promise<string>;
 }
 
-/** Undefined for a file of other code. A test of such a file shows what a setting does, and does not restate it. */
+/** The part of the path that marks a settings file, if any does. Tests of such a file check a setting's effect. */
 export const findSettingsName = (file: string): string | undefined =>
   /(?<=^|\/)(settings|config|conf|formats|urls)(?=[./])/.exec(file)?.[0];
 

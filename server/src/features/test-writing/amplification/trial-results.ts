@@ -133,7 +133,7 @@ export class TrialResults {
     return assertions.length > 0 ? { by: 'assertion', assertions, isIndirect } : undefined;
   }
 
-  /** What is there says more than what is not, and one assertion on a thing is enough. */
+  /** One assertion for each expression. Negated ones are used only if there is no other. */
   private listNoticingAssertions(candidate: Candidate, mutants: MutantTarget[]): Assertion[] {
     const all = mutants.flatMap((mutant) => {
       const kill = this.findKill(candidate, mutant);

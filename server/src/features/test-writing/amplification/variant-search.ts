@@ -33,7 +33,7 @@ const MAX_REFINING_ROUNDS = 4;
 /** How long the search looks for a better test than one whose assertions notice no mutant of the code. */
 const ROUNDS_AFTER_INDIRECT = 2;
 const MAX_RETESTS = 8;
-const CHECKED_PER_ROUND = 2;
+const MAX_PATHS_PER_ROUND = 2;
 const MAX_WRITTEN_MUTANTS = 4;
 
 export class VariantSearch {
@@ -56,7 +56,7 @@ export class VariantSearch {
     onRound: (round: number) => void,
   ): Promise<void> {
     for (const candidate of starts) this.known.set(getCandidateKey(candidate), candidate);
-    let [searched, extraRounds, refiningRounds] = [0, 0, 0];
+    let [editRounds, extraRounds, refiningRounds] = [0, 0, 0];
     for (let round = 1; refiningRounds < MAX_REFINING_ROUNDS; round++) {
       const isAlive = this.runner.mayStayAlive;
       const share = isAlive ? 1 / 2 : 1;
@@ -65,20 +65,20 @@ export class VariantSearch {
         Math.max(roundMs / (this.runner.trialMs ?? expectedTrialMs), MIN_TRIALS),
         MAX_TRIALS,
       );
-      const open = searched < budget.rounds + extraRounds ? this.listOpenGoals() : [];
+      const open = editRounds < budget.rounds + extraRounds ? this.listOpenGoals() : [];
       const required =
         round === 1
           ? [...starts, ...starts.slice(0, PARENTS_PER_GOAL)].map((candidate) => ({ candidate }))
-          : this.planChecks();
+          : this.planUncoveredMutants();
       const retests = open.map((goal) => this.planRetests(goal, round === 1 ? starts : undefined));
-      const trials = this.takeNewTrials(required, interleave(retests), required.length + limit);
+      let trials = this.takeNewTrials(required, interleave(retests), required.length + limit);
       // A further round costs a live runner little, so it first finds out whether edits are needed at all.
       if (!isAlive || trials.length === 0 || this.plan.goals.length > 1) {
         const edits = await Promise.all(
           open.map((goal) => this.planEdits(goal, round === 1 ? starts.slice(0, 2) : undefined)),
         );
-        trials.splice(0, Infinity, ...this.takeNewTrials(trials, interleave(edits), limit));
-        searched += share;
+        trials = this.takeNewTrials(trials, interleave(edits), limit);
+        editRounds += share;
       }
       if (trials.length > 0 || isAlive || budget.shrinks)
         trials.push(...this.takeNewTrials([], await this.planShortening(), limit));
@@ -87,7 +87,7 @@ export class VariantSearch {
       onRound(round);
       const reachedBefore = this.countReachedProbes();
       if (!(await this.runTrials(trials, roundMs))) return;
-      if (searched >= budget.rounds + extraRounds && this.countReachedProbes() > reachedBefore)
+      if (editRounds >= budget.rounds + extraRounds && this.countReachedProbes() > reachedBefore)
         extraRounds = Math.min(extraRounds + 1, MAX_EXTRA_ROUNDS);
     }
     await this.tryWrittenMutants(budget.roundMs);
@@ -181,7 +181,7 @@ export class VariantSearch {
     return trials;
   }
 
-  /** Tries the goal's mutant on the variants that reach it. In the first round, `starts` are taken to. */
+  /** Tries the goal's mutant on the variants that reach it. In the first round, all `starts` are assumed to reach it. */
   private planRetests(goal: AmplificationGoal, starts: Candidate[] | undefined): PlannedTrial[][] {
     const { mutant } = goal;
     if (mutant?.mutantSwitch === undefined) return [];
@@ -216,10 +216,10 @@ export class VariantSearch {
             ...(isInFunction ? [] : await listRouteRequests(parent, record, results.routes, goal, writer)),
           ]
         : [];
-      // Editing a test that does not get into the function is the long way round.
-      const detour = calls.length > 0 && !isInFunction ? COSTS.unnamedHint : 0;
+      // For a test that does not enter the function, a new call is more likely to help than an edit.
+      const editPenalty = calls.length > 0 && !isInFunction ? COSTS.unnamedHint : 0;
       const edits = (await new CandidateVariations(parent, goal.guide, writer).list(record)).map(
-        ({ candidate, cost }) => ({ candidate, cost: cost + detour }),
+        ({ candidate, cost }) => ({ candidate, cost: cost + editPenalty }),
       );
       const isReaching = firstParents !== undefined || results.reaches(parent, goal.probe);
       variations.push(
@@ -248,11 +248,12 @@ export class VariantSearch {
    * Tries the mutants of uncovered code on the simplest variants that reach it by different paths, until one notices
    * them. Each also runs again without a mutant, which shows what differs from run to run.
    */
-  private planChecks(): PlannedTrial[] {
+  private planUncoveredMutants(): PlannedTrial[] {
     const { results, plan } = this;
     return plan.goals.flatMap((goal) => {
-      const best = goal.mutant ? undefined : this.findBest(goal);
-      if (goal.mutant ?? (best && !results.findEvidence(best, goal)?.isIndirect)) return [];
+      if (goal.mutant) return [];
+      const best = this.findBest(goal);
+      if (best && !results.findEvidence(best, goal)?.isIndirect) return [];
       const byPath = groupBy(this.listReaching(goal), (candidate) =>
         listRegionHits(candidate, plan, results).sort().join(),
       );
@@ -264,7 +265,7 @@ export class VariantSearch {
           ),
         }))
         .filter(({ mutants }) => mutants.length > 0)
-        .slice(0, CHECKED_PER_ROUND)
+        .slice(0, MAX_PATHS_PER_ROUND)
         .flatMap(({ candidate, mutants }) => [
           { candidate },
           ...mutants.map((mutant) => withMutant(candidate, mutant)),

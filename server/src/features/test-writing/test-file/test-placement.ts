@@ -49,9 +49,9 @@ export function chooseTestFile(query: TestPlacementQuery): TestPlacement {
   // A test that imported from another package of a workspace by its path would not be merged.
   const isTest = (file: string): boolean =>
     coveringFiles.has(file) ||
-    (isInsideFolder(sourceFile, findPackage(file)) &&
-      !NON_SUITE_FOLDER_PATTERN.test(path.relative(`/${folder}`, `/${file}`)) &&
-      naming.isTestFile(file, project));
+    (!NON_SUITE_FOLDER_PATTERN.test(path.relative(`/${folder}`, `/${file}`)) &&
+      naming.isTestFile(file, project) &&
+      isInsideFolder(sourceFile, findPackage(file)));
   const testSet = new Set(suiteFiles.filter((file) => file !== sourceFile && isTest(file)));
   const tests = sortByFolderSimilarity([...testSet], sourceFile);
 

@@ -9,19 +9,19 @@ export function countProvenTests({ files }: MissingTestsOutcome): number {
 const REVIEW_ADVICE = 'what the code does today. Check that this is what you meant.';
 
 export function describeOneTest(outcome: MissingTestsOutcome): string {
-  const { unresolved, alreadyClosed, skeletonsAdded, weakTests } = outcome;
+  const { unresolved, alreadyClosed, skeletonsAdded, testsMissingFaults } = outcome;
   if (alreadyClosed.length > 0) {
     return 'A test that was added since the last run does this already. Save it, and verify again.';
   }
   const [first] = unresolved.values();
-  if (weakTests.length > 0)
+  if (testsMissingFaults.length > 0)
     return 'The test runs this code, but would not notice a fault in it. Add an assertion on what the code does.';
   if (!first) return `The test asserts ${REVIEW_ADVICE}`;
   return `No test could be proven${skeletonsAdded > 0 ? ', so this one is a skeleton' : ''}. ${first.reason}`;
 }
 
 export function describeAllTests(outcome: MissingTestsOutcome, findingCount: number): string {
-  const { files, unresolved, alreadyClosed, weakTests } = outcome;
+  const { files, unresolved, alreadyClosed, testsMissingFaults } = outcome;
   const proven = countProvenTests(outcome);
   const testFiles = [...files].flatMap(([file, { names }]) => (names.length > 0 ? file : []));
   const closed = findingCount - unresolved.size - alreadyClosed.length;
@@ -30,9 +30,9 @@ export function describeAllTests(outcome: MissingTestsOutcome, findingCount: num
       ? `Wrote ${pluralize(proven, 'proven test')} in ${formatList(testFiles)}, for ${closed} of ${pluralize(findingCount, 'finding')}. The tests assert ${REVIEW_ADVICE}`
       : 'Wrote no test.',
   ];
-  if (weakTests.length > 0)
+  if (testsMissingFaults.length > 0)
     sentences.push(
-      `${formatList(weakTests)} would not notice a fault in the code, and should get another assertion.`,
+      `${formatList(testsMissingFaults)} would not notice a fault in the code, and should get another assertion.`,
     );
   if (alreadyClosed.length > 0) {
     const findings = pluralize(alreadyClosed.length, 'finding has', 'findings have');

@@ -25,8 +25,8 @@ export function copyMockResults(
   steps: TestStep[],
   code: string,
 ): NewStep[] {
-  const source = context.project.readText(context.sourceFile) ?? '';
   if (steps.some(({ binding }) => binding?.endsWith('Mock'))) return [];
+  const source = context.project.readText(context.sourceFile) ?? '';
   const results = steps.flatMap((step) => MOCK_RESULT.exec(step.code)?.[0] ?? []);
   return [...text.matchAll(AUTOMATIC_MOCK)].flatMap(([, mockApi = '', specifier = '']) =>
     listImportedNames(source, specifier)
