@@ -194,6 +194,7 @@ describe('JavaScript and TypeScript', () => {
   test('a component is rendered as its test renders it', async () => {
     const tests = lines(
       "test('few', async ({ user }) => {",
+      '  expect.assertions(1);',
       '  renderWithTheme(<Badge count={3} />);',
       "  expect(screen.getByRole('status').textContent).toBe('3');",
       '});',

@@ -79,6 +79,8 @@ function findExpectedValue(check: Node): Node | undefined {
   const names = getNameChain(check);
   const last = names.at(-1) ?? '';
   const args = getArgumentNodes(check);
+  // `expect.assertions(1)` and `expect.closeTo(1)` are no matchers of an `expect(…)` call.
+  if (getField(getField(check, 'function'), 'object')?.text === 'expect') return undefined;
   if (names.length > 1 && names.includes('expect')) return args.length === 1 ? args[0] : undefined;
   return names.some((name) => name.startsWith('assert')) && /equal|contains/i.test(last)
     ? args[1]
