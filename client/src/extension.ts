@@ -10,11 +10,13 @@ import { registerVirtualDocuments } from './views/virtual-documents';
 import { PythonExtension } from './server/python-extension';
 import { registerCrashRecovery } from './server/crash-recovery';
 import { registerReportProvider } from './views/report-provider';
+import { registerResultRestorer } from './server/result-restorer';
 import { ServerConnection } from './server/server-connection';
 import { StatusStore } from './server/status-store';
 import { VerificationLauncher } from './server/verification-launcher';
 import { ActiveRepository } from './views/active-repository';
 import { createOverviewView } from './views/overview-view';
+import { TestCoveragePublisher } from './views/test-coverage';
 
 let server: ServerConnection | undefined;
 
@@ -42,9 +44,11 @@ export function activate(context: vscode.ExtensionContext): void {
     createOverviewView(server, statuses, active, overviews, context.extensionUri),
     registerGutterDecorations(server, context.extensionUri),
     registerReportProvider(server, statuses),
+    new TestCoveragePublisher(server, statuses),
     registerVirtualDocuments(),
     registerMcpServer(cliPath),
     registerCommands({ server, statuses, active, overviews, launcher, errorNotifier, log }),
+    registerResultRestorer(server, statuses, context.workspaceState, log),
   );
 }
 

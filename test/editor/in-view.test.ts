@@ -68,6 +68,7 @@ test(
     await screen.focusQuickFix(2, 12, 'Mark as equivalent');
     await page.keyboard.press('Enter');
     await page.locator('.quick-input-title', { hasText: 'Mark as equivalent' }).waitFor();
+    await page.keyboard.type('Never equal.');
     await page.keyboard.press('Enter');
     await expectBadge('Verdict: SAFE in alpha');
 

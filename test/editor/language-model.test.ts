@@ -1,12 +1,10 @@
 // Tests "Ask the editor's language model" in the packaged extension, with a stand-in for the model.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { CHANGED_SOURCE, createParcelsRepository } from '../support/parcels-project';
-import { Screen } from './screen';
-import { startWorkbench } from './workbench';
+import { openWindow } from './open-window';
 
-const SCREENSHOTS = path.join(import.meta.dirname, '../../.cache/screenshots');
 const ASK_BUTTON = "Ask the editor's language model";
 /** No search finds this weight. */
 const WEIGHT = Array.from({ length: 10007 }, (_, value) => value).find(
@@ -22,18 +20,8 @@ test('the model is asked only after a confirmation, gets the rejection, and its 
   });
   const requestsFile = path.join(home, 'requests.json');
   fs.writeFileSync(path.join(home, 'answers.json'), JSON.stringify([1, WEIGHT].map(createAnswer)));
-  const workbench = await startWorkbench({
-    vsix: process.env.VERDICT_VSIX,
-    unpacked: path.join(import.meta.dirname, 'model-stand-in'),
-  });
-  const { page } = workbench;
-  const saveScreenshot = (name: string) => page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`) });
-  onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') await saveScreenshot('failed language model');
-    await workbench.close();
-  });
-  await workbench.open({ folder: root });
-  const screen = new Screen(page);
+  const unpacked = path.join(import.meta.dirname, 'model-stand-in');
+  const { page, screen, saveScreenshot } = await openWindow(root, { unpacked });
   await screen.openFile('parcels.py');
   await screen.runCommand('Verdict: Verify Working Tree');
   await expect.poll(() => screen.badge.innerText()).toContain('UNPROVEN');

@@ -1,18 +1,19 @@
 // Opens a VS Code window with the packaged extension installed, for the length of one test.
-import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { saveScreenshotOf } from './browser';
 import { Screen } from './screen';
 import { startWorkbench } from './workbench';
 
-const SCREENSHOTS = path.join(import.meta.dirname, '../../.cache/screenshots');
-
 /** `location` is a folder or a workspace file. */
-export async function openWindow(location: string, { askForTrust = false } = {}) {
+export async function openWindow(
+  location: string,
+  options: { askForTrust?: boolean; unpacked?: string } = {},
+) {
   const vsix = process.env.VERDICT_VSIX;
   if (!vsix) throw new Error('Run this with `npm run test:editor`, which packages the extension.');
-  const workbench = await startWorkbench({ vsix, askForTrust });
+  const workbench = await startWorkbench({ vsix, ...options });
   const { page } = workbench;
-  const saveScreenshot = (name: string) => page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`) });
+  const saveScreenshot = (name: string) => saveScreenshotOf(page, name);
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') await saveScreenshot(`failed ${task.name}`);
     await workbench.close();

@@ -13,6 +13,19 @@ export class Screen {
     await this.pick(`>${title}`, title);
   }
 
+  /** Types into the quick pick with that placeholder, and accepts the entry. */
+  async choose(placeholder: string, entry: string): Promise<void> {
+    await this.page.getByPlaceholder(placeholder).fill(entry);
+    await this.page
+      .locator('.quick-input-list .monaco-list-row.focused:visible', { hasText: entry })
+      .waitFor();
+    await this.page.keyboard.press('Enter');
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]);
+  }
+
   /** `file` is a name or an absolute path. */
   async openFile(file: string): Promise<void> {
     const name = path.basename(file);

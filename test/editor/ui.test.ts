@@ -2,13 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { createExampleRepository } from '../support/example-project';
 import { createPausedParcelsRepository, createParcelsRepository } from '../support/parcels-project';
 import { createNodeProject } from '../support/shop-projects';
 import { createTempFolder, lines, TestRepository } from '../support/test-repository';
 import { openWindow } from './open-window';
 import { findProcessTree, listProcesses } from './processes';
 
-test('a run shows its verdict, marks and report, and quick fixes flag a mutant and add a test', async () => {
+test('a run shows its verdict, marks and report, and a quick fix adds a skeleton', async () => {
   const { root } = createParcelsRepository();
   const { page, screen, saveScreenshot, expectBadge } = await openWindow(root);
   await expectBadge('Verdict');
@@ -19,7 +20,7 @@ test('a run shows its verdict, marks and report, and quick fixes flag a mutant a
   await expect
     .poll(async () => (await screen.rows()).join('\n'))
     .toMatch(
-      /^UNPROVEN\n.*5 of 6.*\nChecks, .*passed\nScope, the whole suite\n.*2 survived\nparcels.py, 5 findings\n/s,
+      /^UNPROVEN\n.*5 of 6.*\nChecks, .*passed\nTests run, the whole suite\n.*edits caught\nparcels.py, 5 findings\n/s,
     );
   await screen.row(/^5: /).click();
   await page.locator('.statusbar-item', { hasText: 'Ln 5, Col 15' }).waitFor();
@@ -33,7 +34,7 @@ test('a run shows its verdict, marks and report, and quick fixes flag a mutant a
   await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
 
   const hover = await screen.openHover(5, 15);
-  await expect.poll(() => hover.innerText()).toMatch(/Surviving mutant.*weight\s>=\s20/s);
+  await expect.poll(() => hover.innerText()).toMatch(/Mutant 1 of 2 not caught.*weight\s>=\s20/s);
   await saveScreenshot('hover');
   await page.keyboard.press('Escape');
   await page.keyboard.press('ControlOrMeta+b');
@@ -58,28 +59,6 @@ test('a run shows its verdict, marks and report, and quick fixes flag a mutant a
     .click({ modifiers: ['ControlOrMeta'], force: true });
   await screen.activeTab('parcels.py').waitFor();
   await page.locator('.statusbar-item', { hasText: 'Ln 4,' }).waitFor();
-
-  const flags = path.join(root, '.verdict/flags');
-  const openReasonPrompt = async () => {
-    await screen.focusQuickFix(5, 15, 'Mark as equivalent: > changed to >=');
-    await saveScreenshot('survivor-fixes');
-    await page.keyboard.press('Enter');
-    await page.locator('.quick-input-title', { hasText: 'Mark as equivalent' }).waitFor();
-  };
-  await openReasonPrompt();
-  await page.keyboard.press('Escape');
-  await openReasonPrompt();
-  expect(fs.existsSync(flags)).toBe(false);
-  await page.locator('.quick-input-box input:visible').fill('No parcel weighs exactly 20.');
-  await saveScreenshot('reason');
-  await page.keyboard.press('Enter');
-  const flagged = await screen.openHover(5, 15);
-  await expect.poll(() => flagged.innerText()).toMatch(/Flagged as equivalent.*No parcel weighs/s);
-  expect(fs.readdirSync(flags)).toHaveLength(1);
-  await expectBadge('Verdict: UNPROVEN');
-  await page.locator('.view-line', { hasText: /^Flagged\sas\sequivalent/ }).waitFor();
-  await saveScreenshot('flagged');
-  await page.keyboard.press('Escape');
 
   await screen.focusQuickFix(4, 10, 'Add a test skeleton that runs this statement');
   await saveScreenshot('quick-fix');
@@ -147,8 +126,17 @@ test('nothing runs until the workspace is trusted, and a run ends when it is can
   await expect.poll(() => started.filter((pid) => listProcesses().has(pid))).toEqual([]);
 });
 
-test('a set-up problem shows one message, whose button fixes it', async () => {
-  const { page, screen, saveScreenshot, expectBadge } = await openWindow(createTempFolder());
+test('a set-up problem shows one message, whose button fixes it or says that it could not', async () => {
+  const folder = createTempFolder();
+  const files = {
+    'package.json': JSON.stringify({ scripts: { test: 'jest' }, devDependencies: { jest: '29' } }),
+    // The cache is empty, so installing fails.
+    '.npmrc': `offline=true\ncache=${createTempFolder()}`,
+    'shop.js': 'exports.fee = 1;',
+    'shop.test.js': "test('fee', () => expect(require('./shop').fee).toBe(1));",
+  };
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), text);
+  const { page, screen, saveScreenshot, expectBadge } = await openWindow(folder);
   await expectBadge('Verdict');
   await screen.badge.click();
   await expectBadge('Verdict: error');
@@ -160,18 +148,18 @@ test('a set-up problem shows one message, whose button fixes it', async () => {
   await screen.runCommand('Notifications: Show Notifications');
   const messages = page.locator('.notifications-center .notification-list-item', { hasText: 'Verdict' });
   await messages.getByRole('button', { name: 'Run git init' }).click();
-  await expectBadge('Verdict: no changes');
-  await saveScreenshot('fixed');
+  await expectBadge('Verdict: UNPROVEN (could not run the tests, no commit yet)');
+  await screen.row(/Checks\s*could not run the tests/).waitFor();
+  await screen.row('the whole project counts as the change').waitFor();
+  expect((await screen.rows()).join()).not.toMatch(/tests failed|npm install|--/);
+  await saveScreenshot('could-not-run');
+  await screen.row(/^Install the Dependencies/).click();
+  await page.locator('.notification-list-item', { hasText: 'did not succeed' }).first().waitFor();
+  await saveScreenshot('failed-fix');
 });
 
 test('quick fixes alone take the bundled example to SAFE, and its tests then prove an extraction', async () => {
-  const example = (version: string) => {
-    const folder = path.join(import.meta.dirname, '../../docs/example', version);
-    return Object.fromEntries(
-      fs.readdirSync(folder).map((name) => [name, fs.readFileSync(path.join(folder, name))]),
-    );
-  };
-  const { root } = new TestRepository(example('before'), example('after'), 'shipping');
+  const { root } = createExampleRepository();
   const { page, screen, saveScreenshot, expectBadge } = await openWindow(root);
   await expectBadge('Verdict');
   await screen.openFile('shipping.js');
@@ -200,13 +188,13 @@ test('quick fixes alone take the bundled example to SAFE, and its tests then pro
 
   await page.getByRole('tab', { name: /^shipping.js/ }).click();
   await screen.runCommand('Verdict: Diagnose Function');
-  await expect.poll(() => screen.editorText()).toMatch(/^shipping.js::shippingCost: \d+ of \d+ behaviors/);
+  await expect.poll(() => screen.editorText()).toMatch(/^shipping.js::shippingCost: The tests catch \d+ of/);
   await saveScreenshot('diagnosis');
 
   await page.getByRole('tab', { name: /^shipping.js/ }).click();
   await screen.runCommand('Verdict: Check Which Hunks the Tests Depend On');
   await screen.showSideBar('Verdict');
-  await screen.row(/witnessed/).waitFor();
+  await screen.row(/needed by a test/).waitFor();
   await saveScreenshot('hunks');
 
   await screen.goTo(2, 1);
@@ -286,7 +274,7 @@ test('buttons add skeletons, take an input until one is accepted, and flag the m
   await page.getByRole('checkbox', { name: 'Toggle all checkboxes' }).click();
   await saveScreenshot('blocking-mutants');
   await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-  await page.locator('.quick-input-message', { hasText: 'Why can no input' }).waitFor();
+  await page.locator('.quick-input-message', { hasText: 'Why does this make no difference' }).waitFor();
   await answer('No price is that high.');
   await screen.toast('Extracted').waitFor();
 }, 480_000);

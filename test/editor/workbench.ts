@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { chromium, type Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
+import { launchBrowser } from './browser';
 
 export interface Workbench {
   page: Page;
@@ -37,14 +38,6 @@ const SERVER_FLAGS = [
   '--disable-proxy',
 ];
 
-const BROWSER_FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-];
-
 interface WorkbenchOptions {
   vsix?: string;
   /** The folder of an extension to have installed. */
@@ -67,13 +60,17 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     '--extensions-dir',
     path.join(home, 'extensions'),
   ];
+  // npm puts this checkout's own jest and vitest on PATH.
+  const userPath = (process.env.PATH ?? '')
+    .split(path.delimiter)
+    .filter((folder) => !folder.endsWith('.bin'));
   const env = {
     ...process.env,
     HOME: home,
     VERDICT_CACHE_DIR: path.join(home, 'cache'),
     EXTENSIONS_GALLERY: '{}',
     // code-server needs the Node that is installed beside it.
-    PATH: [path.dirname(executable), process.env.PATH].join(path.delimiter),
+    PATH: [path.dirname(executable), ...userPath].join(path.delimiter),
     // VS Code's terminals set this, and it would send the command to that window.
     VSCODE_IPC_HOOK_CLI: undefined,
   };
@@ -82,7 +79,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
   }
   if (options.vsix) execFileSync(executable, [...folderFlags, '--install-extension', options.vsix], { env });
 
-  const browser = await chromium.launch({ executablePath: findChromium(), args: BROWSER_FLAGS });
+  const browser = await launchBrowser();
   const trust = options.askForTrust ? [] : ['--disable-workspace-trust'];
   const server = spawn(executable, [...folderFlags, ...SERVER_FLAGS, ...trust], { env, detached: true });
   const ended = once(server, 'exit');
@@ -116,15 +113,4 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     await close();
     throw error;
   }
-}
-
-function findChromium(): string {
-  const candidates = (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .flatMap((folder) =>
-      ['chromium', 'chromium-browser', 'google-chrome'].map((name) => path.join(folder, name)),
-    );
-  const found = process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
-  if (!found) throw new Error('Put chromium on PATH, or set CHROMIUM to its path.');
-  return found;
 }

@@ -305,11 +305,7 @@ test.for([
     'Use an input for which `strict=True` matters to `load`, and check the result.',
   ],
   ['a.py', 'x = a > «10»', 'Check the result of `a > 10` for both `10` and `11`.'],
-  [
-    'a.ts',
-    'x = a.slice(1)',
-    'Use an input for which `a.slice(1)` would differ with `2` for `1`, and check the result.',
-  ],
+  ['a.ts', 'x = a.slice(1)', 'Check a result that depends on the `1` in `a.slice(1)`.'],
   [
     'a.py',
     'def f():\n  if not a: return\n  if b: «return c»',

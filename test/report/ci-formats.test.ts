@@ -96,10 +96,19 @@ test('a verdict without findings is still a result, and a long report fits in a 
   const markdown = renderMarkdown({ ...data, findings: Array.from({ length: 5000 }, () => finding!) });
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown).toMatch(/- … and 4\d{3} more/);
+
+  const [run] = toSarifLog({ ...data, findings: Array.from({ length: 25_010 }, () => finding!) }).runs;
+  expect(run.results).toHaveLength(25_000);
+  expect(run.results[0].ruleId).toBe('verdict');
+  expect(run.invocations[0].toolExecutionNotifications[0].message.text).toContain('Left out: 11.');
 });
 
 test('a report that is written into the working tree is not part of the change', () => {
   const repository = new TestRepository(NODE_SHOP, { 'shop.js': SAFE_EDIT });
+  expect(
+    repository.runCliToFile('report.html', ['verify-diff', '--format=html', '--report-dir=out']),
+  ).toContain('<h1>SAFE</h1>');
+  expect(fs.readdirSync(`${repository.root}/out`)).toHaveLength(4);
   expect(repository.runCliToFile('report.sarif', ['verify-diff', '--format', 'sarif'])).toContain(
     '"verdict": "SAFE"',
   );

@@ -2,8 +2,9 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { tryStat } from '../../../server/src/workspace/files/disk-paths';
-import type { SetupFix } from '../../../server/src/model/setup-problem';
+import type { RunCommandFix, SetupFix } from '../../../server/src/model/setup-problem';
 import { addToConfig } from './add-to-config';
+import { showMessageWithAction } from '../views/action-message';
 import { chooseCodeColumn } from '../views/editor-columns';
 import { buildPathVariable } from '../server/path-variable';
 import type { VerificationLauncher } from '../server/verification-launcher';
@@ -31,11 +32,12 @@ export async function applySetupFix(
     case 'run':
       if (await runFixAsTask(fix, path.resolve(root, fix.folder))) {
         await launcher.verify(launcher.getSelection(root), vscode.Uri.file(root));
+      } else {
+        const message = `Verdict: "${fix.title}" did not succeed. The terminal shows why. Fix that, and verify again.`;
+        void showMessageWithAction('error', message, 'Show Terminal', 'workbench.action.terminal.focus');
       }
   }
 }
-
-type RunCommandFix = SetupFix & { kind: 'run' };
 
 function createExecution(
   { command, argv = [] }: RunCommandFix,
@@ -57,10 +59,17 @@ async function runFixAsTask(fix: RunCommandFix, cwd: string): Promise<boolean> {
   const task = new vscode.Task({ type }, scope, fix.title, 'Verdict', createExecution(fix, cwd), []);
   const execution = await vscode.tasks.executeTask(task);
   return new Promise((resolve) => {
-    const listener = vscode.tasks.onDidEndTaskProcess((ended) => {
-      if (ended.execution !== execution) return;
-      listener.dispose();
-      resolve(ended.exitCode === 0);
-    });
+    let exitCode: number | undefined;
+    const listeners = vscode.Disposable.from(
+      vscode.tasks.onDidEndTaskProcess((ended) => {
+        if (ended.execution === execution) exitCode = ended.exitCode;
+      }),
+      // A program that cannot be started ends the task without a process.
+      vscode.tasks.onDidEndTask((ended) => {
+        if (ended.execution !== execution) return;
+        listeners.dispose();
+        resolve(exitCode === 0);
+      }),
+    );
   });
 }

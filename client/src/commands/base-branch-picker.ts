@@ -17,6 +17,9 @@ export async function pickBaseBranch(server: ServerConnection, uri: vscode.Uri):
         });
   if (chosen !== other) return chosen?.base;
   const prompt = 'A branch, tag or commit. Verdict verifies all changes since this branch diverged from it.';
-  const typed = (await vscode.window.showInputBox({ title, prompt, placeHolder: 'HEAD~3' }))?.trim();
-  return typed === '' ? undefined : typed;
+  const validateInput = (text: string) =>
+    text.trim()
+      ? server.sendRequest('verdict/checkBase', { uri: uri.toString(), base: text.trim() })
+      : 'Type a branch, a tag or a commit.';
+  return (await vscode.window.showInputBox({ title, prompt, placeHolder: 'HEAD~3', validateInput }))?.trim();
 }

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { ExtractFunctionResult, ExtractFunctionParams } from '../../../server/src/hosts/lsp/protocol';
 import { createInputButtons } from './input-prompt';
+import { askForReason } from './mark-equivalent';
 import { showOutcome } from './message-buttons';
 import type { ServerConnection } from '../server/server-connection';
 import { saveBeforeTests } from '../server/save-before-tests';
@@ -31,17 +32,13 @@ async function markEquivalentAndRetry(
     mutants.map(({ id, line, edit }) => ({ id, label: edit, description: `line ${line}` })),
     {
       title,
-      placeHolder: 'Pick the mutants that no input can tell from the original',
+      placeHolder: 'Pick the mutants that make no difference for any input',
       canPickMany: true,
       ignoreFocusOut: true,
     },
   );
   if (!picked?.length) return;
-  const reason = await vscode.window.showInputBox({
-    title,
-    prompt: 'Why can no input tell them from the original? The reason is kept in .verdict/, for reviewers.',
-    ignoreFocusOut: true,
-  });
+  const reason = await askForReason(title);
   if (reason === undefined) return;
   await extractFunction(server, { ...params, equivalent: { ids: picked.map(({ id }) => id), reason } });
 }

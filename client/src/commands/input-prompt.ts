@@ -1,7 +1,8 @@
 // Asks the user for an input when the server could not find one for a test. LSP has no request for free text.
 import * as vscode from 'vscode';
 import type { InputRequest } from '../../../server/src/hosts/lsp/protocol';
-import { disableLinks, type MessageButton } from './message-buttons';
+import { toPopUpText } from '../views/action-message';
+import type { MessageButton } from './message-buttons';
 
 /** Runs the command again with `input`, and returns its result. */
 type InputAttempt = (input: string) => Promise<(InputRequest & { message?: string }) | undefined>;
@@ -14,7 +15,7 @@ async function askForInput(
 ): Promise<void> {
   const form =
     inputExample === undefined ? 'Give the arguments in brackets.' : `Write it like ${inputExample}.`;
-  const prompt = disableLinks(
+  const prompt = toPopUpText(
     `${form} It may use the test file's imports and fixtures, and is remembered in .verdict/.`,
   );
   let value = previousInput ?? inputExample;
@@ -22,7 +23,7 @@ async function askForInput(
   for (;;) {
     value = await vscode.window.showInputBox({
       title: 'An input for the missing test',
-      prompt: refusal ? `${disableLinks(refusal)} Edit it, and try again.` : prompt,
+      prompt: refusal ? `${toPopUpText(refusal)} Edit it, and try again.` : prompt,
       placeHolder: inputExample,
       value,
       // The text is there to be edited, so it is not selected.

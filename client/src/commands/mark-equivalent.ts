@@ -3,16 +3,22 @@ import * as vscode from 'vscode';
 import type { MarkEquivalentParams } from '../../../server/src/hosts/lsp/protocol';
 import type { ServerConnection } from '../server/server-connection';
 
+/** Undefined if the user cancels. A reason is required, so that Enter alone marks nothing. */
+export function askForReason(title: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title,
+    prompt: 'Why does this make no difference for any input? The reason is kept in .verdict/, for reviewers.',
+    validateInput: (text) => (text.trim() ? undefined : 'Give a reason, or press Escape to cancel.'),
+    // The user may click into the code while writing the reason.
+    ignoreFocusOut: true,
+  });
+}
+
 export async function markEquivalent(
   server: ServerConnection,
   mutant: MarkEquivalentParams,
   edit: string,
 ): Promise<void> {
-  const reason = await vscode.window.showInputBox({
-    title: `Mark as equivalent: ${edit}`,
-    prompt: 'Why can no input tell it from the original? The reason is kept in .verdict/, for reviewers.',
-    // The user may click into the code while writing the reason.
-    ignoreFocusOut: true,
-  });
+  const reason = await askForReason(`Mark as equivalent: ${edit}`);
   if (reason !== undefined) await server.executeCommand('verdict.markEquivalent', { ...mutant, reason });
 }

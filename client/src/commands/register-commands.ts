@@ -118,9 +118,9 @@ export function registerCommands({
     'verdict.cancel': () =>
       (server.isRunning || server.isStarting) && server.executeCommand('verdict.cancel'),
     'verdict.markEquivalent': (mutant: MarkEquivalentParams, edit: string) =>
-      markEquivalent(server, mutant, edit).catch((error: unknown) => {
-        void vscode.window.showErrorMessage(`Verdict: ${errorMessage(error)}`);
-      }),
+      markEquivalent(server, mutant, edit).catch(showError),
+    'verdict.unmarkEquivalent': (mutant: MutantIdentifier) =>
+      server.executeCommand('verdict.unmarkEquivalent', mutant).catch(showError),
     'verdict.writeTest': (finding: WriteTestParams) => writeTest(server, finding),
     'verdict.writeAllTests': withTarget((uri) => writeAllTests(server, uri)),
     'verdict.diagnoseFunction': () => ensureTrustedWorkspace() && diagnoseFunction(server),
@@ -156,6 +156,10 @@ export function registerCommands({
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
   );
+}
+
+function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(`Verdict: ${errorMessage(error)}`);
 }
 
 /** Opens it twice: the first call may only make VS Code load the extensions' walkthroughs, and show its own. */

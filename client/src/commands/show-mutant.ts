@@ -48,11 +48,17 @@ export async function pickSurvivor(findings: FindingWithUri[]): Promise<MutantId
     };
   });
   if (survivors.length === 0) {
-    void vscode.window.showInformationMessage('Verdict: No mutant survives in the newest result.');
+    void vscode.window.showInformationMessage(
+      'Verdict: The newest result has no mutant that the tests missed.',
+    );
     return undefined;
   }
   const atCursor = survivors.filter(({ isAtCursor }) => isAtCursor);
   if (atCursor.length === 1) return atCursor[0]?.mutant;
-  const options = { title: 'Show Mutant', placeHolder: 'A surviving mutant', matchOnDescription: true };
+  const options = {
+    title: 'Show Mutant',
+    placeHolder: 'An edit that no test catches',
+    matchOnDescription: true,
+  };
   return (await vscode.window.showQuickPick(atCursor.length > 0 ? atCursor : survivors, options))?.mutant;
 }

@@ -8,7 +8,7 @@ import {
   RevealOutputChannelOn,
   TransportKind,
 } from 'vscode-languageclient/node';
-import type { InitializationOptions } from '../../../server/src/hosts/lsp/protocol';
+import type { InitializationOptions, ServerCommand } from '../../../server/src/hosts/lsp/protocol';
 
 export interface LanguageClientSetup {
   module: string;
@@ -39,6 +39,7 @@ export function createClient(options: LanguageClientSetup): LanguageClient {
       // Any file can be part of a change.
       documentSelector: [{ scheme: 'file' }],
       initializationOptions: { hasVerdictUi: true } satisfies InitializationOptions,
+      markdown: { isTrusted: { enabledCommands: ['verdict.unmarkEquivalent' satisfies ServerCommand] } },
       outputChannel: log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationFailedHandler: () => false,

@@ -6,6 +6,7 @@ import type { LanguageClient } from 'vscode-languageclient/node';
 import type {
   CustomNotifications,
   CustomRequests,
+  RestoreResultCommand,
   ServerCommand,
   VerifyOnSave,
 } from '../../../server/src/hosts/lsp/protocol';
@@ -60,7 +61,7 @@ export class ServerConnection {
   }
 
   async executeCommand(
-    command: ServerCommand,
+    command: ServerCommand | RestoreResultCommand,
     argument?: unknown,
     token?: vscode.CancellationToken,
   ): Promise<unknown> {

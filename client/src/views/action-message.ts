@@ -7,6 +7,13 @@ const MESSAGE_METHODS = {
   error: 'showErrorMessage',
 } as const;
 
+/**
+ * A pop-up does not format code, so that is put in quotes. A message can quote the project's files, and VS Code would
+ * make `[text](command:…)` in it a live link.
+ */
+export const toPopUpText = (message: string): string =>
+  message.replace(/`([^`]+)`/g, '‘$1’').replaceAll('](', '] (');
+
 export async function showMessageWithAction(
   level: keyof typeof MESSAGE_METHODS,
   message: string,
@@ -14,7 +21,6 @@ export async function showMessageWithAction(
   command: string,
   ...args: unknown[]
 ): Promise<void> {
-  // A message can quote the project's files, and VS Code would make `[text](command:…)` in it a live link.
-  const chosen = await vscode.window[MESSAGE_METHODS[level]](message.replaceAll('](', '] ('), button);
+  const chosen = await vscode.window[MESSAGE_METHODS[level]](toPopUpText(message), button);
   if (chosen) await vscode.commands.executeCommand(command, ...args);
 }

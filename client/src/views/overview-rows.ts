@@ -10,6 +10,7 @@ import type {
   RepositoryStatus,
 } from '../../../server/src/hosts/lsp/protocol';
 import { pluralize } from '../../../server/src/model/strings';
+import { MUTANT_EXPLANATION } from '../../../server/src/model/mutant';
 import type { RepositoryInView } from './active-repository';
 import { getSetupProblem, summarizeStatus, type StatusSummary } from './status-summary';
 
@@ -178,27 +179,24 @@ function createChecksRow({ gates }: ResultOverview): OverviewRow {
   return {
     key: 'checks',
     label: 'Checks',
-    description: worst ? `${worst.name} ${worst.state}` : `all ${gates.length} passed`,
+    description: worst?.text ?? `all ${gates.length} passed`,
     icon: CHECK_ICONS[worst?.state ?? 'passed'],
-    children: gates.map(({ name, state, durationMs }) => ({
+    children: gates.map(({ name, state, text, durationMs }) => ({
       key: name,
-      label: name,
-      description: state === 'not run' ? state : `${state} in ${(durationMs / 1000).toFixed(1)} s`,
+      label: text,
+      description: state === 'not run' ? '' : `${(durationMs / 1000).toFixed(1)} s`,
       icon: CHECK_ICONS[state],
     })),
   };
 }
 
 function createScopeRow({ scope, suites }: ResultOverview): OverviewRow {
-  const appearances = {
-    full: { description: 'the whole suite', icon: PASSED_ICON },
-    narrowed: { description: 'narrowed', icon: WARNING_ICON },
-    unknown: { description: 'unknown', icon: UNKNOWN_ICON },
-  };
+  const icons = { full: PASSED_ICON, narrowed: WARNING_ICON, unknown: UNKNOWN_ICON };
   return {
     key: 'scope',
-    label: 'Scope',
-    ...(scope ? appearances[scope.scope] : { description: 'not measured', icon: UNKNOWN_ICON }),
+    label: 'Tests run',
+    description: scope?.text ?? 'not measured',
+    icon: icons[scope?.scope ?? 'unknown'],
     children: [
       ...suites.map(({ folder, command }) => ({
         ...createTextRow(`\`${command}\``, 'terminal'),
@@ -209,24 +207,29 @@ function createScopeRow({ scope, suites }: ResultOverview): OverviewRow {
   };
 }
 
-function createStatementsRow({ statements: { covered, total }, suites }: ResultOverview): OverviewRow {
-  const row = { key: 'statements', label: 'Changed statements' };
-  if (total === 0 || suites.length === 0) return { ...row, description: 'none measured', icon: UNKNOWN_ICON };
+function createStatementsRow({
+  statements: { covered, total, unmeasured, text },
+}: ResultOverview): OverviewRow {
+  const iconIfNoneMissed = total > 0 && unmeasured === 0 ? PASSED_ICON : UNKNOWN_ICON;
   return {
-    ...row,
-    description: `${covered} of ${total} ran`,
-    icon: covered < total ? WARNING_ICON : PASSED_ICON,
+    key: 'statements',
+    label: 'Changed statements',
+    tooltip:
+      "The percentages that Verdict gives to VS Code's coverage views count only these, and not the rest of a file.",
+    description: text || 'none',
+    icon: covered + unmeasured < total ? WARNING_ICON : iconIfNoneMissed,
   };
 }
 
 function createMutantsRow({ mutants }: ResultOverview): OverviewRow {
-  const row = { key: 'mutants', label: 'Mutants' };
+  const row = { key: 'mutants', label: 'Mutants', tooltip: MUTANT_EXPLANATION };
   if (!mutants?.total) return { ...row, description: 'none tested', icon: UNKNOWN_ICON };
-  const { killed, survived, notRun } = mutants;
-  const parts = [`${killed} killed`, survived && `${survived} survived`, notRun && `${notRun} not run`];
-  const iconWithoutSurvivors = notRun > 0 ? UNKNOWN_ICON : PASSED_ICON;
-  const icon = survived > 0 ? WARNING_ICON : iconWithoutSurvivors;
-  return { ...row, description: parts.filter(Boolean).join(', '), icon };
+  const iconWithoutSurvivors = mutants.notRun > 0 ? UNKNOWN_ICON : PASSED_ICON;
+  return {
+    ...row,
+    description: mutants.text,
+    icon: mutants.survived > 0 ? WARNING_ICON : iconWithoutSurvivors,
+  };
 }
 
 function createHunksRow({ hunks }: ResultOverview): OverviewRow | [] {
@@ -235,7 +238,7 @@ function createHunksRow({ hunks }: ResultOverview): OverviewRow | [] {
   return {
     key: 'hunks',
     label: 'Hunks',
-    description: `${witnessed} of ${total} witnessed`,
+    description: `${witnessed} of ${total} needed by a test`,
     icon: witnessed < total ? { codicon: 'lightbulb' } : PASSED_ICON,
     children: summary.map((text) => createTextRow(text, 'info')),
     startsExpanded: true,
@@ -258,7 +261,7 @@ function createFileRow({ file, uri, findings }: ResultOverview['files'][number])
   return {
     key: `file ${file}`,
     label: base,
-    description: [pluralize(findings.length, 'finding'), dir].filter(Boolean).join(' in '),
+    description: [dir && `${dir}/`, pluralize(findings.length, 'finding')].filter(Boolean).join(' · '),
     tooltip: `\`${file}\``,
     icon: { file: base },
     children: findings.map((finding) => createFindingRow(uri, finding)),

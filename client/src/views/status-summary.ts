@@ -59,6 +59,8 @@ function summarizeState(status: RepositoryStatus): StatusSummary {
       const qualifiers = staged ? ['staged'] : againstBase;
       // The tree is clean after every commit, so that is not shown as a warning.
       if (reasonCode === 'no-changes') return { icon: 'law', word: 'no changes', qualifiers };
+      if (status.couldNotRunTests) qualifiers.push('could not run the tests');
+      if (status.hasNoCommit) qualifiers.push('no commit yet');
       return { ...VERDICT_STYLES[verdict], word: verdict, qualifiers };
     }
   }

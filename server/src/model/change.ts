@@ -38,6 +38,8 @@ export interface Change {
   hiddenEdits?: Overlay;
   /** The tracked files that a sparse checkout leaves off the disk. */
   absentFiles?: string[];
+  /** The repository has no commit, so the base is empty. */
+  isFirstCommit?: boolean;
 }
 
 /** A `neutral` file needs no test. An `unmeasured` file may, but what the tests do with it cannot be measured. */

@@ -24,9 +24,12 @@ export function flagMatchesMutant(
   return flag !== undefined && toKey(flag) === toKey(mutant);
 }
 
+/** What stands in for a statement that a mutant removes. */
+const DOES_NOTHING = new Set(['pass', 'void 0']);
+
 /** "`<` changed to `<=`", with each side cut to `length`. */
 export function describeMutantEdit({ original, replacement }: EquivalenceFlag, length = 60): string {
-  const after = toSingleLine(replacement, length);
+  const after = DOES_NOTHING.has(replacement) ? '' : toSingleLine(replacement, length);
   return `\`${toSingleLine(original, length)}\` ${after ? `changed to \`${after}\`` : 'removed'}`;
 }
 

@@ -3,6 +3,8 @@ import type { FileWrite } from './runtime/run-protocol';
 import type { TestId } from './test';
 import type { Range, Span } from './positions';
 
+export const MUTANT_EXPLANATION = 'A mutant is a small deliberate edit that should make a test fail.';
+
 /** The edit itself, before it is given an id and tests. */
 export interface Mutation {
   /** Covers only the operator, literal or expression that is replaced. */

@@ -25,6 +25,8 @@ export type SetupFix = { title: string } & (
     }
 );
 
+export type RunCommandFix = SetupFix & { kind: 'run' };
+
 /** A problem whose cause is the set-up and not the change. */
 export interface SetupProblem {
   /** The cause and the remedy, in words. */
@@ -64,8 +66,6 @@ export const toGlob = (file: string): string =>
 
 export const createIgnoreFix = (files: string[]): SetupFix => createAdditionFix('ignore', files.map(toGlob));
 
-export const TEST_COMMAND_REMEDY =
-  'Give the command with --test-cmd, or add `"testCommand": "COMMAND"` to verdict.json.';
 export const SET_TEST_COMMAND_FIX = createSettingFix('verdict.testCommand', 'Set the Test Command');
 export const SET_PYTHON_FIX = createSettingFix('verdict.python', 'Choose Python');
 

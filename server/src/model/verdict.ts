@@ -1,5 +1,6 @@
 // Decides the verdict. A table of rules maps what a verification found to SAFE, UNSAFE or UNPROVEN, with the reasons.
 import { groupBy } from './group-by';
+import { MUTANT_EXPLANATION } from './mutant';
 import { type Finding, filterFindings } from './results/finding';
 import type { SetupFix } from './setup-problem';
 import type { ReasonCode, TestScope, Verdict } from './results/report';
@@ -147,7 +148,7 @@ const VERDICT_RULES: VerdictRule[] = [
     matchFindings(
       'surviving-mutant',
       (findings) =>
-        `The tests run the change but missed ${pluralize(findings.length, 'mutant')} in it, at ${formatFindingLocations(findings)}. A mutant is a small deliberate edit that should make a test fail.`,
+        `The tests run the change but missed ${pluralize(findings.length, 'mutant')} in it, at ${formatFindingLocations(findings)}. ${MUTANT_EXPLANATION}`,
     ),
   ],
   ['UNPROVEN', 'mutation-incomplete', ({ mutationGap }) => mutationGap],

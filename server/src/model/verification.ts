@@ -1,6 +1,7 @@
 // Defines the request to verify a change, and the result that the hosts and reports receive.
 import type { TestAudit } from './results/test-audit';
 import type { ProjectTree } from './change';
+import type { FileDiff } from './results/file-diff';
 import type { Finding } from './results/finding';
 import type { TestedMutant } from './mutant';
 import type { SettingAddition, SetupProblem } from './setup-problem';
@@ -50,6 +51,8 @@ export interface VerifyRequest {
   witness?: boolean;
   /** Test only this share of the mutants. */
   shard?: Shard;
+  /** The result is to have `diffs`. */
+  includesDiffs?: boolean;
 }
 
 export interface Shard {
@@ -73,6 +76,16 @@ export interface StatementEvidence {
   range: Range;
   status: 'covered' | 'uncovered' | 'excluded' | 'unknown';
   /** The passing tests that ran the statement. A covered statement has none if it ran at import or in a fixture. */
+  tests: TestId[];
+  /** Its changed branches that were measured. Set only if the statement ran. */
+  branches?: BranchEvidence[];
+}
+
+export interface BranchEvidence {
+  range: Range;
+  /** What must hold to take the branch. */
+  condition: string;
+  isTaken: boolean;
   tests: TestId[];
 }
 
@@ -127,6 +140,8 @@ export interface VerificationResult {
   inert: boolean;
   /** What verdict.json could declare to settle an UNPROVEN verdict. */
   settingAdditions: SettingAddition[];
+  /** One for each changed file, if they were asked for. */
+  diffs?: FileDiff[];
 }
 
 /** A result together with the project that it is about. A result merged from shards has no project. */

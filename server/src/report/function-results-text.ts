@@ -1,4 +1,5 @@
 // Renders the results of diagnose, converge, decompose and audit as text.
+import { advice } from '../model/advice';
 import {
   type FunctionCommandResult,
   type PruneTestsResult,
@@ -23,7 +24,7 @@ const UNRESOLVED_GAP_TITLES: Record<UnresolvedGap['status'], string> = {
   'needs-input': 'Needs an input',
   declined: 'Declined',
   unproven: 'Not proven',
-  'candidate-equivalent': 'Candidate-equivalent',
+  'candidate-equivalent': 'No input showed a difference, so these may be equivalent',
 };
 
 function renderCommandResult(
@@ -39,20 +40,25 @@ function renderCommandResult(
   ]);
 }
 
-export function formatBehaviorCounts({ total, pinned, crashOnly, unpinned }: BehaviorCounts): string {
-  return `${pinned} of ${pluralize(total, 'behavior')} pinned, ${crashOnly} caught only by a crash, ${unpinned} unpinned.`;
+export function formatBehaviorCounts({ total, pinned, crashOnly }: BehaviorCounts): string {
+  if (total === 0) return 'It has no mutant (a small deliberate edit) to test.';
+  const crashes = crashOnly > 0 ? `, and ${crashOnly} more only by crashing` : '';
+  return `The tests catch ${pinned} of ${pluralize(total, 'mutant (a small deliberate edit)', 'mutants (small deliberate edits)')} with an assertion${crashes}.`;
 }
 
 const formatBehaviorRow = (behavior: Behavior): string =>
-  `${behavior.file}:${behavior.line}  ${describeMutantEdit(behavior)} (${behavior.id})`;
+  `${behavior.file}:${behavior.line}  ${describeMutantEdit(behavior)}${advice.mutantId(behavior.id)}`;
 
 export function renderDiagnoseResult(result: DiagnoseResult): string {
   const { behaviors, unpinned, crashOnly, equivalent, unmeasured, unreached, seams, learned = [] } = result;
   const sections: TextSection[] = [
     ['Never run', unreached.map(({ file, line, message }) => `${file}:${line}  ${message}`)],
-    ['Unpinned', unpinned.map((behavior) => `${formatBehaviorRow(behavior)}\n  ${behavior.hint}`)],
-    ['Caught only by a crash', crashOnly.map(formatBehaviorRow)],
-    ['Flagged as equivalent', equivalent.map(formatBehaviorRow)],
+    [
+      'Mutants that no test catches',
+      unpinned.map((behavior) => `${formatBehaviorRow(behavior)}\n  ${behavior.hint}`),
+    ],
+    ['Caught because the code crashes, and not by an assertion', crashOnly.map(formatBehaviorRow)],
+    ['Marked as equivalent', equivalent.map(formatBehaviorRow)],
     ['Not known', unmeasured.map(formatBehaviorRow)],
     [
       'Blocks that could be extracted as functions',
@@ -79,12 +85,12 @@ function buildTestWritingSections({
 }: ConvergeResult | DecomposeResult): TextSection[] {
   return [
     [
-      "Written. They pin today's behavior: confirm that it is right",
+      'Written. They assert what the code does today: check that it is right',
       written.length > 0 ? tests.map((test) => toSingleLine(testLabel(test))) : [],
     ],
     [
-      'Flagged as equivalent, but an input tells them from the original',
-      refuted.map((behavior) => `${formatBehaviorRow(behavior)}\n  Remove the flag with --remove.`),
+      'Marked as equivalent, but an input shows a difference',
+      refuted.map((behavior) => `${formatBehaviorRow(behavior)}\n  ${advice.unmarkEquivalent(behavior)}.`),
     ],
     ...Object.entries(UNRESOLVED_GAP_TITLES).map(([status, title]): TextSection => [
       title,
@@ -100,7 +106,7 @@ export function renderConvergeResult(result: ConvergeResult): string {
       ? `Wrote ${pluralize(tests.length, 'test')} to ${formatList(written)}.`
       : 'Wrote nothing.';
   return renderCommandResult(
-    `${wrote} ${formatBehaviorCounts(behaviors)}${isComplete ? ' Its suite is mutation-complete.' : ''}`,
+    `${wrote} ${formatBehaviorCounts(behaviors)}${isComplete ? ' No more tests are needed.' : ''}`,
     buildTestWritingSections(result),
     result,
   );
@@ -132,7 +138,7 @@ export function renderDecomposeResult(result: DecomposeResult): string {
     ['Not extracted', refusals],
     ['Mutants in the way', blocking.map(formatUnresolvedGapRow)],
     [
-      'To mark them as equivalent, run this with the ids of those that no input can tell from the original',
+      'To mark them as equivalent, run this with the ids of those that make no difference for any input',
       formatFlagCommands(blocking),
     ],
     ...buildTestWritingSections({ ...result, residuals: residuals.filter((gap) => !isBlockingMutant(gap)) }),

@@ -57,7 +57,7 @@ function formatFindingDetail(finding: Finding, index: number, lines: LineIndex |
     return code(toSingleLine(lines.getLine(finding.range.start.line), 100));
   }
   const message = escapeProse(finding.message);
-  if ('mutant' in finding) return `${message} (${code(finding.mutant.id)})`;
+  if ('mutant' in finding) return `${message} (mutant id ${code(finding.mutant.id)})`;
   if (!('output' in finding) || !finding.output || index >= DISPLAY_LIMITS.outputs) return message;
   const output = takeLastLines(finding.output.replace(/\r\n?/g, '\n'), DISPLAY_LIMITS.outputLines);
   return `${message}\n${block(output.slice(-DISPLAY_LIMITS.outputLength), 'text')}`;

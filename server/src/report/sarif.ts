@@ -7,6 +7,8 @@ import { listReportNotes } from './summary';
 import { sortBySeverity, FINDING_TITLES } from './finding-titles';
 
 const SARIF_LEVELS = { error: 'error', warning: 'warning', information: 'note' } as const;
+/** GitHub refuses a log with more results in one run. */
+const MAX_RESULTS = 25_000;
 const SARIF_RULES = { verdict: 'The change is not SAFE', ...FINDING_TITLES };
 
 /** Even in SARIF's plain text, braces are placeholders and `[a](b)` is a link. */
@@ -55,7 +57,9 @@ export function toSarifLog({ report, reasons, findings, files, inert }: Verifica
     });
   }
   const rules = Object.entries(SARIF_RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
-  const notifications = listReportNotes(report).map((note) => ({
+  const omitted = results.splice(MAX_RESULTS).length;
+  const limitNote = `Only the ${MAX_RESULTS} most severe results are listed. Left out: ${omitted}.`;
+  const notifications = [...(omitted > 0 ? [limitNote] : []), ...listReportNotes(report)].map((note) => ({
     level: 'note' as const,
     message: toSarifMessage(note),
   }));

@@ -1,55 +1,110 @@
-// Builds the notes and the summary figures with which the text and Markdown reports end.
-import { type CheckResult, CHECK_NOT_RUN, type Report } from '../model/results/report';
+// Words the summary figures and the notes that every report and the editor's view show.
+import { CHECK_NOT_RUN, type Report, type TestScope } from '../model/results/report';
 import type { VerificationResult } from '../model/verification';
 import { formatList, pluralize } from '../model/strings';
 
 type SummaryRow = [label: string, value: string];
 
-const MIN_SHOWN_DURATION_MS = 500;
-const MUTANT_STATUSES = ['killed', 'survived', 'equivalent', 'timeout', 'error'];
-
-function describeCheckResult({ passed, durationMs, blockingReason }: CheckResult): string {
-  if (blockingReason === CHECK_NOT_RUN.blockingReason) return 'not run';
-  if (!passed) return 'failed';
-  return durationMs >= MIN_SHOWN_DURATION_MS ? `passed in ${(durationMs / 1000).toFixed(1)} s` : 'passed';
+export interface CheckSummary {
+  name: string;
+  state: 'passed' | 'failed' | 'not run';
+  /** The name and the state in words, such as "syntax passed" or "could not run the tests". */
+  text: string;
+  durationMs: number;
 }
 
-/** For example "3 killed, 1 survived". Empty if there are no mutants. */
-function formatMutantCounts({ report, mutants }: VerificationResult): string {
-  const counts = MUTANT_STATUSES.map((status) => ({
-    status,
-    count: mutants.filter((mutant) => mutant.status === status).length,
-  }));
-  counts.push({ status: 'not run', count: report.mutation?.notRun ?? 0 });
-  return counts
-    .filter(({ count }) => count > 0)
-    .map(({ count, status }) => `${count} ${status}`)
-    .join(', ');
+export const SCOPE_DESCRIPTIONS: Record<TestScope['scope'], string> = {
+  full: 'the whole suite',
+  narrowed: 'only part of the suite',
+  unknown: 'not known whether the whole suite',
+};
+
+const MIN_SHOWN_DURATION_MS = 500;
+
+/** The tests did not pass, and the first cause is that their runner is missing or cannot start. */
+export function couldNotRunTests({ gates, reasonCode }: Report): boolean {
+  return reasonCode === 'no-runner' && !gates.tests.passed;
+}
+
+/** Why tests that did not pass have not failed either. */
+function describeUnfinishedTests(report: Report): string | undefined {
+  if (couldNotRunTests(report)) return 'could not run the tests';
+  return report.reasonCode === 'timeout' ? 'the tests did not finish' : undefined;
+}
+
+export function summarizeChecks(report: Report): CheckSummary[] {
+  return Object.entries(report.gates).map(([name, { passed, durationMs, blockingReason }]) => {
+    const summarize = (state: CheckSummary['state'], text = `${name} ${state}`) => ({
+      name,
+      state,
+      text,
+      durationMs,
+    });
+    if (passed) return summarize('passed');
+    if (blockingReason === CHECK_NOT_RUN.blockingReason) return summarize('not run');
+    const unfinished = name === 'tests' && describeUnfinishedTests(report);
+    return unfinished ? summarize('not run', unfinished) : summarize('failed');
+  });
+}
+
+function formatCheck({ state, text, durationMs }: CheckSummary): string {
+  const showsTime = state === 'passed' && durationMs >= MIN_SHOWN_DURATION_MS;
+  return showsTime ? `${text} in ${(durationMs / 1000).toFixed(1)} s` : text;
+}
+
+/** The changed statements of which it is not known whether they ran. */
+export function countUnmeasuredStatements({ report, files }: VerificationResult): number {
+  const { covered, total } = report.coverage.changedStatements;
+  const uncovered = files
+    .flatMap(({ statements }) => statements)
+    .filter(({ status }) => status === 'uncovered');
+  return Math.max(total - covered - uncovered.length, 0);
+}
+
+/** For example "2 of 3 ran". Empty if no statement changed. */
+export function formatStatementCounts(result: VerificationResult): string {
+  const { covered, total } = result.report.coverage.changedStatements;
+  const unmeasured = countUnmeasuredStatements(result);
+  if (unmeasured === total) return total > 0 ? 'not measured' : '';
+  return `${covered} of ${total} ran${unmeasured > 0 ? `, ${unmeasured} not measured` : ''}`;
+}
+
+/** For example "3 of 5 deliberate edits caught, 1 marked as equivalent". Empty if there are no mutants. */
+export function formatMutantCounts({ report, mutants }: VerificationResult): string {
+  const count = (wanted: string): number => mutants.filter(({ status }) => status === wanted).length;
+  const others = Object.entries({
+    'marked as equivalent': count('equivalent'),
+    'timed out': count('timeout'),
+    'could not be tested': count('error'),
+    'not run': report.mutation?.notRun ?? 0,
+  }).flatMap(([label, amount]) => (amount > 0 ? `${amount} ${label}` : []));
+  const caught =
+    mutants.length > 0
+      ? [`${count('killed')} of ${pluralize(mutants.length, 'deliberate edit')} caught`]
+      : [];
+  return [...caught, ...others].join(', ');
 }
 
 export function buildSummaryRows(result: VerificationResult): SummaryRow[] {
-  const { changedFiles, gates, coverage, testScope } = result.report;
-  const { covered, total } = coverage.changedStatements;
-  const statements = total > 0 ? `, ${pluralize(total, 'statement')}` : '';
-  const checks = Object.entries(gates).map(([name, check]) => `${name} ${describeCheckResult(check)}`);
-  const anyTestRan = testScope.source !== 'none';
+  const { report, suites } = result;
+  const { changedFiles, testScope } = report;
   const rows: SummaryRow[] = [
-    ['Change', pluralize(changedFiles.length, 'file') + statements],
-    ['Checks', checks.join(', ')],
-    ...result.suites.map(({ command, folder }): SummaryRow => [
+    ['Change', pluralize(changedFiles.length, 'file')],
+    ['Checks', summarizeChecks(report).map(formatCheck).join(', ')],
+    ...suites.map(({ command, folder }): SummaryRow => [
       'Suite',
       folder ? `${command} (in ${folder})` : command,
     ]),
-    ['Python', formatList(result.suites.flatMap(({ interpreter }) => interpreter ?? []))],
-    ['Scope', anyTestRan ? testScope.scope : ''],
-    ['Covered', anyTestRan && total > 0 ? `${covered} of ${total}` : ''],
+    ['Python', formatList(suites.flatMap(({ interpreter }) => interpreter ?? []))],
+    ['Tests run', testScope.source === 'none' ? '' : SCOPE_DESCRIPTIONS[testScope.scope]],
+    ['Statements', formatStatementCounts(result)],
     ['Mutants', formatMutantCounts(result)],
   ];
   return rows.filter(([, value]) => value !== '');
 }
 
 export function formatNotCheckedRows({ notChecked = [] }: Report): string[] {
-  return notChecked.map(({ file, why }) => `${file}  ${why}`);
+  return notChecked.map(({ file, why }) => `${file} (${why})`);
 }
 
 export function formatSettingRows({ settingAdditions }: VerificationResult): string[] {
@@ -58,7 +113,8 @@ export function formatSettingRows({ settingAdditions }: VerificationResult): str
     .map(({ key, values }) => `"${key}": [${values.map((value) => JSON.stringify(value)).join(', ')}]`);
 }
 
-export const SETTINGS_TITLE = 'If that is intended, add to verdict.json and commit it';
+export const SETTINGS_TITLE =
+  'To accept what is left out or not measured, add this to verdict.json and commit it';
 
 /** The report's notes, preceded by the reasons why the scope is unknown, if it is. */
 export function listReportNotes({ testScope, notes }: Report): string[] {

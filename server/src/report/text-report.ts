@@ -64,7 +64,7 @@ export function renderTextReport(result: VerificationResult): string {
   const uncoveredRows = statements.filter(({ exclusion }) => !exclusion).map(formatStatement);
   const excludedRows = statements.filter(({ exclusion }) => exclusion).map(formatStatement);
   const otherReasons = reasons.slice(1).map(({ text }) => text);
-  const summaryRows = buildSummaryRows(result).map(([label, value]) => `${label.padEnd(8)} ${value}`);
+  const summaryRows = buildSummaryRows(result).map(([label, value]) => `${label.padEnd(10)} ${value}`);
   const { scope, signals } = report.testScope;
 
   const blocks = [
@@ -73,14 +73,17 @@ export function renderTextReport(result: VerificationResult): string {
     renderCappedSection('Syntax errors', filterFindings(findings, 'syntax').map(formatMessageRow)),
     renderCappedSection('Broken imports', filterFindings(findings, 'imports').map(formatMessageRow)),
     renderCappedSection('Failing tests', filterFindings(findings, 'test-failed').map(formatFailureRow)),
-    renderCappedSection('Uncovered statements', [...new Set(uncoveredRows)]),
-    renderCappedSection('Untaken branches', filterFindings(findings, 'untaken-branch').map(formatBranchRow)),
+    renderCappedSection('Statements that no test ran', [...new Set(uncoveredRows)]),
     renderCappedSection(
-      'Unproven removals',
+      'Branches that no test took',
+      filterFindings(findings, 'untaken-branch').map(formatBranchRow),
+    ),
+    renderCappedSection(
+      'Removals that no test covers',
       filterFindings(findings, 'unproven-removal').map(formatMessageRow),
     ),
-    renderSection('Surviving mutants', formatSurvivorRows(findings)),
-    renderSection('Flagged as equivalent', formatEquivalentRows(mutants)),
+    renderSection('Mutants that no test catches', formatSurvivorRows(findings)),
+    renderSection('Marked as equivalent', formatEquivalentRows(mutants)),
     renderCappedSection('Flaky tests', filterFindings(findings, 'flaky-test').map(formatFailureRow)),
     renderCappedSection('Excluded from coverage, to review by hand', excludedRows),
     renderSection('Which hunks the tests depend on', witness ? formatWitnessRows(witness) : []),

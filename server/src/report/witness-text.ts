@@ -4,6 +4,12 @@ import { pluralize, formatList } from '../model/strings';
 
 const BROKEN_IMPORT_NOTE = 'only because an import breaks';
 
+const HUNK_STATUSES: Record<HunkResult['status'], string> = {
+  witnessed: 'needed',
+  unwitnessed: 'not needed by any test',
+  inconclusive: 'not known',
+};
+
 function describeChangedTestsOnBase({
   result,
   reason = '',
@@ -38,7 +44,9 @@ export function formatWitnessSummary({
     ? `with only ${formatList(sufficiency.hunks, 10)}`
     : 'with no hunk at all';
   const search =
-    sufficiency?.search === 'exhaustive' ? 'exhaustive search' : 'budgeted search: fewer hunks may be enough';
+    sufficiency?.search === 'exhaustive'
+      ? 'no fewer are enough'
+      : 'the search was cut short, so fewer may be enough';
   return [
     describeChangedTestsOnBase(contrast),
     ...(sufficiency ? [`The tests pass ${sufficientHunks} (${search}).`] : []),
@@ -58,7 +66,7 @@ export function formatWitnessRows(witness: WitnessResult): string[] {
     [
       `${hunk.file}:${hunk.range.start.line}`,
       hunk.id.slice(hunk.id.lastIndexOf('#')),
-      hunk.status,
+      HUNK_STATUSES[hunk.status],
       formatHunkDetail(hunk),
     ]
       .filter(Boolean)

@@ -159,7 +159,7 @@ export const FINDINGS: Steps = {
 
   async 'verifies only the staged changes'() {
     await commands.executeCommand('verdict.verifyStaged');
-    await expectReport(/^\[UNPROVEN\]/);
+    await expectReport(/^\[NO CHANGES\] Nothing is staged/);
     await eventually(() => assert.deepEqual(diagnostics('tests/test_parcels.py', 'test-failed'), []));
   },
 

@@ -65,7 +65,7 @@ export const SET_UP: Steps = {
     execFileSync(toUri(`.venv/${PYTHON}`).fsPath, ['-m', 'venv', '--without-pip', bare]);
     await selectPython(path.join(bare, PYTHON));
     const { buttons } = await takeOnlyPopUp(/pytest is not installed for .*bare/);
-    assert.deepEqual(buttons, ['Install pytest']);
+    assert.match(buttons.join(), /^Install (pytest|pip First)$/);
 
     await (await replace('parcels.py', 'return 12', 'return (12')).save();
     await expectReport(/^\[UNSAFE\]/);

@@ -25,7 +25,7 @@ test('diagnose counts behaviors, writes nothing, and traces once until a file ch
     behaviors: { total: 2, pinned: 1, crashOnly: 0, unpinned: 1 },
     unpinned: [{ hint: expect.stringContaining('size == limit') }],
     next: 'verdict converge shop.py::fits',
-    steps: expect.stringContaining('Tracing'),
+    steps: expect.stringContaining('Finding the tests'),
   });
   expect(fits.learned[0]).toEqual({ kind: 'boundary', tested: 1, survived: 1 });
 
@@ -35,13 +35,13 @@ test('diagnose counts behaviors, writes nothing, and traces once until a file ch
     unreached: [{ line: 3 }],
     seams: [{ line: 5, endLine: 7 }],
   });
-  expect(weigh.steps).not.toContain('Tracing');
+  expect(weigh.steps).not.toContain('Finding the tests');
   expect(repository.hashFiles()).toEqual(before);
 
   repository.write({ 'tests/test_shop.py': ['(1, 5)', '(7, 5)'] });
   const red = await runJsonCommand(repository, ['diagnose', 'shop.py::fits']);
   expect(red).toMatchObject({ status: 1, obstacle: expect.stringContaining('test_shop failed') });
-  expect(red.steps).toContain('Tracing');
+  expect(red.steps).toContain('Finding the tests');
 });
 
 test('a trace that exceeds its budget is reported as a limit, not as a finding', async () => {

@@ -34,7 +34,7 @@ test('an extraction is unproven until a needed input is given, and only --apply 
     written: [],
   });
   expect(renderDecomposeResult(refusal as DecomposeResult)).toMatch(
-    /Mutants in the way\n.*shop.py:2 +`7919` changed to `7920` \((\w+)\).*\n +verdict flag shop.py [\w ]*\1/s,
+    /Mutants in the way\n.*shop.py:2 +`7919` changed to `7920` \(mutant id (\w+)\).*\n +verdict flag shop.py [\w ]*\1/s,
   );
   const code = Array.from({ length: 10007 }, (_, index) => index).find(
     (value) => (value * 7919) % 10007 === 9,

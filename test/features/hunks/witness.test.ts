@@ -63,7 +63,7 @@ test('pytest: tells apart a needed hunk, two redundant hunks, and a needless hun
       interactions: [['shop.py#2', 'shop.py#3']],
     },
   });
-  expect(renderTextReport(verification)).toMatch(/#1 +witnessed +only because an import breaks/);
+  expect(renderTextReport(verification)).toMatch(/#1 +needed +only because an import breaks/);
 });
 
 test('a test that reads a docstring witnesses its hunk, though the test runs none of the changed code', async () => {

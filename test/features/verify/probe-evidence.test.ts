@@ -46,11 +46,11 @@ test('a hit in a fixture that failed does not count', () => {
 test.each<[cause: string, probed: TestRun | undefined, plain?: TestRun]>([
   ['did not run to its end', undefined],
   ['ran out of time', createRun([PASSED], { exitCode: undefined })],
-  ['could not be placed', createRun([PASSED], { unplaced: new Set([PROBE.id]) })],
+  ['could not add its measuring code', createRun([PASSED], { unplaced: new Set([PROBE.id]) })],
   ['no Python process', createRun([PASSED], { started: new Set(['javascript']) })],
   ['a hidden child', createRun([PASSED], { unobserved: new Map([['python', 'a hidden child']]) })],
   ['no test passed', createRun([], { ...hitBy(undefined), runners: new Set(), exitCode: 1 })],
-  ['some tests fail with probes', createRun([PASSED]), createRun([PASSED, OTHER_PASSED])],
+  ['some tests fail while coverage is measured', createRun([PASSED]), createRun([PASSED, OTHER_PASSED])],
 ])('coverage is unknown, with the cause "%s"', (cause, probed, plain) => {
   expect(readProbe(probed, plain)).toEqual({ status: 'unknown', cause: expect.stringContaining(cause) });
 });

@@ -1,5 +1,6 @@
 // Tests that `verdict doctor` finds each kind of set-up problem and offers its fix.
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { DoctorCheck } from '../../../server/src/model/setup-problem';
@@ -41,9 +42,16 @@ test('a command that cannot be measured fails the suite check', () => {
   ]);
 });
 
-test('a missing pytest gets an install command', () => {
+test('a missing pytest in an environment without pip gets pip first, or is installed by uv', () => {
   const project = new TestRepository(PYTHON_SHOP);
   execFileSync(PYTHON, ['-m', 'venv', '--without-pip', path.join(project.root, '.venv')]);
+  const programs = createTempFolder();
+  project.env.PATH = [programs, execFileSync('git', ['--exec-path']).toString().trim()].join(path.delimiter);
+  expect(listFailedChecks(project)).toMatchObject([
+    { fix: { argv: [expect.stringContaining('.venv'), '-m', 'ensurepip'] } },
+  ]);
+
+  for (const name of ['uv', 'uv.exe']) fs.writeFileSync(path.join(programs, name), '', { mode: 0o755 });
   expect(listFailedChecks(project)).toMatchObject([
     {
       fix: {

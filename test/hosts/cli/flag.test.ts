@@ -47,7 +47,7 @@ test('a flagged survivor stays visible and lets the change be SAFE, and a killed
   ]);
   expect(filterMutants('killed', after).map(({ id }) => id)).toContain(ids[1]);
   expect(after.notes).toEqual([
-    expect.stringContaining('This change itself flags 1 surviving mutant'),
+    expect.stringContaining('This change itself marks 1 mutant'),
     expect.stringContaining(`verdict flag shop.js ${ids[1]} --remove`),
   ]);
 });
@@ -71,11 +71,11 @@ test('a flag does not count if it comes from a patch, is not staged, or is for a
   const verify = (diff: string) => repository.runCli(['verify-diff', '--mutate', '--diff', '-'], diff).stdout;
   const refused = verify(whole);
   expect(refused).toMatch(/^\[UNPROVEN\].*never from a patch/s);
-  expect(refused).toContain(`id ${id}, run by shop.test.js`);
+  expect(refused).toContain(`Run by shop.test.js::shop (mutant id ${id})`);
 
   repository.write({ [file]: flag });
   const accepted = verify(code);
-  expect(accepted).toMatch(/^\[SAFE\].*Flagged as equivalent\n {2}shop.js:1 {2}`<` changed to `<=`/s);
+  expect(accepted).toMatch(/^\[SAFE\].*Marked as equivalent\n {2}shop.js:1 {2}`<` changed to `<=`/s);
   expect(accepted).not.toContain('This change itself');
 
   repository.write({ ...TERNARY_EDIT, [file]: flag.replace('"<="', '">"') });

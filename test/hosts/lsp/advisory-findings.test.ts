@@ -27,7 +27,7 @@ test('an unwitnessed hunk is marked, explained and listed until the next run', a
     range: { start: { line: 1 } },
   });
   expect(client.getGutterMarks('shop.js')).toEqual(['2: covered']);
-  expect(await client.hover('shop.js', 2)).toMatch(/Unwitnessed hunk.*does not make it wrong/);
+  expect(await client.hover('shop.js', 2)).toMatch(/pass without this hunk.*does not make it wrong/s);
   expect(await client.connection.sendRequest<ResultOverview>('verdict/overview', { root })).toMatchObject({
     hunks: { witnessed: 0, total: 1 },
   });

@@ -35,15 +35,17 @@ test('marks and explains each kind of finding, with mutants arriving during the 
     client.statuses.slice(0, -1).filter((status) => status.state !== 'running' || 'verdict' in status),
   ).toEqual([]);
 
-  expect(await client.hover('parcels.py', 2)).toContain('Inert');
-  expect(await client.hover('parcels.py', 4)).toContain('Not run');
+  expect(await client.hover('parcels.py', 2)).toContain('Needs no test');
+  expect(await client.hover('parcels.py', 4)).toBe(
+    'No test runs this statement.\n\n**It is reached** through `shipping`, when `weight` is false.\n\n**Nearest test:** `test_light` at `tests/test_parcels.py:4`',
+  );
   expect(await client.hover('parcels.py', 5)).toContain(
     '```diff\n- if weight > 20:\n+ if weight >= 20:\n```',
   );
   expect(await client.hover('parcels.py', 6)).toMatch(
     /Run by 1 test:\*\*\n- `tests\/test_parcels.py::test_heavy`/,
   );
-  expect(await client.hover('parcels.py', 7)).toMatch(/Branch not taken.*`express`/);
+  expect(await client.hover('parcels.py', 7)).toMatch(/No test takes this branch.*`express`/);
   expect(await client.hover('parcels.py', 11)).toBeUndefined();
 });
 

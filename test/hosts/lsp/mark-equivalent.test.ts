@@ -36,11 +36,12 @@ test('survivors on a line are one finding, and marking each as equivalent gives 
   await client.verify();
 
   const total =
-    (await report()).match(/^ {4}id \w+, run by tests\/test_parcels.py::test_light$/gm)?.length ?? 0;
+    (await report()).match(/^ {4}Run by tests\/test_parcels.py::test_light \(mutant id \w+\)$/gm)?.length ??
+    0;
   expect(total).toBeGreaterThan(1);
   expect(client.getUnderlinedText('parcels.py', 'surviving-mutant')).toEqual(['2: <']);
   expect(client.getDiagnostics('parcels.py')[0]?.message).toMatch(
-    new RegExp(` ${total - 1} more mutants? survives? on this line.$`),
+    new RegExp(` miss ${total - 1} more mutants? on this line.$`),
   );
   const hover = await client.hover('parcels.py', 2);
   expect(hover).toMatch(/1 of \d.*`weight \+ extra == limit`.*extra <= limit.*2 of \d.*weight - extra/s);
@@ -68,7 +69,7 @@ test('survivors on a line are one finding, and marking each as equivalent gives 
     await client.notifyFileChange(file, FileChangeType.Created);
   }
 
-  expect(await report()).toMatch(/^\[SAFE\].*Flagged as equivalent.*: Never equal\./s);
+  expect(await report()).toMatch(/^\[SAFE\].*Marked as equivalent.*: Never equal\./s);
   expect(await client.waitForState('done')).toMatchObject({ verdict: 'SAFE' });
   expect(client.statuses.slice(statusCount).filter(({ state }) => state !== 'done')).toEqual([]);
   expect(client.getDiagnostics('parcels.py')).toEqual([]);
@@ -81,5 +82,5 @@ test('survivors on a line are one finding, and marking each as equivalent gives 
   await client.waitForState('stale');
   await expect(
     client.execute('verdict.markEquivalent', { uri: client.toUri('parcels.py'), id: 'abc123' }),
-  ).rejects.toThrow('not among the survivors');
+  ).rejects.toThrow('nothing was marked');
 });

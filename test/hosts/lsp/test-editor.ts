@@ -33,27 +33,35 @@ export interface TestEditorOptions {
   capabilities?: ClientCapabilities;
   settings?: Record<string, unknown>;
   folders?: string[];
+  cache?: string;
 }
 
 export class TestEditor {
-  readonly process = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
-    stdio: 'pipe',
-    env: { ...process.env, VERDICT_CACHE_DIR: createTempFolder() },
-  });
+  readonly process;
   /** The worker shares the server's standard error, so this waits for both processes. */
-  readonly exited = once(this.process, 'close');
-  readonly connection = createMessageConnection(this.process.stdout, this.process.stdin);
+  readonly exited;
+  readonly connection;
   /** Every request and notification from the server, in order. */
   readonly received: { method: string; params: unknown }[] = [];
   private readonly buffers = new Map<string, TextDocument>();
 
-  private constructor(private readonly folder: string) {}
+  private constructor(
+    private readonly folder: string,
+    cache: string,
+  ) {
+    this.process = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
+      stdio: 'pipe',
+      env: { ...process.env, VERDICT_CACHE_DIR: cache },
+    });
+    this.exited = once(this.process, 'close');
+    this.connection = createMessageConnection(this.process.stdout, this.process.stdin);
+  }
 
   static async start(
     folder: string,
-    { capabilities = {}, settings, folders }: TestEditorOptions = {},
+    { capabilities = {}, settings, folders, cache = createTempFolder() }: TestEditorOptions = {},
   ): Promise<TestEditor> {
-    const client = new TestEditor(folder);
+    const client = new TestEditor(folder, cache);
     const { connection, received } = client;
     const section = { mutation: false, ...settings };
     connection.onNotification((method, params) => void received.push({ method, params }));

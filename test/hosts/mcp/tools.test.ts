@@ -57,7 +57,7 @@ test('an agent that follows each NEXT line gets from an untested change to SAFE'
     lastLine: expect.stringMatching(/^DONE: SAFE/),
   });
   expect((await call('diagnose', { targets: ['shop.py::refund'] })).lastLine).toBe(
-    'DONE: Nothing is unpinned.',
+    'DONE: The tests miss nothing.',
   );
   expect((await call('decompose', { targets: ['shop.py::total'] })).lastLine).toBe(
     'DONE: There is nothing to extract.',

@@ -1,4 +1,5 @@
 // Stamps every file in folders of installed packages, to find out which of them have changed.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
@@ -54,6 +55,13 @@ export function unpackStamps(folder: FolderStamps | undefined): Map<string, numb
   if (!folder) return new Map();
   const bytes = Buffer.from(folder.stamps, 'latin1');
   return new Map(splitNames(folder).map((name, index) => [name, bytes.readDoubleLE(index * STAMP_BYTES)]));
+}
+
+export function digestPackageScan(scan: PackageScan | undefined): string {
+  const digest = createHash('sha1');
+  for (const [folder, { names, stamps }] of scan ?? [])
+    digest.update(`${folder}\0${names}\0`).update(stamps, 'latin1');
+  return digest.digest('hex');
 }
 
 export const isFolderStamp = (stamp: number | undefined): boolean => stamp !== undefined && stamp < 0;

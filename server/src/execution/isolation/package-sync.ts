@@ -1,5 +1,4 @@
 // Keeps the installed packages of an isolated copy equal to the user's, writing only what differs.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -18,6 +17,7 @@ import {
   scanPackages,
   unpackStamps,
   countEntries,
+  digestPackageScan,
   stampFolder,
 } from './package-scan';
 import { PackageWatcher } from './package-watcher';
@@ -106,10 +106,7 @@ export class PackageSync {
 
   /** A digest of the packages that the last `sync` copied. */
   fingerprint(): string {
-    const digest = createHash('sha1');
-    for (const [folder, { names, stamps }] of this.source ?? [])
-      digest.update(`${folder}\0${names}\0`).update(stamps, 'latin1');
-    return digest.digest('hex');
+    return digestPackageScan(this.source);
   }
 
   /** The size of the copied packages. */

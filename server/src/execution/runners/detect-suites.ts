@@ -1,14 +1,10 @@
 // Decides which commands to run for a change, and names the suites that are left out.
+import { advice } from '../../model/advice';
 import { getLanguage, LANGUAGES } from '../../languages/registry';
 import { groupBy } from '../../model/group-by';
 import type { Change, ClassifiedFile } from '../../model/change';
 import type { Suite, SuiteProject } from '../../model/run';
-import {
-  createIgnoreFix,
-  type SetupProblem,
-  SET_TEST_COMMAND_FIX,
-  TEST_COMMAND_REMEDY,
-} from '../../model/setup-problem';
+import { createIgnoreFix, type SetupProblem, SET_TEST_COMMAND_FIX } from '../../model/setup-problem';
 import { formatList } from '../../model/strings';
 import { isAuxiliaryPath } from '../../workspace/files/path-patterns';
 import type { ProjectConfig } from '../../workspace/settings/config';
@@ -32,10 +28,10 @@ export interface SuiteDetection {
   notes: string[];
 }
 
-const NO_RUNNER: SetupProblem = {
-  text: `No test runner was found. ${TEST_COMMAND_REMEDY}`,
+const describeMissingRunner = (): SetupProblem => ({
+  text: `No test runner was found. Give the command with ${advice.setting('testCommand')}.`,
   fix: SET_TEST_COMMAND_FIX,
-};
+});
 
 /** Such as the scripts that a Django application sends to the browser. */
 export function describeFilesWithoutSuite(files: string[]): SetupProblem {
@@ -193,6 +189,7 @@ export async function detectSuites(
       isOptional: members.every(isExample),
     });
   }
-  if (found.length === 0) return { suites, problems: [NO_RUNNER], filesWithoutSuite: [], testFiles, notes };
+  if (found.length === 0)
+    return { suites, problems: [describeMissingRunner()], filesWithoutSuite: [], testFiles, notes };
   return { suites, problems, filesWithoutSuite, testFiles, notes };
 }

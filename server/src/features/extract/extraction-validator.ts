@@ -1,5 +1,6 @@
 // Proves or rejects extractions. It applies them in the isolated copy, and compares the results of the
 // project's suite and of the newly pinned tests with their results on the unchanged code.
+import { advice } from '../../model/advice';
 import { selectFiles } from '../../execution/scenario';
 import { type Extraction, applyExtractions } from '../../languages/shared/extraction/find-extractions';
 import type { ProjectTree } from '../../model/change';
@@ -120,7 +121,7 @@ export class ExtractionValidator {
       if (run.exitCode === undefined) {
         return {
           status: 'unproven',
-          reason: `${describeSuite(suite)} did not finish in time with it. Give it more with --timeout.`,
+          reason: `${describeSuite(suite)} did not finish in time with it. Give it more with ${advice.setting('timeout')}.`,
         };
       }
       const reason = describeRegression(suite, before, run);

@@ -70,7 +70,7 @@ export function explainIncompleteTests({ limits, residuals }: PinningResult): st
   const mutants = pluralize(blocking.length, 'mutant (a small edit)', 'mutants (small edits)');
   const remedy = isQuestion
     ? 'If there is no such input, mark the mutants as equivalent.'
-    : 'Write a test for each mutant, or mark it as equivalent if no input can tell it from the original.';
+    : 'Write a test for each mutant, or mark it as equivalent if it makes no difference for any input.';
   return `${opening}, since they do not notice ${mutants}${hasTwins ? ', such as' : ':'} ${formatList(edits)}. ${first.reason} ${remedy}`;
 }
 

@@ -172,7 +172,7 @@ export async function loadOrRecordTrace(
     if (ranLongEnough && ranEnoughFiles) return withTestIndex(cached);
   }
 
-  progress(`Tracing ${describeSuite(suite)}`);
+  progress(`Finding the tests that call the code, with ${describeSuite(suite)}`);
   const requiredFiles = [file, ...session.files.filter((other) => detectLanguage(other) === language)];
   const files = selectFilesToTrace(requiredFiles, tree);
   const { probes, callables, types } = await planTraceProbes(files, requiredFiles, tree);

@@ -1,4 +1,5 @@
 // Measures which statements and branches of one function the existing tests reach, and lists the function's mutants.
+import { advice } from '../../model/advice';
 import { selectFiles } from '../../execution/scenario';
 import type { TracedFunction } from '../../languages/shared/test-writing/test-input';
 import { classifyRun, type Suite, type TestRun } from '../../model/run';
@@ -70,7 +71,7 @@ function findUnreachedSites({ sites }: ProbedRegion, run: TestRun, { label }: Co
 function describeLimits({ stoppedAfterSeconds }: CallTrace, { label }: CommandTarget): string[] {
   if (!stoppedAfterSeconds) return [];
   return [
-    `The trace was cut short after ${pluralize(stoppedAfterSeconds, 'second')}, so other tests may pin more of ${label}. That is a limit of measurement, not a finding. --trace-budget 0 lifts it.`,
+    `The trace was cut short after ${pluralize(stoppedAfterSeconds, 'second')}, so other tests may check more of ${label}. That is a limit of measurement, not a finding.${advice.liftTraceLimit}`,
   ];
 }
 

@@ -1,4 +1,5 @@
 // Defines the error that stops a command when the project's suite cannot serve as a baseline.
+import { advice } from '../../model/advice';
 import { listFailures, type Suite, type TestRun } from '../../model/run';
 import { formatList, takeLastLines } from '../../model/strings';
 import { testLabel } from '../../model/test';
@@ -21,7 +22,9 @@ export async function catchSuiteError(work: () => Promise<void>): Promise<string
 /** Explains a run that did not pass. */
 export function createSuiteError(suite: Suite, run: TestRun): SuiteError {
   if (run.exitCode === undefined) {
-    return new SuiteError(`${describeSuite(suite)} does not finish in time. Give it more with --timeout.`);
+    return new SuiteError(
+      `${describeSuite(suite)} does not finish in time. Give it more with ${advice.setting('timeout')}.`,
+    );
   }
   const failedTests = listFailures(run).map(testLabel);
   const failure =

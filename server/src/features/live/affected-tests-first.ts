@@ -37,7 +37,7 @@ export interface LiveObserver extends TaskContext {
   /** A result so far, which is never SAFE. It is `provisional` until the whole suite has run. */
   onPartialResult(snapshot: VerificationSnapshot, provisional: boolean): void;
   /** The files that the whole suite loaded, or that the project's code read. */
-  onFilesUsed(files: string[]): void;
+  onFilesUsed(files: string[], snapshot: ProjectSnapshot | undefined): void;
 }
 
 interface CopySetup {
@@ -95,7 +95,7 @@ export class AffectedTestsFirst implements VerifyHooks {
   }
 
   async afterFullSuite(outcomes: SuiteOutcome[]): Promise<void> {
-    this.observer.onFilesUsed(listUsedFiles(outcomes));
+    this.observer.onFilesUsed(listUsedFiles(outcomes), this.context?.setup.snapshot);
     if (!this.context) return;
     const { pipeline, setup, impactProbes } = this.context;
     await this.restorePreviousSurvivors();

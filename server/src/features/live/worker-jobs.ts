@@ -1,5 +1,7 @@
 // The jobs that the worker process runs for the language server. Their inputs and results are plain data.
+import { type ProjectSnapshot, readProjectSnapshot } from '../../execution/isolation/isolated-copy';
 import { listBaseBranches } from '../../workspace/git/base-branches';
+import { findMergeBase } from '../../workspace/change/from-git';
 import { requireGitRepository } from '../../workspace/change/read-change';
 import { decomposeAtCursor } from '../extract/decompose';
 import { diagnoseAtCursor } from '../diagnose/diagnose';
@@ -13,6 +15,9 @@ import { type AnswerProofRequest, proveAnswer } from '../proposed-tests/prove-an
 import type { VerificationSnapshot } from '../verify/verification-snapshot';
 import { listAdvisoryFindings } from '../verify/verification-result';
 import { runDoctor } from '../verify/setup-checks';
+import { createTestBrief } from '../proposed-tests/test-brief';
+import type { LiveObserver } from './affected-tests-first';
+import { digestEnvironment, toUsedPaths, type UsedPaths } from './environment-digest';
 import { type CoveringTestsQuery, runCoveringTests } from './covering-tests';
 import {
   type WithSerializedTree,
@@ -33,6 +38,8 @@ export interface VerificationUpdate {
   stage: 'provisional' | 'partial' | 'complete';
   /** The files that the suite was seen to use. Only the last update of a run has them. */
   usedFiles?: string[];
+  /** The packages and git-ignored files that the suite ran with. Only the last update has it, if tests ran. */
+  environment?: { used: UsedPaths; digest: string };
 }
 
 export interface JobObserver extends TaskContext {
@@ -91,9 +98,15 @@ async function runVerifyJob(request: VerifyRequest, observer: JobObserver): Prom
   };
   const session = getOrCreateSession(request.folder);
   let usedFiles: string[] = [];
-  const onFilesUsed = (files: string[]): void => void (usedFiles = files);
+  let disk: ProjectSnapshot | undefined;
+  const onFilesUsed: LiveObserver['onFilesUsed'] = (files, source) => {
+    usedFiles = files;
+    disk = source;
+  };
   const snapshot = await session.verify(request, { ...observer, onPartialResult, onFilesUsed });
-  return { ...createUpdate(snapshot, 'complete'), usedFiles };
+  const used = toUsedPaths(usedFiles, snapshot);
+  const environment = disk && { used, digest: await digestEnvironment(disk, used) };
+  return { ...createUpdate(snapshot, 'complete'), usedFiles, environment };
 }
 
 async function closeSession(root: string): Promise<void> {
@@ -110,12 +123,16 @@ export const WORKER_JOBS = {
   fingerprint: (request: VerifyRequest, { signal }: TaskContext) =>
     getOrCreateSession(request.folder).readFingerprint(request, signal),
   verify: runVerifyJob,
+  digestEnvironment: async ({ root, used }: { root: string; used: UsedPaths }, { signal }: TaskContext) =>
+    digestEnvironment(await readProjectSnapshot(root, undefined, signal), used),
   closeSession,
   doctor: runDoctor,
   diagnose: diagnoseAtCursor,
   decompose: decomposeAtCursor,
   listBaseBranches: async (folder: string, { signal }: TaskContext) =>
     listBaseBranches(await requireGitRepository(folder, signal)),
+  findMergeBase: async ({ folder, ref }: { folder: string; ref: string }, { signal }: TaskContext) =>
+    findMergeBase(await requireGitRepository(folder, signal), ref),
   runCoveringTests: (
     { request, query }: { request: VerifyRequest; query: CoveringTestsQuery },
     observer: TaskContext,
@@ -137,6 +154,8 @@ export const WORKER_JOBS = {
   ) {
     return writeMissingTests({ ...input, ...deserializeGapInput(input) }, observer);
   },
+  createTestBrief: ({ gap, verification }: Omit<SingleGapJobInput, 'buffers'>) =>
+    createTestBrief(gap, { ...verification, project: deserializeTree(verification.project) }),
   createTestPrompt(input: SingleGapJobInput) {
     const { verification, openText } = deserializeGapInput(input);
     return createModelPrompt(input.gap, verification, openText);

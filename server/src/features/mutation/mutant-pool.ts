@@ -182,7 +182,7 @@ export class MutantPool {
     if (partlyTested.length === 0) return;
     const indirectTests = await this.strategy.selectIndirectTests(partlyTested, tester);
     const unconfirmed = findUntestedBy(indirectTests);
-    if (unconfirmed.length > 0) this.listener.onStep('Confirming the surviving mutants');
+    if (unconfirmed.length > 0) this.listener.onStep('Confirming the mutants that no test caught');
     await this.confirm(unconfirmed, indirectTests, tester);
   }
 

@@ -70,7 +70,7 @@ async function toStoredInputs(
   const entryPoint = site && (await findEntryPoint(site.gap, { source: target, trace }));
   if (!entryPoint && inputs.length > 0) {
     throw new InputError(
-      `No test can call ${target.label}, so it takes no --input. Export it, or name a function that uses it.`,
+      `No test can call ${target.label}, so it takes no input. Export it, or name a function that uses it.`,
     );
   }
   return inputs.map((input) => ({

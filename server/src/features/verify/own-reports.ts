@@ -9,6 +9,8 @@ import type { ClassifiedFile } from '../../model/change';
 const REPORT_HEADER_PATTERNS = [
   /^\{\s*"reportVersion": \d+,\s*"engineVersion":/,
   /^\{\s*"\$schema": "[^"]*sarif[^]*"driver": \{\s*"name": "Verdict"/,
+  /^## Verdict: (SAFE|UNSAFE|UNPROVEN)\r?\n/,
+  /^<!doctype html>[^]*<meta name="generator" content="Verdict /,
 ];
 const REPORT_HEADER_BYTES = 1024;
 const STDOUT = 1;

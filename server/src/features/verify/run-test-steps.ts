@@ -1,8 +1,8 @@
 // The steps of a verification that run tests, cheapest first: the suite with its coverage and scope, weakened tests,
 // the witness, removals, flaky tests and mutants. A later step can only lower the verdict.
+import { advice } from '../../model/advice';
 import type { ClassifiedFile } from '../../model/change';
 import { listFailures, isGreen, type TestRun, withoutTests } from '../../model/run';
-import { TEST_COMMAND_REMEDY } from '../../model/setup-problem';
 import { formatList } from '../../model/strings';
 import { testLabel } from '../../model/test';
 import { auditChangedTests } from './audit-step';
@@ -27,7 +27,6 @@ import type { VerificationContext } from './verification-context';
 import type { VerificationState } from './verification-state';
 import { findWeakenedTests } from './weakened-tests/find-weakened-tests';
 
-const NO_SUITE_MESSAGE = `No suite ran with the change. ${TEST_COMMAND_REMEDY}`;
 const UNOBSERVED_TESTS_MESSAGE =
   'Only tests changed, and whether they ran could not be seen. Give a command that starts a known runner on this machine.';
 
@@ -42,7 +41,9 @@ export async function runTestSteps(pipeline: PipelineRun, context: VerificationC
     return checkEvidence(pipeline, outcomes, { ...context, executor });
   }
   if (state.suiteProblems.length === 0 && !state.changesOnlyNeutralFiles)
-    state.unknownReasons.push({ text: NO_SUITE_MESSAGE });
+    state.unknownReasons.push({
+      text: `No suite ran with the change. Give the command with ${advice.setting('testCommand')}.`,
+    });
   await hooks?.afterFullSuite(outcomes);
 }
 
@@ -159,6 +160,6 @@ function describeProbeInducedFailures(outcomes: SuiteOutcome[]): string[] {
   );
   if (failed.length === 0) return [];
   return [
-    `With probes in place ${formatList(failed.map(testLabel))} failed, and so proved nothing. A test that reads source code does that.`,
+    `While coverage was measured, ${formatList(failed.map(testLabel))} failed, and so proved nothing. A test that reads source code does that.`,
   ];
 }

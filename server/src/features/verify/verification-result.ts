@@ -39,7 +39,7 @@ export function buildVerificationResult(
   snapshot: FinalSnapshot,
   { missingShardsReason, provisionalSurvivors = [] }: ResultExtras = {},
 ): VerificationResult {
-  const { mutation, evidence, witness, audit, suites, inert } = snapshot;
+  const { mutation, evidence, witness, audit, suites, inert, diffs } = snapshot;
   const survivors = mutation ? listSurvivorFindings(mutation) : [];
   const findings = [...snapshot.facts.findings, ...survivors, ...provisionalSurvivors];
   const mutationGap = missingShardsReason ?? (mutation && explainIncompleteMutation(mutation));
@@ -57,6 +57,7 @@ export function buildVerificationResult(
     audit,
     suites,
     inert,
+    diffs,
     settingAdditions: decision.verdict === 'UNPROVEN' ? listSettingAdditions(snapshot) : [],
   };
 }

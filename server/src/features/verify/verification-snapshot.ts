@@ -3,12 +3,19 @@ import type { TestAudit } from '../../model/results/test-audit';
 import type { ClassifiedFile, ProjectTree } from '../../model/change';
 import type { EquivalenceFlag } from '../../model/flag';
 import type { TestedMutant } from '../../model/mutant';
+import type { FileDiff } from '../../model/results/file-diff';
 import type { Report } from '../../model/results/report';
 import type { SetupProblem } from '../../model/setup-problem';
 import type { VerdictInput } from '../../model/verdict';
 import type { FileEvidence, SuiteSummary } from '../../model/verification';
 import type { WitnessResult } from '../../model/results/witness-result';
-import { applyFlags, type ActiveFlags, listFlagNotes, addActiveFlag } from './mutants/apply-flags';
+import {
+  applyFlags,
+  type ActiveFlags,
+  listFlagNotes,
+  addActiveFlag,
+  removeActiveFlag,
+} from './mutants/apply-flags';
 import { withoutAdviceOnCheckedFiles } from './mutants/checked-files';
 import type { MutationState } from './mutants/mutation-state';
 
@@ -44,6 +51,7 @@ export interface FinalSnapshot extends Omit<
   'mutation' | 'previousSurvivors' | 'project'
 > {
   mutation: MutationState | undefined;
+  diffs?: FileDiff[];
 }
 
 export function finalizeSnapshot(snapshot: VerificationSnapshot): FinalSnapshot {
@@ -68,11 +76,18 @@ export function finalizeSnapshot(snapshot: VerificationSnapshot): FinalSnapshot 
   };
 }
 
-/** Adds a flag that was written after the run began. */
-export function addFlagToSnapshot(
+/** A flag that was written or removed after the run began. */
+export interface FlagEdit {
+  flag: EquivalenceFlag;
+  isRemoved: boolean;
+}
+
+export function applyFlagEdit(
   snapshot: VerificationSnapshot,
-  flag: EquivalenceFlag,
+  { flag, isRemoved }: FlagEdit,
 ): VerificationSnapshot {
   const { mutation } = snapshot;
-  return { ...snapshot, mutation: mutation && { ...mutation, flags: addActiveFlag(mutation.flags, flag) } };
+  if (!mutation) return snapshot;
+  const flags = isRemoved ? removeActiveFlag(mutation.flags, flag.id) : addActiveFlag(mutation.flags, flag);
+  return { ...snapshot, mutation: { ...mutation, flags } };
 }

@@ -30,13 +30,18 @@ import { readVerificationInput, type VerificationInput } from './verification-in
 import { StaticChecks } from './static-checks/run-static-checks';
 import { reclassifyRecipeFiles } from './suite/recipe-files';
 import { WitnessStep } from './witness-step';
+import { createFileDiffs } from './file-diffs';
 import { explainDiskErrors } from './disk-errors';
 import { findToolchain } from '../../execution/runners/registry';
 import { createInterpreterLookup } from '../../execution/runners/python/interpreter-lookup';
 
+const FIRST_COMMIT_NOTE =
+  'There is no commit yet, so the whole project counts as the change. After the first commit, only your edits do.';
+
 export async function verify(request: VerifyRequest, task: TaskContext): Promise<LocalVerification> {
   const input = await readVerificationInput(request, task.signal);
-  return finishVerification(await runPipeline(input, task));
+  const result = finishVerification(await runPipeline(input, task));
+  return request.includesDiffs ? { ...result, diffs: createFileDiffs(input.files) } : result;
 }
 
 export function runPipeline(
@@ -72,6 +77,7 @@ async function runPipelineSteps(
   watchTemplates(files, change.candidate, sites.probes);
   watchMigrations(state.sources, sites.probes);
   state.coverage = sites.measure(undefined);
+  if (change.isFirstCommit) state.notes.push(FIRST_COMMIT_NOTE);
   if (config.pendingEditNote) state.notes.push(config.pendingEditNote);
   const witness = request.witness ? await WitnessStep.plan(change, state, sites, findInterpreter) : undefined;
 

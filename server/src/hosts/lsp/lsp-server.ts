@@ -12,12 +12,17 @@ import {
   type InitializeParams,
   type InitializeResult,
 } from 'vscode-languageserver/node';
-import { InputError } from '../../model/errors';
-import { queryBaseBranches, COMMAND_HANDLERS } from './commands/command-handlers';
+import { EDITOR_ADVICE_ARGUMENT, forkWorker } from '../../execution/process/fork-worker';
+import { serializeVerification } from '../../features/live/tree-serialization';
+import { useEditorAdvice } from '../../model/advice';
+import { errorMessage, InputError } from '../../model/errors';
+import { checkBase, queryBaseBranches, COMMAND_HANDLERS } from './commands/command-handlers';
 import { EditorConnection } from './editor/editor-connection';
 import { WorkerClient } from './worker-client';
 import { provideExtractActions } from './providers/extract-actions';
-import { provideHoverText } from './providers/hover';
+import { createChangeCoverage } from './providers/change-coverage';
+import { type HoverOptions, provideHoverText } from './providers/hover';
+import { provideUnmarkActions } from './providers/mutant-actions';
 import { provideCodeLenses } from './providers/code-lenses';
 import { MARKDOWN, PLAIN_TEXT } from '../../report/markup';
 import { createOverview } from './providers/result-overview';
@@ -40,7 +45,9 @@ export function serve(): void {
 
   connection.onInitialize((params): InitializeResult => {
     const editor = new EditorConnection(connection, params);
-    const dependencies = { editor, workspace, worker: new WorkerClient() };
+    if (editor.hasVerdictUi) useEditorAdvice();
+    const worker = new WorkerClient(() => forkWorker(editor.hasVerdictUi ? [EDITOR_ADVICE_ARGUMENT] : []));
+    const dependencies = { editor, workspace, worker };
     const server = { ...dependencies, repositories: new RepositoryRegistry(dependencies) };
     registerWorkspaceHandlers(connection, server, params);
     registerDocumentHandlers(connection, server);
@@ -106,7 +113,7 @@ function registerDocumentHandlers(
 }
 
 function registerStandardRequests(connection: Connection, server: ServerContext) {
-  const { editor, repositories } = server;
+  const { editor, worker, repositories } = server;
 
   connection.onExecuteCommand(async ({ command, arguments: args }, token) => {
     if (!Object.hasOwn(COMMAND_HANDLERS, command)) {
@@ -121,16 +128,22 @@ function registerStandardRequests(connection: Connection, server: ServerContext)
     }
   });
 
-  connection.onHover(({ textDocument, position }) => {
+  connection.onHover(async ({ textDocument, position }) => {
     const located = repositories.findContaining(textDocument.uri);
     if (!located?.repository.result) return null;
+    const { result } = located.repository;
     const isPlainText =
       editor.capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown) === false;
-    const options = {
+    const options: HoverOptions = {
       markup: isPlainText ? PLAIN_TEXT : MARKDOWN,
       showsDiagnosticMessages: editor.hasVerdictUi,
+      hasCommandLinks: editor.hasVerdictUi && !isPlainText,
+      createTestBrief: (gap) =>
+        worker
+          .runJob('createTestBrief', { verification: serializeVerification(result.verification), gap })
+          .catch(() => undefined),
     };
-    const value = provideHoverText(located.repository.result, located.file, position, options);
+    const value = await provideHoverText(result, located.file, position, options);
     return value
       ? { contents: { kind: isPlainText ? MarkupKind.PlainText : MarkupKind.Markdown, value } }
       : null;
@@ -143,7 +156,9 @@ function registerStandardRequests(connection: Connection, server: ServerContext)
       wantsFixes && located
         ? await provideQuickFixes(server, located.repository, located.file, params.range)
         : [];
-    return [...fixes, ...provideExtractActions(params)];
+    const result = wantsFixes && located?.repository.result;
+    const unmarks = result ? provideUnmarkActions(result, located.file, params.range) : [];
+    return [...fixes, ...unmarks, ...provideExtractActions(params)];
   });
 
   connection.onCodeLens(({ textDocument }) => {
@@ -171,6 +186,13 @@ function registerCustomRequests(connection: Connection, server: ServerContext) {
   connection.onRequest(createRequestType('verdict/bases'), ({ uri }) =>
     queryBaseBranches(server, uri).catch(() => null),
   );
+  connection.onRequest(createRequestType('verdict/checkBase'), ({ uri, base }) =>
+    checkBase(server, uri, base).then(() => null, errorMessage),
+  );
+  connection.onRequest(createRequestType('verdict/coverage'), ({ root }) => {
+    const result = repositories.get(root)?.result;
+    return result ? createChangeCoverage(result) : null;
+  });
 }
 
 /** On `exit`, a closed input or a dead editor, the LSP library ends this process at once, and the worker then ends too. */

@@ -12,12 +12,16 @@ export type ServerCommand =
   | 'verdict.checkHunks'
   | 'verdict.cancel'
   | 'verdict.markEquivalent'
+  | 'verdict.unmarkEquivalent'
   | 'verdict.writeTest'
   | 'verdict.writeAllTests'
   | 'verdict.diagnoseFunction'
   | 'verdict.extractFunction'
   | 'verdict.runCoveringTests'
   | 'verdict.doctor';
+
+/** Shows the last result of a repository again, if nothing has changed since. It takes a URI, and runs no test. */
+export type RestoreResultCommand = 'verdict.restoreResult';
 
 /** The argument of `verdict.verifyBranch`. Later saves also verify against `base`, until a command picks another change. */
 export interface VerifyBranchParams {
@@ -138,6 +142,7 @@ export type ShowLocationCommand = 'verdict.showLocation';
 /** A client command that a quick fix refers to. It takes a `MutantIdentifier`. */
 export type ShowMutantCommand = 'verdict.showMutant';
 
+/** Also the argument of `verdict.unmarkEquivalent`. */
 export interface MutantIdentifier {
   uri: string;
   id: string;
@@ -183,6 +188,10 @@ export type RepositoryState =
       /** The base, if a branch was verified. */
       base?: string;
       obstacle?: SetupProblem;
+      /** The test runner is missing, or cannot start. */
+      couldNotRunTests?: true;
+      /** The repository has no commit, so the whole project is the change. */
+      hasNoCommit?: true;
     };
 
 /** `root` is an absolute path. `unsaved` names the buffers that differ from their files, and so are not verified. */
@@ -212,17 +221,34 @@ export interface ResultOverview {
   stale: boolean;
   /** Every reason for the verdict that applies. Empty until the run has ended. */
   reasons: string[];
-  gates: { name: string; state: 'passed' | 'failed' | 'not run'; durationMs: number }[];
+  /** `text` has the name and the state in words. */
+  gates: { name: string; state: 'passed' | 'failed' | 'not run'; text: string; durationMs: number }[];
   /** Missing until the whole suite has run. */
-  scope?: Pick<TestScope, 'scope' | 'signals'>;
+  scope?: Pick<TestScope, 'scope' | 'signals'> & { text: string };
   suites: { folder: string; command: string }[];
-  statements: { total: number; covered: number };
-  mutants?: { killed: number; survived: number; notRun: number; total: number };
+  statements: { total: number; covered: number; unmeasured: number; text: string };
+  mutants?: { killed: number; survived: number; notRun: number; total: number; text: string };
   /** Set after `verdict.checkHunks`. `summary` holds sentences on contrast, sufficiency and interaction. */
   hunks?: { witnessed: number; total: number; summary: string[] };
   /** The files with findings, sorted by path. Each file's findings are sorted by position. */
   files: { file: string; uri: string; findings: OverviewFinding[] }[];
   notes: string[];
+}
+
+/** A changed statement or branch that was measured. `tests` are indexes into `ChangeCoverageResult.tests`. */
+export interface CoveredRange {
+  range: Range;
+  ran: boolean;
+  tests: number[];
+}
+
+export type CoveredStatementRange = CoveredRange & { branches: (CoveredRange & { condition: string })[] };
+
+/** The coverage of the change, placed on the current text. */
+export interface ChangeCoverageResult {
+  files: { uri: string; statements: CoveredStatementRange[] }[];
+  /** The label of each test that ran a changed statement. */
+  tests: string[];
 }
 
 /** The most serious thing that is known about a line. */
@@ -255,4 +281,8 @@ export interface CustomRequests {
   'verdict/mutant': { params: MutantIdentifier; result: MutantDiff | null };
   /** The branches against which the current one can be verified, the likeliest first. */
   'verdict/bases': { params: { uri?: string }; result: string[] | null };
+  /** Why a branch cannot be verified against `base`. Null if it can. */
+  'verdict/checkBase': { params: Required<VerifyBranchParams>; result: string | null };
+  /** Null unless the result is complete and current. */
+  'verdict/coverage': { params: { root: string }; result: ChangeCoverageResult | null };
 }

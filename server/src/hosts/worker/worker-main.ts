@@ -1,6 +1,7 @@
 // The entry point of the worker process, which runs jobs for the language server.
 // Parsing and copying block the event loop, so they cannot be done in the process that answers hovers.
 import { createBirpc } from 'birpc';
+import { EDITOR_ADVICE_ARGUMENT } from '../../execution/process/fork-worker';
 import { Throttle } from '../../features/live/throttle';
 import {
   closeAllSessions,
@@ -17,6 +18,7 @@ import {
   type WorkerFunctions,
 } from '../../features/live/worker-rpc';
 import { disableWasmTierUp } from '../../languages/shared/syntax/wasm-tiering';
+import { useEditorAdvice } from '../../model/advice';
 
 /** Hundreds of mutants can finish in a second, and each update makes the editor redraw. */
 const UPDATE_INTERVAL_MS = 200;
@@ -89,4 +91,5 @@ async function shutDown(): Promise<never> {
 }
 
 disableWasmTierUp();
+if (process.argv.includes(EDITOR_ADVICE_ARGUMENT)) useEditorAdvice();
 for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.once(event, () => void shutDown());

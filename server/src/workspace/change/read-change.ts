@@ -1,6 +1,7 @@
 // Locates a project, and reads the change to verify from its working tree, its index, a branch or a patch.
 import fs from 'node:fs';
 import path from 'node:path';
+import { advice } from '../../model/advice';
 import type { Change } from '../../model/change';
 import { InputError } from '../../model/errors';
 import type { SetupProblem } from '../../model/setup-problem';
@@ -46,7 +47,7 @@ export async function locateProject(
     ? findRepositoryWithSupportedGit(absolute, signal)
     : Git.find(absolute, signal));
   if (!(git instanceof Git)) {
-    if (needsGit) throw new InputError(git.text.replace(/\.$/, ', or give a patch with --diff.'), git.fix);
+    if (needsGit) throw new InputError(git.text + advice.usePatch, git.fix);
     return { root: absolute, folder: '.', git: undefined };
   }
   const root = fs.realpathSync.native(git.root);

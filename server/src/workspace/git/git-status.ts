@@ -28,6 +28,7 @@ export interface GitStatus {
   absentFiles: string[];
   /** The files that were removed from the index, and that are gone or now ignored. */
   droppedFiles: string[];
+  hasCommit: boolean;
 }
 
 /** git reports a mode of zeros for a file that does not exist. */
@@ -42,6 +43,8 @@ export async function readGitStatus(git: Git): Promise<GitStatus> {
       'status',
       '--porcelain=v2',
       '-z',
+      '--branch',
+      '--no-ahead-behind',
       '--untracked-files=all',
       '--no-renames',
       '--ignore-submodules=untracked',
@@ -98,6 +101,7 @@ export async function readGitStatus(git: Git): Promise<GitStatus> {
     .filter(([, { index, diskMode }]) => !index && diskMode !== undefined && !toGitEntry(diskMode))
     .map(([file]) => file);
   return {
+    hasCommit: !statusLines.includes('# branch.oid (initial)'),
     statusByPath,
     trackedFiles: [...trackedFiles],
     unmergedFiles,

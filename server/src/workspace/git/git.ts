@@ -1,6 +1,7 @@
 // Runs read-only git commands in a repository.
+import { advice } from '../../model/advice';
 import { InputError } from '../../model/errors';
-import { type SetupFix, type SetupProblem, createSettingFix } from '../../model/setup-problem';
+import { type SetupProblem, createSettingFix } from '../../model/setup-problem';
 import { runProgram } from '../../execution/process/run-program';
 
 /** The commands take no optional lock, so git never refreshes the user's index. */
@@ -24,16 +25,13 @@ export class Git {
         fix: createSettingFix('git.path', 'Locate Git'),
       };
     }
-    const createFix = (command: string, title: string): SetupFix => ({ kind: 'run', title, command, folder });
-    return /not a git repository/.test(stderr)
-      ? {
-          text: `${folder} is not in a git repository. Run \`git init\` there.`,
-          fix: createFix('git init', 'Run git init'),
-        }
-      : {
-          text: `git cannot read ${folder} (${stderr}). Run \`git status\` there, and fix what it reports.`,
-          fix: createFix('git status', 'Run git status'),
-        };
+    if (/not a git repository/.test(stderr)) {
+      const fix = { kind: 'run', title: 'Run git init', command: 'git init', folder } as const;
+      return { text: `${folder} is not in a git repository. ${advice.runFix(fix, ' there')}.`, fix };
+    }
+    const fix = { kind: 'run', title: 'Run git status', command: 'git status', folder } as const;
+    const text = `git cannot read ${folder} (${stderr}). ${advice.runFix(fix, ' there')}, and fix what it reports.`;
+    return { text, fix };
   }
 
   async readBytes(args: string[], input?: string): Promise<Buffer> {

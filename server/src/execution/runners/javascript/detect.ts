@@ -1,5 +1,6 @@
 // Finds the command that runs a JavaScript project's suite: its `test` script, its Makefile's, or else its runner.
 import path from 'node:path/posix';
+import { advice } from '../../../model/advice';
 import { createSettingFix, type SetupProblem } from '../../../model/setup-problem';
 import { formatList } from '../../../model/strings';
 import type { RunnerName } from '../../../model/test';
@@ -141,9 +142,10 @@ function findMissingProgram(
     findOnPath(runner) !== undefined;
   if (isInstalled) return undefined;
   const command = `${findPackageManager(projectFolder)} install`;
+  const fix = { kind: 'run', title: 'Install the Dependencies', command, folder } as const;
   return {
-    text: `${runner} is not installed. Run \`${command}\`${folder === '.' ? '' : ` in ${folder}`}.`,
-    fix: { kind: 'run', title: 'Install the Dependencies', command, folder },
+    text: `${runner} is not installed. ${advice.runFix(fix, folder === '.' ? '' : ` in ${folder}`)}.`,
+    fix,
   };
 }
 

@@ -1,7 +1,9 @@
 // The spec of pytest.
 import path from 'node:path/posix';
-import { type SetupProblem, SET_PYTHON_FIX } from '../../../model/setup-problem';
+import { advice } from '../../../model/advice';
+import { type RunCommandFix, type SetupProblem, SET_PYTHON_FIX } from '../../../model/setup-problem';
 import type { ProjectFiles } from '../../../model/project-files';
+import { findOnPath } from '../../process/find-program';
 import { splitShellWords } from '../../process/shell-words';
 import type { Interpreter } from './interpreter';
 import { formatCommand } from '../../process/format-command';
@@ -37,33 +39,34 @@ export function needsPytest(folder: ProjectFolder): boolean {
   return configuresPytest(folder) || hasPytestStyleTests(folder);
 }
 
+/** An environment without pip gets pytest from uv, or else gets pip first. */
+function choosePytestInstall({ executable, hasPip }: Interpreter): [title: string, argv: string[]] {
+  if (hasPip) return ['Install pytest', [executable, '-m', 'pip', 'install', 'pytest']];
+  return findOnPath('uv')
+    ? ['Install pytest', ['uv', 'pip', 'install', '--python', executable, 'pytest']]
+    : ['Install pip First', [executable, '-m', 'ensurepip']];
+}
+
 /** No install is offered outside a virtual environment, where the likelier cause is the wrong Python. */
-function describeMissingPytest(
-  { folder, project }: ProjectFolder,
-  { executable, isVirtual, hasPip }: Interpreter,
-): SetupProblem {
+function describeMissingPytest({ folder, project }: ProjectFolder, python: Interpreter): SetupProblem {
+  const { executable, isVirtual } = python;
   const has = (name: string): boolean => project.exists(path.join(folder, name));
-  const describe = (advice: string): string =>
-    `pytest is not installed for ${executable}. ${advice}, or name the right interpreter with --python or \`python\` in verdict.json.`;
-  let argv = hasPip
-    ? [executable, '-m', 'pip', 'install', 'pytest']
-    : ['uv', 'pip', 'install', '--python', executable, 'pytest'];
-  if (has('uv.lock')) argv = ['uv', 'sync'];
-  else if (has('poetry.lock')) argv = ['poetry', 'install'];
+  const describe = (remedy: string): string =>
+    `pytest is not installed for ${executable}. ${remedy}, or name the right interpreter with ${advice.setting('python')}.`;
+  let [title, argv] = choosePytestInstall(python);
+  if (has('uv.lock')) [title, argv] = ['Install pytest', ['uv', 'sync']];
+  else if (has('poetry.lock')) [title, argv] = ['Install pytest', ['poetry', 'install']];
   else if (!isVirtual) return { text: describe('Install it there'), fix: SET_PYTHON_FIX };
 
   const command = formatCommand(argv);
-  const shell = command.startsWith('& ') ? ' in PowerShell' : '';
-  return {
-    text: describe(`Run \`${command}\`${shell}`),
-    fix: {
-      kind: 'run',
-      title: 'Install pytest',
-      command,
-      folder,
-      argv: argv.includes(executable) ? argv : undefined,
-    },
+  const fix: RunCommandFix = {
+    kind: 'run',
+    title,
+    command,
+    folder,
+    argv: argv.includes(executable) ? argv : undefined,
   };
+  return { text: describe(advice.runFix(fix, command.startsWith('& ') ? ' in PowerShell' : '')), fix };
 }
 
 /** `addopts` is read as text, since it may be a string in an INI file or a list in TOML. */

@@ -1,5 +1,6 @@
 // How Python tests are found and run. Probes travel in plan.json, and the runtime adds them as a module is imported.
 import path from 'node:path';
+import { advice } from '../../../model/advice';
 import { resolveDistPath } from '../../../dist-path';
 import { detectLanguage } from '../../../languages/detect-language';
 import type { RunPlan } from '../../../model/runtime/run-protocol';
@@ -10,10 +11,10 @@ import { activatePython } from './activation';
 import { detectPythonSuite, PYTHON_RUNNERS } from './detect';
 import { planProbes } from './plan-probes';
 
-const NO_PYTHON: SetupProblem = {
-  text: 'No Python was found. Install it, or name it with --python or `python` in verdict.json.',
+const describeMissingPython = (): SetupProblem => ({
+  text: `No Python was found. Install it, or name it with ${advice.setting('python')}.`,
   fix: SET_PYTHON_FIX,
-};
+});
 
 /** These tell installers which environment to change. */
 const PREFIX_VARIABLES = ['VIRTUAL_ENV', 'CONDA_PREFIX', 'UV_PROJECT_ENVIRONMENT'];
@@ -77,7 +78,7 @@ export const pythonToolchain: Toolchain = {
   runners: PYTHON_RUNNERS,
   async detectSuite(folder) {
     const detected = await detectPythonSuite(folder);
-    return detected && !folder.python ? { ...detected, problem: NO_PYTHON } : detected;
+    return detected && !folder.python ? { ...detected, problem: describeMissingPython() } : detected;
   },
   loadCodeTools: async () => (await import('./code-tools')).pythonCodeTools,
   toModuleName: toPythonModuleName,

@@ -67,7 +67,7 @@ export class CallEvaluator {
         address: channel.address,
       });
       if (prepared.unplaced.length > 0) {
-        throw new CallEvaluatorError('its probes could not be placed in that file');
+        throw new CallEvaluatorError('Verdict could not add its measuring code to that file');
       }
       const running = prepared.start({ signal: stop.signal, maxBytes: MAX_MEMORY_BYTES });
       const processEnded = running.then(({ exitCode }) => {

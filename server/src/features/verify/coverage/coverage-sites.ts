@@ -206,7 +206,8 @@ function measureStatement(
   if (reading.status !== 'covered') return { range, status: reading.status, tests: [] };
   if (file.changedAnnotations.includes(statement)) return { range, status: 'covered', tests: reading.tests };
 
-  const missed = branches.filter((branch) => readAt(branch.placement, branch.span).status === 'uncovered');
+  const readings = branches.map((branch) => ({ branch, ...readAt(branch.placement, branch.span) }));
+  const missed = readings.filter(({ status }) => status === 'uncovered').map(({ branch }) => branch);
   const untaken = missed.filter(spanRunsOnlyIfTaken).map(({ span }) => span);
   // A branch inside another untaken branch is not reported again.
   const isOutermost = ({ span }: Branch): boolean =>
@@ -221,7 +222,15 @@ function measureStatement(
     ...branches.filter(spanRunsOnlyIfTaken),
   ].map(({ span, placement }) => ({ span, id: getProbeId(placement) }));
   coverage.covered.push({ file, statement, tests: reading.tests, untaken, probes });
-  return { range, status: 'covered', tests: reading.tests };
+  const measured = readings
+    .filter(({ status }) => status !== 'unknown')
+    .map(({ branch, ...outcome }) => ({
+      range: file.candidate.lines.toRange(branch.span),
+      condition: branch.condition,
+      isTaken: outcome.status === 'covered',
+      tests: outcome.status === 'covered' ? outcome.tests : [],
+    }));
+  return { range, status: 'covered', tests: reading.tests, branches: measured };
 }
 
 function describeExclusion(

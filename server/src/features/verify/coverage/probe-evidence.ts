@@ -78,16 +78,16 @@ class RunCoverage {
 /** Why tests that ran without probes may not have run with them. */
 function explainUnreliableRun({ probed, plain }: ProbedAndPlainRuns): string | undefined {
   if (!probed) return 'the suite did not run to its end';
-  if (probed.exitCode === undefined) return 'the suite ran out of time with probes in place';
+  if (probed.exitCode === undefined) return 'the suite ran out of time while coverage was measured';
   const countPassed = (run: TestRun): number =>
     run.results.filter(({ outcome }) => outcome === 'passed').length;
   if (!isGreen(probed) && countPassed(probed) === 0) {
-    return plain && isGreen(plain) ? 'the command fails with probes in place' : 'no test passed';
+    return plain && isGreen(plain) ? 'the command fails while coverage is measured' : 'no test passed';
   }
   const isWorseWithProbes =
     plain &&
     (countPassed(probed) < countPassed(plain) || listFailures(probed).length > listFailures(plain).length);
-  return isWorseWithProbes ? 'some tests fail with probes in place' : undefined;
+  return isWorseWithProbes ? 'some tests fail while coverage is measured' : undefined;
 }
 
 export class ProbeEvidence {
@@ -121,7 +121,7 @@ export class ProbeEvidence {
     const toolchain = findProbeToolchain(probe);
     const runs = this.runCoverages.map(({ run }) => run);
     if (!toolchain || runs.some((run) => run.unplaced.has(probe.id))) {
-      return 'a probe could not be placed there';
+      return 'Verdict could not add its measuring code there';
     }
     if (this.unreliableRunReason) return this.unreliableRunReason;
     const server = runs

@@ -1,5 +1,6 @@
 // Compares the dependencies that a change adds or bumps with what is installed.
 import path from 'node:path/posix';
+import { advice } from '../../../model/advice';
 import type {
   Installation,
   ManifestContext,
@@ -61,10 +62,11 @@ export class ChangedManifest {
     });
     const argv = this.manager.buildInstallCommand(dependencies, this.context);
     const [command, folder] = [formatCommand(argv), path.dirname(this.file)];
-    const text = `${this.file} asks for ${formatList(wanted, 5)}. Run \`${command}\`${folder === '.' ? '' : ` in ${folder}`}, and verify again.`;
     // A program that is given by its path needs no shell to find it.
     const program = /[\\/]/.test(argv[0] ?? '') ? { argv } : {};
-    return { text, fix: { kind: 'run', title: 'Install the Dependencies', command, folder, ...program } };
+    const fix = { kind: 'run', title: 'Install the Dependencies', command, folder, ...program } as const;
+    const remedy = advice.runFix(fix, folder === '.' ? '' : ` in ${folder}`);
+    return { text: `${this.file} asks for ${formatList(wanted, 5)}. ${remedy}, and verify again.`, fix };
   }
 
   private getStatus(dependency: Dependency): InstallStatus {

@@ -1,8 +1,9 @@
 // Marks the surviving mutants that a person has flagged as equivalent. A flag changes no other outcome.
+import { advice } from '../../../model/advice';
 import { createDiskTree } from '../../../workspace/files/disk-tree';
 import type { Change, ProjectTree } from '../../../model/change';
 import { InputError } from '../../../model/errors';
-import { type EquivalenceFlag, formatFlagCommand, flagMatchesMutant } from '../../../model/flag';
+import { type EquivalenceFlag, flagMatchesMutant } from '../../../model/flag';
 import type { TestedMutant } from '../../../model/mutant';
 import type { ChangeSource } from '../../../model/verification';
 import { pluralize, formatList } from '../../../model/strings';
@@ -43,6 +44,10 @@ export function addActiveFlag({ mode, byId, addedIds }: ActiveFlags, flag: Equiv
   return { mode, byId: new Map(byId).set(flag.id, flag), addedIds: new Set(addedIds).add(flag.id) };
 }
 
+export function removeActiveFlag(flags: ActiveFlags, id: string): ActiveFlags {
+  return { ...flags, byId: new Map([...flags.byId].filter(([other]) => other !== id)) };
+}
+
 export function applyFlags({ byId }: ActiveFlags, state: MutationState): MutationState {
   const tested = state.tested.map((mutant): TestedMutant => {
     const flag = byId.get(mutant.id);
@@ -63,11 +68,11 @@ function describeInactiveFlags(
   const inactiveTree = mode === 'patch' ? candidate : createDiskTree(candidate.root);
   const flagged = survivors.filter((mutant) => containsFlag(inactiveTree, mutant));
   if (flagged.length === 0) return [];
-  const mutants = `${pluralize(flagged.length, 'surviving mutant')}, at ${formatMutantLocations(flagged)}`;
+  const mutants = `${pluralize(flagged.length, 'mutant')} as equivalent, at ${formatMutantLocations(flagged)}`;
   return [
     mode === 'patch'
-      ? `The patch flags ${mutants}. Flags are read from the folder as it is, never from a patch.`
-      : `The working tree flags ${mutants}, and the index does not. Stage ${FLAGS_FOLDER}.`,
+      ? `The patch marks ${mutants}. Such marks are read from the folder as it is, never from a patch.`
+      : `The working tree marks ${mutants}, and the index does not. Stage ${FLAGS_FOLDER}.`,
   ];
 }
 
@@ -81,7 +86,7 @@ export function listFlagNotes(
   const newlyFlagged = state.tested.filter(({ status, id }) => status === 'equivalent' && addedIds.has(id));
   if (newlyFlagged.length > 0) {
     notes.push(
-      `This change itself flags ${pluralize(newlyFlagged.length, 'surviving mutant')} as equivalent, at ${formatMutantLocations(newlyFlagged)}. Review what it adds to ${FLAGS_FOLDER}.`,
+      `This change itself marks ${pluralize(newlyFlagged.length, 'mutant')} as equivalent, at ${formatMutantLocations(newlyFlagged)}. Review what it adds to ${FLAGS_FOLDER}.`,
     );
   }
   const survivors = state.tested.filter(({ status }) => status === 'survived');
@@ -89,7 +94,7 @@ export function listFlagNotes(
   for (const mutant of state.tested) {
     if (mutant.status !== 'killed' || !flagMatchesMutant(byId.get(mutant.id), mutant)) continue;
     notes.push(
-      `A test kills the flagged mutant at ${formatMutantLocations([mutant])}, so it is not equivalent. Run \`${formatFlagCommand(mutant)} --remove\`.`,
+      `The mutant at ${formatMutantLocations([mutant])} is marked as equivalent, but a test catches it. ${advice.unmarkEquivalent(mutant)}.`,
     );
   }
   return notes;

@@ -12,7 +12,7 @@ const MAX_BLOCKED_WRITES_SHOWN = 3;
 function describeFlakyTests(tests: TestId[]): string {
   if (tests.length === 0) return '';
   const labels = tests.map((test) => testLabel(test) || 'the test command');
-  return ` With this edit ${formatList(labels)} both failed and passed, which is no kill. Look for a flaky test.`;
+  return ` With this edit ${formatList(labels)} both failed and passed, which does not count as catching it. Look for a flaky test.`;
 }
 
 export function createSurvivorFinding(mutant: Mutant & { flakyTests?: TestId[] }): SurvivingMutant {

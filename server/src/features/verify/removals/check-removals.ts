@@ -144,7 +144,7 @@ async function measureRemovals(
     if (requiredProbes.every((alternatives) => isReached(alternatives, evidence))) break;
     progress(
       version === 'base'
-        ? 'Checking the removed statements on the base'
+        ? 'Checking whether tests ran the removed statements'
         : 'Checking the uses of removed names',
     );
     const probed = await executor.run(suite, tree, selectFiles(files, probes));

@@ -8,6 +8,7 @@ import { isVerdictRulesFile } from '../../../workspace/files/path-patterns';
 import { buildVerificationResult } from '../verification-result';
 import { finalizeSnapshot, type FinalSnapshot } from '../verification-snapshot';
 import { readVerificationInput, type VerificationInput } from '../verification-input';
+import { createFileDiffs } from '../file-diffs';
 import { runPipeline } from '../verify';
 
 /** The hash is the same on every machine that has the same files, whatever their line endings. */
@@ -46,7 +47,15 @@ function stripUnreportedTests({ evidence, mutation, ...rest }: FinalSnapshot): F
   const isShown = ({ status }: TestedMutant): boolean => status === 'survived' || status === 'equivalent';
   return {
     ...rest,
-    evidence: evidence.map((file) => ({ ...file, statements: [] })),
+    evidence: evidence.map((file) => ({
+      ...file,
+      // The HTML report names one test, and says whether there are others.
+      statements: file.statements.map(({ range, status, tests }) => ({
+        range,
+        status,
+        tests: tests.slice(0, 2),
+      })),
+    })),
     mutation: mutation && {
       ...mutation,
       tested: mutation.tested.map((mutant) => (isShown(mutant) ? mutant : { ...mutant, tests: [] })),
@@ -61,7 +70,8 @@ export async function verifyShard(
 ): Promise<VerificationResult> {
   const input = await readVerificationInput({ ...request, mutate: true, shard }, task.signal);
   const change = hashVerificationInput(input);
-  const data = stripUnreportedTests(finalizeSnapshot(await runPipeline(input, task)));
+  const snapshot = finalizeSnapshot(await runPipeline(input, task));
+  const data = { ...stripUnreportedTests(snapshot), diffs: createFileDiffs(input.files) };
   const partialReason = `This is only shard ${shard.index} of ${shard.count}. Join the JSON reports of all with \`verdict merge\`.`;
   const result = buildVerificationResult(data, {
     missingShardsReason: shard.count > 1 ? partialReason : undefined,

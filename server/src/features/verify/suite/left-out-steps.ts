@@ -1,4 +1,5 @@
 // Tells whether a step of the project's own command that Verdict did not run could explain a failure.
+import { advice } from '../../../model/advice';
 import type { DetectedSuite, LeftOutStep } from '../../../execution/runners/runner-spec';
 import type { Change } from '../../../model/change';
 import type { Finding } from '../../../model/results/finding';
@@ -62,7 +63,7 @@ export function explainByLeftOutStep(
       names.some((name) => words.has(name) || addsWord(name, change)),
   );
   if (steps.length === 0) return undefined;
-  return `without ${formatList(steps.map(({ text }) => text))}, which Verdict left out of the project's test command. If that is safe to run, give the whole command with --test-cmd or \`testCommand\` in verdict.json.`;
+  return `without ${formatList(steps.map(({ text }) => text))}, which Verdict left out of the project's test command. If that is safe to run, give the whole command with ${advice.setting('testCommand')}.`;
 }
 
 export function describeStoppedSteps(outcomes: SuiteWithRun[]): string[] {

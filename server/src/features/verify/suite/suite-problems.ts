@@ -1,4 +1,5 @@
 // Decides whether the change, the base or the set-up is why a suite is red, and words that as a `SuiteProblem`.
+import { advice } from '../../../model/advice';
 import type { Change } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import type { TestResult } from '../../../model/runtime/run-protocol';
@@ -20,11 +21,6 @@ const SLOW_TEST_SHARE = 0.2;
 
 /** What sh exits with when a program cannot be run or found. */
 const CANNOT_EXECUTE_EXIT_CODES: unknown[] = [126, PROGRAM_NOT_FOUND];
-
-const DEFAULT_START_REMEDY = {
-  text: "Install the project's dependencies, or give the command with --test-cmd or `testCommand` in verdict.json.",
-  fix: SET_TEST_COMMAND_FIX,
-};
 
 const formatTestLabels = (tests: TestResult[]): string => formatList(tests.map(testLabel), 1);
 const formatTimeLimit = ({ executor }: VerificationContext): string =>
@@ -58,7 +54,7 @@ function isNewFailure(test: TestResult, baseRun: TestRun, change: Change): boole
 }
 
 export function createTimeoutProblem(suite: Suite, context: VerificationContext): SuiteProblem {
-  const remedy = 'Allow more with --timeout, or `timeout` in verdict.json.';
+  const remedy = `Allow more with ${advice.setting('timeout')}.`;
   const text = `${describeSuite(suite)} did not finish in ${formatTimeLimit(context)}. ${remedy}`;
   return { code: 'timeout', text, fix: createSettingFix('verdict.timeout', 'Allow More Time') };
 }
@@ -72,7 +68,13 @@ export function detectStartProblem(
   const didNotStart =
     CANNOT_EXECUTE_EXIT_CODES.includes(run.exitCode) || (expectsResults && run.results.length === 0);
   if (isGreen(run) || !didNotStart) return undefined;
-  const { text: remedy, fix } = suite.suspectedProblem ?? DEFAULT_START_REMEDY;
+  // The shell's own "not found" would say the same again.
+  if (suite.suspectedProblem && run.exitCode === PROGRAM_NOT_FOUND)
+    return { code: 'no-runner', ...suite.suspectedProblem };
+  const { text: remedy, fix } = suite.suspectedProblem ?? {
+    text: `Install the project's dependencies, or give the command with ${advice.setting('testCommand')}.`,
+    fix: SET_TEST_COMMAND_FIX,
+  };
   const cause = !suite.suspectedProblem && explainByLeftOutStep(run.output, suite, run, change);
   return {
     code: 'no-runner',
@@ -90,7 +92,7 @@ export function createUnobservedRunnerProblem({ launched }: TestRun, symptom: st
 }
 
 export function createStaleBuildProblem(suite: Suite, builtFile: string): SuiteProblem {
-  const text = `${describeSuite(suite)} fails, but it loads ${builtFile}, a build that it does not make anew from the changed files. Give a command that builds first, with --test-cmd or \`testCommand\` in verdict.json.`;
+  const text = `${describeSuite(suite)} fails, but it loads ${builtFile}, a build that it does not make anew from the changed files. Give a command that builds first, with ${advice.setting('testCommand')}.`;
   return { code: 'coverage-unknown', text, isRed: true, fix: SET_TEST_COMMAND_FIX };
 }
 

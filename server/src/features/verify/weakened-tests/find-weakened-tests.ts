@@ -156,7 +156,7 @@ export async function findWeakenedTests(
     moved.length > 0 &&
       `What these tests expect moved with the behaviour, so check that it is intended: ${formatList(moved, Infinity)}.`,
     withRemovedCode.length > 0 &&
-      `These tests of the base use code that the change removes, and need not pass: ${formatList(withRemovedCode, MAX_REMOVED_TESTS_SHOWN)}.`,
+      `These earlier tests use code that the change removes, and need not pass: ${formatList(withRemovedCode, MAX_REMOVED_TESTS_SHOWN)}.`,
   ];
   // A test that several of the runs found is named once, with the first explanation.
   const byTest = groupBy(list('weakened'), (label) =>

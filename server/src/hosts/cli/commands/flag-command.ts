@@ -44,7 +44,7 @@ async function runFlagCommand(
 
 export function createFlagCommand(): Command {
   return new Command('flag')
-    .description('record that a surviving mutant is equivalent: no input tells it from the original')
+    .description('mark a mutant that no test catches as equivalent: it makes no difference for any input')
     .argument('<target>', 'FILE, FILE::function or FILE::Class.method')
     .argument('<mutant-id...>', 'an id that `verdict verify-diff --mutate` printed')
     .option('--reason <text>', 'why it is equivalent, for reviewers')

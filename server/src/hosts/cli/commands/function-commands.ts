@@ -101,14 +101,16 @@ export function createFunctionCommands(): Command[] {
       (request, { learn }, context) => diagnose({ ...request, learn }, context),
       renderDiagnoseResult,
     )
-      .description("count a function's behaviors, and show those that no test pins")
+      .description(
+        'show what the tests miss in a function: code that they do not run, and mutants that they do not catch',
+      )
       .option('--learn', "also show which kinds of mutant this project's tests tend to miss"),
     createFunctionCommand(
       'converge',
       (request, { input = [], fast }, context) => converge({ ...request, inputs: input, fast }, context),
       renderConvergeResult,
     )
-      .description("write the fewest tests that pin a function's unpinned behaviors")
+      .description("write the fewest tests that catch what a function's tests miss")
       .addOption(createInputOption())
       .option('--fast', 'try fewer inputs'),
     createFunctionCommand(

@@ -4,7 +4,12 @@ import type { Shard } from '../../../model/verification';
 import { verifyShard } from '../../../features/verify/shards/verify-shard';
 import { verify } from '../../../features/verify/verify';
 import { type ChangeCliOptions, readChangeSource, addChangeOptions } from '../change-options';
-import { printReportAndSetExitCode, type ReportCliOptions, addReportOptions } from '../report-options';
+import {
+  needsDiffs,
+  printReportAndSetExitCode,
+  type ReportCliOptions,
+  addReportOptions,
+} from '../report-options';
 import { createOptionParser } from '../option-parsers';
 import { toSettingOverrides, type RunCliOptions, addRunOptions } from '../run-options';
 import { runWithTerminalProgress } from '../terminal-output';
@@ -28,7 +33,16 @@ const parseShard = createOptionParser(
 async function runVerifyDiff(folder: string, options: VerifyDiffCliOptions): Promise<void> {
   const { mutate = false, flakyCheck = false, witness, shard } = options;
   const mode = await readChangeSource(options);
-  const request = { folder, mode, overrides: toSettingOverrides(options), mutate, flakyCheck, witness };
+  const overrides = toSettingOverrides(options);
+  const request = {
+    folder,
+    mode,
+    overrides,
+    mutate,
+    flakyCheck,
+    witness,
+    includesDiffs: needsDiffs(options),
+  };
   const result = await runWithTerminalProgress(options, (context) =>
     shard ? verifyShard(request, shard, context) : verify(request, context),
   );

@@ -2,10 +2,10 @@
 // One check runs at a time, and all requests that arrive meanwhile are merged into one more.
 
 /**
- * Why a check runs, lowest priority first: a file was written, no file has been written for a while, the user
- * saved, or the user ran a command.
+ * Why a check runs, lowest priority first: a file was written, no file has been written for a while, the editor
+ * wants the last result back, the user saved, or the user ran a command.
  */
-const TRIGGERS_BY_PRIORITY = ['file-write', 'quiet-period', 'save', 'command'] as const;
+const TRIGGERS_BY_PRIORITY = ['file-write', 'quiet-period', 'restore', 'save', 'command'] as const;
 export type ChangeCheckTrigger = (typeof TRIGGERS_BY_PRIORITY)[number];
 
 /** A checkout or a formatter writes many files, one after the other. */

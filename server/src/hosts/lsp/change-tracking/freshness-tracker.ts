@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { tryStat } from '../../../workspace/files/disk-paths';
 import { createDiskTree } from '../../../workspace/files/disk-tree';
-import { readFlag } from '../../../workspace/store/flag-store';
+import { getFlagPath, readFlag } from '../../../workspace/store/flag-store';
 import {
   type FingerprintDifference,
   compareFingerprints,
@@ -12,6 +12,7 @@ import {
   fingerprintFlag,
   type ChangeFingerprint,
 } from '../../../features/live/change-fingerprint';
+import type { VerificationUpdate } from '../../../features/live/worker-jobs';
 import { SIZE_LIMITS } from '../../../model/change';
 import { isInsideFolder } from '../../../model/project-files';
 import type { ChangeSource, LocalVerification } from '../../../model/verification';
@@ -40,6 +41,9 @@ export class FreshnessTracker {
   changeDuringRun: FingerprintDifference | undefined;
   /** The files that the suite was seen to use, whatever their names suggest. Empty until the run has ended. */
   usedFiles: ReadonlySet<string> = new Set();
+  environment: VerificationUpdate['environment'];
+  /** The day on which the run began. */
+  readonly day = new Date().toDateString();
   private readonly touchedFiles = new Set<string>();
   /** The digest of each file at its last write during the run. */
   private readonly digestsDuringRun = new Map<string, string>();
@@ -110,11 +114,12 @@ export class FreshnessTracker {
     }
   }
 
-  /** Adds a flag that Verdict wrote to the fingerprint, because the result already accounts for it. */
+  /** Updates the fingerprint for a flag that Verdict wrote or removed, because the result accounts for that. */
   acceptOwnFlag(id: string): void {
     const { change } = this.fingerprint;
     const flag = readFlag(createDiskTree(this.root), id);
-    const flags = { ...change.flags, ...(flag && fingerprintFlag(flag)) };
+    const others = Object.entries(change.flags).filter(([file]) => file !== getFlagPath(id));
+    const flags = { ...Object.fromEntries(others), ...(flag && fingerprintFlag(flag)) };
     this.fingerprint = { ...this.fingerprint, change: { ...change, flags } };
   }
 

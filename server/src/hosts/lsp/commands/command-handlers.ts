@@ -7,9 +7,9 @@ import { renderDoctorChecks } from '../../../report/doctor-text';
 import { handleRunCoveringTests } from './covering-tests-handler';
 import { handleDiagnoseFunction } from './diagnose-function-handler';
 import { handleExtractFunction } from './extract-function-handler';
-import { handleMarkEquivalent } from './mark-equivalent-handler';
+import { handleMarkEquivalent, handleUnmarkEquivalent } from './mark-equivalent-handler';
 import { handleCreateTestPrompt, handleProveTest } from './proposed-test-handler';
-import type { ProposalCommand, ServerCommand, VerifyBranchParams } from '../protocol';
+import type { ProposalCommand, RestoreResultCommand, ServerCommand, VerifyBranchParams } from '../protocol';
 import type { ServerContext } from '../server-context';
 import { createVerifyRequest } from '../editor/editor-settings';
 import { handleWriteAllTests, handleWriteTest } from './write-tests-handler';
@@ -29,6 +29,15 @@ export function queryBaseBranches(
   return worker.runJob('listBaseBranches', workspace.resolveFolders(uri)[0]);
 }
 
+/** Rejects with the reason if `ref` cannot be a base. */
+export async function checkBase(
+  { worker, workspace }: ServerContext,
+  uri: string | undefined,
+  ref: string,
+): Promise<void> {
+  await worker.runJob('findMergeBase', { folder: workspace.resolveFolders(uri)[0], ref });
+}
+
 async function handleVerifyBranch(server: ServerContext, argument: unknown): Promise<void> {
   const { data } = verifyBranchSchema.safeParse(
     typeof argument === 'string' ? { uri: argument } : (argument ?? {}),
@@ -36,6 +45,8 @@ async function handleVerifyBranch(server: ServerContext, argument: unknown): Pro
   if (!data) throw new ResponseError(ErrorCodes.InvalidParams, 'verdict.verifyBranch takes { uri?, base? }.');
   const ref = data.base ?? (await queryBaseBranches(server, data.uri))[0];
   if (!ref) throw new InputError('There is no other branch. Name a commit as the base.');
+  // A mistyped name must not replace the result, nor the change that later saves verify.
+  await checkBase(server, data.uri, ref);
   await server.repositories.verify({ kind: 'base', ref }, data.uri);
 }
 
@@ -56,7 +67,7 @@ async function handleDoctor(
 }
 
 export const COMMAND_HANDLERS: Record<
-  ServerCommand | ProposalCommand,
+  ServerCommand | ProposalCommand | RestoreResultCommand,
   (server: ServerContext, argument: unknown, token: CancellationToken) => unknown
 > = {
   'verdict.verifyWorkingTree': ({ repositories }, argument) =>
@@ -71,6 +82,9 @@ export const COMMAND_HANDLERS: Record<
   },
   'verdict.markEquivalent': ({ editor, repositories }, argument) =>
     handleMarkEquivalent(editor, repositories, argument),
+  'verdict.unmarkEquivalent': ({ editor, repositories }, argument) =>
+    handleUnmarkEquivalent(editor, repositories, argument),
+  'verdict.restoreResult': ({ repositories }, argument) => repositories.restore(parseUriArgument(argument)),
   'verdict.writeTest': handleWriteTest,
   'verdict.writeAllTests': (server, argument, token) =>
     handleWriteAllTests(server, parseUriArgument(argument), token),

@@ -1,7 +1,7 @@
-// Handles `verdict.markEquivalent`: stores a flag for a surviving mutant and updates the verdict.
+// Handles `verdict.markEquivalent` and `verdict.unmarkEquivalent`: stores or removes a flag, and updates the verdict.
 import { ErrorCodes, ResponseError } from 'vscode-languageserver/node';
 import * as z from 'zod';
-import { flagMutant } from '../../../features/flags/flag-mutant';
+import { flagMutant, unflagMutant } from '../../../features/flags/flag-mutant';
 import { InputError } from '../../../model/errors';
 import { formatFlagCommand } from '../../../model/flag';
 import type { EditorConnection } from '../editor/editor-connection';
@@ -28,17 +28,17 @@ function flagSurvivor(
   );
   const isSurvivor = mutant?.status === 'survived' || mutant?.status === 'equivalent';
   if (!located || !result || !isSurvivor) {
-    throw new InputError('That mutant is not among the survivors of the latest run, so nothing was flagged.');
+    throw new InputError('The latest run did not list that mutant as uncaught, so nothing was marked.');
   }
 
   const flag = flagMutant(located.repository.root, mutant, reason);
   if (result.freshness.isStaged) {
-    return `The flag is not in the index yet. Stage ${flag.storedIn}, and verify again.`;
+    return `The mark is not staged yet. Stage ${flag.storedIn}, and verify again.`;
   }
-  located.repository.applyFlag(flag);
+  located.repository.applyFlag(flag, false);
   return editor.hasVerdictUi || flag.reason
     ? undefined
-    : `Flagged in ${flag.storedIn}. To give a reason, run: ${formatFlagCommand(flag)} --reason TEXT`;
+    : `Marked in ${flag.storedIn}. To give a reason, run: ${formatFlagCommand(flag)} --reason TEXT`;
 }
 
 export function handleMarkEquivalent(
@@ -52,4 +52,26 @@ export function handleMarkEquivalent(
   }
   const advice = flagSurvivor(editor, repositories, data);
   if (advice) editor.showMessage(advice);
+}
+
+export function handleUnmarkEquivalent(
+  editor: EditorConnection,
+  repositories: RepositoryRegistry,
+  argument: unknown,
+): void {
+  const { data } = markEquivalentSchema.safeParse(argument);
+  if (!data) throw new ResponseError(ErrorCodes.InvalidParams, 'verdict.unmarkEquivalent takes { uri, id }.');
+  const { repository, file } = repositories.findContaining(data.uri) ?? {};
+  const flag = repository?.result?.snapshot.mutation?.flags.byId.get(data.id);
+  if (!repository || !flag || flag.file !== file)
+    throw new InputError('That mutant is not marked as equivalent.');
+
+  const removed = unflagMutant(repository.root, flag);
+  if (repository.result?.freshness.isStaged) {
+    editor.showMessage(
+      `The mark is still staged. Stage the removal of ${removed.storedIn}, and verify again.`,
+    );
+  } else {
+    repository.applyFlag(removed, true);
+  }
 }

@@ -24,7 +24,7 @@ function summarizeFunction(statements: StatementEvidence[], findings: Finding[])
   return [
     `${coveredCount} of ${pluralize(required.length, 'changed statement')} ran`,
     formatCount('untaken-branch', 'branch not taken', 'branches not taken'),
-    formatCount('surviving-mutant', 'mutant survives', 'mutants survive'),
+    formatCount('surviving-mutant', 'mutant not caught', 'mutants not caught'),
     tests.length > 0 && `run ${pluralize(tests.length, testUnit)}`,
   ]
     .filter(Boolean)

@@ -40,9 +40,7 @@ export function toDiagnostic(
   const freshness = getFindingFreshness(first, options.stale);
   const prefix = freshness === 'current' ? '' : `(${freshness}) `;
   const suffix =
-    others.length > 0
-      ? ` ${pluralize(others.length, 'more mutant survives', 'more mutants survive')} on this line.`
-      : '';
+    others.length > 0 ? ` The tests miss ${pluralize(others.length, 'more mutant')} on this line.` : '';
   const message = `${prefix}${finding.message}${suffix}`;
   return severity && { source: 'verdict', code: finding.code, severity, range, message };
 }

@@ -1,31 +1,40 @@
 // Writes the hover for a line: its findings, the tests that ran it, and its mutants.
 import type { Position as EditorPosition } from 'vscode-languageserver/node';
 import { skipToError } from '../../../execution/runners/error-lines';
-import { type Finding, filterFindings } from '../../../model/results/finding';
+import type { TestBrief } from '../../../features/proposed-tests/test-brief';
+import type { Mutant } from '../../../model/mutant';
+import { type Finding, filterFindings, type UncoveredStatement } from '../../../model/results/finding';
 import { testLabel } from '../../../model/test';
 import { containsLine, LineIndex } from '../../../model/positions';
 import type { FileEvidence, StatementEvidence } from '../../../model/verification';
 import type { HunkResult } from '../../../model/results/witness-result';
 import type { Markup } from '../../../report/markup';
 import { explainSurvivors, describeOtherMutants, formatCoveringTests } from './mutant-hover';
+import type { MutantIdentifier, ServerCommand } from '../protocol';
 import type { EditorResult } from '../repository/editor-result';
 import { compareSurvivorsByUsefulness } from './finding-groups';
 
 const MAX_OUTPUT_LINES = 30;
+/** The conditions nearest to the statement. */
+const MAX_CONDITIONS = 4;
+const UNMARK_EQUIVALENT: ServerCommand = 'verdict.unmarkEquivalent';
 
 export interface HoverOptions {
   markup: Markup;
   /** The editor puts the message of a diagnostic under the pointer into the same hover. */
   showsDiagnosticMessages: boolean;
+  /** The editor runs Verdict's commands from links. */
+  hasCommandLinks: boolean;
+  createTestBrief: (statement: UncoveredStatement) => Promise<TestBrief | undefined>;
 }
 
 /** Returns undefined if there is nothing to say, as for a line that the change does not touch. */
-export function provideHoverText(
+export async function provideHoverText(
   result: EditorResult,
   file: string,
   position: EditorPosition,
-  { markup, showsDiagnosticMessages }: HoverOptions,
-): string | undefined {
+  { markup, showsDiagnosticMessages, hasCommandLinks, createTestBrief }: HoverOptions,
+): Promise<string | undefined> {
   const view = result.getFileView(file);
   const line = view?.lines.toVerifiedLine(position.line);
   if (!view || line === undefined) return undefined;
@@ -51,11 +60,17 @@ export function provideHoverText(
     ...findings.flatMap((finding) => explainFinding(finding, markup, includeMessage)),
     ...(evidence ? explainSurvivors(survivors, new LineIndex(evidence.text), markup, shownInDiagnostic) : []),
   ];
-  const coverage = evidence ? describeLineCoverage(evidence, line, findings, markup) : [];
+  const uncovered = filterFindings(findings, 'uncovered-statement').at(-1);
+  const brief = uncovered && !uncovered.exclusion ? await createTestBrief(uncovered) : undefined;
+  // The statement's finding says that it did not run.
+  const coverage = evidence && !uncovered ? describeLineCoverage(evidence, line, findings, markup) : [];
+  const formatUnmarkLink = ({ id }: Mutant): string =>
+    hasCommandLinks ? ` ${createUnmarkLink({ uri: view.uri, id })}` : '';
   const paragraphs = [
     ...explanations,
     ...coverage.filter((text) => !explanations.includes(text)),
-    ...describeOtherMutants(mutants, markup),
+    ...(brief ? describeHowToReach(brief, markup) : []),
+    ...describeOtherMutants(mutants, markup, formatUnmarkLink),
   ];
   if (paragraphs.length === 0) return undefined;
 
@@ -68,6 +83,23 @@ export function provideHoverText(
   return paragraphs.join('\n\n');
 }
 
+function createUnmarkLink(mutant: MutantIdentifier): string {
+  return `[Unmark](<command:${UNMARK_EQUIVALENT}?${encodeURIComponent(JSON.stringify([mutant]))}>)`;
+}
+
+function describeHowToReach({ subject, conditions, nearestTest }: TestBrief, markup: Markup): string[] {
+  const nearest = conditions.slice(-MAX_CONDITIONS).join(' and ');
+  const way = [subject && `through \`${subject}\``, nearest && `when ${nearest}`].filter(Boolean).join(', ');
+  const paragraphs = way ? [`${markup.strong('It is reached')} ${markup.prose(way)}.`] : [];
+  if (nearestTest) {
+    const { name, file, line } = nearestTest;
+    paragraphs.push(
+      `${markup.strong('Nearest test:')} ${markup.code(name)} at ${markup.code(`${file}:${line}`)}`,
+    );
+  }
+  return paragraphs;
+}
+
 function describeLineCoverage(
   evidence: FileEvidence,
   line: number,
@@ -78,7 +110,7 @@ function describeLineCoverage(
   const isChanged = evidence.changedLines.includes(line);
   if (!isChanged && findings.length === 0 && statements[0]?.range.start.line !== line) return [];
   if (isChanged && statements.length === 0) {
-    return [`${markup.strong('Inert.')} This line changes nothing that runs, so it needs no test.`];
+    return [`${markup.strong('Needs no test.')} This line changes nothing that runs.`];
   }
   // Of several statements on one line, one that did not run matters most.
   const statement = statements.find(({ status }) => status !== 'covered') ?? statements[0];
@@ -107,25 +139,18 @@ function describeStatementCoverage({ status, tests }: StatementEvidence, markup:
 
 function explainFinding(finding: Finding, markup: Markup, includeMessage: boolean): string[] {
   switch (finding.code) {
+    case 'uncovered-statement':
     case 'untaken-branch':
-      if (includeMessage && finding.subject) return [markup.prose(finding.message)];
-      return includeMessage
-        ? [
-            `${markup.strong(`Branch not taken: ${finding.arm}.`)} Add a test in which ${markup.prose(finding.condition)}.`,
-          ]
-        : [];
+    case 'unproven-removal':
+      return includeMessage ? [markup.prose(finding.message)] : [];
     case 'test-failed':
     case 'flaky-test':
       return [
         `${markup.strong(finding.code === 'flaky-test' ? 'Flaky:' : 'Failed:')} ${markup.code(testLabel(finding.test))}`,
         ...(finding.output.trim() ? [markup.block(trimFailureOutput(finding.output), 'text')] : []),
       ];
-    case 'unproven-removal':
-      return includeMessage ? [`${markup.strong('Unproven removal.')} ${markup.prose(finding.message)}`] : [];
     case 'unwitnessed-hunk':
-      return [
-        `${markup.strong(finding.hunk.status === 'unwitnessed' ? 'Unwitnessed hunk.' : 'Inconclusive hunk.')} ${explainHunkStatus(finding.hunk)}`,
-      ];
+      return [...(includeMessage ? [markup.prose(finding.message)] : []), explainHunkStatus(finding.hunk)];
     case 'copied-implementation-in-test':
       return finding.copied ? [markup.block(finding.copied.block, 'text')] : [];
     default:
@@ -135,8 +160,8 @@ function explainFinding(finding: Finding, markup: Markup, includeMessage: boolea
 
 function explainHunkStatus({ status }: HunkResult): string {
   return status === 'unwitnessed'
-    ? 'With the rest of the change in place, no test fails when this hunk is reverted. That does not make it wrong or needless: a refactoring looks the same. It only means that no test depends on it.'
-    : 'The change could not be tested without this hunk. That says nothing for it or against it.';
+    ? 'That does not make it wrong or needless: a refactoring looks the same.'
+    : 'That says nothing for it or against it.';
 }
 
 function trimFailureOutput(output: string): string {

@@ -1,7 +1,7 @@
 // Writes the parts of a hover that describe mutants and list the covering tests.
 import type { SurvivingMutant } from '../../../model/results/finding';
 import { describeMutantEdit } from '../../../model/flag';
-import type { Mutant, TestedMutant } from '../../../model/mutant';
+import { type Mutant, MUTANT_EXPLANATION, type TestedMutant } from '../../../model/mutant';
 import { testLabel, type TestId } from '../../../model/test';
 import type { LineIndex } from '../../../model/positions';
 import { pluralize } from '../../../model/strings';
@@ -44,26 +44,35 @@ export function explainSurvivors(
   const testLists = survivors.map(({ mutant }) => formatCoveringTests(mutant.tests, markup));
   const hasSameTests = new Set(testLists).size === 1;
   const formatTitle = (index: number): string =>
-    survivors.length === 1 ? 'Surviving mutant.' : `Surviving mutant ${index + 1} of ${survivors.length}.`;
+    survivors.length === 1 ? 'Mutant not caught.' : `Mutant ${index + 1} of ${survivors.length} not caught.`;
   const paragraphs = survivors.flatMap((survivor, index) => [
-    `${markup.strong(formatTitle(index))} ${survivor === shownInDiagnostic ? 'The tests still pass with this edit:' : markup.prose(survivor.mutant.hint)}`,
+    `${markup.strong(formatTitle(index))} ${survivor === shownInDiagnostic ? MUTANT_EXPLANATION : markup.prose(survivor.mutant.hint)}`,
     markup.block(formatMutantDiff(survivor.mutant, lines), 'diff'),
     ...(hasSameTests ? [] : testLists.slice(index, index + 1)),
   ]);
-  return hasSameTests ? [...paragraphs, ...testLists.slice(0, 1)] : paragraphs;
+  if (survivors.length === 0) return [];
+  const remedy =
+    'If an edit makes no difference for any input, no test can catch it. Choose the quick fix "Mark as equivalent".';
+  return [...paragraphs, remedy, ...(hasSameTests ? testLists.slice(0, 1) : [])];
 }
 
 /** Describes the mutants of a line that are not findings: the flagged and the killed. */
-export function describeOtherMutants(mutants: TestedMutant[], markup: Markup): string[] {
+export function describeOtherMutants(
+  mutants: TestedMutant[],
+  markup: Markup,
+  formatUnmarkLink: (mutant: Mutant) => string,
+): string[] {
   const killed = mutants.filter(({ status }) => status === 'killed').length;
   const paragraphs = mutants
     .filter((mutant) => mutant.status === 'equivalent')
     .map((mutant) => {
       const description = `${describeMutantEdit(mutant)}. ${mutant.reason ?? 'No reason is given.'}`;
-      return `${markup.strong('Flagged as equivalent:')} ${markup.prose(description)}`;
+      return `${markup.strong('Marked as equivalent:')} ${markup.prose(description)}${formatUnmarkLink(mutant)}`;
     });
   if (killed > 0) {
-    paragraphs.push(`The tests kill ${killed} of ${pluralize(mutants.length, 'mutant')} on this line.`);
+    paragraphs.push(
+      `The tests catch ${killed} of ${pluralize(mutants.length - paragraphs.length, paragraphs.length > 0 ? 'other mutant' : 'mutant')} on this line.`,
+    );
   }
   return paragraphs;
 }

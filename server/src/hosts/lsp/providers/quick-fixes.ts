@@ -7,8 +7,7 @@ import {
   type Location,
   type Range,
 } from 'vscode-languageserver/node';
-import { type Finding, isExcludedFromCoverage, type SurvivingMutant } from '../../../model/results/finding';
-import { describeMutantEdit } from '../../../model/flag';
+import { type Finding, isExcludedFromCoverage } from '../../../model/results/finding';
 import { groupBy } from '../../../model/group-by';
 import { toSingleLine } from '../../../model/strings';
 import { type TestGap, isTestGap } from '../../../features/function-analysis/test-gap';
@@ -17,24 +16,16 @@ import type { Skeleton } from '../../../features/test-writing/skeleton/create-sk
 import { toDiagnostic } from './diagnostics';
 import { toEditorPosition, createWorkspaceEdit } from '../editor/workspace-edits';
 import type { ServerDependencies } from '../server-dependencies';
-import type {
-  MarkEquivalentParams,
-  MutantIdentifier,
-  ServerCommand,
-  ShowLocationCommand,
-  ShowMutantCommand,
-  WriteTestParams,
-} from '../protocol';
+import type { ServerCommand, ShowLocationCommand, WriteTestParams } from '../protocol';
 import type { RepositoryController } from '../repository/repository-controller';
 import type { PlacedFinding, EditorResult } from '../repository/editor-result';
 import { listTestGaps, getFindingKey } from '../repository/test-gaps';
 import { groupSurvivorsByLine } from './finding-groups';
+import { createMutantActions } from './mutant-actions';
 
 const SHOW_LOCATION: ShowLocationCommand = 'verdict.showLocation';
-const SHOW_MUTANT: ShowMutantCommand = 'verdict.showMutant';
 const WRITE_TEST: ServerCommand = 'verdict.writeTest';
 const WRITE_ALL_TESTS: ServerCommand = 'verdict.writeAllTests';
-const MARK_EQUIVALENT: ServerCommand = 'verdict.markEquivalent';
 
 /** A selection may hold hundreds of findings, and a menu cannot. */
 const MAX_DIAGNOSTICS = 8;
@@ -165,25 +156,6 @@ function createSkeletonAction(
       command: { title: 'Show the test', command: SHOW_LOCATION, arguments: [location] },
     }),
   };
-}
-
-/** Flagging is a command and not an edit: the reason is not known yet, and an edit would leave the flag unsaved. */
-function createMutantActions(
-  { editor }: ServerDependencies,
-  result: EditorResult,
-  { file, mutant }: SurvivingMutant,
-  suffix: string,
-): CodeAction[] {
-  const edit = describeMutantEdit(mutant, 24).replaceAll('`', '') + suffix;
-  const identifier: MutantIdentifier & MarkEquivalentParams = { uri: result.toUri(file), id: mutant.id };
-  const createAction = (title: string, command: string, ...args: unknown[]): CodeAction => ({
-    title: `${title}: ${edit}`,
-    command: { title, command, arguments: args },
-  });
-  return [
-    ...(editor.hasVerdictUi ? [createAction('Show mutant', SHOW_MUTANT, identifier)] : []),
-    createAction('Mark as equivalent', MARK_EQUIVALENT, identifier, edit),
-  ];
 }
 
 function formatGoalForTitle(finding: Finding): string | undefined {

@@ -5,8 +5,28 @@ import { renderTextReport } from '../../../report/text-report';
 import type { ReportDocument } from '../protocol';
 import type { EditorResult } from '../repository/editor-result';
 
+/** Where nothing differs, says which change was empty: the user may have meant another. */
+export function describeReason({ verification: { report }, freshness }: EditorResult): string {
+  const { mode } = freshness.fingerprint;
+  if (report.reasonCode !== 'no-changes') return report.reason;
+  if (mode.kind === 'working-tree') return 'Nothing differs from the last commit, so no test was run.';
+  return mode.kind === 'staged'
+    ? 'Nothing is staged, so no test was run.'
+    : `Nothing differs from where this branch left ${mode.ref}, so no test was run.`;
+}
+
+/** A clean tree is no warning, here as in the status bar. */
+export function formatHeadline(result: EditorResult): string {
+  const { verdict, reasonCode } = result.verification.report;
+  return `[${reasonCode === 'no-changes' ? 'NO CHANGES' : verdict}] ${describeReason(result)}`;
+}
+
 export function createReportDocument(result: EditorResult): ReportDocument {
-  const text = formatReportBanner(result) + addVerifiedChange(renderTextReport(result.verification), result);
+  const report =
+    result.verification.report.reasonCode === 'no-changes'
+      ? `${formatHeadline(result)}\n`
+      : addVerifiedChange(renderTextReport(result.verification), result);
+  const text = formatReportBanner(result) + report;
   return { text, links: findFileLinks(text, result) };
 }
 

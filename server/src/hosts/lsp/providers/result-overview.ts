@@ -1,10 +1,16 @@
 // Answers `verdict/overview` with a summary of the newest result, for the editor's list view.
 import type { Finding } from '../../../model/results/finding';
 import { describeMutantEdit } from '../../../model/flag';
-import { type CheckResult, CHECK_NOT_RUN } from '../../../model/results/report';
 import { LineIndex } from '../../../model/positions';
 import type { LocalVerification } from '../../../model/verification';
 import { toSingleLine } from '../../../model/strings';
+import {
+  countUnmeasuredStatements,
+  formatMutantCounts,
+  formatStatementCounts,
+  SCOPE_DESCRIPTIONS,
+  summarizeChecks,
+} from '../../../report/summary';
 import { formatWitnessSummary } from '../../../report/witness-text';
 import { resolveSeverity, type DisplayOptions } from './diagnostics';
 import { GUTTER_MARK_BY_CODE } from './gutter-marks';
@@ -21,14 +27,16 @@ function formatFindingLabel(finding: Finding, lines: LineIndex | undefined): str
       return `${finding.exclusion ? 'Excluded' : 'Not run'}: ${toSingleLine(code, MAX_LABEL_LENGTH)}`;
     }
     case 'untaken-branch':
-      return `Untested case: ${toSingleLine(finding.condition, MAX_LABEL_LENGTH)}`;
+      return `Branch not taken: ${toSingleLine(finding.condition, MAX_LABEL_LENGTH)}`;
     case 'surviving-mutant':
-      return `Survives: ${describeMutantEdit(finding.mutant, 24)}`;
+      return `Not caught: ${describeMutantEdit(finding.mutant, 24)}`;
     case 'test-failed':
     case 'flaky-test':
       return `${finding.code === 'flaky-test' ? 'Flaky' : 'Failed'}: ${toSingleLine(finding.test.name || finding.test.file, MAX_LABEL_LENGTH)}`;
     case 'unwitnessed-hunk':
-      return finding.hunk.status === 'unwitnessed' ? 'No test needs this hunk' : 'Inconclusive hunk';
+      return finding.hunk.status === 'unwitnessed'
+        ? 'No test needs this hunk'
+        : 'Not known whether a test needs this hunk';
     default:
       return toSingleLine(finding.message, MAX_LABEL_LENGTH);
   }
@@ -58,23 +66,18 @@ function listFileFindings(result: EditorResult, file: string, options: DisplayOp
     .sort(({ range: { start: a } }, { range: { start: b } }) => a.line - b.line || a.character - b.character);
 }
 
-function summarizeChecks({ report }: LocalVerification): ResultOverview['gates'] {
-  const getState = ({ passed, blockingReason }: CheckResult) => {
-    if (passed) return 'passed';
-    return blockingReason === CHECK_NOT_RUN.blockingReason ? 'not run' : 'failed';
-  };
-  return Object.entries(report.gates).map(([name, check]) => ({
-    name,
-    state: getState(check),
-    durationMs: check.durationMs,
-  }));
-}
-
-function summarizeMutants({ mutants, report }: LocalVerification): ResultOverview['mutants'] {
+function summarizeMutants(verification: LocalVerification): ResultOverview['mutants'] {
+  const { mutants, report } = verification;
   if (!report.mutation) return undefined;
   const count = (status: string): number => mutants.filter((mutant) => mutant.status === status).length;
   const { notRun } = report.mutation;
-  return { killed: count('killed'), survived: count('survived'), notRun, total: mutants.length + notRun };
+  return {
+    killed: count('killed'),
+    survived: count('survived'),
+    notRun,
+    total: mutants.length + notRun,
+    text: formatMutantCounts(verification),
+  };
 }
 
 function summarizeHunks({ witness }: LocalVerification): ResultOverview['hunks'] {
@@ -90,10 +93,17 @@ export function createOverview(result: EditorResult, options: DisplayOptions): R
   return {
     stale: options.stale,
     reasons: stage === 'complete' ? reasons.map(({ text }) => text) : [],
-    gates: summarizeChecks(verification),
-    scope: stage === 'provisional' || report.testScope.source === 'none' ? undefined : report.testScope,
+    gates: summarizeChecks(report),
+    scope:
+      stage === 'provisional' || report.testScope.source === 'none'
+        ? undefined
+        : { ...report.testScope, text: SCOPE_DESCRIPTIONS[report.testScope.scope] },
     suites: report.suites,
-    statements: report.coverage.changedStatements,
+    statements: {
+      ...report.coverage.changedStatements,
+      unmeasured: countUnmeasuredStatements(verification),
+      text: formatStatementCounts(verification),
+    },
     mutants: summarizeMutants(verification),
     hunks: summarizeHunks(verification),
     files: files

@@ -50,7 +50,7 @@ export function getFindingFreshness(
 export class EditorResult {
   readonly verification: LocalVerification;
   /** The verified text of each file that has something to show. */
-  private readonly verifiedTexts: Map<string, string>;
+  readonly verifiedTexts: Map<string, string>;
 
   constructor(
     private readonly context: EditorRunContext,

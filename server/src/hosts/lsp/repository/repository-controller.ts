@@ -5,7 +5,8 @@ import { detectLanguage } from '../../../languages/detect-language';
 import { InputError, errorMessage } from '../../../model/errors';
 import { listParentFolders } from '../../../model/project-files';
 import type { VerifyRequest } from '../../../model/verification';
-import { addFlagToSnapshot } from '../../../features/verify/verification-snapshot';
+import { applyFlagEdit } from '../../../features/verify/verification-snapshot';
+import type { VerifyOnSave } from '../protocol';
 import type { ServerDependencies } from '../server-dependencies';
 import {
   FreshnessTracker,
@@ -16,8 +17,10 @@ import { type ChangeCheckTrigger, ChangeCheckQueue } from '../change-tracking/ch
 import { RepositoryView } from './repository-view';
 import { shouldReturnToWorkingTree, shouldStartRun } from './run-policy';
 import type { EditorResult } from './editor-result';
+import { ResultStore } from './result-store';
 import { VerificationRun } from './verification-run';
 import { DEFAULT_EDITOR_SETTINGS, createVerifyRequest } from '../editor/editor-settings';
+import { formatHeadline } from '../providers/report-document';
 import { showStatusMessage } from './status-message';
 import { createErrorState } from './repository-state';
 import { RepositoryWatcher } from '../change-tracking/repository-watcher';
@@ -30,9 +33,12 @@ export type FileEventKind = 'edited' | 'opened-or-closed' | 'saved' | 'written';
 export class RepositoryController {
   readonly view: RepositoryView;
   readonly watcher: RepositoryWatcher;
+  private readonly store: ResultStore;
   private settings = DEFAULT_EDITOR_SETTINGS;
   private mode = WORKING_TREE;
   private wantsWitness = false;
+  /** A run was asked for or started, or its result was restored. Opening it to look for one is not enough. */
+  private isInUse = false;
   /** The file or folder in the repository whose editor settings apply. */
   private scopeUri: string;
   private run: VerificationRun | undefined;
@@ -48,6 +54,7 @@ export class RepositoryController {
     private readonly dependencies: ServerDependencies,
   ) {
     this.scopeUri = dependencies.workspace.toUri(root);
+    this.store = new ResultStore(root, dependencies.worker);
     this.view = new RepositoryView(root, dependencies, () => ({
       settings: this.settings,
       run: this.run,
@@ -66,10 +73,16 @@ export class RepositoryController {
   /** Starts a run in place of any older one, whether or not anything has changed. */
   verify(mode: LiveMode, scopeUri: string): void {
     this.stop();
+    this.isInUse = true;
     this.mode = mode;
     this.scopeUri = scopeUri;
     void this.changeChecks.checkNow('command');
     this.view.publish();
+  }
+
+  /** Shows the result of an earlier server, if it still holds. */
+  restore(): Promise<void> {
+    return this.changeChecks.checkNow('restore');
   }
 
   /** Verifies the same change as before and checks its hunks. Later runs do not check them. */
@@ -110,13 +123,14 @@ export class RepositoryController {
     if (this.latestFreshness) this.view.publishAfterEdit(file);
   }
 
-  /** Updates the verdict with a flag that was just written, without a new run. */
-  applyFlag(flag: StoredFlag): void {
+  /** Updates the verdict with a flag that was just written or removed, without a new run. */
+  applyFlag(flag: StoredFlag, isRemoved: boolean): void {
     for (const freshness of this.freshnessTrackers) freshness.acceptOwnFlag(flag.id);
     for (const file of [flag.storedIn, ...listParentFolders(flag.storedIn)])
       this.view.pending.recordWrite(file);
-    this.run?.addFlag(flag);
-    this.view.result = this.result?.withSnapshot(addFlagToSnapshot(this.result.snapshot, flag));
+    this.run?.flagEdits.push({ flag, isRemoved });
+    this.view.result = this.result?.withSnapshot(applyFlagEdit(this.result.snapshot, { flag, isRemoved }));
+    this.storeResult();
     this.view.publish();
   }
 
@@ -134,6 +148,11 @@ export class RepositoryController {
     this.view.result = undefined;
     this.view.errorState = undefined;
     this.view.publish();
+  }
+
+  private get verifyOnSave(): VerifyOnSave {
+    const { verifyOnSave } = this.settings;
+    return verifyOnSave === 'afterFirstRun' && !this.isInUse ? 'never' : verifyOnSave;
   }
 
   /** The result on show may come from an older run than the latest, so there can be two trackers. */
@@ -183,6 +202,7 @@ export class RepositoryController {
   private async checkForChanges(trigger: ChangeCheckTrigger, signal: AbortSignal): Promise<void> {
     const endComparison = this.view.pending.beginComparison();
     try {
+      if (trigger === 'restore' && !this.latestFreshness) await this.restoreStoredResult(signal);
       this.settings = await this.dependencies.editor.getSettings(this.scopeUri);
       let fingerprint = await this.readAndCompareFingerprint(signal);
       if (shouldReturnToWorkingTree(fingerprint, trigger, this.latestFreshness)) {
@@ -190,7 +210,7 @@ export class RepositoryController {
         fingerprint = await this.readAndCompareFingerprint(signal);
       }
       const needsRun = shouldStartRun(fingerprint, trigger, {
-        verifyOnSave: this.settings.verifyOnSave,
+        verifyOnSave: this.verifyOnSave,
         latestFreshness: this.latestFreshness,
         result: this.result,
         isRunning: this.run !== undefined,
@@ -201,25 +221,50 @@ export class RepositoryController {
     } catch (error) {
       if (signal.aborted) return;
       const isUserRequested = trigger === 'command';
-      const expectsRun = isUserRequested || (trigger === 'save' && this.settings.verifyOnSave !== 'never');
+      const expectsRun = isUserRequested || (trigger === 'save' && this.verifyOnSave !== 'never');
       if (expectsRun) this.handleError(error, isUserRequested);
       for (const freshness of this.freshnessTrackers) {
         freshness.difference = { reason: errorMessage(error), isDataOnly: false };
       }
     }
     endComparison();
+    this.storeResult();
     if (this.latestFreshness) this.view.publish();
   }
 
-  private async readAndCompareFingerprint(signal: AbortSignal): Promise<RepositoryFingerprint> {
-    const { mode } = this;
-    const readFingerprint = (source: LiveMode) =>
+  private storeResult(): void {
+    const { result } = this;
+    if (!this.run && result && result.freshness === this.latestFreshness)
+      this.store.write(result, this.scopeUri);
+  }
+
+  private async restoreStoredResult(signal: AbortSignal): Promise<void> {
+    const stored = await this.store.read(this.view, signal);
+    if (!stored) return;
+    const { freshness } = stored.result;
+    const { mode, change } = freshness.fingerprint;
+    this.settings = await this.dependencies.editor.getSettings(stored.scopeUri);
+    freshness.compare(await this.readFingerprint(mode, signal), false);
+    if (!freshness.isFresh) return;
+    this.isInUse = true;
+    this.mode = mode;
+    this.scopeUri = stored.scopeUri;
+    this.latestFreshness = freshness;
+    this.view.setResult(stored.result, change.ignore);
+  }
+
+  private async readFingerprint(mode: LiveMode, signal: AbortSignal): Promise<RepositoryFingerprint> {
+    const read = (source: LiveMode) =>
       this.dependencies.worker.runJob('fingerprint', this.createRequest(source), { signal });
-    const workingTree = mode.kind === 'staged' ? await readFingerprint(WORKING_TREE) : undefined;
+    const workingTree = mode.kind === 'staged' ? await read(WORKING_TREE) : undefined;
     // The worker keeps what it read last for the run that may follow, so the change itself is read last.
-    const change = await readFingerprint(mode);
+    const change = await read(mode);
     signal.throwIfAborted();
-    const fingerprint: RepositoryFingerprint = { mode, change, workingTree };
+    return { mode, change, workingTree };
+  }
+
+  private async readAndCompareFingerprint(signal: AbortSignal): Promise<RepositoryFingerprint> {
+    const fingerprint = await this.readFingerprint(this.mode, signal);
     for (const freshness of this.freshnessTrackers) {
       freshness.compare(fingerprint, freshness === this.run?.context.freshness);
     }
@@ -230,11 +275,10 @@ export class RepositoryController {
     const isUserRequested = trigger === 'command' || (this.run?.isUserRequested ?? false);
     this.run?.abort();
     const freshness = new FreshnessTracker(this.root, fingerprint);
-    const { unsaved, pending } = this.view;
-    const run = new VerificationRun(
-      { workspace: this.dependencies.workspace, unsaved, pending, freshness, lineMaps: new Map() },
-      isUserRequested,
-    );
+    const run = new VerificationRun(this.view.createRunContext(freshness), isUserRequested);
+    // This run may find what the last one did not, and then be cancelled.
+    this.store.clear();
+    this.isInUse = true;
     this.run = run;
     this.latestFreshness = freshness;
     this.view.errorState = undefined;
@@ -263,8 +307,8 @@ export class RepositoryController {
     await this.changeChecks.checkNow('file-write');
     if (this.run !== run) return;
     this.run = undefined;
-    const { verdict, reason } = result.verification.report;
-    this.dependencies.editor.log(`[${verdict}] ${reason}`);
+    this.storeResult();
+    this.dependencies.editor.log(formatHeadline(result));
     if (!run.context.freshness.isFresh) this.changeChecks.checkDebounced();
     const status = this.view.publish();
     if (run.isUserRequested) showStatusMessage(this.dependencies, status);

@@ -43,6 +43,17 @@ export class RepositoryRegistry {
     return this.startInRepositories(uri, (repository, scopeUri) => repository.checkHunks(scopeUri));
   }
 
+  /** Settles when each result is shown, or is known not to hold. */
+  async restore(uri: string | undefined): Promise<void> {
+    const restoring: Promise<void>[] = [];
+    await this.enqueue(async () => {
+      for (const folder of this.dependencies.workspace.resolveFolders(uri)) {
+        restoring.push((await this.open(folder)).restore());
+      }
+    });
+    await Promise.all(restoring);
+  }
+
   /** Calls `start` for the repository of one file or folder, or else for that of each workspace folder. */
   private startInRepositories(
     uri: string | undefined,

@@ -1,7 +1,9 @@
 // Builds the states that `verdict/status` reports for a repository.
 import { InputError, errorMessage } from '../../../model/errors';
 import { filterFindings, isExcludedFromCoverage } from '../../../model/results/finding';
+import { couldNotRunTests } from '../../../report/summary';
 import { GUTTER_MARK_BY_CODE } from '../providers/gutter-marks';
+import { describeReason } from '../providers/report-document';
 import type { RepositoryState } from '../protocol';
 import type { EditorResult } from './editor-result';
 
@@ -29,14 +31,16 @@ export function createFinishedState(
   if (staleReason) return { state: 'stale', reason: staleReason };
   if (result?.stage !== 'complete') return { state: 'idle', reason: 'The last verification was cancelled.' };
   const { report, obstacle } = result.verification;
-  const { mode } = result.freshness.fingerprint;
+  const { mode, change } = result.freshness.fingerprint;
   return {
     state: 'done',
     verdict: report.verdict,
-    reason: report.reason,
+    reason: describeReason(result),
     reasonCode: report.reasonCode,
     staged: mode.kind === 'staged',
     ...(mode.kind === 'base' && { base: mode.ref }),
     ...(obstacle && { obstacle }),
+    ...(couldNotRunTests(report) && { couldNotRunTests: true }),
+    ...(!change.base && { hasNoCommit: true }),
   };
 }

@@ -9,7 +9,8 @@ import type { RepositoryState, RepositoryStatus } from '../protocol';
 import type { DisplayOptions } from '../providers/diagnostics';
 import { SkeletonCache } from '../providers/skeleton-cache';
 import type { ServerDependencies } from '../server-dependencies';
-import type { EditorResult } from './editor-result';
+import type { FreshnessTracker } from '../change-tracking/freshness-tracker';
+import type { EditorResult, EditorRunContext } from './editor-result';
 import { createFinishedState, createRunningState } from './repository-state';
 import { ResultPublisher } from './result-publisher';
 import type { VerificationRun } from './verification-run';
@@ -39,7 +40,7 @@ export class RepositoryView {
 
   constructor(
     private readonly root: string,
-    dependencies: ServerDependencies,
+    private readonly dependencies: ServerDependencies,
     private readonly getActivity: () => RepositoryActivity,
   ) {
     this.skeletons = new SkeletonCache(dependencies);
@@ -47,6 +48,11 @@ export class RepositoryView {
     this.unsaved = new UnsavedFiles(root, dependencies.workspace, this.relevant);
     this.pending = new PendingChanges(root, (file) => this.relevant.affectsVerdict(file));
     this.publisher = new ResultPublisher(dependencies.editor);
+  }
+
+  createRunContext(freshness: FreshnessTracker): EditorRunContext {
+    const { unsaved, pending } = this;
+    return { workspace: this.dependencies.workspace, unsaved, pending, freshness, lineMaps: new Map() };
   }
 
   setResult(result: EditorResult, ignoreGlobs: string[]): void {

@@ -37,7 +37,7 @@ export function shouldStartRun(
   if (trigger === 'command') return true;
   // A setting or a merge conflict may have been fixed, even though the change is the same.
   if (trigger === 'quiet-period' && hasError && !latestFreshness) return true;
-  if (trigger === 'file-write' || verifyOnSave === 'never') return false;
+  if (trigger === 'file-write' || trigger === 'restore' || verifyOnSave === 'never') return false;
   if (!latestFreshness)
     return change.files.some(({ kind }) => trigger === 'save' || kind === 'neutral' || isCodeKind(kind));
   if (trigger === 'quiet-period') {

@@ -7,6 +7,7 @@ import type { ServerDependencies } from '../server-dependencies';
 
 function formatLabel(status: RepositoryStatus): string {
   if (status.state !== 'done') return status.state;
+  if (status.reasonCode === 'no-changes') return 'No changes';
   if (status.staged) return `${status.verdict} (staged)`;
   return status.base ? `${status.verdict} (against ${status.base})` : status.verdict;
 }

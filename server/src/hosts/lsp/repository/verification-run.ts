@@ -1,19 +1,18 @@
 // Runs one verification in the worker, under a progress bar, and turns each of its updates into an EditorResult.
 import path from 'node:path';
-import type { StoredFlag } from '../../../features/flags/flag-mutant';
 import type { VerificationUpdate } from '../../../features/live/worker-jobs';
 import { deserializeTree } from '../../../features/live/tree-serialization';
 import type { ProjectTree } from '../../../model/change';
 import type { VerifyRequest } from '../../../model/verification';
-import { addFlagToSnapshot } from '../../../features/verify/verification-snapshot';
+import { applyFlagEdit, type FlagEdit } from '../../../features/verify/verification-snapshot';
 import type { ServerDependencies } from '../server-dependencies';
 import { type EditorRunContext, EditorResult } from './editor-result';
 
 export class VerificationRun {
   step = 'Starting';
   private readonly controller = new AbortController();
-  /** Flags that were written after the worker had read the stored ones. */
-  private readonly flags: StoredFlag[] = [];
+  /** Those made after the worker had read the stored flags. */
+  readonly flagEdits: FlagEdit[] = [];
   private project: ProjectTree | undefined;
 
   constructor(
@@ -24,10 +23,6 @@ export class VerificationRun {
 
   abort(): void {
     this.controller.abort();
-  }
-
-  addFlag(flag: StoredFlag): void {
-    this.flags.push(flag);
   }
 
   async execute(
@@ -53,6 +48,7 @@ export class VerificationRun {
         },
       });
       this.context.freshness.usedFiles = new Set(finalUpdate.usedFiles);
+      this.context.freshness.environment = finalUpdate.environment;
       return this.toResult(finalUpdate);
     } finally {
       void progress.then((bar) => bar?.done());
@@ -64,7 +60,7 @@ export class VerificationRun {
     if (!this.project) throw new Error('The worker did not send the candidate.');
     return new EditorResult(
       this.context,
-      this.flags.reduce(addFlagToSnapshot, { ...snapshot, project: this.project }),
+      this.flagEdits.reduce(applyFlagEdit, { ...snapshot, project: this.project }),
       texts,
       stage,
     );

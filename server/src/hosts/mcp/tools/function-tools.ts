@@ -98,7 +98,8 @@ function requestInputOrManualTests(residuals: UnresolvedGap[], toolName: string)
 
 function concludeWithoutNewTests({ isComplete, residuals }: ConvergeResult): NextStep {
   if (!isComplete) return requestInputOrManualTests(residuals, 'converge');
-  if (residuals.length === 0) return finishWithSummary('Its suite is mutation-complete.');
+  if (residuals.length === 0)
+    return finishWithSummary('The tests now catch every mutant that an input was found for.');
   return stopAsUnproven(
     'No input told these mutants from the original. If none can, the user may flag them with `verdict flag`.',
   );
@@ -110,7 +111,8 @@ const formatGapRow = ({ file, line, status, reason }: UnresolvedGap): string =>
 export const diagnoseTool = defineTool({
   name: 'diagnose',
   title: 'Diagnose a function',
-  description: "Counts a function's behaviors, and lists those that no test pins. It writes nothing.",
+  description:
+    "Lists what a function's tests miss: code that they do not run, and mutants (small deliberate edits) that they do not catch. It writes nothing.",
   effect: 'runs-commands',
   input: { targets: targetsSchema, ...RUN_ARGUMENTS },
   async run(input, context) {
@@ -126,7 +128,7 @@ export const diagnoseTool = defineTool({
     const stepWithoutGaps =
       limits.length > 0
         ? stopAsUnproven('Not all of it was measured.')
-        : finishWithSummary('Nothing is unpinned.');
+        : finishWithSummary('The tests miss nothing.');
     const nextStep =
       rows.length > 0
         ? continueWithTool('converge', { ...pickRunArguments(input), targets: input.targets })
@@ -139,7 +141,7 @@ export const convergeTool = defineTool({
   name: 'converge',
   title: 'Write the missing tests',
   description:
-    "Finds inputs for a function's unpinned behaviors, and writes the fewest proven tests into the project. They pin today's behavior, bugs included: read them.",
+    "Finds inputs for what a function's tests miss, and writes the fewest proven tests into the project. They assert what the code does today, bugs included: read them.",
   effect: 'runs-commands',
   input: {
     targets: targetsSchema,
@@ -153,7 +155,7 @@ export const convergeTool = defineTool({
     const { tests, written, behaviors, residuals } = convergence;
     const wrote =
       tests.length > 0
-        ? `Wrote ${pluralize(tests.length, 'test')} to ${formatList(written)}. They pin today's behavior: check that it is right.`
+        ? `Wrote ${pluralize(tests.length, 'test')} to ${formatList(written)}. They assert what the code does today: check that it is right.`
         : 'Wrote nothing.';
     // With no new test, verifying again would give the same verdict, and the agent would loop for ever.
     const nextStep =
@@ -171,7 +173,7 @@ export const decomposeTool = defineTool({
   name: 'decompose',
   title: 'Extract functions, proven by tests',
   description:
-    'Proposes blocks of a function to extract, and tries each against a mutation-complete suite. With apply, writes the proven ones and their tests. Without, writes nothing.',
+    'Proposes blocks of a function to extract, and tries each against tests that catch its mutants. With apply, writes the proven ones and their tests. Without, writes nothing.',
   effect: 'runs-commands',
   input: {
     targets: targetsSchema,

@@ -36,7 +36,7 @@ function createReply(verdict: ProposalVerdict): ToolReply {
     headline: `PROVEN (${pluralize(closed.length, 'finding')} closed): The new test passes repeatedly, the suite stays green, and an assertion catches a mutant.`,
     details: [...truncateRows(closed), ...truncateRows(verdict.details.map((row) => `Not proven: ${row}`))],
     nextStep: finishWithSummary(
-      "Nothing was written. Save these edits exactly as they are, and call verify_change. The test pins today's behavior: check that it is right.",
+      'Nothing was written. Save these edits exactly as they are, and call verify_change. The test asserts what the code does today: check that it is right.',
     ),
     data: { ...verdict, closed },
   };

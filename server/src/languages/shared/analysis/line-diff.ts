@@ -12,7 +12,7 @@ export interface LineHunk {
 /** With more edits than this, the whole file counts as one hunk. */
 const MAX_EDITS = 4000;
 
-const splitLines = (text: string): string[] => (text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : []);
+export const splitLines = (text: string): string[] => (text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : []);
 
 export function computeLineHunks(before: string, after: string): LineHunk[] {
   const oldLines = splitLines(before);

@@ -67,7 +67,8 @@ export function formatLiteralHint(literal: Node, replacement: string): string {
     return `Check the result for the case ${original}.`;
   }
   const context = /^argument(s|_list)$/.test(parent.type) ? parent.parent : parent;
-  return `Use an input for which ${quoteOptional(context)} would differ with ${mutated} for ${original}, and check the result.`;
+  const place = quoteOptional(context);
+  return `Check a result that depends on ${place === original ? original : `the ${original} in ${place}`}.`;
 }
 
 /** Describes the last two conditions on the path to a statement, as a sentence to append to a hint. */
