@@ -7,7 +7,7 @@ node(
   'package',
   // Everything is bundled.
   '--no-dependencies',
-  // The README's links cannot be made absolute without a public repository.
+  // `npm run release` makes the README's links absolute.
   '--allow-missing-repository',
   '--no-rewrite-relative-links',
   ...process.argv.slice(2),
