@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { QUICK_START_VARIABLES } from './test/support/quick-start-variables.ts';
 import { SlowFirstSequencer } from './test/support/slow-first-sequencer.ts';
 
 export default defineConfig({
@@ -11,7 +12,6 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism() + 1, 8),
     sequence: { sequencer: SlowFirstSequencer },
     isolate: false,
-    // The tests start thousands of processes. None should read certificates, compile anew or load unused plugins.
-    env: { NODE_EXTRA_CA_CERTS: '', PYTHONDONTWRITEBYTECODE: '', PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' },
+    env: QUICK_START_VARIABLES,
   },
 });
