@@ -8,6 +8,13 @@ export function countProvenTests({ files }: MissingTestsOutcome): number {
 
 const REVIEW_ADVICE = 'what the code does today. Check that this is what you meant.';
 
+/** Without this, a user would go on looking for a test that may not exist. */
+function suggestMarking({ unresolved }: MissingTestsOutcome): string {
+  return [...unresolved.keys()].some(({ code }) => code === 'surviving-mutant')
+    ? ' If a mutant makes no difference for any input, no test can catch it: choose the quick fix "Mark as equivalent" on its line.'
+    : '';
+}
+
 export function describeOneTest(outcome: MissingTestsOutcome): string {
   const { unresolved, alreadyClosed, skeletonsAdded, testsMissingFaults } = outcome;
   if (alreadyClosed.length > 0) {
@@ -17,7 +24,7 @@ export function describeOneTest(outcome: MissingTestsOutcome): string {
   if (testsMissingFaults.length > 0)
     return 'The test runs this code, but would not notice a fault in it. Add an assertion on what the code does.';
   if (!first) return `The test asserts ${REVIEW_ADVICE}`;
-  return `No test could be proven${skeletonsAdded > 0 ? ', so this one is a skeleton' : ''}. ${first.reason}`;
+  return `No test could be proven${skeletonsAdded > 0 ? ', so this one is a skeleton' : ''}. ${first.reason}${suggestMarking(outcome)}`;
 }
 
 export function describeAllTests(outcome: MissingTestsOutcome, findingCount: number): string {
@@ -42,7 +49,9 @@ export function describeAllTests(outcome: MissingTestsOutcome, findingCount: num
   if (first) {
     const [{ file, range }, { reason }] = first;
     const place = `${unresolved.size > 1 ? 'the first ' : ''}at ${file}:${range.start.line}`;
-    sentences.push(`${pluralize(unresolved.size, 'finding')} got no test, ${place}. ${reason}`);
+    sentences.push(
+      `${pluralize(unresolved.size, 'finding')} got no test, ${place}. ${reason}${suggestMarking(outcome)}`,
+    );
   }
   return sentences.join(' ');
 }
