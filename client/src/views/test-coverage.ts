@@ -1,7 +1,7 @@
 // Publishes the coverage of the change through the Testing API, for the Test Coverage view, the Explorer and the editor.
 // The controller lists no tests, so that it does not repeat the tree of the user's test extension.
 import * as vscode from 'vscode';
-import type { ChangeCoverageResult } from '../../../server/src/hosts/lsp/protocol';
+import type { ChangeCoverageResult, RepositoryStatus } from '../../../server/src/hosts/lsp/protocol';
 import type { ServerConnection } from '../server/server-connection';
 import type { StatusStore } from '../server/status-store';
 import { ChangedFileCoverage } from './changed-file-coverage';
@@ -29,20 +29,30 @@ export class TestCoveragePublisher implements vscode.Disposable {
     private readonly server: ServerConnection,
     statuses: StatusStore,
   ) {
-    this.subscription = statuses.onDidChange((root) => {
-      const state = statuses.get(root)?.state;
-      if (state === 'running') this.publishedRoots.delete(root);
-      if (state === 'running' || state === 'stale' || this.publishedRoots.has(root) === (state === 'done'))
-        return;
-      if (state === 'done') this.publishedRoots.add(root);
-      else this.publishedRoots.delete(root);
-      void this.publish();
-    });
+    this.subscription = statuses.onDidChange((root) => this.handleState(root, statuses.get(root)?.state));
   }
 
   dispose(): void {
     this.subscription.dispose();
     this.testing?.controller.dispose();
+  }
+
+  /** During a run, and while its result is stale, the last coverage stays on show. */
+  private handleState(root: string, state: RepositoryStatus['state'] | undefined): void {
+    switch (state) {
+      case 'stale':
+        return;
+      case 'running':
+        this.publishedRoots.delete(root);
+        return;
+      case 'done':
+        if (this.publishedRoots.has(root)) return;
+        this.publishedRoots.add(root);
+        void this.publish();
+        return;
+      default:
+        if (this.publishedRoots.delete(root)) void this.publish();
+    }
   }
 
   /** VS Code shows one run's coverage at a time, so each run has that of every repository. */

@@ -15,9 +15,9 @@ interface Advice {
   unmarkEquivalent(mutant: EquivalenceFlag): string;
   /** What follows a mutant's description. Only a command line needs its id. */
   mutantId(id: string): string;
-  /** What follows the news that a trace was cut short. */
+  /** Appended to the message that a trace was cut short. */
   liftTraceLimit: string;
-  /** What follows the news that there is no repository. */
+  /** Appended to the message that there is no repository. */
   usePatch: string;
 }
 

@@ -39,7 +39,7 @@ export interface Change {
   /** The tracked files that a sparse checkout leaves off the disk. */
   absentFiles?: string[];
   /** The repository has no commit, so the base is empty. */
-  isFirstCommit?: boolean;
+  hasNoCommit?: boolean;
 }
 
 /** A `neutral` file needs no test. An `unmeasured` file may, but what the tests do with it cannot be measured. */

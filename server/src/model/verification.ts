@@ -51,7 +51,7 @@ export interface VerifyRequest {
   witness?: boolean;
   /** Test only this share of the mutants. */
   shard?: Shard;
-  /** The result is to have `diffs`. */
+  /** Also build each file's diff, for the HTML report. */
   includesDiffs?: boolean;
 }
 

@@ -2,7 +2,7 @@
 import { indentLines } from '../model/strings';
 
 /** Appends a row that counts the rows which were left out of `shown`, if there are any. */
-export function appendOmittedCount(shown: string[], total: number): string[] {
+export function appendOmittedCount<Row>(shown: Row[], total: number): (Row | string)[] {
   return total > shown.length ? [...shown, `… and ${total - shown.length} more`] : shown;
 }
 

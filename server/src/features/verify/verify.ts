@@ -35,7 +35,7 @@ import { explainDiskErrors } from './disk-errors';
 import { findToolchain } from '../../execution/runners/registry';
 import { createInterpreterLookup } from '../../execution/runners/python/interpreter-lookup';
 
-const FIRST_COMMIT_NOTE =
+const NO_COMMIT_NOTE =
   'There is no commit yet, so the whole project counts as the change. After the first commit, only your edits do.';
 
 export async function verify(request: VerifyRequest, task: TaskContext): Promise<LocalVerification> {
@@ -77,7 +77,7 @@ async function runPipelineSteps(
   watchTemplates(files, change.candidate, sites.probes);
   watchMigrations(state.sources, sites.probes);
   state.coverage = sites.measure(undefined);
-  if (change.isFirstCommit) state.notes.push(FIRST_COMMIT_NOTE);
+  if (change.hasNoCommit) state.notes.push(NO_COMMIT_NOTE);
   if (config.pendingEditNote) state.notes.push(config.pendingEditNote);
   const witness = request.witness ? await WitnessStep.plan(change, state, sites, findInterpreter) : undefined;
 

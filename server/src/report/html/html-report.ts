@@ -25,11 +25,10 @@ import { Html, html, type HtmlContent, renderProse } from './html-template';
 const MAX_LISTED = 500;
 
 function renderList(title: string, items: HtmlContent[]): HtmlContent {
-  const shown = items.slice(0, MAX_LISTED);
-  const omitted = appendOmittedCount([], items.length - shown.length);
+  const shown = appendOmittedCount(items.slice(0, MAX_LISTED), items.length);
   return (
     items.length > 0 &&
-    html`<section><h2>${title}</h2><ul>${[...shown, ...omitted].map((item) => html`<li>${item}</li>`)}</ul></section>`
+    html`<section><h2>${title}</h2><ul>${shown.map((item) => html`<li>${item}</li>`)}</ul></section>`
   );
 }
 
@@ -52,7 +51,8 @@ function renderBody(result: VerificationResult): HtmlContent {
   const diffs = annotateDiffs(result);
   const inDiffs = new Set(diffs.flatMap(findShownFindings));
   const others = sortBySeverity(findings).filter((finding) => !inDiffs.has(finding));
-  const isExplained = reasons.some(({ text }) => text.includes(MUTANT_EXPLANATION));
+  // That reason says what a mutant is.
+  const isExplained = report.reasonCodes.includes('mutant-survived');
   return html`
     <header class="${report.verdict.toLowerCase()}">
       <h1>${report.verdict}</h1>

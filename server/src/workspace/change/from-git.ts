@@ -64,7 +64,7 @@ export async function readChangeFromGit(
   root: string,
   source: Exclude<ChangeSource, { kind: 'patch' }>,
 ): Promise<Change> {
-  const { statusByPath, trackedFiles, unmergedFiles, hiddenFiles, absentFiles, droppedFiles, hasCommit } =
+  const { statusByPath, trackedFiles, unmergedFiles, hiddenFiles, absentFiles, droppedFiles, hasNoCommit } =
     await readGitStatus(git);
   const isStaged = source.kind === 'staged';
   if (isStaged && unmergedFiles.length > 0) {
@@ -106,5 +106,5 @@ export async function readChangeFromGit(
     .filter(
       ([file, before]) => !isUnchanged({ path: file, before, after: change.candidate.readEntry(file) }),
     );
-  return { ...change, hiddenEdits: new Map(hiddenEdits), absentFiles, isFirstCommit: !hasCommit };
+  return { ...change, hiddenEdits: new Map(hiddenEdits), absentFiles, hasNoCommit };
 }

@@ -28,7 +28,7 @@ export interface GitStatus {
   absentFiles: string[];
   /** The files that were removed from the index, and that are gone or now ignored. */
   droppedFiles: string[];
-  hasCommit: boolean;
+  hasNoCommit: boolean;
 }
 
 /** git reports a mode of zeros for a file that does not exist. */
@@ -101,7 +101,7 @@ export async function readGitStatus(git: Git): Promise<GitStatus> {
     .filter(([, { index, diskMode }]) => !index && diskMode !== undefined && !toGitEntry(diskMode))
     .map(([file]) => file);
   return {
-    hasCommit: !statusLines.includes('# branch.oid (initial)'),
+    hasNoCommit: statusLines.includes('# branch.oid (initial)'),
     statusByPath,
     trackedFiles: [...trackedFiles],
     unmergedFiles,

@@ -41,6 +41,7 @@ export function explainSurvivors(
   markup: Markup,
   shownInDiagnostic: SurvivingMutant | undefined,
 ): string[] {
+  if (survivors.length === 0) return [];
   const testLists = survivors.map(({ mutant }) => formatCoveringTests(mutant.tests, markup));
   const hasSameTests = new Set(testLists).size === 1;
   const formatTitle = (index: number): string =>
@@ -50,7 +51,6 @@ export function explainSurvivors(
     markup.block(formatMutantDiff(survivor.mutant, lines), 'diff'),
     ...(hasSameTests ? [] : testLists.slice(index, index + 1)),
   ]);
-  if (survivors.length === 0) return [];
   const remedy =
     'If an edit makes no difference for any input, no test can catch it. Choose the quick fix "Mark as equivalent".';
   return [...paragraphs, remedy, ...(hasSameTests ? testLists.slice(0, 1) : [])];
@@ -63,16 +63,14 @@ export function describeOtherMutants(
   formatUnmarkLink: (mutant: Mutant) => string,
 ): string[] {
   const killed = mutants.filter(({ status }) => status === 'killed').length;
-  const paragraphs = mutants
-    .filter((mutant) => mutant.status === 'equivalent')
-    .map((mutant) => {
-      const description = `${describeMutantEdit(mutant)}. ${mutant.reason ?? 'No reason is given.'}`;
-      return `${markup.strong('Marked as equivalent:')} ${markup.prose(description)}${formatUnmarkLink(mutant)}`;
-    });
+  const flagged = mutants.filter((mutant) => mutant.status === 'equivalent');
+  const paragraphs = flagged.map((mutant) => {
+    const description = `${describeMutantEdit(mutant)}. ${mutant.reason ?? 'No reason is given.'}`;
+    return `${markup.strong('Marked as equivalent:')} ${markup.prose(description)}${formatUnmarkLink(mutant)}`;
+  });
   if (killed > 0) {
-    paragraphs.push(
-      `The tests catch ${killed} of ${pluralize(mutants.length - paragraphs.length, paragraphs.length > 0 ? 'other mutant' : 'mutant')} on this line.`,
-    );
+    const total = pluralize(mutants.length - flagged.length, flagged.length > 0 ? 'other mutant' : 'mutant');
+    paragraphs.push(`The tests catch ${killed} of ${total} on this line.`);
   }
   return paragraphs;
 }

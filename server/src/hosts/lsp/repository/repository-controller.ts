@@ -37,8 +37,8 @@ export class RepositoryController {
   private settings = DEFAULT_EDITOR_SETTINGS;
   private mode = WORKING_TREE;
   private wantsWitness = false;
-  /** A run was asked for or started, or its result was restored. Opening it to look for one is not enough. */
-  private isInUse = false;
+  /** For `afterFirstRun`: a run was asked for or started, or the result of an earlier one was restored. */
+  private hasHadFirstRun = false;
   /** The file or folder in the repository whose editor settings apply. */
   private scopeUri: string;
   private run: VerificationRun | undefined;
@@ -73,7 +73,7 @@ export class RepositoryController {
   /** Starts a run in place of any older one, whether or not anything has changed. */
   verify(mode: LiveMode, scopeUri: string): void {
     this.stop();
-    this.isInUse = true;
+    this.hasHadFirstRun = true;
     this.mode = mode;
     this.scopeUri = scopeUri;
     void this.changeChecks.checkNow('command');
@@ -152,7 +152,7 @@ export class RepositoryController {
 
   private get verifyOnSave(): VerifyOnSave {
     const { verifyOnSave } = this.settings;
-    return verifyOnSave === 'afterFirstRun' && !this.isInUse ? 'never' : verifyOnSave;
+    return verifyOnSave === 'afterFirstRun' && !this.hasHadFirstRun ? 'never' : verifyOnSave;
   }
 
   /** The result on show may come from an older run than the latest, so there can be two trackers. */
@@ -246,7 +246,7 @@ export class RepositoryController {
     this.settings = await this.dependencies.editor.getSettings(stored.scopeUri);
     freshness.compare(await this.readFingerprint(mode, signal), false);
     if (!freshness.isFresh) return;
-    this.isInUse = true;
+    this.hasHadFirstRun = true;
     this.mode = mode;
     this.scopeUri = stored.scopeUri;
     this.latestFreshness = freshness;
@@ -278,7 +278,7 @@ export class RepositoryController {
     const run = new VerificationRun(this.view.createRunContext(freshness), isUserRequested);
     // This run may find what the last one did not, and then be cancelled.
     this.store.clear();
-    this.isInUse = true;
+    this.hasHadFirstRun = true;
     this.run = run;
     this.latestFreshness = freshness;
     this.view.errorState = undefined;
