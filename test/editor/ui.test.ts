@@ -129,9 +129,11 @@ test('nothing runs until the workspace is trusted, and a run ends when it is can
 test('a set-up problem shows one message, whose button fixes it or says that it could not', async () => {
   const folder = createTempFolder();
   const files = {
-    'package.json': JSON.stringify({ scripts: { test: 'jest' }, devDependencies: { jest: '29' } }),
-    // The cache is empty, so installing fails.
-    '.npmrc': `offline=true\ncache=${createTempFolder()}`,
+    // There is no such tarball, so installing fails.
+    'package.json': JSON.stringify({
+      scripts: { test: 'jest' },
+      devDependencies: { jest: 'file:missing.tgz' },
+    }),
     'shop.js': 'exports.fee = 1;',
     'shop.test.js': "test('fee', () => expect(require('./shop').fee).toBe(1));",
   };
