@@ -8,17 +8,19 @@ import type { FileText, TypeProblem } from '../../model/runtime/tool-protocol';
 import type { ProjectSession } from '../function-analysis/project-session';
 
 /**
- * The first error of each test in `names` that has one. An error that the older tests have too does not count: the
+ * The first error of each of `newTests` that has one. An error that the older tests have too does not count: the
  * project does not check for it, or declares its types where a check of one file does not see them.
  */
 export async function findTypeErrors(
   draft: FileText,
-  names: string[],
-  { suite, exampleFile }: { suite: Suite; exampleFile: string | undefined },
+  newTests: { name: string; isTableRow?: boolean }[],
+  { suite, exampleFile, text: originalText }: { suite: Suite; exampleFile: string | undefined; text: string },
   { tree, executor }: ProjectSession,
 ): Promise<Map<string, string>> {
   const tools = await findToolchain(draft.file)?.loadCodeTools();
-  const problems = (await tools?.findTypeProblems(draft, exampleFile, { tree, suite, executor })) ?? [];
+  const findProblems = async (text: string): Promise<TypeProblem[]> =>
+    (await tools?.findTypeProblems({ ...draft, text }, exampleFile, { tree, suite, executor })) ?? [];
+  const problems = await findProblems(draft.text);
   if (problems.length === 0) return new Map();
 
   const lines = new LineIndex(draft.text);
@@ -28,14 +30,15 @@ export async function findTypeErrors(
     const test = tests.find(
       ({ span }) => span.start < offset && lines.toPosition(span.end).line >= (line ?? 0),
     );
-    return names.find((name) => test?.name.endsWith(name));
+    return newTests.find(({ name, isTableRow }) => !isTableRow && test?.name.endsWith(name))?.name;
   };
-  const tolerated = new Set(
-    problems.filter((problem) => findNewTest(problem) === undefined).map(({ message }) => message),
-  );
+  // A row can cause an error anywhere in its file, such as where the test reads it.
+  const row = newTests.find(({ isTableRow }) => isTableRow);
+  const older = row ? await findProblems(originalText) : problems.filter((problem) => !findNewTest(problem));
+  const tolerated = new Set(older.map(({ message }) => message));
   return new Map(
     problems.toReversed().flatMap((problem) => {
-      const name = findNewTest(problem);
+      const name = findNewTest(problem) ?? row?.name;
       return name === undefined || tolerated.has(problem.message) ? [] : [[name, problem.message] as const];
     }),
   );

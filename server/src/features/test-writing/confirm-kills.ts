@@ -15,7 +15,8 @@ export type ClosedGap = [TestGap, MutantKill['by']];
 
 interface ExpectedKill {
   gap: SurvivingMutant;
-  test: TestId;
+  /** One of them must fail. */
+  tests: TestId[];
 }
 
 /** The run in which the new tests passed, and what it was made of. */
@@ -28,9 +29,11 @@ interface PassingRun {
   allowedWrites: FileWrite[];
 }
 
+const includesTest = (tests: TestId[], test: TestId): boolean => tests.map(testKey).includes(testKey(test));
+
 /** The run differs from the passing one by the mutant alone, so it needs no control run. */
 async function confirmInOneRun(
-  { gap, test }: ExpectedKill,
+  { gap, tests }: ExpectedKill,
   { suite, tree, run, files, allowedWrites }: PassingRun,
   { executor }: ProjectSession,
 ): Promise<ClosedGap[]> {
@@ -39,7 +42,7 @@ async function confirmInOneRun(
   const mutated = await executor
     .findingAllKills()
     .run(suite, applyMutants(tree, [gap.mutant]), scenario, limits);
-  const failure = listFailures(mutated).find((result) => testKey(result) === testKey(test))?.failure;
+  const failure = listFailures(mutated).find((result) => includesTest(tests, result))?.failure;
   return failure && mutated.refusedWrites.length === 0 ? [[gap, failure.by]] : [];
 }
 
@@ -48,12 +51,12 @@ async function confirmByMutationRun(
   { suite, tree, run, inWholeSuite }: PassingRun,
   { executor, config, progress }: ProjectSession,
 ): Promise<ClosedGap[]> {
-  // Each mutant gets a made-up probe that only its own test hits, so no other test is run against it.
+  // Each mutant gets a made-up probe that only its own tests hit, so no other test is run against it.
   const mutants = expected.map(({ gap }, probe) => ({
     ...gap.mutant,
     site: { probe, isExact: true, names: [] },
   }));
-  const hits = new Map(expected.map(({ test }, probe) => [probe, new Set([test])]));
+  const hits = new Map(expected.map(({ tests }, probe) => [probe, new Set(tests)]));
   const greenRun = { ...run, results: run.results.filter(({ outcome }) => outcome !== 'failed') };
   const kills = new Map<string, MutantKill[]>();
   await testMutants(
@@ -68,8 +71,8 @@ async function confirmByMutationRun(
     },
     executor.findingAllKills(),
   );
-  return expected.flatMap(({ gap, test }): ClosedGap[] => {
-    const kill = kills.get(gap.mutant.id)?.find((each) => testKey(each.test) === testKey(test));
+  return expected.flatMap(({ gap, tests }): ClosedGap[] => {
+    const kill = kills.get(gap.mutant.id)?.find((each) => includesTest(tests, each.test));
     return kill ? [[gap, kill.by]] : [];
   });
 }

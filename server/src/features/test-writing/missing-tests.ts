@@ -1,5 +1,6 @@
 // Implements the editor's quick fix for findings: a proven test for each, where one can be found. It returns the new
 // text of each test file, and leaves the editing to the editor.
+import { structuredPatch } from 'diff';
 import { InputError } from '../../model/errors';
 import { flagMatchesMutant } from '../../model/flag';
 import { LineIndex } from '../../model/positions';
@@ -98,6 +99,14 @@ async function toUserInputs(
   return [{ file: gap.file, function: entryPoint.name, input: input.trim(), isNew: true }];
 }
 
+/** The line of a new test's name. What was added to an existing test is the last addition, below any imports. */
+function locateNewTest(name: string, before: string, after: string): number {
+  const ownName = name.split(/::| > /).at(-1) ?? '';
+  if (after.includes(ownName) && !before.includes(ownName))
+    return new LineIndex(after).toPosition(after.lastIndexOf(ownName)).line;
+  return structuredPatch('', '', before, after, '', '', { context: 0 }).hunks.at(-1)?.newStart ?? 1;
+}
+
 /** Adds the proven tests for the gaps of one source file to `result`. */
 async function addProvenTests(
   file: string,
@@ -174,9 +183,9 @@ async function addProvenTests(
   for (const [testFile, after] of written.texts) {
     const added = written.tests.filter((test) => test.file === testFile).map(({ name }) => name);
     const names = [...(result.files.get(testFile)?.names ?? []), ...added];
-    const firstName = names[0]?.split(/::| > /).at(-1) ?? '';
-    const { line } = new LineIndex(after).toPosition(Math.max(after.lastIndexOf(firstName), 0));
-    result.files.set(testFile, { before: originals.get(testFile), after, names, at: { line, column: 0 } });
+    const before = originals.get(testFile);
+    const line = locateNewTest(names[0] ?? '', before ?? '', after);
+    result.files.set(testFile, { before, after, names, at: { line, column: 0 } });
   }
 }
 

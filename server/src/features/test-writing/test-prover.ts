@@ -26,6 +26,8 @@ export interface CandidateTest {
   mayDependOnSetOrder?: boolean;
   /** It runs its code, but fails on no mutant of it that was tried. */
   missesFaults?: boolean;
+  /** It is a new row of a test's table. The runner makes up the name of its result. */
+  isTableRow?: boolean;
   /** Adds it to its file's text. `name` is without its class or groups. */
   addTo(text: string): Promise<{ text: string; name: string }>;
 }
@@ -84,8 +86,15 @@ const summarizeFailure = ({ failure }: TestResult): string =>
     MAX_FAILURE_LENGTH,
   );
 
+/** A result's name may start with the test's class or groups. */
+const isResultOf = ({ name }: NamedTest, result: TestResult): boolean =>
+  [`::${name}`, ` > ${name}`].some((suffix) => ` > ${result.name}`.endsWith(suffix));
+
+const isDecided = ({ outcome }: TestResult): boolean => outcome === 'passed' || outcome === 'failed';
+
 class TestProver {
   private readonly failureReasons = new Map<TestGap, string>();
+  private newTests: NamedTest[] = [];
   private baselineRun: TestRun | undefined;
   /** The files in which the new tests run, unless the whole suite does. */
   private readonly files: string[];
@@ -105,12 +114,12 @@ class TestProver {
     let candidates = request.tests;
     for (let round = 0; round < MAX_ROUNDS && candidates.length > 0; round++) {
       const { text, newTests } = await this.addTests(candidates);
+      this.newTests = newTests;
       const tree = withFileText(request.tree, file, text);
       session.progress('Proving the new tests');
-      const names = newTests.map(({ name }) => name);
       const [run, typeErrors] = await Promise.all([
         this.runTests(tree),
-        round === 0 ? findTypeErrors({ file, text }, names, request, session) : new Map<string, string>(),
+        round === 0 ? findTypeErrors({ file, text }, newTests, request, session) : new Map<string, string>(),
       ]);
       if (typeErrors.size > 0) {
         for (const test of newTests.filter(({ name }) => typeErrors.has(name))) {
@@ -134,7 +143,7 @@ class TestProver {
         candidates = newTests.filter((test) => !breaking.includes(test));
         continue;
       }
-      if (newTests.every((test) => !this.findResult(test, run))) {
+      if (newTests.every((test) => this.findResults(test, run).length === 0)) {
         this.recordFailure(newTests, `\`${suite.command}\` did not run it`);
         return { ...nothingProven, isUncollected: true };
       }
@@ -177,7 +186,7 @@ class TestProver {
   ): Promise<NamedTest[]> {
     const { suite, file } = this.request;
     const filterPassing = (tests: NamedTest[], testRun: TestRun): NamedTest[] =>
-      tests.filter((test) => this.findResult(test, testRun)?.outcome === 'passed');
+      tests.filter((test) => this.passes(test, testRun));
     let passing = filterPassing(newTests, run);
     for (let seed = 1; seed <= HASH_SEED_COUNT && passing.some((test) => test.mayDependOnSetOrder); seed++) {
       const options = { env: createSeedVariables(seed) };
@@ -188,10 +197,8 @@ class TestProver {
   }
 
   private explainFailure(test: NamedTest, run: TestRun): string {
-    const result = this.findResult(test, run);
-    return result?.failure
-      ? `it failed (${summarizeFailure(result)})`
-      : 'its result varies with the order of a set';
+    const result = this.findResults(test, run).find(({ failure }) => failure);
+    return result ? `it failed (${summarizeFailure(result)})` : 'its result varies with the order of a set';
   }
 
   private runTests(tree: ProjectTree): Promise<TestRun> {
@@ -201,18 +208,24 @@ class TestProver {
     return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : this.files, probes));
   }
 
-  /** A result's name may start with the test's class or groups. */
-  private findResult({ name }: NamedTest, { results }: TestRun): TestResult | undefined {
-    return results.find(
-      (result) =>
-        result.file === this.request.file &&
-        [`::${name}`, ` > ${name}`].some((suffix) => ` > ${result.name}`.endsWith(suffix)),
-    );
+  /** A row stands for each test of the file that ran and is not another new one, since its own name is not known. */
+  private findResults(test: NamedTest, { results }: TestRun): TestResult[] {
+    const inFile = results.filter(({ file }) => file === this.request.file);
+    return test.isTableRow
+      ? inFile.filter(
+          (result) => isDecided(result) && !this.newTests.some((other) => isResultOf(other, result)),
+        )
+      : inFile.filter((result) => isResultOf(test, result)).slice(0, 1);
+  }
+
+  private passes(test: NamedTest, run: TestRun): boolean {
+    const results = this.findResults(test, run);
+    return results.length > 0 && results.every(({ outcome }) => outcome === 'passed');
   }
 
   /** The other tests that fail in `run` but not without the new tests. */
   private async findBrokenExistingTests(newTests: NamedTest[], run: TestRun): Promise<TestResult[]> {
-    const newResults = newTests.flatMap((test) => this.findResult(test, run) ?? []);
+    const newResults = newTests.flatMap((test) => this.findResults(test, run));
     const otherFailures = withoutTests(listFailures(run), newResults);
     if (otherFailures.length === 0) return [];
     this.baselineRun ??= await this.runTests(this.request.tree);
@@ -266,16 +279,14 @@ class TestProver {
     return claims.flatMap(({ test, gap }): ClosedGap[] => {
       const probe = region.probes.find(({ id }) => id === region.findProbeId(gap));
       const isCovered = probe && evidence.read(probe).status === 'covered';
-      return isCovered && this.findResult(test, probed)?.outcome === 'passed' ? [[gap, 'assertion']] : [];
+      return isCovered && this.passes(test, probed) ? [[gap, 'assertion']] : [];
     });
   }
 
   private async confirmKills(claims: GapClaim[], tree: ProjectTree, run: TestRun): Promise<ClosedGap[]> {
     const kills = claims.flatMap(({ test, gap }) => {
-      const result = this.findResult(test, run);
-      return gap.code === 'surviving-mutant' && result
-        ? { gap, test: { file: result.file, name: result.name } }
-        : [];
+      const tests = this.findResults(test, run).map(({ file, name }) => ({ file, name }));
+      return gap.code === 'surviving-mutant' && tests.length > 0 ? { gap, tests } : [];
     });
     const { suite, allowedWrites, inWholeSuite } = this.request;
     return confirmKills(

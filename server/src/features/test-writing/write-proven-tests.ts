@@ -37,7 +37,7 @@ export interface TestWritingRequest {
   readText: (file: string) => Promise<string>;
   /** The tests must pass in a run of the whole suite, and not only of their own file. */
   inWholeSuite: boolean;
-  /** A test that lacks only an assertion gets it, in place of a copy. */
+  /** A test that lacks only an assertion or a row of its table gets it, in place of a copy. */
   extendsTests: boolean;
 }
 

@@ -15,6 +15,7 @@ import { analyzeGap, describeWayToGap } from '../gap-context';
 import { createMachineTextMatcher } from '../input-search/find-inputs';
 import type { InputSearchRequest } from '../input-search/search-request';
 import type { CandidateTest } from '../test-prover';
+import { type PlannedRow, planTableRow, toTableRowTest } from './add-table-row';
 import { applyUserInput, listExampleNames } from './call-target';
 import { computeCandidateCost, listRegionHits } from './choose-parents';
 import { type Candidate, type SeedFile, withSyntax } from './choose-seeds';
@@ -30,7 +31,7 @@ export interface AmplificationRequest extends InputSearchRequest, SeedSearch {
   amplificationBudget: AmplificationBudget;
   /** The project, with any tests that were written before. */
   tree: ProjectTree;
-  /** A test that lacks only an assertion gets it, in place of a copy. */
+  /** A test that lacks only an assertion or a row of its table gets it, in place of a copy. */
   extendsTests: boolean;
 }
 
@@ -63,13 +64,14 @@ const keepLastOfEachSeed = (candidates: Candidate[]): Candidate[] =>
 /** The variants that a search found. */
 export class AmplifiedTests {
   private readonly offered = new Set<Candidate>();
-  /** Only the first call extends a seed or creates a file. If that fails, a copy beside the seed may still work. */
+  /** Only the first call extends a seed or its table, or creates a file. If that fails, a copy beside the seed may still work. */
   private isFirstCall = true;
 
   constructor(
     readonly plan: AmplificationPlan,
     private readonly results: TrialResults,
     private readonly request: AmplificationRequest,
+    private readonly writers: Map<SeedFile, StepWriter>,
   ) {}
 
   /** The fewest tests that close `gaps`. A variant is offered once, so that a second call gives the next best. */
@@ -88,6 +90,7 @@ export class AmplifiedTests {
           keepLastOfEachSeed(
             checked.filter((candidate) => isDirect(candidate) && this.mayExtend(candidate, [goal])),
           ),
+        () => checked.filter((candidate) => isDirect(candidate) && this.planRow(candidate, [goal])),
         () => checked.filter(isDirect),
         () => checked.filter(isByAssertion),
         () => candidates.filter((candidate) => results.findEvidence(candidate, goal)),
@@ -103,6 +106,8 @@ export class AmplifiedTests {
     const mayMove = cover.length === 1 && this.isFirstCall;
     const tests = await Promise.all(
       cover.map(async ({ candidate, added }) => {
+        const row = this.planRow(candidate, [...added]);
+        if (row) return toTableRowTest(candidate, row, [...added], results, plan.region);
         const isExtension = this.mayExtend(candidate, [...added]);
         const test = isExtension
           ? toExtendedTest(candidate, [...added], results)
@@ -115,15 +120,21 @@ export class AmplifiedTests {
             ? await moveToOwnFile(test, candidate, path.dirname(this.request.testFile.file), isView)
             : test;
         if (moved === test && !isExtension) this.offered.add(candidate);
-        return { ...moved, mayDependOnSetOrder: this.usesSets };
+        return moved;
       }),
     );
     this.isFirstCall = false;
-    return tests;
+    return tests.map((test) => ({ ...test, mayDependOnSetOrder: this.usesSets }));
   }
 
   private mayExtend(candidate: Candidate, goals: AmplificationGoal[]): boolean {
     return this.request.extendsTests && this.isFirstCall && canExtendSeed(candidate, goals, this.results);
+  }
+
+  private planRow(candidate: Candidate, goals: AmplificationGoal[]): PlannedRow | undefined {
+    const writer =
+      this.request.extendsTests && this.isFirstCall ? this.writers.get(candidate.file) : undefined;
+    return writer && planTableRow(candidate, goals, this.results, writer);
   }
 
   /** The trials share one process, and so one order of each set. */
@@ -255,5 +266,5 @@ export async function amplifyTests(
     return explainFailedTrials(/\b\w*Error\b.*/.exec(output)?.[0] ?? 'see the log', starts);
   }
   for (const { input, isNew, candidates } of inputs) if (isNew) checkUserInput(input, candidates, results);
-  return new AmplifiedTests(plan, results, request);
+  return new AmplifiedTests(plan, results, request, writers);
 }

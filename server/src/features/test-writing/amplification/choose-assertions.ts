@@ -1,4 +1,5 @@
 // Compares the records of trials, and chooses the assertions that hold in one and fail in another.
+import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import type { Assertion } from '../../../languages/shared/test-writing/amplification/test-variant';
 import type { Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
 import {
@@ -28,7 +29,7 @@ const isGeneratedText = (text: string): boolean =>
   GENERATED_TEXT.test(text) ||
   (text.match(/\b20\d\d\b/g) ?? []).some((year) => Number(year) >= new Date().getFullYear() - 1);
 
-const toContentKey = (observation: Observation | undefined): string =>
+export const toContentKey = (observation: Observation | undefined): string =>
   observation?.type === 'text'
     ? observation.text
     : JSON.stringify({ ...observation, rank: 0, prepare: 0, afterAssignment: 0 });
@@ -52,12 +53,13 @@ function splitIntoFragments(text: string): string[] {
       // An address may have an id before its query or fragment.
       const urlParts = /^\S+$/.test(piece) ? piece.split(/(?=[?&#]\w)/).slice(1) : [];
       if (piece.length <= MAX_TEXT_LENGTH && !isGeneratedText(piece)) return [piece, ...urlParts];
-      return piece.split(GENERATED_WORD).flatMap((part) => {
-        const words = part.trim().split(' ');
-        const phrases = part.split(/["'.:;] | ["']/).filter((phrase) => phrase.trim().includes(' '));
+      // The clauses of a header may come in any order.
+      const clauses = piece.split(GENERATED_WORD).flatMap((part) => part.split('; '));
+      return clauses.flatMap((clause) => {
+        const words = clause.trim().split(' ');
+        const phrases = clause.split(/["'.:] | ["']/).filter((phrase) => phrase.trim().includes(' '));
         const runs = words.map((_, index) => words.slice(index, index + WORDS_PER_FRAGMENT).join(' '));
-        const clauses = part.split('; ');
-        return [...(clauses.length > 1 ? clauses : []), ...phrases, ...runs].map((each) =>
+        return [...(piece.includes('; ') ? [clause] : []), ...phrases, ...runs].map((each) =>
           each.replace(/ \W+$/, '').trim(),
         );
       });
@@ -91,6 +93,8 @@ export interface AssertionContext {
   isRepeated: (expression: string, text: string) => boolean;
   /** Recognizes text that names this machine's folders. */
   isOfThisRun: (text: string) => boolean;
+  /** The name of a constant of the test file that has this value. */
+  findConstant: (value: Value) => string | undefined;
   /** The code around the gaps. Text that stands in it is what a test should be about. */
   nearbyCode: string;
 }
@@ -119,6 +123,12 @@ export class AssertionChooser {
     return [...statuses.slice(-1), ...results]
       .map((each) => this.assertEquality(each))
       .find((assertion) => assertion && !isNullishValue(assertion.value));
+  }
+
+  /** Undefined if the value cannot be asserted. */
+  findValue(expression: string): Value | undefined {
+    const observation = this.observations.find((each) => each.expression === expression);
+    return observation && this.assertEquality(observation)?.value;
   }
 
   /** For a first test of a component, in which nothing can be compared. */
@@ -247,7 +257,7 @@ export class AssertionChooser {
       observation.type === 'text'
         ? textValue(observation.text)
         : observation.type === 'value'
-          ? observation.value
+          ? this.nameConstants(observation.value, expression)
           : undefined;
     // What is absent in every run is steady too.
     const contents = this.records.map(({ observations }) =>
@@ -263,6 +273,20 @@ export class AssertionChooser {
     )
       return undefined;
     return { ...toReading(observation), kind: 'equals', value };
+  }
+
+  /** `[post1]` says more than the entries of that object, and is how the file's own tests put it. */
+  private nameConstants(value: Value, expression: string): Value {
+    const name = this.context.findConstant(value);
+    if (name && !mentionsName(expression, name)) return codeValue(name);
+    if (value.kind === 'map')
+      return {
+        ...value,
+        entries: value.entries.map(([key, item]) => [key, this.nameConstants(item, expression)]),
+      };
+    return 'items' in value
+      ? { ...value, items: value.items.map((item) => this.nameConstants(item, expression)) }
+      : value;
   }
 
   private isReproducible(value: Value): boolean {

@@ -1,13 +1,17 @@
 // Holds what the trials of each variant showed, and decides which goals a variant meets and by which assertions.
-import type { Assertion } from '../../../languages/shared/test-writing/amplification/test-variant';
+import {
+  type Assertion,
+  listBoundNames,
+} from '../../../languages/shared/test-writing/amplification/test-variant';
 import { groupBy } from '../../../model/group-by';
 import type { Route, TrialRecord } from '../../../model/runtime/trial-protocol';
-import { toEqualityKey } from '../../../model/runtime/value';
+import { toEqualityKey, type Value } from '../../../model/runtime/value';
 import {
   AssertionChooser,
   type AssertionContext,
   containsText,
   findVaryingExpressions,
+  toContentKey,
 } from './choose-assertions';
 import type { Candidate } from './choose-seeds';
 import type { MutantTarget, AmplificationGoal } from './plan-amplification';
@@ -33,10 +37,12 @@ export class TrialResults {
   /** Undefined for a trial that was run and did not end. */
   private readonly mutated = new Map<Candidate, Map<MutantTarget, TrialRecord | undefined>>();
   private readonly varying = new Set<string>();
+  /** The equality key of each object that a test file declares. Undefined once two trials have shown two values. */
+  private readonly constants = new Map<string, string | undefined>();
   /** Comparing two pages is slow. A result holds until its variant runs again, or more is found to vary. */
   private readonly differences = new Map<Candidate, Map<TrialRecord, Assertion | undefined>>();
 
-  constructor(private readonly context: Omit<AssertionContext, 'varying' | 'isRepeated'>) {}
+  constructor(private readonly context: Omit<AssertionContext, 'varying' | 'isRepeated' | 'findConstant'>) {}
 
   /** The variants that have run without a mutant. */
   get candidates(): Candidate[] {
@@ -44,6 +50,7 @@ export class TrialResults {
   }
 
   add(candidate: Candidate, mutant: MutantTarget | undefined, record: TrialRecord | undefined): void {
+    if (record) this.updateConstants(candidate, record);
     if (mutant) {
       this.mutated.set(
         candidate,
@@ -58,6 +65,25 @@ export class TrialResults {
       this.differences.delete(candidate);
       this.plain.set(candidate, [record, ...(earlier ?? [])]);
     }
+  }
+
+  private updateConstants({ seed }: Candidate, { observations }: TrialRecord): void {
+    for (const each of observations) {
+      if (each.type !== 'value' || !seed.outerNames.includes(each.expression)) continue;
+      const key = toEqualityKey(each.value);
+      if (!this.constants.has(each.expression)) this.constants.set(each.expression, key);
+      if (![key, undefined].includes(this.constants.get(each.expression))) {
+        this.constants.set(each.expression, undefined);
+        this.differences.clear();
+      }
+    }
+  }
+
+  private findConstant({ seed, steps }: Candidate, value: Value): string | undefined {
+    if (value.kind !== 'map' || value.entries.length === 0) return undefined;
+    const key = toEqualityKey(value);
+    const hidden = steps.flatMap(listBoundNames);
+    return seed.outerNames.find((name) => this.constants.get(name) === key && !hidden.includes(name));
   }
 
   getRecord(candidate: Candidate | undefined): TrialRecord | undefined {
@@ -98,6 +124,17 @@ export class TrialResults {
 
   findMainAssertion(candidate: Candidate): Assertion | undefined {
     return this.createChooser(candidate)?.chooseMainAssertion();
+  }
+
+  findValue(candidate: Candidate, expression: string): Value | undefined {
+    return this.createChooser(candidate)?.findValue(expression);
+  }
+
+  showSameValue(first: Candidate, second: Candidate, expression: string): boolean {
+    const [ours, theirs] = [first, second].map((candidate) =>
+      this.getRecord(candidate)?.observations.find((each) => each.expression === expression),
+    );
+    return ours !== undefined && toContentKey(ours) === toContentKey(theirs);
   }
 
   /** What the variant's edits changed in something that its seed asserts on. */
@@ -181,6 +218,7 @@ export class TrialResults {
       new AssertionChooser(records, {
         ...this.context,
         varying: this.varying,
+        findConstant: (value) => this.findConstant(candidate, value),
         isRepeated: (expression, text) => this.isRepeated(expression, text),
       })
     );

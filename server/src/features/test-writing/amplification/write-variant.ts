@@ -22,14 +22,23 @@ const MAX_INLINED_LENGTH = 50;
 
 const isStatus = ({ expression }: Assertion): boolean => /\.status(_code|Code)?$/.test(expression);
 
+export const isPartOf = (expression: string, whole: string): boolean =>
+  ['.', '['].some((mark) => expression.startsWith(whole + mark));
+
+export const missesFaults = (
+  candidate: Candidate,
+  goals: AmplificationGoal[],
+  results: TrialResults,
+): boolean =>
+  goals.every((goal) => goal.ownMutants.length > 0 && results.findEvidence(candidate, goal)?.isIndirect);
+
 function implies(stronger: Assertion, weaker: Assertion): boolean {
   if (stronger.kind === 'called' && weaker.kind === 'called')
     return stronger.expression === weaker.expression && stronger.needsCount === true && !weaker.needsCount;
-  const isOfPart = ['.', '['].some((mark) => weaker.expression.startsWith(stronger.expression + mark));
-  return stronger.kind === 'equals' && isOfPart;
+  return stronger.kind === 'equals' && isPartOf(weaker.expression, stronger.expression);
 }
 
-function createExpectation(
+export function createExpectation(
   candidate: Candidate,
   goals: AmplificationGoal[],
   results: TrialResults,
@@ -178,9 +187,7 @@ export async function toCandidateTest(
   return {
     file: context.file,
     gaps: goals.map(({ gap }) => gap),
-    missesFaults: goals.every(
-      (goal) => goal.ownMutants.length > 0 && results.findEvidence(candidate, goal)?.isIndirect,
-    ),
+    missesFaults: missesFaults(candidate, goals, results),
     async addTo(text) {
       // Other tests may have been added above the seed meanwhile.
       const seeds = await readSeeds({ text, context });

@@ -12,6 +12,8 @@ export interface TestTable {
   rows: TableRow[];
   /** The rows are written out in place, so no other code can change their number. */
   isFixed: boolean;
+  /** Where each row is written. Undefined if the rows combine several tables. */
+  rowSpans?: Span[];
 }
 
 const MAX_ROWS = 2000;
@@ -93,7 +95,7 @@ export function readTable(list: Node | undefined, bindRow: (row: Node) => TableR
   if (!literal || !LIST_TYPE.test(literal.type)) return undefined;
   const items = getNamedChildren(literal);
   if (items.some(({ type }) => type === 'list_splat' || type === 'spread_element')) return undefined;
-  return { rows: items.map(bindRow), isFixed: !isNamed };
+  return { rows: items.map(bindRow), isFixed: !isNamed, rowSpans: items.map(getNodeSpan) };
 }
 
 export const isForEachLoop = ({ type }: Node): boolean =>
@@ -114,5 +116,8 @@ export function combineTables(tables: (TestTable | undefined)[]): TestTable | un
       isFixed: combined.isFixed && table.isFixed,
     };
   }
-  return combined;
+  const [only, other] = tables.filter((table) => table?.rows.some(({ size }) => size > 0));
+  return only?.rows.length === combined.rows.length && !other
+    ? { ...combined, rowSpans: only.rowSpans }
+    : combined;
 }

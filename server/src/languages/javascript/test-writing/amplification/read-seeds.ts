@@ -91,7 +91,7 @@ function readStatement(statement: Node, indentation: string): SeedStatement {
     ? getNamedChildren(statement)[0]
     : undefined;
   if (expression && isAssertion(expression))
-    return { role: 'assertion', subjects: findSubjects(expression), indentation };
+    return { role: 'assertion', subjects: findSubjects(expression), code: getCode(expression), indentation };
   const step = toStep(statement, indentation);
   const isCheck =
     CHECKING_QUERY.test(getNameChain(expression).at(-1) ?? '') ||
@@ -156,25 +156,23 @@ function findDeclaringStatement(call: Node): { statement: Node | undefined; isIn
 }
 
 /** The body of an arrow function may be an expression. */
-function readBodyPart(node: Node, row: RowValues, indentation: string, text: string): SeedStatement {
+function readBodyPart(node: Node, indentation: string, text: string): SeedStatement {
   const part: SeedStatement = /(statement|declaration)$/.test(node.type)
     ? readStatement(node, indentation)
     : isAssertion(node)
-      ? { role: 'assertion', subjects: findSubjects(node), indentation }
+      ? { role: 'assertion', subjects: findSubjects(node), code: getCode(node), indentation }
       : { role: 'action', step: { kind: 'expression', code: stripRequestAssertions(node), indentation } };
   const hasMultilineString = findDescendants(node, ['template_string']).some((each) =>
     each.text.includes('\n'),
   );
+  if (part.role === 'assertion' || hasMultilineString) return part;
+  const code = part.step.code.replaceAll(`\n${getIndentation(node, text)}`, `\n${indentation}`);
+  return { ...part, step: { ...part.step, code } };
+}
+
+function substituteRow(part: SeedStatement, row: RowValues): SeedStatement {
   return part.role === 'action'
-    ? {
-        ...part,
-        step: {
-          ...part.step,
-          code: row
-            .substitute(part.step.code)
-            .replaceAll(`\n${getIndentation(node, text)}`, hasMultilineString ? '$&' : `\n${indentation}`),
-        },
-      }
+    ? { ...part, step: { ...part.step, code: row.substitute(part.step.code) } }
     : { ...part, subjects: part.subjects.map((code) => row.substitute(code)) };
 }
 
@@ -216,33 +214,35 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
     const [first] = listStatements(body);
     const hasOwnLine = !isInLoop && first && first.startPosition.row > statement.startPosition.row;
     const inner = hasOwnLine ? getIndentation(first, text) : `${indentation}  `;
-    return listTestRows(test.table, body).map(({ row, statements }) => ({
-      name: test.name,
-      span: getNodeSpan(statement),
-      indentation,
-      bodyIndentation: inner,
-      prefix: `${call.parent?.type === 'await_expression' ? 'await ' : ''}${callee}`,
-      parameters: isEach ? [] : parameters,
-      suffix: timeout ? `, ${timeout.text}` : '',
-      isAsync: callback.firstChild?.type === 'async',
-      statements: [
-        ...row.bindings.map(([binding, code]): SeedStatement => ({
-          role: 'action',
-          step: { kind: 'expression', binding, code, indentation: inner },
-        })),
-        ...statements
-          .filter(({ type }) => type !== 'comment')
-          .map((each) => {
-            const part = readBodyPart(each, row, inner, text);
-            const runsOnce =
-              isPlain && !isInLoop && each.parent?.id === body.id && each.type === 'expression_statement';
-            return part.role === 'assertion' && runsOnce
-              ? { ...part, span: getSpanOnOwnLines(each, text) }
-              : part;
-          }),
-      ],
-      setup: findSetupStatements(call).map((each) => toStep(each, inner)),
-      outerNames: listOuterNames(call),
-    }));
+    const readPart = (node: Node): SeedStatement => {
+      const part = readBodyPart(node, inner, text);
+      const runsOnce =
+        isPlain && !isInLoop && node.parent?.id === body.id && node.type === 'expression_statement';
+      return part.role === 'assertion' && runsOnce ? { ...part, span: getSpanOnOwnLines(node, text) } : part;
+    };
+    return listTestRows(test.table, body).map(({ row, statements }) => {
+      const parts = statements.filter(({ type }) => type !== 'comment').map(readPart);
+      const place = row.locate();
+      return {
+        name: test.name,
+        span: getNodeSpan(statement),
+        indentation,
+        bodyIndentation: inner,
+        prefix: `${call.parent?.type === 'await_expression' ? 'await ' : ''}${callee}`,
+        parameters: isEach ? [] : parameters,
+        suffix: timeout ? `, ${timeout.text}` : '',
+        isAsync: callback.firstChild?.type === 'async',
+        statements: [
+          ...row.bindings.map(([binding, code]): SeedStatement => ({
+            role: 'action',
+            step: { kind: 'expression', binding, code, indentation: inner },
+          })),
+          ...parts.map((part) => substituteRow(part, row)),
+        ],
+        row: place && { ...place, statements: parts },
+        setup: findSetupStatements(call).map((each) => toStep(each, inner)),
+        outerNames: listOuterNames(call),
+      };
+    });
   });
 }

@@ -61,7 +61,7 @@ export function renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs
   // A runner that stays alive keeps Testing Library loaded, which then registers no clean-up of its own.
   const library = findTestingLibrary(file);
   if (library) imports.importLibrary('verdictCleanup', library, 'cleanup');
-  // The spy of a generated test outlasts it.
+  // A mock that outlasts its test would show the calls of earlier trials too.
   const mockApi = findMockApi(context);
   const clearMocks = mockApi ? `if (typeof ${mockApi} === 'object') ${mockApi}.clearAllMocks();` : '';
   const options = `quote: ${JSON.stringify(style.quote('')[0])}, hasScreen: ${library !== undefined}, body: globalThis.document?.body`;
@@ -75,11 +75,11 @@ export function renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs
     return `${seed.prefix}('${formatTrialName(id, mutantSwitch)}', async (${seed.parameters.join(', ')}) => {
 if (process.uptime() > (verdictDeadline = verdictDeadline || process.uptime() + ${limitMs / 1000})) return;
 await process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch}).execute(async (verdictTrial) => {
-${seed.isGenerated ? clearMocks : ''}
 ${steps.map((step, index) => `verdictTrial.step = ${index};\n${renderStep(step, '')};`).join('\n')}
 await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders([...seed.outerNames, 'fetch'])}, ${options} });
 });
 ${library ? 'verdictCleanup();' : ''}
+${clearMocks}
 });`;
   };
   const bySeed = groupBy(trials, ({ variant }) => variant.seed.span.start);

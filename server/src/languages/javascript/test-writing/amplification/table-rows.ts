@@ -1,10 +1,17 @@
 // Turns a test that runs for each row of a table into the statements that it would have for one row.
 import type { Node } from 'web-tree-sitter';
+import type { Span } from '../../../../model/positions';
 import { escapeRegExp } from '../../../../model/strings';
-import { isForEachLoop, readLoopTable, type TestTable } from '../../../shared/analysis/test-table';
+import {
+  isForEachLoop,
+  readLoopTable,
+  type TableRow,
+  type TestTable,
+} from '../../../shared/analysis/test-table';
 import { getStringContent } from '../../../shared/syntax/call-parts';
-import { getField, getNamedChildren } from '../../../shared/syntax/nodes';
-import { getCode, sampleRows } from '../../../shared/test-writing/amplification/seed-syntax';
+import { getField, getNamedChildren, getNodeSpan } from '../../../shared/syntax/nodes';
+import { findRowSpan, getCode, sampleRows } from '../../../shared/test-writing/amplification/seed-syntax';
+import type { SeedRow } from '../../../shared/test-writing/amplification/test-variant';
 
 export const listStatements = (body: Node | undefined): Node[] =>
   body?.type === 'statement_block' ? getNamedChildren(body) : body ? [body] : [];
@@ -15,7 +22,11 @@ export class RowValues {
   /** The objects that are only read by their properties. A copy has the values in their place. */
   private readonly objects = new Map<string, Map<string, Node>>();
 
-  constructor(row: TestTable['rows'][number], body: Node) {
+  constructor(
+    private readonly row: TableRow,
+    private readonly span: Span | undefined,
+    body: Node,
+  ) {
     for (const [name, { start, end }] of row) {
       const value = body.tree.rootNode.namedDescendantForIndex(start, end);
       const entries = getNamedChildren(value).filter(({ type }) => type !== 'comment');
@@ -28,6 +39,19 @@ export class RowValues {
         this.objects.set(name, new Map(properties));
       } else if (value) this.bindings.push([name, getCode(value)]);
     }
+  }
+
+  /** Undefined if the row is not written in one place. */
+  locate(): Omit<SeedRow, 'statements'> | undefined {
+    const { row, span, objects } = this;
+    const cells = [...row].flatMap(([name, cell]): [string, Span][] => {
+      const properties = objects.get(name);
+      return properties
+        ? [...properties].map(([key, value]) => [`${name}.${key}`, getNodeSpan(value)])
+        : [[name, cell]];
+    });
+    const [variable] = row.size === 1 ? objects.keys() : [];
+    return span && { span, cells: new Map(cells), variable };
   }
 
   substitute(code: string): string {
@@ -70,8 +94,9 @@ export function listTestRows(
       : undefined;
   const [loopTable, loopBody] = [loop && readLoopTable(loop), getField(loop, 'body')];
   const unrolled = loop && loopTable && loopBody ? statements.slice(0, statements.indexOf(loop)) : undefined;
-  return sampleRows(unrolled ? loopTable : table).map((values) => {
-    const row = new RowValues(values, unrolled && loopBody ? loopBody : body);
+  const rowTable = unrolled ? loopTable : table;
+  return sampleRows(rowTable).map((values) => {
+    const row = new RowValues(values, findRowSpan(rowTable, values), unrolled && loopBody ? loopBody : body);
     const repeated = (unrolled ? listStatements(loopBody) : statements).flatMap((statement) =>
       row.flatten(statement),
     );

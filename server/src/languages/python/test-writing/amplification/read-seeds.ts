@@ -1,11 +1,17 @@
 // Reads a Python file's tests as seeds: their steps, and what each of their assertions checks.
 import type { Node } from 'web-tree-sitter';
-import { isForEachLoop, readLoopTable, type TestTable } from '../../../shared/analysis/test-table';
+import {
+  isForEachLoop,
+  readLoopTable,
+  type TableRow,
+  type TestTable,
+} from '../../../shared/analysis/test-table';
 import { getArgumentNodes, getNameChain } from '../../../shared/syntax/call-parts';
 import { findDescendants, getAncestors, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { TestFileSyntax } from '../../../shared/test-writing/amplification/amplification-support';
 import {
   findCheckedExpressions,
+  findRowSpan,
   getCode,
   getIndentation,
   getSpanOnOwnLines,
@@ -13,6 +19,7 @@ import {
   sampleRows,
 } from '../../../shared/test-writing/amplification/seed-syntax';
 import type {
+  SeedRow,
   SeedStatement,
   SeedTest,
   TestStep,
@@ -60,7 +67,7 @@ function toStep(statement: Node, indentation: string, text: string): TestStep {
   return { kind: isExpression ? 'expression' : 'statement', code: moved(statement), indentation };
 }
 
-function bindRow(row: TestTable['rows'][number], indentation: string, text: string): SeedStatement[] {
+function bindRow(row: TableRow, indentation: string, text: string): SeedStatement[] {
   return [...row].map(([binding, { start, end }]) => ({
     role: 'action',
     step: { kind: 'expression', binding, code: text.slice(start, end).replaceAll('\r\n', '\n'), indentation },
@@ -85,7 +92,15 @@ function readBlock(block: Node | undefined, indentation: string, text: string): 
           type === 'for_statement' || (type === 'decorated_definition' && PARAMETERIZED.test(code)),
       );
       const span = isRepeated ? undefined : getSpanOnOwnLines(statement, text);
-      return [{ role: 'assertion', subjects: findSubjects(statement).map(getCode), indentation, span }];
+      return [
+        {
+          role: 'assertion',
+          subjects: findSubjects(statement).map(getCode),
+          code: getCode(statement),
+          indentation,
+          span,
+        },
+      ];
     }
     const body = statement.type === 'with_statement' ? getField(statement, 'body') : undefined;
     if (body && first && body.startPosition.row > statement.startPosition.row) {
@@ -119,6 +134,15 @@ function readBlock(block: Node | undefined, indentation: string, text: string): 
   });
 }
 
+function toSeedRow(
+  table: TestTable | undefined,
+  cells: TableRow | undefined,
+  statements: SeedStatement[],
+): SeedRow | undefined {
+  const span = cells && findRowSpan(table, cells);
+  return span && { span, cells, statements };
+}
+
 export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
   return findTests(root).flatMap((test) => {
     const declaration = root.namedDescendantForIndex(test.span.start, test.span.end) ?? root;
@@ -137,13 +161,16 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
     const statements = readBlock(body, bodyIndentation, text);
     const returnType = getField(definition, 'return_type');
     const isParameterized = (code: string): boolean => PARAMETERIZED.test(code);
+    const loop = getNamedChildren(body).findLast(isForEachLoop);
+    const loopTable = loop && readLoopTable(loop);
     // The rows of a class's `parametrize` apply to a copy too.
     const rows = decorators.some(isParameterized)
       ? sampleRows(test.table).map((row) => ({
           names: [...row.keys()],
           statements: bindRow(row, bodyIndentation, text),
+          place: toSeedRow(test.table, row, statements),
         }))
-      : [{ names: [], statements: [] }];
+      : [{ names: [], statements: [], place: toSeedRow(loopTable, loopTable?.rows[0], statements) }];
     return rows.map((row) => ({
       name: test.name,
       span: test.span,
@@ -159,6 +186,7 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
       suffix: returnType ? ` -> ${returnType.text}` : '',
       isAsync: definition.firstChild?.type === 'async',
       statements: [...row.statements, ...statements],
+      row: row.place,
       outerNames: [],
     }));
   });

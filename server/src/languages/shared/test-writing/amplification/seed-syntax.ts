@@ -3,7 +3,7 @@ import MagicString from 'magic-string';
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../../../model/positions';
 import { toWholeWordPattern } from '../../../../model/strings';
-import type { TestTable } from '../../analysis/test-table';
+import type { TableRow, TestTable } from '../../analysis/test-table';
 import { getField, getNamedChildren, getNodeSpan, unwrapParentheses } from '../../syntax/nodes';
 import { parseLiteralValue } from '../parse-value';
 import type { TextInsertion } from '../text-insertion';
@@ -58,6 +58,9 @@ export function sampleRows(table: TestTable | undefined): TestTable['rows'] {
   const stride = Math.ceil(rows.length / MAX_LATER_ROWS);
   return rows.filter((_, index) => index < FIRST_ROWS || index % stride === 0);
 }
+
+export const findRowSpan = (table: TestTable | undefined, row: TableRow): Span | undefined =>
+  table?.rowSpans?.[table.rows.indexOf(row)];
 
 /** The steps that stand in the test's body. A block whose steps are all gone is left out. */
 export function listBodySteps({ steps, indentation }: TestVariant): TestVariant['steps'] {

@@ -25,12 +25,25 @@ export type SeedStatement =
       role: 'assertion';
       /** The expressions that it checks. */
       subjects: string[];
+      /** Given if it is a single assertion. */
+      code?: string;
       indentation: string;
       /** It waits for assertions to hold, and later steps may rely on that. */
       wait?: TestStep;
       /** Given if another assertion can stand on the next line, and would run once. */
       span?: Span;
     };
+
+/** The row of a table that a seed was read for. */
+export interface SeedRow {
+  span: Span;
+  /** By the expression that reads each in the test, such as `amount` or `row.amount`. */
+  cells: Map<string, Span>;
+  /** The variable that holds the row, if that is an object. */
+  variable?: string;
+  /** The seed's statements as the test has them, with the names of the cells and not their values. */
+  statements: SeedStatement[];
+}
 
 export interface SeedTest {
   /** The name that the runner reports, without parameters. */
@@ -48,6 +61,7 @@ export interface SeedTest {
   suffix: string;
   isAsync: boolean;
   statements: SeedStatement[];
+  row?: SeedRow;
   /** The steps that run before each test of its group. A variant may repeat one with other values. */
   setup?: TestStep[];
   /** The variables and imports around the test. */
