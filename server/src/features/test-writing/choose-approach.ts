@@ -12,8 +12,8 @@ import type { SeedPool } from './input-search/values/seed-pool';
 /** `call` and `vary` try the other search for what is left. A component and a setting get only varied tests. */
 export type Approach = 'call' | 'vary' | 'render' | 'show effect';
 
-/** A direct call would make the request itself. */
-async function awaitsRequest(
+/** A direct call would make a request itself, and cannot reach the guards of a router. */
+async function needsGeneratedTest(
   subject: TestSubject,
   { source, testFile }: InputSearchRequest,
 ): Promise<boolean> {
@@ -21,9 +21,8 @@ async function awaitsRequest(
   const inputs = await querySyntax(source.file, source.lines.text, (_language, root) =>
     seedGenerator?.readSubjectInputs(root, subject, source.file, testFile.file),
   );
-  return (
-    inputs !== undefined && (inputs.awaitedCalls.length > 0 || inputs.callbacks.some(({ result }) => result))
-  );
+  const { awaitedCalls = [], routePaths = [], callbacks = [] } = inputs ?? {};
+  return awaitedCalls.length + routePaths.length > 0 || callbacks.some(({ result }) => result);
 }
 
 export async function chooseApproach(
@@ -40,7 +39,7 @@ export async function chooseApproach(
   )
     return 'show effect';
   const entryPoint = await findEntryPoint(gap, search);
-  if (!entryPoint) return 'call';
-  const needsTest = entryPoint.subject.isRegistered === true || seedPool.needsExistingTest(entryPoint);
-  return needsTest || (await awaitsRequest(subject, search)) ? 'vary' : 'call';
+  const needsTest =
+    entryPoint && (entryPoint.subject.isRegistered === true || seedPool.needsExistingTest(entryPoint));
+  return needsTest === true || (await needsGeneratedTest(subject, search)) ? 'vary' : 'call';
 }

@@ -144,7 +144,9 @@ class TestProver {
         continue;
       }
       if (newTests.every((test) => this.findResults(test, run).length === 0)) {
-        this.recordFailure(newTests, `\`${suite.command}\` did not run it`);
+        const error = run.exitCode === 0 ? undefined : /^\w*Error: .*/m.exec(run.output)?.[0];
+        const outcome = error ? `crashed (${toSingleLine(error, MAX_FAILURE_LENGTH)})` : 'did not run it';
+        this.recordFailure(newTests, `\`${suite.command}\` ${outcome}`);
         return { ...nothingProven, isUncollected: true };
       }
       if (failing.length > 0) {

@@ -31,6 +31,7 @@ function choose(ours: Observation[], theirs: Observation[], varying: string[] = 
     isOfThisRun: (part) => part.includes('/home/'),
     nearbyCode: '',
     isRepeated: () => false,
+    countLinesToGap: () => Infinity,
     findConstant: () => undefined,
   });
   return chooser.findDifference(toRecord(theirs));

@@ -33,7 +33,8 @@ async function name(ran: number[], status: number, labels: string[], path?: stri
     hits: sites.map(({ probe }) => probe.id),
     observations: [{ ...reading, type: 'value', isStatusCode: true, path }],
   };
-  const candidate = { labels, base: {}, seed: {}, file: { text: '' }, steps: [{ code: 'client.post(url)' }] };
+  const edits = labels.map((label) => ({ label }));
+  const candidate = { edits, base: {}, seed: {}, file: { text: '' }, steps: [{ code: 'client.post(url)' }] };
   return createTitle(
     candidate as Candidate,
     { kind: 'asserts', assertions: [{ ...reading, kind: 'equals' }] },

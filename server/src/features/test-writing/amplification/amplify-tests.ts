@@ -4,6 +4,7 @@ import type { StepWriter } from '../../../languages/shared/test-writing/amplific
 import { findProofSyntax } from '../../../languages/test-proof/registry';
 import type { ProjectTree } from '../../../model/change';
 import { InputError } from '../../../model/errors';
+import type { LineIndex } from '../../../model/positions';
 import type { NoTestReason } from '../../../model/results/function-results';
 import { toSingleLine } from '../../../model/strings';
 import { findTestsReaching } from '../../function-analysis/call-trace';
@@ -53,6 +54,16 @@ function explainFailedTrials(error: string, tried: Candidate[]): NoTestReason {
     : '';
   const cause = toSingleLine(error, MAX_ERROR_LENGTH).replace(/\.$/, '');
   return { status: 'declined', reason: `Every test that was tried failed: ${cause}.${remedy}` };
+}
+
+function countLinesToGap(text: string, lines: LineIndex, gaps: TestGap[]): number {
+  const distances = gaps.flatMap(({ range: { start } }) => {
+    const offset = lines.toOffset(start);
+    return [lines.text.lastIndexOf(text, offset), lines.text.indexOf(text, offset)]
+      .filter((found) => found >= 0)
+      .map((found) => Math.abs(lines.toPosition(found).line - start.line));
+  });
+  return Math.min(...distances);
 }
 
 /** An assertion reads best at the end of its test. */
@@ -245,6 +256,7 @@ export async function amplifyTests(
   const results = new TrialResults({
     isOfThisRun: createMachineTextMatcher(session),
     nearbyCode: plan.goals.map(({ guide }) => guide.code).join('\n'),
+    countLinesToGap: (text) => countLinesToGap(text, source.lines, request.gaps),
   });
   const runner = new TrialRunner(
     { suite, tree, probes: plan.probes, allowedWrites: trace.writes, usualRunMs: trace.durationMs },

@@ -22,11 +22,14 @@ const GENERATED_TEXT =
 const GENERATED_WORD = /[\w:.-]{20,}/;
 const LONG_WORD_IN_STRING = /(?<=['"])[\w+/=-]{20,80}(?=['"])/g;
 const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\bport|token|password)['"\]]*$/;
+/** The comments that Svelte and Vue put into a page for their own use. */
+const HYDRATION_MARKER = /<!--(\[|\]|v-if|-->)/;
 const MIN_TIMESTAMP = 1e9;
 
 /** A date of an earlier year is fixed, and a later one may be counted from today. */
 const isGeneratedText = (text: string): boolean =>
   GENERATED_TEXT.test(text) ||
+  HYDRATION_MARKER.test(text) ||
   (text.match(/\b20\d\d\b/g) ?? []).some((year) => Number(year) >= new Date().getFullYear() - 1);
 
 export const toContentKey = (observation: Observation | undefined): string =>
@@ -97,6 +100,8 @@ export interface AssertionContext {
   findConstant: (value: Value) => string | undefined;
   /** The code around the gaps. Text that stands in it is what a test should be about. */
   nearbyCode: string;
+  /** How many lines from a gap the text stands in the source. Infinite if it is not there. */
+  countLinesToGap: (text: string) => number;
 }
 
 /** Chooses assertions for one variant. */
@@ -205,7 +210,7 @@ export class AssertionChooser {
     return fragment && { ...toReading(observation), kind: 'contains', response, ...fragment };
   }
 
-  /** Prefers text that is there to text that is not, the code's own text to any other, and words to markup. */
+  /** Prefers text that is there to text that is not, the text nearest to the gap to any other, and words to markup. */
   private findFragment(
     ours: string[],
     theirs: string[],
@@ -215,7 +220,8 @@ export class AssertionChooser {
     const rate = (text: string): number =>
       Number(/[<>=]|&#?\w+;/.test(text)) +
       Number(text.length < 3) -
-      Number(this.context.nearbyCode.includes(text)) / 2;
+      Number(this.context.nearbyCode.includes(text)) / 2 -
+      1 / (3 + this.context.countLinesToGap(text));
     const choose = (fragments: string[], accepts: (text: string) => boolean): string | undefined =>
       fragments
         .filter(

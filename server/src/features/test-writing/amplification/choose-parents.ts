@@ -14,9 +14,9 @@ const ROUTE_VALUES_BONUS = 8;
 
 /** A person would sooner write a short test with few edits. */
 export function computeCandidateCost(candidate: Candidate): number {
-  const { steps, labels, editCost } = candidate;
+  const { steps, edits, editCost } = candidate;
   return (
-    labels.length +
+    edits.length +
     Number(sendsChange(candidate)) / 2 +
     editCost / 3 +
     steps.reduce((sum, { code }) => sum + 0.5 + code.length / 200, 0)
@@ -56,7 +56,7 @@ export function chooseParents(
   };
   const paths = new Set<string>();
   const distinct = results.candidates
-    .filter((candidate) => candidate.labels.length < MAX_EDITS && !results.getRecord(candidate)?.refused)
+    .filter((candidate) => candidate.edits.length < MAX_EDITS && !results.getRecord(candidate)?.refused)
     .sort((a, b) => score(b) - score(a))
     .filter((candidate) => {
       const hits = listRegionHits(candidate, plan, results).sort();

@@ -20,12 +20,18 @@ export interface SeedFile {
   context: ImportContext;
 }
 
+export interface VariantEdit {
+  removed: TestStep[];
+  added: TestStep[];
+  /** What the test then has, if that can be said. */
+  label: string | undefined;
+}
+
 export interface Candidate extends TestVariant {
   file: SeedFile;
   /** The unedited variant that this one comes from. Undefined for that one. */
   base?: Candidate;
-  /** For each edit, what the test then has, if that can be said. */
-  labels: (string | undefined)[];
+  edits: VariantEdit[];
   /** How far its edits are from the likeliest ones, as `true` is likelier than `1`. */
   editCost: number;
 }
@@ -144,7 +150,7 @@ export async function chooseBases(
           size / 3 -
           row / 8 -
           Number(variant.steps.length === 0);
-        return { candidate: { ...variant, file, labels: [], editCost: 0 }, score };
+        return { candidate: { ...variant, file, edits: [], editCost: 0 }, score };
       });
       scored.push(
         ...ofSeed

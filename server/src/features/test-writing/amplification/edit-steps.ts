@@ -48,7 +48,14 @@ export function applyStepEdit(
 export const getLastName = (expression: string): string => /([\w$]+)['"\])]*$/.exec(expression)?.[1] ?? '';
 
 export function withSteps(parent: Candidate, steps: TestStep[], label?: string): Candidate {
-  return { ...parent, steps, base: parent.base ?? parent, labels: [...parent.labels, label] };
+  const removed = parent.steps.filter((step) => !steps.includes(step));
+  const added = steps.filter((step) => !parent.steps.includes(step));
+  return {
+    ...parent,
+    steps,
+    base: parent.base ?? parent,
+    edits: [...parent.edits, { removed, added, label }],
+  };
 }
 
 export function appendSteps(parent: Candidate, steps: NewStep[], label?: string): Candidate {

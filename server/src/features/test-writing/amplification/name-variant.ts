@@ -46,7 +46,7 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
   const { expression } = assertion;
   const name = getLastName(expression.replace(/\(\)$/, ''));
   if (assertion.kind === 'called')
-    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/(Spy|Mock)$/, '')}`;
+    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/(Spy|Mock)$|^mock(ed)?_?(?=\w)/, '').replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())}`;
   if (/^location$/i.test(name)) {
     const target =
       assertion.kind === 'equals' ? toText(assertion.value) : assertion.isNegated ? '' : assertion.text;
@@ -61,6 +61,8 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
   if (expression.includes('emitted('))
     return `${isNullishValue(assertion.value) ? 'does not emit' : 'emits'} ${name}`;
   if (/error\W*message$/i.test(expression)) return 'throws';
+  if (expression.includes('.currentRoute.') && assertion.value.kind === 'text')
+    return `leads to ${assertion.value.value}`;
   if (assertion.prepare) return `sets ${name}${value === undefined ? '' : ` to ${value}`}`;
   const contents = value ?? describeContents(assertion.value);
   if (isOfResponse && /^(json|body|data|content|decode|text)$/.test(name))
@@ -136,12 +138,13 @@ async function describeRefusal(
 async function describeShortCondition(gap: TestGap, sourceText: string): Promise<string | undefined> {
   const condition = describeCondition(gap, await analyzeGap(gap, sourceText))
     ?.replace(/^when the try body fails with /, 'when ')
+    .replace(/\.value\b/g, '')
     .replace(OBJECT_NAMES, '')
     .replaceAll('()', '')
     .replace(/^unless (\S+) ===? (\S+)$/, 'when $1 is not $2')
     .replace(/^unless (\w+)$/, 'without $1');
-  return condition && condition.length <= MAX_CONDITION_LENGTH && !/[([]/.test(condition)
-    ? condition
+  return condition && condition.length <= MAX_CONDITION_LENGTH && !/[([]|&&|\|\|/.test(condition)
+    ? condition.replace(/ !==? /, ' is not ').replace(/ ===? /, ' is ')
     : undefined;
 }
 
@@ -155,7 +158,8 @@ export async function createTitle(
   const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
   if (!goal) return '';
   const { subject } = goal.target;
-  const { base, seed, labels, file } = candidate;
+  const { base, seed, file } = candidate;
+  const labels = candidate.edits.map(({ label }) => label);
   const response = findResponse(expectation, record);
   const outcome = describeOutcome(expectation, response);
   // An unedited copy is about what its original is about.

@@ -9,7 +9,7 @@ import { type PlannedTrial, withMutant } from './trial-runner';
 import { applyStepEdit, listOptionalSteps, toParsableCode } from './edit-steps';
 
 const OWN_MUTANTS_PER_VARIANT = 5;
-const OTHER_MUTANTS_PER_VARIANT = 3;
+const OTHER_MUTANTS_PER_VARIANT = 6;
 const MAX_STEP_OMISSIONS = 4;
 
 /** The mutants of uncovered code that `candidate` reaches, and the nearest that only its edits lead to. */
@@ -52,11 +52,30 @@ async function listShorterSteps(parent: Candidate): Promise<Candidate['steps'][]
   ];
 }
 
-/** Tries `parent` without the steps that it took over from its seed, and without each entry of a step that it edited. */
+/** Each edit whose steps no later edit has changed is taken back. */
+function listWithFewerEdits(parent: Candidate): Candidate[] {
+  const { steps, edits } = parent;
+  return edits.flatMap(({ removed, added }, index) => {
+    const [first] = added;
+    if (edits.length === 1 || !first || !added.every((step) => steps.includes(step))) return [];
+    return {
+      ...parent,
+      steps: steps.flatMap((step) => (step === first ? removed : added.includes(step) ? [] : step)),
+      edits: edits.toSpliced(index, 1),
+    };
+  });
+}
+
+/** Tries `parent` without each of its edits, the steps that it took over from its seed, and the entries of an edited step. */
 export async function planShortening(parent: Candidate, results: TrialResults): Promise<PlannedTrial[][]> {
   const mutants = results.listTriedMutants(parent).filter((mutant) => results.findKill(parent, mutant));
-  return (await listShorterSteps(parent)).map((steps) => {
-    const candidate = { ...parent, base: parent.base ?? parent, steps };
-    return [{ candidate }, ...mutants.map((mutant) => withMutant(candidate, mutant))];
-  });
+  const shorter = (await listShorterSteps(parent)).map((steps) => ({
+    ...parent,
+    base: parent.base ?? parent,
+    steps,
+  }));
+  return [...listWithFewerEdits(parent), ...shorter].map((candidate) => [
+    { candidate },
+    ...mutants.map((mutant) => withMutant(candidate, mutant)),
+  ]);
 }

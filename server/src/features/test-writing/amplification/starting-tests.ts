@@ -88,7 +88,7 @@ async function generateBases(
   // The first are the most like the project's own tests.
   return seeds
     .flatMap(listBases)
-    .map((variant, index) => ({ ...variant, file, labels: [], editCost: index / 2 }));
+    .map((variant, index) => ({ ...variant, file, edits: [], editCost: index / 2 }));
 }
 
 function toSeedFile(
@@ -145,7 +145,10 @@ export async function listStartingTests(
     .filter((name) => name !== undefined);
   const bases = await chooseBases(files, { reaching, count, names: [...new Set(names)] });
   const { subject } = goal.target;
-  if (files.some(({ text }) => mentionsName(text, subject.name ?? '')) && bases.length > 0) return bases;
+  // Many tests name a router, and only use it to render something else.
+  const isValue = subject.use === 'read' && !subject.isRendered;
+  if (!isValue && files.some(({ text }) => mentionsName(text, subject.name ?? '')) && bases.length > 0)
+    return bases;
 
   const { file } = request.testFile;
   const own =
@@ -155,5 +158,5 @@ export async function listStartingTests(
   const distinct = [
     ...new Map(generated.map((candidate) => [getCandidateKey(candidate), candidate])).values(),
   ];
-  return distinct.length > 0 && reaching.length === 0 ? distinct : [...distinct, ...bases];
+  return distinct.length > 0 && (reaching.length === 0 || isValue) ? distinct : [...distinct, ...bases];
 }

@@ -7,7 +7,10 @@ import type {
 } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
 import { mentionsName, reindent } from '../../../languages/shared/test-writing/amplification/seed-syntax';
-import { listBoundNames } from '../../../languages/shared/test-writing/amplification/test-variant';
+import {
+  listBoundNames,
+  type TestStep,
+} from '../../../languages/shared/test-writing/amplification/test-variant';
 import { varyRequests } from '../../../languages/shared/test-writing/amplification/vary-request';
 import {
   COSTS,
@@ -140,14 +143,16 @@ export class CandidateVariations {
     ];
   }
 
-  /** A step of the set-up is repeated, with the edit, at the start of the test. */
+  /** A step of the set-up is repeated once, with the edit, at the start of the test. */
   private async editSteps(observations: Observation[]): Promise<Variation[]> {
     const { parent } = this;
     const hints = this.guide.hints.map((hint) => withValuesInScope(hint, observations));
     const guide = { ...this.guide, hints, fields: listFields(observations) };
     const { steps, seed } = parent;
     const variations: Variation[] = [];
-    for (const [index, step] of [...steps, ...(seed.setup ?? [])].entries()) {
+    const getCallee = ({ code }: TestStep): string => code.replace(/\(.*/s, '');
+    const setup = (seed.setup ?? []).filter((step) => !steps.map(getCallee).includes(getCallee(step)));
+    for (const [index, step] of [...steps, ...setup].entries()) {
       if (step.kind === 'fixture') continue;
       const edits = await querySyntax(parent.file.context.file, toParsableCode(step), (_language, root) => [
         ...varyStep(root, step.binding, guide),
@@ -191,11 +196,11 @@ export class CandidateVariations {
   /** A variant may have crashed on a mock that returns nothing. The new step needs no words in the test's name. */
   private setUpMocks(): Variation[] {
     const { parent, guide, writer } = this;
-    const { steps, seed, labels } = parent;
+    const { steps, seed, edits } = parent;
     return (writer.copyMockResults?.([...(seed.setup ?? []), ...steps], guide.code) ?? []).map((step) => ({
       candidate: {
         ...withSteps(parent, [{ ...step, indentation: seed.bodyIndentation }, ...steps]),
-        labels,
+        edits,
       },
       cost: 0,
     }));

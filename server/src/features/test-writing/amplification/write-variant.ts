@@ -1,5 +1,8 @@
 // Turns a variant that closes some gaps into a test: a new one with tidied steps, or its seed with more assertions.
-import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import {
+  mentionsName,
+  readsVariable,
+} from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import {
   type Assertion,
   listBoundNames,
@@ -69,7 +72,7 @@ export function createExpectation(
 function removeUnusedNames(steps: TestStep[], laterCode: string): TestStep[] {
   return steps.reduceRight<TestStep[]>((below, step) => {
     const isUsed = (name: string): boolean =>
-      mentionsName([laterCode, ...below.map(({ code }) => code)].join('\n'), name);
+      readsVariable([laterCode, ...below.map(({ code }) => code)].join('\n'), name);
     const reloaded = /^([\w.]+)\.refresh_from_db\(\)$/.exec(step.code)?.[1];
     if (reloaded && !isUsed(reloaded)) return below;
     const names = listBoundNames(step);

@@ -70,10 +70,19 @@ export function chooseTestFile(query: TestPlacementQuery): TestPlacement {
   const prefersNewFile = 2 * namedAfterAnySource.length > tests.length;
   const countCoveringTests = (test: string): number =>
     coveringTests.filter(({ file }) => file === test).length;
+  // Such a file is about that source alone.
+  const isBesideItsSource = (test: string): boolean => {
+    const source = findSameNamedSource(test);
+    return source !== undefined && path.dirname(source) === path.dirname(test);
+  };
   const existing =
     namedAfterSource.find((test) => coveringFiles.has(test)) ??
     namedAfterSource[0] ??
-    findMostRelatedTestFile(tests, query, prefersNewFile) ??
+    findMostRelatedTestFile(
+      prefersNewFile ? tests.filter((test) => !isBesideItsSource(test)) : tests,
+      query,
+      prefersNewFile,
+    ) ??
     (prefersNewFile ? undefined : pickHighestScoring(tests, countCoveringTests));
   if (existing) return { file: existing, exampleFile: existing };
 

@@ -18,7 +18,9 @@ export function providesExport(
   // An alias such as `@/calc` is matched by its end.
   const alias = /^[@~#](\/.+)$/.exec(specifier)?.[1];
   if (alias) return `/${toModulePath(source)}`.endsWith(toModulePath(alias));
-  if (!specifier.startsWith('.')) return false;
+  // With TypeScript's `baseUrl`, a path starts at the package's root or at its `src`.
+  if (!specifier.startsWith('.'))
+    return specifier.includes('/') && `/${toModulePath(source)}`.endsWith(`/${toModulePath(specifier)}`);
   const module = toModulePath(path.join(file, '..', specifier));
   if (module === toModulePath(source)) return true;
   const index = path.join(module, `index${path.extname(source)}`);

@@ -143,7 +143,12 @@ export class JavaScriptTestImports {
     );
     const last = this.imports.at(-1)?.statement ?? (code ? code.previousSibling : this.root.lastChild);
     if (last) return [...this.insertions, insertLinesAfter(this.text, last.endIndex, lines)];
-    return [{ offset: 0, text: `${lines.join('\n')}\n${code ? '\n' : ''}` }];
+    // Where the tests have a DOM, Vite compiles a component for the browser, which the server's renderer cannot run.
+    const docblock =
+      this.libraries.has('svelte/server') && this.draft.runner === 'vitest'
+        ? ['// @vitest-environment node']
+        : [];
+    return [{ offset: 0, text: `${[...docblock, ...lines].join('\n')}\n${code ? '\n' : ''}` }];
   }
 
   private addToExistingImport(

@@ -25,15 +25,19 @@ function unwrap(node: Node | undefined): Node | undefined {
   return node && WRAPPER_EXPRESSION.test(node.type) ? unwrap(getNamedChildren(node)[0]) : node;
 }
 
-/** The value of a variable that is assigned once within `scope`. */
-export function findOnlyValue(name: string, scope: Node): Node | undefined {
-  const assignments = findDescendants(scope, [
+export function findAssignments(name: string, scope: Node): Node[] {
+  return findDescendants(scope, [
     'assignment',
     'augmented_assignment',
     'variable_declarator',
     'assignment_expression',
     'augmented_assignment_expression',
   ]).filter((node) => (getField(node, 'left') ?? getField(node, 'name'))?.text === name);
+}
+
+/** The value of a variable that is assigned once within `scope`. */
+export function findOnlyValue(name: string, scope: Node): Node | undefined {
+  const assignments = findAssignments(name, scope);
   const [only] = assignments;
   return assignments.length === 1 ? (getField(only, 'right') ?? getField(only, 'value')) : undefined;
 }

@@ -1,5 +1,5 @@
-// Writes the first test of a component, a hook or a service function that no test uses.
-import type { NameValue } from '../../../../model/runtime/value';
+// Writes the first test of a component, a hook, a router or a service function that no test uses.
+import { type NameValue, textValue } from '../../../../model/runtime/value';
 import { groupBy } from '../../../../model/group-by';
 import type {
   NewStep,
@@ -12,7 +12,8 @@ import type {
   RenderCall,
   SeedRequest,
 } from '../../../shared/test-writing/amplification/seed-generator';
-import type { SeedTest } from '../../../shared/test-writing/amplification/test-variant';
+import type { SeedStatement, SeedTest } from '../../../shared/test-writing/amplification/test-variant';
+import { fillInRoute } from '../../../shared/test-writing/amplification/vary-request';
 import type { FunctionParameter } from '../../../shared/test-writing/test-subject';
 import { detectIndentUnit } from '../../../shared/test-writing/text-insertion';
 import { detectFramework } from '../../components/blocks';
@@ -76,6 +77,17 @@ class SeedWriter {
     return [
       [...spies.values(), ...this.withDependencies({ kind: 'expression', code, binding: 'result' }, args)],
     ];
+  }
+
+  listNavigationSteps(): NewStep[][] {
+    const { routePaths = [], reference } = this.request;
+    const navigate = (route: string): NewStep => ({
+      kind: 'expression',
+      code: `await ${this.writer.writeReference(reference)}.push(${this.writer.writeValue(textValue(fillInRoute(route)))})`,
+      needs: [reference],
+    });
+    // The router keeps its route from one test to the next, and runs no guard to stay where it is.
+    return routePaths.map((route) => [...new Set([routePaths[0] ?? route, route])].map(navigate));
   }
 
   private writeSpy({ owner, method, result }: AwaitedCall): NewStep {
@@ -147,7 +159,12 @@ export function generateSeeds(file: TestFileSyntax, request: SeedRequest, writer
   const { testFunction } = importTestApi(context, imports);
   const indentation = detectIndentUnit(example, '  ');
   const seedWriter = new SeedWriter(file, request, writer);
-  const stepLists = context.subject.isRendered ? seedWriter.listRenderingSteps() : seedWriter.listCallSteps();
+  const navigations = seedWriter.listNavigationSteps();
+  const others = context.subject.isRendered ? seedWriter.listRenderingSteps() : seedWriter.listCallSteps();
+  const currentPath = `${writer.writeReference(request.reference)}.currentRoute.value.path`;
+  const assertions: SeedStatement[] =
+    navigations.length > 0 ? [{ role: 'assertion', subjects: [currentPath], indentation }] : [];
+  const stepLists = [...navigations, ...others];
   return stepLists.map((steps, index) => ({
     name: `generated ${index}`,
     isGenerated: true,
@@ -158,7 +175,10 @@ export function generateSeeds(file: TestFileSyntax, request: SeedRequest, writer
     parameters: [],
     suffix: '',
     isAsync: false,
-    statements: steps.map((step) => ({ role: 'action', step: { ...step, indentation } })),
+    statements: [
+      ...steps.map((step): SeedStatement => ({ role: 'action', step: { ...step, indentation } })),
+      ...assertions,
+    ],
     outerNames: [],
   }));
 }

@@ -2,7 +2,8 @@
 // a function waits for.
 import type { Node } from 'web-tree-sitter';
 import type { Value } from '../../../../model/runtime/value';
-import { getArgumentNodes } from '../../../shared/syntax/call-parts';
+import { readProperty } from '../../../shared/analysis/test-table';
+import { getArgumentNodes, getStringContent } from '../../../shared/syntax/call-parts';
 import { findDescendants, getField, getNamedChildren } from '../../../shared/syntax/nodes';
 import type { AwaitedCall, SubjectInputs } from '../../../shared/test-writing/amplification/seed-generator';
 import { HTTP_METHODS } from '../../../shared/test-writing/amplification/vary-request';
@@ -144,6 +145,14 @@ function readAwaitedCall(call: Node, scope: Node, sourceFile: string, testFile: 
   return owner && isRequest ? [{ owner, method, result }] : [];
 }
 
+/** The routes may be declared apart from the router. */
+function readRoutePaths(declaration: Node): string[] {
+  if (!/\bcreateRouter\(/.test(declaration.text)) return [];
+  return findDescendants(declaration.tree.rootNode, ['object'])
+    .flatMap((route) => getStringContent(readProperty(route, 'path')) ?? [])
+    .filter((path) => /^\/[\w/:-]*$/.test(path));
+}
+
 export function readSubjectInputs(
   root: Node,
   subject: TestSubject,
@@ -169,6 +178,7 @@ export function readSubjectInputs(
   return {
     props,
     callbacks,
+    routePaths: subject.use === 'read' ? readRoutePaths(declaration) : [],
     awaitedCalls: others.flatMap((call) => readAwaitedCall(call, declaration, sourceFile, testFile)),
   };
 }

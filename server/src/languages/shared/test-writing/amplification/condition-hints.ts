@@ -3,7 +3,7 @@
 import type { Node } from 'web-tree-sitter';
 import { containsSpan, type Span } from '../../../../model/positions';
 import { isNullishValue, numberValue, textValue, type Value } from '../../../../model/runtime/value';
-import { findOnlyValue } from '../../analysis/test-table';
+import { findAssignments, findOnlyValue } from '../../analysis/test-table';
 import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
 import {
   findDescendants,
@@ -71,6 +71,7 @@ const CONDITIONAL = [
   'if_clause',
 ];
 const MAX_DEPTH = 3;
+const VUE_IMPORT = /\bfrom ['"]vue['"]/;
 
 const isLogic = (node: Node): boolean =>
   /^(and|or|&&|\|\||\?\?)$/.test(getField(node, 'operator')?.type ?? '');
@@ -90,6 +91,11 @@ function findDefinition(variable: Node): Node | undefined {
   return scopes.map((scope) => findOnlyValue(variable.text, scope)).find(Boolean);
 }
 
+const isReassigned = (variable: Node): boolean =>
+  getAncestors(variable).some(
+    (scope) => /function|method/.test(scope.type) && findAssignments(variable.text, scope).length > 1,
+  );
+
 const isLoopVariable = (variable: Node): boolean =>
   getAncestors(variable).some((loop) => {
     const pattern = /^for(_in)?_statement$/.test(loop.type) ? getField(loop, 'left')?.text : undefined;
@@ -106,7 +112,11 @@ function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
     return [
       {
         key: node.text,
-        isLocal: definition !== undefined || isLoopVariable(node) || /^[A-Z][a-z]/.test(node.text),
+        isLocal:
+          definition !== undefined ||
+          isReassigned(node) ||
+          isLoopVariable(node) ||
+          /^[A-Z][a-z]/.test(node.text),
       },
       ...follow(definition),
     ];
@@ -115,7 +125,9 @@ function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
   if (/^(attribute|member_expression)$/.test(node.type)) {
     const inObject = follow(getField(node, 'object'));
     if (/^(length|size)$/.test(key)) return inObject.map((each) => ({ ...each, isLength: true }));
-    return key === 'value' ? [...inObject, { key, owner }] : [{ key, owner }];
+    if (key !== 'value') return [{ key, owner }];
+    const isRef = getField(node, 'object')?.type === 'identifier' && VUE_IMPORT.test(node.tree.rootNode.text);
+    return isRef ? inObject : [...inObject, { key, owner }];
   }
   const index = getField(node, 'subscript') ?? getField(node, 'index');
   const [first] = getArgumentNodes(node);

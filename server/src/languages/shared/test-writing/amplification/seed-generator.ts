@@ -42,6 +42,8 @@ export interface SubjectInputs {
   /** A prop without a type has a `default` that fits the way in which it is used. */
   props: FunctionParameter[];
   awaitedCalls: AwaitedCall[];
+  /** For an instance of Vue Router, whose guards and lazy imports only a navigation runs. */
+  routePaths?: string[];
   /** The parameters and props that the code calls. One that it awaits has a `result`, with the properties that it reads. */
   callbacks: { name: string; result: Value | undefined }[];
 }

@@ -37,6 +37,11 @@ export function mentionsName(code: string, name: string): boolean {
   return new RegExp(`(?<![^.]\\.)${toWholeWordPattern(name)}`).test(code);
 }
 
+/** The name of a keyword argument does not read the variable of that name. */
+export function readsVariable(code: string, name: string): boolean {
+  return mentionsName(code.replace(/(?<=[(,]\s*)\w+=(?![=>])/g, ''), name);
+}
+
 /** The expressions that an asserted condition checks: `total` in `total == 3`, and `page` in `"Hi" in page`. */
 export function findCheckedExpressions(condition: Node | undefined): Node[] {
   const node = condition && unwrapParentheses(condition);

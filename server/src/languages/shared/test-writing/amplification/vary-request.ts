@@ -124,6 +124,9 @@ function varyParameters(call: Node, url: Node, list: Node, guide: VariationGuide
   });
 }
 
+export const fillInRoute = (route: string): string =>
+  route.replace(ROUTE_PARAMETER, (name) => (/id\W*$/i.test(name) ? '1' : createExampleText(name)));
+
 /** Sends the request to the route under test, or for another of the things that the path names. */
 function varyPath(literal: Node, guide: VariationGuide): StepEdit[] {
   const path = getStringContent(literal) ?? '';
@@ -144,9 +147,7 @@ function varyPath(literal: Node, guide: VariationGuide): StepEdit[] {
     .filter((text) => /^\/[\w/{}<>:.-]*$/.test(text))
     .map((route) => ({
       span: { start, end: start + path.length },
-      replacement: route.replace(ROUTE_PARAMETER, (name) =>
-        /id\W*$/i.test(name) ? '1' : createExampleText(name),
-      ),
+      replacement: fillInRoute(route),
       cost: 1,
       label: `at ${route.replace(/[{}<>]/g, '')}`,
     }));
