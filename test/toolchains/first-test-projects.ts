@@ -141,6 +141,22 @@ export const UNTESTED_NODE_CASES: WritingCase[] = [
     ],
   },
   {
+    name: 'a React component that needs a browser API which jsdom lacks',
+    target: 'src/Feed.tsx::Feed',
+    files: {
+      'src/sum.test.js': lines("test('adds', () => {", '  expect(1 + 1).toBe(2);', '});'),
+      'src/Feed.tsx': lines(
+        "import { useEffect } from 'react';",
+        'export function Feed({ isDone }: { isDone: boolean }) {',
+        '  useEffect(() => new IntersectionObserver(() => {}).observe(document.body), []);',
+        "  return <button>{isDone ? 'No more posts' : 'Load more'}</button>;",
+        '}',
+      ),
+    },
+    faults: [['isDone ?', '!isDone ?']],
+    patterns: [/vi\.stubGlobal\('IntersectionObserver', class/],
+  },
+  {
     name: 'a Vue component in a project that renders none',
     target: 'src/Price.vue::buy',
     files: {

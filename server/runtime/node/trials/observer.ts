@@ -115,10 +115,14 @@ export class Observer {
   private visitMock(expression: string, { mock }: KnownMembers, rank: number): void {
     const calls = mock?.calls
       ?.slice(0, MAX_CALLS)
-      .map((call) =>
-        ('arguments' in call ? call.arguments : call).map((value) => ({ value: serializeValue(value) })),
-      );
-    if (calls) this.add(expression, Math.min(rank, RANKS.outer), { type: 'calls', calls });
+      .map((call) => ('arguments' in call ? call.arguments : call));
+    if (!calls) return;
+    const values = calls.map((call) => call.map((value) => ({ value: serializeValue(value) })));
+    this.add(expression, Math.min(rank, RANKS.outer), { type: 'calls', calls: values });
+    // The other arguments may hold what cannot be asserted, such as a token.
+    const [first] = mock?.calls ?? [];
+    for (const [index, value] of Array.isArray(first) ? first.slice(0, MAX_ITEMS).entries() : [])
+      this.read(`${expression}.mock.calls[0][${index}]`, () => value, RANKS.outer + 1);
   }
 
   private visitArray(expression: string, items: unknown[], rank: number): void {

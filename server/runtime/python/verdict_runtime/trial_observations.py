@@ -145,6 +145,12 @@ class Observer:
             for call in mock.call_args_list[:MAX_CALLS]
         ]
         self._add(expression, min(rank, FIXTURE), type="calls", calls=calls, afterAssignment=[])
+        # The other arguments may hold what cannot be asserted, such as a token. `args` is new in Python 3.8.
+        if calls and sys.version_info >= (3, 8):
+            for name in ("args", "kwargs"):
+                arguments = f"{expression}.call_args.{name}"
+                for part, item in list(self._list_items(arguments, getattr(mock.call_args, name)))[1:]:
+                    self._visit(part, item, FIXTURE + 1)
         children = {**mock._mock_children, "return_value": mock._mock_return_value}
         for name, child in children.items():
             if _is_mock(child) and not name.startswith("_"):

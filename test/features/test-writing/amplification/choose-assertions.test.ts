@@ -59,6 +59,12 @@ test('asserts words of a page before its markup, and their absence as a last res
   });
 });
 
+test('no asserted text spans two clauses of a header, whose order may vary', () => {
+  const policy = (source: string) =>
+    text('policy', `img-src ${'cdn '.repeat(20)}; script-src ${source}; style-src none`);
+  expect(choose([policy('self')], [policy('')])).toMatchObject({ text: 'script-src self' });
+});
+
 test('a mock that only the other run called is asserted not to be called', () => {
   const calls: Observation = {
     expression: 'mailer.send',

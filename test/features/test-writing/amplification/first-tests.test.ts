@@ -115,7 +115,7 @@ test.each([
     'Card.svelte',
     '<script>\nlet { count } = $props();\nHERE;\n</script>',
     'svelte',
-    "import { render } from 'svelte/server'",
+    "// @vitest-environment node\nimport { expect, test } from 'vitest';\nimport { render } from 'svelte/server'",
   ],
   [
     'a hook',
@@ -141,6 +141,18 @@ test.each([
 ])('%s gets the required inputs', async (_name, file, source, library, expected) => {
   const [first] = await generate({ [file]: source, ...dependOn(library) }, 'new.test.jsx');
   expect(first).toContain(expected);
+});
+
+test('a router gets a navigation to each route, from its first', async () => {
+  const source = lines(
+    'export const router = createRouter({',
+    "  routes: [{ path: '/' }, { path: '/pets/:id', beforeEnter: () => HERE }],",
+    '});',
+  );
+  const tests = await generate({ 'router.js': source, ...dependOn('vue-router') }, 'router.test.js');
+  expect(tests.at(-1)).toContain(
+    lines("  await router.push('/');", "  const result = await router.push('/pets/1');"),
+  );
 });
 
 test('a component gets no test if the project has nothing to render it with', async () => {

@@ -33,6 +33,40 @@ test('a Python test that lacks only an assertion gets it', async () => {
   expect(texts).toEqual({ 'test_orders.py': `${tests}    mailer.send.assert_called_once_with(20)\n` });
 });
 
+test('one argument of a call is asserted where another differs in each run', async () => {
+  const tests = lines(
+    'from unittest.mock import Mock',
+    'import pytest',
+    'from accounts import reset',
+    '@pytest.fixture',
+    'def mailer():',
+    '    return Mock()',
+    'def test_reset(mailer):',
+    '    reset(mailer, "ann")',
+    '    mailer.send.assert_called_once()',
+  );
+  const repository = new TestRepository(
+    {
+      'pytest.ini': lines('[pytest]', 'pythonpath = .'),
+      'accounts.py': lines(
+        'import secrets',
+        'def reset(mailer, name):',
+        '    mailer.send(token=secrets.token_hex())',
+      ),
+      'test_accounts.py': tests,
+    },
+    { 'accounts.py': ['token_hex()', 'token_hex(), user=name'] },
+  );
+  const { texts } = await runQuickFix(
+    repository,
+    true,
+    (gap) => gap.code === 'surviving-mutant' && gap.mutant.original === ', user=name',
+  );
+  expect(texts).toEqual({
+    'test_accounts.py': `${tests}    assert mailer.send.call_args.kwargs.get("user") == "ann"\n`,
+  });
+});
+
 test('a Jest test that lacks only an assertion gets it', async () => {
   const head = lines(
     "const { place } = require('./orders');",

@@ -24,6 +24,7 @@ const LONG_WORD_IN_STRING = /(?<=['"])[\w+/=-]{20,80}(?=['"])/g;
 const GENERATED_NAME = /(\bid|_id|Id|\bpk|\buuid|\bport|token|password)['"\]]*$/;
 /** The comments that Svelte and Vue put into a page for their own use. */
 const HYDRATION_MARKER = /<!--(\[|\]|v-if|-->)/;
+const DATA_DICTIONARY = /\.(kwargs|json(\(\))?)$/;
 const MIN_TIMESTAMP = 1e9;
 
 /** A date of an earlier year is fixed, and a later one may be counted from today. */
@@ -175,6 +176,10 @@ export class AssertionChooser {
     }
     // Reading a part that the other run lacks would crash, which an assertion on the whole or on its keys does not.
     const [, dictionary, key] = (!other && /^(.*)\[['"]([\w-]+)['"]\]$/.exec(observation.expression)) || [];
+    const entry =
+      dictionary && DATA_DICTIONARY.test(dictionary) ? this.assertEquality(observation) : undefined;
+    if (entry && !isNullishValue(entry.value))
+      return { ...entry, expression: entry.expression.replace(/\[([^[]*)\]$/, '.get($1)') };
     if (dictionary && key)
       return {
         ...toReading(observation),
@@ -183,7 +188,7 @@ export class AssertionChooser {
         text: key,
         isNegated: false,
       };
-    if (!other && observation.rank > 1) return undefined;
+    if (!other && observation.rank > 1 && !/\?\.\w+$/.test(observation.expression)) return undefined;
     const hasSameValue =
       observation.type === 'value' &&
       other?.type === 'value' &&

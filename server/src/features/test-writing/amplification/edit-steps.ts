@@ -23,7 +23,8 @@ export interface Variation {
 
 const MAX_LINE_LENGTH = 100;
 /** Without such a step, a test could reach the real thing. */
-const ISOLATING_STEP = /mock|patch|spy|stub|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
+const ISOLATING_STEP =
+  /mock|patch|spy|stub|globalThis|fake|nock|responses|intercept|server|freez|chdir|te?mp/i;
 
 /** What makes a step parse alone. Brackets keep an object from being read as a block, and a header needs a body. */
 const CODE_AROUND_STEP: Partial<Record<TestStep['kind'], [string, string]>> = {

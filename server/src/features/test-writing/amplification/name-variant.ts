@@ -33,6 +33,11 @@ function describeText(text: string, isNegated: boolean): string | undefined {
   return phrase && `${isNegated ? 'does not show' : 'shows'} ${phrase}`;
 }
 
+const nameMock = (variable: string): string =>
+  variable
+    .replace(/(Spy|Mock)$|^mock(ed)?_?(?=\w)/, '')
+    .replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
+
 const toText = (value: Value): string => (value.kind === 'text' ? value.value : '');
 
 function describeContents(value: Value): string | undefined {
@@ -46,7 +51,9 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
   const { expression } = assertion;
   const name = getLastName(expression.replace(/\(\)$/, ''));
   if (assertion.kind === 'called')
-    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${name.replace(/(Spy|Mock)$|^mock(ed)?_?(?=\w)/, '').replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())}`;
+    return `${assertion.count === 0 ? 'does not call' : 'calls'} ${nameMock(name)}`;
+  const [, callee] = /([\w$]+)\.(call_args|mock\.calls)\b/.exec(expression) ?? [];
+  if (callee) return `passes ${/^\d|^$/.test(name) ? 'its input' : name} to ${nameMock(callee)}`;
   if (/^location$/i.test(name)) {
     const target =
       assertion.kind === 'equals' ? toText(assertion.value) : assertion.isNegated ? '' : assertion.text;
@@ -142,7 +149,7 @@ async function describeShortCondition(gap: TestGap, sourceText: string): Promise
     .replace(OBJECT_NAMES, '')
     .replaceAll('()', '')
     .replace(/^unless (\S+) ===? (\S+)$/, 'when $1 is not $2')
-    .replace(/^unless (\w+)$/, 'without $1');
+    .replace(/^(?:unless |when !|when not )(\w+)$/, 'without $1');
   return condition && condition.length <= MAX_CONDITION_LENGTH && !/[([]|&&|\|\|/.test(condition)
     ? condition.replace(/ !==? /, ' is not ').replace(/ ===? /, ' is ')
     : undefined;
@@ -171,7 +178,11 @@ export async function createTitle(
   const isInRequest = (label = ''): boolean =>
     label.startsWith('on ') || label.split(' ').some((word) => response?.path?.includes(`${word}=`));
   const otherLabels = request ? labels.filter((label) => !isInRequest(label)) : labels;
-  const edits = otherLabels.every((label) => label !== undefined) ? joinLabels(otherLabels) : undefined;
+  const isUneditedFirstTest = seed.isGenerated === true && labels.length === 0;
+  const edits =
+    !isUneditedFirstTest && otherLabels.every((label) => label !== undefined)
+      ? joinLabels(otherLabels)
+      : undefined;
   // A label that ends in a number, such as "with seats 0", says more than the condition.
   const refusal =
     response && response.code >= CLIENT_ERROR && !/\d$/.test(edits ?? '')

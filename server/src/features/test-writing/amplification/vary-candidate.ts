@@ -112,7 +112,7 @@ export class CandidateVariations {
       ...this.dropAndRepeatSteps(),
       ...this.overrideSettings(),
       ...(record ? this.patchCalls() : []),
-      ...(record?.error ? this.setUpMocks() : []),
+      ...(record?.error ? this.setUpMocks(record.error.message) : []),
       ...raiseRepeatedCosts(
         observations.flatMap((observation) => this.varyState(observation)),
         COSTS.repeated / 3,
@@ -193,11 +193,12 @@ export class CandidateVariations {
     return [...dropped, { candidate: repeated, cost: COSTS.generic }];
   }
 
-  /** A variant may have crashed on a mock that returns nothing. The new step needs no words in the test's name. */
-  private setUpMocks(): Variation[] {
+  /** A variant may have crashed on a mock that returns nothing, or on a missing global. The new step needs no words in the test's name. */
+  private setUpMocks(error: string): Variation[] {
     const { parent, guide, writer } = this;
     const { steps, seed, edits } = parent;
-    return (writer.copyMockResults?.([...(seed.setup ?? []), ...steps], guide.code) ?? []).map((step) => ({
+    const results = writer.copyMockResults?.([...(seed.setup ?? []), ...steps], guide.code) ?? [];
+    return [writer.stubMissingApi?.(error) ?? [], results].flat().map((step) => ({
       candidate: {
         ...withSteps(parent, [{ ...step, indentation: seed.bodyIndentation }, ...steps]),
         edits,

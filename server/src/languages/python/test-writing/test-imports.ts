@@ -120,8 +120,9 @@ export class PythonTestImports {
     if (!last) return this.insertFirstImports([...libraries, ...added]);
 
     // Libraries come before the project's own modules.
-    const firstProjectImport = this.bindings.find(
-      ({ origin }) => getTopLevelPackage(origin) === getTopLevelPackage(this.module),
+    const ownPackages = [getTopLevelPackage(this.module), this.draft.file.split('/')[0]];
+    const firstProjectImport = this.bindings.find(({ origin }) =>
+      ownPackages.includes(getTopLevelPackage(origin)),
     )?.statement;
     const anchor = firstProjectImport?.startPosition.column === 0 ? firstProjectImport : undefined;
     const before =

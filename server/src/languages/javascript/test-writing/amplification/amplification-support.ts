@@ -14,13 +14,14 @@ import { isTypeScript } from '../../definition';
 import { createDialect, renderCast } from '../dialect';
 import { detectCodeStyle } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
+import { stubMissingApi } from './browser-apis';
 import { generateSeeds } from './generate-seeds';
 import { copyMockResults } from './module-mocks';
 import { readExamples } from './read-examples';
 import { readSeeds } from './read-seeds';
 import { renderAssertions, renderTrials, renderVariant } from './render-variant';
 import { readSubjectInputs } from './subject-inputs';
-import { findTestingLibrary, toLibraryName } from './testing-library';
+import { findMockApi, findTestingLibrary, toLibraryName } from './testing-library';
 
 const DEFAULT_KEYS = ['Enter', 'Escape'];
 /** What is valid in each type of field. The label of a text field suggests its text. */
@@ -123,6 +124,7 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
   const writeValue: StepWriter['writeValue'] = (value) =>
     renderOnOneLine(renderValue(value, dialect)) + (isTypeScript(context.file) ? renderCast({ value }) : '');
   const library = findTestingLibrary(file);
+  const mockApi = findMockApi(context);
   const error = `new Error(${style.quote('failed')})`;
   /** In TypeScript an imported function is not known to be a mock. */
   const asMock = (expression: string): string => {
@@ -150,6 +152,7 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
         toExpression(`${asMock(expression)}.${call}`),
       ),
     copyMockResults: (steps, code) => copyMockResults(file, steps, code),
+    stubMissingApi: (message) => mockApi && stubMissingApi(message, mockApi, style.quote),
     operate: (control, texts) => operate(withTypedLocator(control), texts, library ?? '', style.quote),
     submitForm: (controls) => submitForm(controls.map(withTypedLocator), library ?? '', style.quote),
     waitForPromises() {

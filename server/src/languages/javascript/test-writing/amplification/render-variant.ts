@@ -33,6 +33,7 @@ import { createDialect } from '../dialect';
 import { MAX_LINE_LENGTH } from '../pinned-body';
 import { detectCodeStyle, importTestApi } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
+import { renderStubRemoval } from './browser-apis';
 import { SUBTEST_CALLEE } from './read-seeds';
 import { findMockApi, findTestingLibrary, toLibraryName } from './testing-library';
 
@@ -79,7 +80,7 @@ ${steps.map((step, index) => `verdictTrial.step = ${index};\n${renderStep(step, 
 await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders([...seed.outerNames, 'fetch'])}, ${options} });
 });
 ${library ? 'verdictCleanup();' : ''}
-${clearMocks}
+${clearMocks}${renderStubRemoval(steps.filter(({ code }) => !text.includes(code)))}
 });`;
   };
   const bySeed = groupBy(trials, ({ variant }) => variant.seed.span.start);

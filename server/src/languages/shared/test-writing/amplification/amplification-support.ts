@@ -38,6 +38,8 @@ export interface StepWriter {
   makeMockFail(mock: Observation, errors: string[]): NewStep[];
   /** Gives the mocked functions that `code` calls the results that `steps` give to other mocks. */
   copyMockResults?(steps: TestStep[], code: string): NewStep[];
+  /** Provides the global that a test has failed for lack of, with this message. */
+  stubMissingApi?(message: string): NewStep | undefined;
   /** The header of a block in which a function of the project, or one that it imports, has this outcome. */
   patchCall?(target: NameValue, outcome: PatchOutcome): NewStep;
   /** The ways to operate an element, each with what that is in words. */
