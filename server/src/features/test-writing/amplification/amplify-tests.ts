@@ -4,6 +4,7 @@ import type { StepWriter } from '../../../languages/shared/test-writing/amplific
 import { findProofSyntax } from '../../../languages/test-proof/registry';
 import type { ProjectTree } from '../../../model/change';
 import { InputError } from '../../../model/errors';
+import { groupBy } from '../../../model/group-by';
 import type { LineIndex } from '../../../model/positions';
 import type { NoTestReason } from '../../../model/results/function-results';
 import { toSingleLine } from '../../../model/strings';
@@ -48,6 +49,8 @@ const VARYING_CODE =
 const CONTROLS_VARIATION =
   /freez|time_machine|FakeTimers|setSystemTime|seed\(|(patch|spyOn|setattr)\(.*(random|now|date|time)/i;
 
+const IMPORT_OR_EXPORT = /^(import |export (\{|default [\w$]+;?\s*(\n|$)))/;
+
 function explainFailedTrials(error: string, tried: Candidate[]): NoTestReason {
   const remedy = tried.every(({ seed }) => seed.isGenerated)
     ? ' No test uses this code yet. Once one does, the quick fix starts from it.'
@@ -66,11 +69,13 @@ function countLinesToGap(text: string, lines: LineIndex, gaps: TestGap[]): numbe
   return Math.min(...distances);
 }
 
-/** An assertion reads best at the end of its test. */
-const keepLastOfEachSeed = (candidates: Candidate[]): Candidate[] =>
-  candidates.filter(({ seed, actionCount }) =>
-    candidates.every((other) => other.seed !== seed || other.actionCount <= actionCount),
+/** An assertion reads best below the other checks of the call that it is about, and before any further call. */
+function keepBestPlaceInEachSeed(candidates: Candidate[]): Candidate[] {
+  const countCalls = ({ steps }: Candidate): number => steps.filter(({ code }) => /\([^)]/.test(code)).length;
+  return [...groupBy(candidates, ({ seed }) => seed).values()].flatMap((own) =>
+    own.toSorted((a, b) => countCalls(a) - countCalls(b) || b.actionCount - a.actionCount).slice(0, 1),
   );
+}
 
 /** The variants that a search found. */
 export class AmplifiedTests {
@@ -98,7 +103,7 @@ export class AmplifiedTests {
       const checked = candidates.filter((candidate) => results.listTriedMutants(candidate).length > 0);
       const preferences = [
         () =>
-          keepLastOfEachSeed(
+          keepBestPlaceInEachSeed(
             checked.filter((candidate) => isDirect(candidate) && this.mayExtend(candidate, [goal])),
           ),
         () => checked.filter((candidate) => isDirect(candidate) && this.planRow(candidate, [goal])),
@@ -168,7 +173,7 @@ export class AmplifiedTests {
     const tried = `${results.candidates.length} variations of the nearest tests were tried`;
     const way = describeWayToGap(gap, await analyzeGap(gap, plan.region.source.lines.text));
     if (reaching[0] && !reaching.some((candidate) => results.isUsable(candidate))) {
-      const problem = results.getRecord(reaching[0])?.error?.message ?? 'the response has the status 500';
+      const problem = results.getRecord(reaching[0])?.error?.message ?? 'the result is an error page';
       const reason = `${tried}. Each that reaches ${way} crashes, which may be a bug: ${toSingleLine(problem, MAX_ERROR_LENGTH)}`;
       return { status: 'needs-input', reason };
     }
@@ -257,6 +262,9 @@ export async function amplifyTests(
     isOfThisRun: createMachineTextMatcher(session),
     nearbyCode: plan.goals.map(({ guide }) => guide.code).join('\n'),
     countLinesToGap: (text) => countLinesToGap(text, source.lines, request.gaps),
+    importProbes: plan.goals.flatMap(({ gap, probe }) =>
+      IMPORT_OR_EXPORT.test(source.lines.text.slice(source.lines.toOffset(gap.range.start))) ? probe : [],
+    ),
   });
   const runner = new TrialRunner(
     { suite, tree, probes: plan.probes, allowedWrites: trace.writes, usualRunMs: trace.durationMs },

@@ -105,6 +105,10 @@ export interface AssertionContext {
   countLinesToGap: (text: string) => number;
 }
 
+/** The text of an error page, which the code under test has not written. */
+export const isForeignError = (text: string, context: Pick<AssertionContext, 'countLinesToGap'>): boolean =>
+  /Error\b|went wrong/.test(text) && !Number.isFinite(context.countLinesToGap(text));
+
 /** Chooses assertions for one variant. */
 export class AssertionChooser {
   private readonly observations: Observation[];
@@ -237,7 +241,8 @@ export class AssertionChooser {
         .sort((a, b) => a.rating - b.rating)
         .find(({ text }) => accepts(text))?.text;
     const present = choose(ours, isOnlyOurs);
-    const text = present ?? choose(theirs, isOnlyTheirs);
+    const hasCrashed = theirs.some((each) => isForeignError(each, this.context));
+    const text = present ?? (hasCrashed ? undefined : choose(theirs, isOnlyTheirs));
     return text === undefined ? undefined : { text, isNegated: present === undefined };
   }
 

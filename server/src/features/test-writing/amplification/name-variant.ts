@@ -100,7 +100,10 @@ function describeOutcome(
 ): string | undefined {
   if (expectation.kind === 'raises') return 'fails';
   if (response && response.code >= CLIENT_ERROR) return `responds with ${response.code}`;
+  const isOfAttribute = ({ expression }: Assertion): number =>
+    Number(/\.(getAttribute|attributes)\(/.test(expression));
   const described = expectation.assertions
+    .toSorted((a, b) => isOfAttribute(a) - isOfAttribute(b))
     .map((each) => describeAssertion(each, response?.name))
     .find(Boolean);
   if (described !== undefined || !response) return described;
@@ -149,7 +152,7 @@ async function describeShortCondition(gap: TestGap, sourceText: string): Promise
     .replace(OBJECT_NAMES, '')
     .replaceAll('()', '')
     .replace(/^unless (\S+) ===? (\S+)$/, 'when $1 is not $2')
-    .replace(/^(?:unless |when !|when not )(\w+)$/, 'without $1');
+    .replace(/^(?:unless |when !|when not )(?!(?:is|has|can)[A-Z_])(\w+)$/, 'without $1');
   return condition && condition.length <= MAX_CONDITION_LENGTH && !/[([]|&&|\|\|/.test(condition)
     ? condition.replace(/ !==? /, ' is not ').replace(/ ===? /, ' is ')
     : undefined;

@@ -11,6 +11,7 @@ import {
   type AssertionContext,
   containsText,
   findVaryingExpressions,
+  isForeignError,
   toContentKey,
 } from './choose-assertions';
 import type { Candidate } from './choose-seeds';
@@ -24,6 +25,11 @@ export interface Evidence {
   isIndirect?: boolean;
   /** Only the error's message differs, so the test must assert the message. */
   byMessage?: boolean;
+}
+
+interface TrialContext extends Omit<AssertionContext, 'varying' | 'isRepeated' | 'findConstant'> {
+  /** The probes of imports and exports. They are hit when a test file loads the module, before any trial. */
+  importProbes: number[];
 }
 
 const SERVER_ERROR = 500;
@@ -42,7 +48,7 @@ export class TrialResults {
   /** Comparing two pages is slow. A result holds until its variant runs again, or more is found to vary. */
   private readonly differences = new Map<Candidate, Map<TrialRecord, Assertion | undefined>>();
 
-  constructor(private readonly context: Omit<AssertionContext, 'varying' | 'isRepeated' | 'findConstant'>) {}
+  constructor(private readonly context: TrialContext) {}
 
   /** The variants that have run without a mutant. */
   get candidates(): Candidate[] {
@@ -99,7 +105,9 @@ export class TrialResults {
   }
 
   reaches(candidate: Candidate | undefined, probe: number): boolean {
-    return this.getRecord(candidate)?.hits.includes(probe) ?? false;
+    const importsModule = candidate?.seed.isGenerated === true && this.context.importProbes.includes(probe);
+    const record = this.getRecord(candidate);
+    return record !== undefined && (importsModule || record.hits.includes(probe));
   }
 
   /** Whether a person would want a test of what the variant does. A crash on a strange input is nothing to keep. */
@@ -110,9 +118,12 @@ export class TrialResults {
     if (error)
       return (
         error.isMeant &&
+        (!candidate.seed.isGenerated || this.isOwnMessage(error.message)) &&
         candidate.steps[error.step]?.kind === 'expression' &&
         error.step === candidate.steps.length - 1
       );
+    const texts = observations.flatMap((each) => (each.type === 'shown' ? each.texts : []));
+    if (candidate.seed.isGenerated && texts.some((text) => isForeignError(text, this.context))) return false;
     return !observations.some(
       (each) =>
         each.type === 'value' &&
@@ -120,6 +131,13 @@ export class TrialResults {
         each.value.kind === 'number' &&
         each.value.value === SERVER_ERROR,
     );
+  }
+
+  /** The error of another module most often says that a generated test lacks a provider. */
+  private isOwnMessage(message: string): boolean {
+    const words = message.split(' ');
+    const pairs = words.length > 1 ? words.slice(1).map((word, index) => `${words[index]} ${word}`) : words;
+    return pairs.some((pair) => Number.isFinite(this.context.countLinesToGap(pair)));
   }
 
   findMainAssertion(candidate: Candidate): Assertion | undefined {

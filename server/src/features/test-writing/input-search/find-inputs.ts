@@ -1,4 +1,5 @@
 // Runs the input search for the gaps of one source file. Each gap gets a test case, or the reason why it has none.
+import os from 'node:os';
 import path from 'node:path';
 import type { NoTestReason } from '../../../model/results/function-results';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
@@ -27,9 +28,8 @@ const NO_GOAL_REASON: NoTestReason = {
 
 /** Recognizes text that would be different on another machine or in another run. */
 export function createMachineTextMatcher({ executor, tree }: ProjectSession): (text: string) => boolean {
-  const cacheFolder = path.dirname(executor.cachePath(''));
-  return (text) =>
-    text.includes(cacheFolder) || text.includes(tree.root) || MEMORY_ADDRESS_PATTERN.test(text);
+  const folders = [path.dirname(executor.cachePath('')), tree.root, path.join(os.tmpdir(), 'pytest-of-')];
+  return (text) => folders.some((folder) => text.includes(folder)) || MEMORY_ADDRESS_PATTERN.test(text);
 }
 
 export async function findInputs(

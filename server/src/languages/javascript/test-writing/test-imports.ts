@@ -132,6 +132,12 @@ export class JavaScriptTestImports {
         insertLinesAfter(this.text, lastLibrary.statement.endIndex, ofTestLibraries),
         ...this.insertBelowImports(others),
       ];
+    const first = this.imports[0]?.statement;
+    if (!lastLibrary && first?.startPosition.column === 0 && ofTestLibraries.length > 0)
+      return [
+        { offset: first.startIndex, text: `${ofTestLibraries.join('\n')}\n` },
+        ...this.insertBelowImports(others),
+      ];
     return this.insertBelowImports([...ofTestLibraries, ...others]);
   }
 

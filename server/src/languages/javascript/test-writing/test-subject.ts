@@ -61,7 +61,15 @@ export function findTestSubject(node: Node): TestSubject {
     exported: 'default',
     isRendered: true,
   };
-  return { ...imported, use: 'read', parameters: [], inner };
+  const isImportOrExport = !enclosing && /^(import|export)_statement$/.test(node.type);
+  const main = !component && isImportOrExport ? findMainComponent(declarations) : undefined;
+  return main ?? { ...imported, use: 'read', parameters: [], inner };
+}
+
+/** A test of it loads the module, and so runs its imports. */
+function findMainComponent(declarations: NamedDeclaration[]): TestSubject | undefined {
+  const rendered = declarations.flatMap(({ subject }) => (subject?.isRendered ? subject : []));
+  return rendered.find(({ exported }) => exported === 'default') ?? rendered[0];
 }
 
 function findDeclaredFunction(node: Node): Node | undefined {

@@ -7,6 +7,7 @@ import {
   type CallValue,
   numberValue,
   textValue,
+  toEqualityKey,
   type Value,
 } from '../../../../model/runtime/value';
 import {
@@ -49,7 +50,7 @@ const UTC: Value = { kind: 'name', module: 'datetime', name: 'timezone.utc' };
 const SIMPLE_TYPE_EXAMPLES: [RegExp, Value[]][] = [
   [/^(int|Integral|SupportsIndex)$/, INTEGERS],
   [/^(float|number|Number|Real|SupportsFloat)$/, [...INTEGERS, numberValue(2.5)]],
-  [/^(str|string|AnyStr|Text)$/, STRINGS],
+  [/^(str|string|AnyStr|Text|ReactNode)$/, STRINGS],
   [/^(bool|boolean)$/, BOOLEANS],
   [/^bytes$/, ['abc', ''].map((value) => ({ kind: 'text', value, isBytes: true }))],
   [/^bigint$/, ['3n', '0n'].map(codeValue)],
@@ -83,7 +84,7 @@ function generateCollectionExamples(
   const untyped = listUntypedExamples(conventions);
   const [itemExamples = untyped, valueExamples = untyped] = argumentExamples;
   const hasArguments = argumentExamples.length > 0;
-  const items = itemExamples.slice(0, 2);
+  const items = [...new Map(itemExamples.map((item) => [toEqualityKey(item), item])).values()].slice(0, 2);
   if (LIST_TYPE_PATTERN.test(name)) {
     return [
       { kind: 'list', items },

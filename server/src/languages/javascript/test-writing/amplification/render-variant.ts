@@ -191,11 +191,10 @@ function createAssertionWriter(file: TestFileSyntax, indentation: string) {
   const imports = new JavaScriptTestImports(root, text, context, style);
   const { assertions } = importTestApi(context, imports);
   const dialect = createDialect(style.quote, (name) => imports.importReference(name));
-  const renderer = new JavaScriptAssertionRenderer(
-    assertions,
-    dialect,
-    example.includes('toBeInTheDocument'),
-  );
+  // An example that imports the matchers itself shows that other files lack them.
+  const hasDomMatchers =
+    example.includes('toBeInTheDocument') && (example === text || !example.includes('/jest-dom'));
+  const renderer = new JavaScriptAssertionRenderer(assertions, dialect, hasDomMatchers);
   const renderLines = (fragment: CodeFragment): string[] =>
     renderWithinWidth(
       wrapFragment('', fragment, style.semicolon),
