@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -36,6 +37,21 @@ def _is_django_model(cls: Any) -> bool:
     return isinstance(cls, type) and hasattr(cls, "refresh_from_db") and hasattr(cls, "_meta")
 
 
+def _is_query_set(value: Any) -> bool:
+    return any(base.__name__ == "QuerySet" for base in type(value).__mro__)
+
+
+def _list_named_objects(case: Any, variables: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    attributes = {f"self.{name}": value for name, value in getattr(case, "__dict__", {}).items()}
+    for name, value in {**attributes, **variables}.items():
+        if name.startswith(("self._", "result", "actual")):
+            continue
+        items = list(enumerate(value)) if type(value) in (list, tuple) else []
+        for expression, item in [(name, value), *((f"{name}[{index}]", item) for index, item in items)]:
+            if _is_django_model(type(item)) or _is_project_class(type(item)):
+                yield expression, item
+
+
 class Observer:
     def __init__(self, quote: str) -> None:
         self.observations: dict[str, dict[str, Any]] = {}
@@ -44,12 +60,15 @@ class Observer:
         self._has_response_assertions = False
         # The objects are kept, so that no other gets the same id.
         self._visited: dict[int, Any] = {}
+        # The project's objects that the test has a name for, those that it made first at the start.
+        self._named: list[tuple[str, Any]] = []
 
     def observe_test(self, frame: FrameType, readings: dict[str, Callable[[], Any]]) -> None:
         variables = dict(frame.f_locals)
         parameters = frame.f_code.co_varnames[: frame.f_code.co_argcount]
         case = variables.pop("self", None)
         self._has_response_assertions = hasattr(case, "assertContains")
+        self._named = list(_list_named_objects(case, variables))
         for expression, read in readings.items():
             with suppress(Exception):
                 self._visit(expression, read(), ASSERTED)
@@ -90,9 +109,14 @@ class Observer:
         if isinstance(value, str):
             self._add(expression, rank, type="text", text=str.__str__(value)[:MAX_TEXT_LENGTH], **reading)
             return
+        if _is_query_set(value):
+            with suppress(Exception):
+                self._visit(f"list({expression})", list(value), rank, **reading)
+            return
         literal = serialize(value)
-        if literal["kind"] != "unknown":
-            self._add(expression, rank, type="value", value=literal, **reading)
+        written = literal if literal["kind"] != "unknown" else self._write_by_names(expression, value)
+        if written:
+            self._add(expression, rank, type="value", value=written, **reading)
         if literal["kind"] not in ("unknown", "map", "list", "tuple") or id(value) in self._visited:
             return
         self._visited[id(value)] = value
@@ -100,6 +124,22 @@ class Observer:
         # A property is the project's code, and may raise.
         with suppress(Exception):
             self._visit_parts(expression, value, rank, reading)
+
+    def _write_by_names(self, expression: str, value: Any) -> dict[str, Any] | None:
+        """An object that the test has made, or a list of such, as `[first, second]`."""
+        if type(value) is list:
+            items = [self._write_by_names(expression, item) for item in value[: MAX_KEYS + 1]]
+            return {"kind": "list", "items": items} if all(items) else None
+        own_words = re.findall(r"(?:self\.)?\w+", expression)
+        for name, other in self._named:
+            # A row that was read again is another object, and equal.
+            is_same = other is value or (_is_django_model(type(value)) and other == value)
+            if name.partition("[")[0] in own_words:
+                if is_same:
+                    return None
+            elif is_same:
+                return {"kind": "code", "text": name}
+        return None
 
     def _visit_parts(self, expression: str, value: Any, rank: int, reading: dict[str, Any]) -> None:
         cls = type(value)

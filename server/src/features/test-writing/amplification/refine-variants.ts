@@ -6,11 +6,12 @@ import type { Candidate } from './choose-seeds';
 import type { AmplificationGoal, AmplificationPlan, MutantTarget } from './plan-amplification';
 import type { TrialResults } from './trial-results';
 import { type PlannedTrial, withMutant } from './trial-runner';
-import { applyStepEdit, listOptionalSteps, toParsableCode } from './edit-steps';
+import { applyStepEdit, listOptionalSteps, toParsableCode, withSteps } from './edit-steps';
 
 const OWN_MUTANTS_PER_VARIANT = 5;
 const OTHER_MUTANTS_PER_VARIANT = 6;
 const MAX_STEP_OMISSIONS = 4;
+const MAX_OTHER_SEEDS = 8;
 
 /** The mutants of uncovered code that `candidate` reaches, and the nearest that only its edits lead to. */
 export function listMutantsToNotice(
@@ -78,4 +79,26 @@ export async function planShortening(parent: Candidate, results: TrialResults): 
     { candidate },
     ...mutants.map((mutant) => withMutant(candidate, mutant)),
   ]);
+}
+
+/**
+ * The edits of `best`, made to the other tests that have the same steps. One that creates more data may show what the
+ * code does, where the simplest only shows that it runs.
+ */
+export function listWithOtherSeeds(best: Candidate, results: TrialResults): Candidate[] {
+  const changed = best.steps.filter((step) => !(best.base ?? best).steps.includes(step));
+  const replaced = (best.base ?? best).steps.filter((step) => !best.steps.includes(step));
+  const [before, other] = replaced.length > 0 ? replaced : best.steps.slice(-1);
+  if (!before || other || changed.length > replaced.length) return [];
+  return results.candidates
+    .filter((base) => !base.base && base.seed.name !== best.seed.name && base.file === best.file)
+    .flatMap((base) => {
+      const index = base.steps.findIndex(({ code }) => code === before.code);
+      const [step, code] = [base.steps[index], changed[0]?.code];
+      if (!step) return [];
+      if (code === undefined) return base;
+      const edited = withSteps(base, base.steps.with(index, { ...step, code }), best.edits.at(-1)?.label);
+      return { ...edited, editCost: best.editCost };
+    })
+    .slice(0, MAX_OTHER_SEEDS);
 }

@@ -21,8 +21,10 @@ import type { MutantTarget, AmplificationGoal } from './plan-amplification';
 export interface Evidence {
   by: 'assertion' | 'crash';
   assertions: Assertion[];
-  /** For uncovered code: nothing shows that the assertions would notice a fault in it. */
+  /** For uncovered code: no assertion fails on a mutant of it. */
   isIndirect?: boolean;
+  /** Nor does the test crash on one. */
+  missesFaults?: boolean;
   /** Only the error's message differs, so the test must assert the message. */
   byMessage?: boolean;
 }
@@ -184,8 +186,10 @@ export class TrialResults {
       this.findMainAssertion(candidate) ??
       (candidate.seed.isGenerated ? this.createChooser(candidate)?.chooseShownText() : undefined);
     const assertions = others.length > 0 ? others : [fallback() ?? []].flat();
-    const isIndirect = !goal.ownMutants.some((mutant) => this.findKill(candidate, mutant));
-    return assertions.length > 0 ? { by: 'assertion', assertions, isIndirect } : undefined;
+    const missesFaults = !goal.ownMutants.some((mutant) => this.findKill(candidate, mutant));
+    return assertions.length > 0
+      ? { by: 'assertion', assertions, isIndirect: true, missesFaults }
+      : undefined;
   }
 
   /** One assertion for each expression. Negated ones are used only if there is no other. */

@@ -10,7 +10,7 @@ import { type Candidate, getCandidateKey, type SeedFile } from './choose-seeds';
 import type { Variation } from './edit-steps';
 import type { AmplificationPlan, MutantTarget, AmplificationGoal } from './plan-amplification';
 import { listRouteRequests } from './request-route';
-import { listMutantsToNotice, planShortening } from './refine-variants';
+import { listMutantsToNotice, listWithOtherSeeds, planShortening } from './refine-variants';
 import type { TrialResults } from './trial-results';
 import { type PlannedTrial, type TrialRunner, withMutant } from './trial-runner';
 import { CandidateVariations } from './vary-candidate';
@@ -184,11 +184,25 @@ export class VariantSearch {
   /** Tries the goal's mutant on the variants that reach it. In the first round, all `starts` are assumed to reach it. */
   private planRetests(goal: AmplificationGoal, starts: Candidate[] | undefined): PlannedTrial[][] {
     const { mutant } = goal;
-    if (mutant?.mutantSwitch === undefined) return [];
+    if (!mutant) return this.planOtherSeeds(goal);
+    if (mutant.mutantSwitch === undefined) return [];
     return (starts ?? this.listReaching(goal))
       .filter((candidate) => !this.results.hasTried(candidate, mutant))
       .slice(0, MAX_RETESTS)
       .map((candidate) => [withMutant(candidate, mutant)]);
+  }
+
+  /** For uncovered code that a variant reaches without asserting on it. */
+  private planOtherSeeds(goal: AmplificationGoal): PlannedTrial[][] {
+    const best = this.findBest(goal);
+    if (!best) return [];
+    const mutants = listMutantsToNotice(best, goal, this.plan, this.results).filter((each) =>
+      goal.ownMutants.includes(each),
+    );
+    return listWithOtherSeeds(best, this.results).map((candidate) => [
+      { candidate },
+      ...mutants.map((mutant) => withMutant(candidate, mutant)),
+    ]);
   }
 
   /** In the first round nothing is known yet, so `firstParents` are taken to reach the goal. */

@@ -121,6 +121,17 @@ export class CandidateVariations {
     ];
   }
 
+  /** An edit may name a constant of a class that the test's file has not imported. */
+  private withConstantImports<T extends NewStep>(step: T): T {
+    const owners = this.guide.hints
+      .flatMap(({ values }) => values)
+      .flatMap((value) =>
+        value.kind === 'code' && step.code.includes(value.text) ? (/^\w+(?=\.)/.exec(value.text) ?? []) : [],
+      );
+    const needs = [...new Set(owners)].flatMap((owner) => this.writer.listImports(owner));
+    return needs.length > 0 ? { ...step, needs: [...(step.needs ?? []), ...needs] } : step;
+  }
+
   private operateControls(controls: Control[]): Variation[] {
     const { parent, guide, writer } = this;
     const wait = guide.isAsync && controls.length > 0 ? [writer.waitForPromises?.() ?? []].flat() : [];
@@ -163,7 +174,7 @@ export class CandidateVariations {
       for (const { cost, label, ...edit } of [...byPlace.values()].flatMap((own) =>
         raiseRepeatedCosts(own, COSTS.repeated),
       )) {
-        const edited = applyStepEdit(step, edit);
+        const edited = this.withConstantImports(applyStepEdit(step, edit));
         variations.push({
           candidate: withSteps(parent, isOwn ? steps.with(index, edited) : [edited, ...steps], label),
           cost: cost + (isOwn ? 0 : COSTS.added),
@@ -293,8 +304,8 @@ export class CandidateVariations {
       listFittingValues(hint, old)
         .slice(0, 4)
         .flatMap((value, index) => {
-          const steps = [`${expression} = ${writer.writeValue(value)}`, ...afterAssignment].map(
-            (code): NewStep => ({ kind: 'expression', code }),
+          const steps = [`${expression} = ${writer.writeValue(value)}`, ...afterAssignment].map((code) =>
+            this.withConstantImports<NewStep>({ kind: 'expression', code }),
           );
           const isOfOwner = hint.owner !== undefined && expression.includes(`${hint.owner}.`);
           return prepare(

@@ -33,7 +33,7 @@ export const missesFaults = (
   goals: AmplificationGoal[],
   results: TrialResults,
 ): boolean =>
-  goals.every((goal) => goal.ownMutants.length > 0 && results.findEvidence(candidate, goal)?.isIndirect);
+  goals.every((goal) => goal.ownMutants.length > 0 && results.findEvidence(candidate, goal)?.missesFaults);
 
 function implies(stronger: Assertion, weaker: Assertion): boolean {
   if (stronger.kind === 'called' && weaker.kind === 'called')

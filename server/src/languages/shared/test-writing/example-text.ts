@@ -6,7 +6,7 @@ const EXAMPLES: [name: RegExp, text: string][] = [
   [/e_?mail(_address)?$/, 'user@example.com'],
   [/(url|uri|href|link|referr?er|origin|image|avatar)$/, 'https://example.com/page'],
   [/(host|domain)(_?name)?$/, 'example.com'],
-  [/(user_?name|login|nickname)$/, 'alice'],
+  [/(user_?name|login|nickname|^user|^author|^owner)$/, 'alice'],
   [/password\d?$/, 'long-password'],
   [/file_?name$/, 'notes.txt'],
   [/(content|mime|media)_?type$/, 'text/plain'],

@@ -8,6 +8,7 @@ import type {
   TestFileSyntax,
 } from '../../../shared/test-writing/amplification/amplification-support';
 import type { SeedGenerator } from '../../../shared/test-writing/amplification/seed-generator';
+import { mentionsName } from '../../../shared/test-writing/amplification/seed-syntax';
 import { createExampleText } from '../../../shared/test-writing/example-text';
 import { renderOnOneLine, renderValue } from '../../../shared/test-writing/render-code';
 import { isTypeScript } from '../../definition';
@@ -15,6 +16,7 @@ import { createDialect, renderCast } from '../dialect';
 import { detectCodeStyle } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
 import { stubMissingApi } from './browser-apis';
+import { rebaseSpecifier } from './code-copier';
 import { generateSeeds } from './generate-seeds';
 import { copyMockResults } from './module-mocks';
 import { readExamples } from './read-examples';
@@ -114,6 +116,20 @@ function listRouterPaths({ project }: TestFileSyntax['context']): string[] {
     .map(([, route = '']) => route);
 }
 
+function listImports(
+  name: string,
+  { text, context: { project, sourceFile, file } }: TestFileSyntax,
+): NameValue[] {
+  if (mentionsName(text, name)) return [];
+  const statement = new RegExp(`^import \\{[^}]*\\b${name}\\b[^}]*\\} from ['"]([^'"]+)`, 'm');
+  const specifier = statement.exec(project.readText(sourceFile) ?? '')?.[1];
+  return [
+    specifier
+      ? toLibraryName(name, rebaseSpecifier(specifier, sourceFile, file))
+      : { kind: 'name', name, file: sourceFile, exported: name },
+  ];
+}
+
 function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter {
   const { root, text, context } = file;
   const style = detectCodeStyle(context);
@@ -142,6 +158,7 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
   return {
     writeValue,
     writeReference,
+    listImports: (name) => listImports(name, file),
     writeCall: (callee, args, isAsync) => `${isAsync ? 'await ' : ''}${callee}(${args.join(', ')})`,
     makeMockReturn: ({ expression }, value) =>
       ['Return', 'Resolved'].map((way) =>

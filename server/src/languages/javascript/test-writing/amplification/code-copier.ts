@@ -26,14 +26,18 @@ export function copyCode({ text }: Pick<Node, 'text'>): string {
   return [first, ...rest.map((line) => line && `  ${line.slice(margin)}`)].join('\n');
 }
 
+/** The specifier by which `testFile` names the module that `file` names so. */
+export function rebaseSpecifier(specifier: string, file: string, testFile: string): string {
+  const relative = path.relative(path.dirname(`/${testFile}`), path.join('/', file, '..', specifier));
+  return isRelativeSpecifier(specifier) ? relative.replace(/^(?!\.\.)/, './') : specifier;
+}
+
 /** The import of `name` in `file`, as `testFile` would write it. */
 export function findImport(name: Node, file: string, testFile: string): NameValue | undefined {
   for (const { specifier, names } of getNamedChildren(name.tree.rootNode).flatMap(readImportStatements)) {
     const exported = [...names].find(([, local]) => local === name.text)?.[0];
     if (exported === undefined) continue;
-    const relative = path.relative(path.dirname(`/${testFile}`), path.join('/', file, '..', specifier));
-    const module = isRelativeSpecifier(specifier) ? relative.replace(/^(?!\.\.)/, './') : specifier;
-    return { kind: 'name', name: name.text, module, exported };
+    return { kind: 'name', name: name.text, module: rebaseSpecifier(specifier, file, testFile), exported };
   }
   return undefined;
 }

@@ -28,18 +28,21 @@ function listFixtures({ text, context: { file, project } }: TestFileSyntax): str
   );
 }
 
-/** The source must have imported the first name of an error that it catches, so a test can import it from there. */
-function listErrorImports(
-  error: string,
-  { text, context: { project, sourceFile } }: TestFileSyntax,
-): NameValue[] {
+/** From where the source imports it. With a relative import, or none, the source itself has the name. */
+function listImports(name: string, { text, context: { project, sourceFile } }: TestFileSyntax): NameValue[] {
+  if (mentionsName(text, name)) return [];
+  const statement = new RegExp(`^from (\\w[\\w.]*) import (?:\\([^)]*|.*)\\b${name}\\b(?<! as ${name})`, 'm');
+  const module = statement.exec(project.readText(sourceFile) ?? '')?.[1];
+  return [module ? { kind: 'name', name, module } : { kind: 'name', name, file: sourceFile }];
+}
+
+function listErrorImports(error: string, file: TestFileSyntax): NameValue[] {
+  const { project, sourceFile } = file.context;
   const [name = ''] = error.split('.');
   const isBuiltIn =
     /^[A-Z]\w*Error$|^Exception$/.test(error) &&
     !new RegExp(`(import|class) .*\\b${name}\\b`).test(project.readText(sourceFile) ?? '');
-  return error === '' || isBuiltIn || mentionsName(text, name)
-    ? []
-    : [{ kind: 'name', name, file: sourceFile }];
+  return error === '' || isBuiltIn ? [] : listImports(name, file);
 }
 
 function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter {
@@ -54,6 +57,7 @@ function createStepWriter(file: TestFileSyntax, names: NameValue[]): StepWriter 
   return {
     writeValue,
     writeReference,
+    listImports: (name) => listImports(name, file),
     writeCall: (callee, args, isAsync) => `${isAsync ? 'await ' : ''}${callee}(${args.join(', ')})`,
     makeMockReturn: ({ expression }, value) => [
       { kind: 'statement', code: `${expression}.return_value = ${writeValue(value)}` },

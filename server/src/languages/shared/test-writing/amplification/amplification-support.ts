@@ -30,6 +30,8 @@ export interface StepWriter {
   writeValue(value: Value): string;
   /** The expression that refers to a name of the project or of a library. */
   writeReference(name: NameValue): string;
+  /** What the test must import to use a class or an enum that the source names. Empty if its file has that. */
+  listImports(name: string): NameValue[];
   /** Calls a function of the project in the way that a test must, as with `await`. */
   writeCall(callee: string, args: string[], isAsync: boolean): string;
   /** The ways to make a mock return `value`. */

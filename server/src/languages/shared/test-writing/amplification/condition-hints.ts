@@ -2,7 +2,13 @@
 // It reads both the Python and the JavaScript grammar.
 import type { Node } from 'web-tree-sitter';
 import { containsSpan, type Span } from '../../../../model/positions';
-import { isNullishValue, numberValue, textValue, type Value } from '../../../../model/runtime/value';
+import {
+  codeValue,
+  isNullishValue,
+  numberValue,
+  textValue,
+  type Value,
+} from '../../../../model/runtime/value';
 import { findAssignments, findOnlyValue } from '../../analysis/test-table';
 import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
 import {
@@ -72,6 +78,10 @@ const CONDITIONAL = [
 ];
 const MAX_DEPTH = 3;
 const VUE_IMPORT = /\bfrom ['"]vue['"]/;
+
+/** A member of an enum, or a constant of a class: `Status.PAID`, `Order.Status.PAID`, and in TypeScript `Status.Paid`. */
+export const isNamedConstant = ({ type, text }: Node): boolean =>
+  /^(attribute|member_expression)$/.test(type) && /^([A-Z][a-z]\w*\.)+[A-Z]\w*$/.test(text);
 
 const isLogic = (node: Node): boolean =>
   /^(and|or|&&|\|\||\?\?)$/.test(getField(node, 'operator')?.type ?? '');
@@ -144,6 +154,7 @@ function listKeys(expression: Node | undefined, depth = 0): HintKey[] {
 }
 
 function readConstant(node: Node): Value | undefined {
+  if (isNamedConstant(node)) return codeValue(node.text);
   const definition = node.type === 'identifier' ? findDefinition(node) : node;
   const value = definition && parseLiteralValue(definition);
   return value && (value.kind !== 'code' || isNullishValue(value)) ? value : undefined;

@@ -43,6 +43,8 @@ export function describeValue(
   if (value.kind === 'text' && isExampleText(value.value))
     return `with ${old?.kind === 'text' && old.value !== '' ? 'another ' : ''}${name}`;
   if (value.kind === 'text' && value.value.startsWith(UNKNOWN_TEXT)) return `with unknown ${name}`;
+  const constant = value.kind === 'code' ? /\.(\w+)$/.exec(value.text)?.[1] : undefined;
+  if (constant) return `with ${constant.toLowerCase().startsWith(name) ? '' : `${name} `}${constant}`;
   const isEmpty = value.kind === 'text' ? value.value === '' : 'items' in value && value.items.length === 0;
   return isEmpty
     ? `with empty ${name}`
@@ -77,7 +79,7 @@ export function listFittingValues({ values, lengths = [] }: ConditionHint, old: 
   return [...values, ...resized, ...asText].filter(
     (value) =>
       toEqualityKey(value) !== toEqualityKey(old) &&
-      (value.kind === old.kind || isNullishValue(old) || isNullishValue(value)),
+      (value.kind === old.kind || value.kind === 'code' || isNullishValue(old)),
   );
 }
 

@@ -4,7 +4,7 @@ import type { Node } from 'web-tree-sitter';
 import { isNullishValue, textValue, type Value } from '../../../../model/runtime/value';
 import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
 import { findDescendants, getField, getNodeSpan } from '../../syntax/nodes';
-import { createExampleText, UNKNOWN_TEXT } from '../example-text';
+import { createExampleText, findExampleText, UNKNOWN_TEXT } from '../example-text';
 import type { ConditionHint } from './condition-hints';
 import { appendItem, COSTS, describeValue, type StepEdit, type VariationGuide } from './step-edit';
 
@@ -52,6 +52,8 @@ function listParameters({ hints, target }: VariationGuide): [ConditionHint, Valu
   return (hints.some(isGiven) ? hints.filter(isGiven) : hints).flatMap((hint) =>
     hint.values
       .filter((value) => 'value' in value && !isNullishValue(value))
+      // `?user=true` would be as true to the code, and puzzle a reader.
+      .filter(({ kind }) => kind !== 'boolean' || findExampleText(hint.key) === undefined)
       .slice(0, 5)
       .map((value, index): [ConditionHint, Value, number] => [
         hint,

@@ -1,12 +1,13 @@
 // Generates the edits of one step of a test: other literals, and entries, arguments and props added or left out.
 // It reads both the Python and the JavaScript grammar.
 import type { Node } from 'web-tree-sitter';
-import { isNullishValue, numberValue, textValue, type Value } from '../../../../model/runtime/value';
+import { numberValue, textValue, type Value } from '../../../../model/runtime/value';
 import { getArgumentNodes, getNameChain, getStringContent } from '../../syntax/call-parts';
 import { findDescendants, getAncestors, getField, getNodeSpan, isField } from '../../syntax/nodes';
 import { includeMinusSign } from '../../syntax/signed-literal';
 import { UNKNOWN_TEXT } from '../example-text';
 import { parseValue } from '../parse-value';
+import { isNamedConstant } from './condition-hints';
 import {
   COSTS,
   describeValue,
@@ -68,7 +69,7 @@ function varyLiteral(node: Node, bindingName: string | undefined, guide: Variati
   const options: [Value, number][] = [
     ...guide.hints.flatMap((hint) =>
       listFittingValues(hint, old)
-        .filter((value) => hint.key === name || !isNullishValue(value))
+        .filter((value) => hint.key === name || value.kind !== 'code')
         .map((value): [Value, number] => [
           value,
           hint.distance + (hint.key === name ? 0 : COSTS.unnamedHint),
@@ -98,6 +99,24 @@ function varyLiteral(node: Node, bindingName: string | undefined, guide: Variati
     });
 }
 
+/** Puts the constants that the conditions name in the place of another of the same class. */
+function varyNamedConstant(node: Node, guide: VariationGuide): StepEdit[] {
+  const owner = node.text.replace(/\w+$/, '');
+  const name = findValueName(node, guide);
+  return guide.hints.flatMap(({ values, distance }) =>
+    values.flatMap((value) =>
+      value.kind === 'code' && value.text.startsWith(owner) && value.text !== node.text
+        ? {
+            span: getNodeSpan(node),
+            replacement: value.text,
+            cost: distance,
+            label: describeValue(name ?? '', value, guide),
+          }
+        : [],
+    ),
+  );
+}
+
 /** `bindingName` is the variable that the step's value is assigned to. */
 export function varyStep(root: Node, bindingName: string | undefined, guide: VariationGuide): StepEdit[] {
   const find = (types: string[]): Node[] =>
@@ -119,6 +138,9 @@ export function varyStep(root: Node, bindingName: string | undefined, guide: Var
     ...find(['jsx_self_closing_element', 'jsx_opening_element'])
       .filter((element) => /^[A-Z]/.test(getField(element, 'name')?.text ?? ''))
       .flatMap((element) => varyProps(element, guide)),
+    ...find(['attribute', 'member_expression'])
+      .filter(isNamedConstant)
+      .flatMap((node) => varyNamedConstant(node, guide)),
     ...find(['identifier', 'member_expression', 'shorthand_property_identifier']).flatMap((node) =>
       varyReference(node, guide),
     ),
