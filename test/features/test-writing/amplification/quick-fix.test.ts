@@ -67,6 +67,44 @@ test('one argument of a call is asserted where another differs in each run', asy
   });
 });
 
+test('an edit moves to a test with data, whose objects are asserted by their names', async () => {
+  const repository = new TestRepository(
+    {
+      'pytest.ini': lines('[pytest]', 'pythonpath = .'),
+      'kinds.py': lines('class Order:', '    NEWEST = "newest"'),
+      'shelf.py': lines(
+        'from kinds import Order',
+        'class Book:',
+        '    pass',
+        'def list_books(store, order=None):',
+        '    books = list(store.books)',
+        '    return books',
+      ),
+      'test_shelf.py': lines(
+        'from unittest.mock import Mock',
+        'import pytest',
+        'from shelf import Book, list_books',
+        '@pytest.fixture',
+        'def store():',
+        '    return Mock(books=[])',
+        'def test_empty(store):',
+        '    assert list_books(store) == []',
+        'def test_two(store):',
+        '    first = Book()',
+        '    second = Book()',
+        '    store.books = [first, second]',
+        '    assert list_books(store) == [first, second]',
+      ),
+    },
+    { 'shelf.py': ['    return', '    if order == Order.NEWEST:\n        books.reverse()\n    return'] },
+  );
+  const { texts } = await runQuickFix(repository, false, ({ code }) => code === 'uncovered-statement');
+  expect(texts['test_shelf.py']).toContain('from kinds import Order\n');
+  expect(texts['test_shelf.py']).toContain(
+    '    assert list_books(store, order=Order.NEWEST) == [second, first]\n',
+  );
+});
+
 test('a Jest test that lacks only an assertion gets it', async () => {
   const head = lines(
     "const { place } = require('./orders');",

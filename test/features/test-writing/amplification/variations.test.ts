@@ -71,6 +71,13 @@ test.each([
     'fee(client, 21)',
   ],
   [
+    'a member of an enum',
+    'py',
+    'def fee(db, status):\n    if status == Status.PAID:\n        HERE',
+    python('assert fee(client, Status.OPEN) == 1'),
+    'fee(client, Status.PAID)',
+  ],
+  [
     'a constant of the module',
     'py',
     'TOP = 7\ndef fee(kg):\n    if kg == TOP:\n        HERE',

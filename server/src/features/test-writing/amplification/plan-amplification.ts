@@ -126,6 +126,10 @@ export async function planAmplification(
       const seedPool = new SeedPool(getTestWriting(file).values, trace, inputHints);
       const hints = findConditionHints(root, scope, span);
       const handledErrors = findHandledErrors(root, span);
+      // A test that patches the very call that it is about checks nothing.
+      const isCalledAtGap = (callee: string[]): boolean =>
+        gap.code === 'uncovered-statement' &&
+        lines.text.slice(span.start, span.end).includes(`${callee.join('.')}(`);
       const calls = [
         ...findGuardedCalls(root, span).map((callee) => ({
           callee,
@@ -133,7 +137,7 @@ export async function planAmplification(
           outcomes: handledErrors.slice(0, 1).map((error) => ({ error })),
         })),
         ...hints.flatMap(({ callee, distance, values }) =>
-          callee && distance < 2
+          callee && distance < 2 && !isCalledAtGap(callee)
             ? { callee, distance, outcomes: values.slice(0, MAX_PATCH_VALUES).map((value) => ({ value })) }
             : [],
         ),

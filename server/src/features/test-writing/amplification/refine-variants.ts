@@ -2,7 +2,7 @@
 // shorten it.
 import { querySyntax } from '../../../languages/registry';
 import { listEntryRemovals } from '../../../languages/shared/test-writing/amplification/vary-entries';
-import type { Candidate } from './choose-seeds';
+import { type Candidate, listBases, readSeeds } from './choose-seeds';
 import type { AmplificationGoal, AmplificationPlan, MutantTarget } from './plan-amplification';
 import type { TrialResults } from './trial-results';
 import { type PlannedTrial, withMutant } from './trial-runner';
@@ -11,7 +11,7 @@ import { applyStepEdit, listOptionalSteps, toParsableCode, withSteps } from './e
 const OWN_MUTANTS_PER_VARIANT = 5;
 const OTHER_MUTANTS_PER_VARIANT = 6;
 const MAX_STEP_OMISSIONS = 4;
-const MAX_OTHER_SEEDS = 8;
+const MAX_OTHER_SEEDS = 4;
 
 /** The mutants of uncovered code that `candidate` reaches, and the nearest that only its edits lead to. */
 export function listMutantsToNotice(
@@ -82,22 +82,29 @@ export async function planShortening(parent: Candidate, results: TrialResults): 
 }
 
 /**
- * The edits of `best`, made to the other tests that have the same steps. One that creates more data may show what the
+ * The edits of `best`, made to the longer tests of its file that have the same step. One that creates more data may show what the
  * code does, where the simplest only shows that it runs.
  */
-export function listWithOtherSeeds(best: Candidate, results: TrialResults): Candidate[] {
-  const changed = best.steps.filter((step) => !(best.base ?? best).steps.includes(step));
-  const replaced = (best.base ?? best).steps.filter((step) => !best.steps.includes(step));
-  const [before, other] = replaced.length > 0 ? replaced : best.steps.slice(-1);
+export async function listWithOtherSeeds(best: Candidate): Promise<Candidate[]> {
+  const { file, steps, base: { steps: original } = best } = best;
+  const changed = steps.filter((step) => !original.includes(step));
+  const replaced = original.filter((step) => !steps.includes(step));
+  const [before, other] = replaced.length > 0 ? replaced : steps.slice(-1);
   if (!before || other || changed.length > replaced.length) return [];
-  return results.candidates
-    .filter((base) => !base.base && base.seed.name !== best.seed.name && base.file === best.file)
+  return (await readSeeds(file))
+    .flatMap(listBases)
+    .filter((variant) => variant.steps.length > steps.length)
+    .map((variant): Candidate => ({ ...variant, file, edits: [], editCost: 0 }))
     .flatMap((base) => {
       const index = base.steps.findIndex(({ code }) => code === before.code);
-      const [step, code] = [base.steps[index], changed[0]?.code];
+      const [step, edit] = [base.steps[index], changed[0]];
       if (!step) return [];
-      if (code === undefined) return base;
-      const edited = withSteps(base, base.steps.with(index, { ...step, code }), best.edits.at(-1)?.label);
+      if (!edit) return base;
+      const edited = withSteps(
+        base,
+        base.steps.with(index, { ...step, code: edit.code, needs: edit.needs }),
+        best.edits.at(-1)?.label,
+      );
       return { ...edited, editCost: best.editCost };
     })
     .slice(0, MAX_OTHER_SEEDS);

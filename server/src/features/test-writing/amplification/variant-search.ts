@@ -70,7 +70,11 @@ export class VariantSearch {
         round === 1
           ? [...starts, ...starts.slice(0, PARENTS_PER_GOAL)].map((candidate) => ({ candidate }))
           : this.planUncoveredMutants();
-      const retests = open.map((goal) => this.planRetests(goal, round === 1 ? starts : undefined));
+      const retests = await Promise.all(
+        open.map(async (goal) =>
+          goal.mutant ? this.planRetests(goal, round === 1 ? starts : undefined) : this.planOtherSeeds(goal),
+        ),
+      );
       let trials = this.takeNewTrials(required, interleave(retests), required.length + limit);
       // A further round costs a live runner little, so it first finds out whether edits are needed at all.
       if (!isAlive || trials.length === 0 || this.plan.goals.length > 1) {
@@ -184,8 +188,7 @@ export class VariantSearch {
   /** Tries the goal's mutant on the variants that reach it. In the first round, all `starts` are assumed to reach it. */
   private planRetests(goal: AmplificationGoal, starts: Candidate[] | undefined): PlannedTrial[][] {
     const { mutant } = goal;
-    if (!mutant) return this.planOtherSeeds(goal);
-    if (mutant.mutantSwitch === undefined) return [];
+    if (mutant?.mutantSwitch === undefined) return [];
     return (starts ?? this.listReaching(goal))
       .filter((candidate) => !this.results.hasTried(candidate, mutant))
       .slice(0, MAX_RETESTS)
@@ -193,13 +196,13 @@ export class VariantSearch {
   }
 
   /** For uncovered code that a variant reaches without asserting on it. */
-  private planOtherSeeds(goal: AmplificationGoal): PlannedTrial[][] {
+  private async planOtherSeeds(goal: AmplificationGoal): Promise<PlannedTrial[][]> {
     const best = this.findBest(goal);
     if (!best) return [];
     const mutants = listMutantsToNotice(best, goal, this.plan, this.results).filter((each) =>
       goal.ownMutants.includes(each),
     );
-    return listWithOtherSeeds(best, this.results).map((candidate) => [
+    return (await listWithOtherSeeds(best)).map((candidate) => [
       { candidate },
       ...mutants.map((mutant) => withMutant(candidate, mutant)),
     ]);

@@ -11,7 +11,7 @@ import { applyPendingEdits, toEditorPosition } from '../editor/workspace-edits';
 import type { AddSkeletonsParams, FindingIdentifier, WriteTestsResult, WriteTestParams } from '../protocol';
 import type { ServerContext } from '../server-context';
 import type { EditorResult } from '../repository/editor-result';
-import { listTestGaps, getFindingKey } from '../repository/test-gaps';
+import { countGapsOutsideCode, listTestGaps, getFindingKey } from '../repository/test-gaps';
 import { explainRefusedInput } from './refused-input';
 import {
   countProvenTests,
@@ -152,7 +152,7 @@ export async function handleWriteAllTests(
   const outcome = await writeAndApplyTests(server, result, 'Write all missing tests', request, token);
   return report(server, {
     proven: countProvenTests(outcome),
-    message: describeAllTests(outcome, gaps.length),
+    message: describeAllTests(outcome, gaps.length, countGapsOutsideCode(result)),
     unresolved: identifyGaps(result, outcome.unresolved.keys()),
     skeletonsFor: identifyGaps(result, outcome.withoutSkeleton),
   });

@@ -27,7 +27,11 @@ export function describeOneTest(outcome: MissingTestsOutcome): string {
   return `No test could be proven${skeletonsAdded > 0 ? ', so this one is a skeleton' : ''}. ${first.reason}${suggestMarking(outcome)}`;
 }
 
-export function describeAllTests(outcome: MissingTestsOutcome, findingCount: number): string {
+export function describeAllTests(
+  outcome: MissingTestsOutcome,
+  findingCount: number,
+  inOtherFiles: number,
+): string {
   const { files, unresolved, alreadyClosed, testsMissingFaults } = outcome;
   const proven = countProvenTests(outcome);
   const testFiles = [...files].flatMap(([file, { names }]) => (names.length > 0 ? file : []));
@@ -53,6 +57,10 @@ export function describeAllTests(outcome: MissingTestsOutcome, findingCount: num
       `${pluralize(unresolved.size, 'finding')} got no test, ${place}. ${reason}${suggestMarking(outcome)}`,
     );
   }
+  if (inOtherFiles > 0)
+    sentences.push(
+      `${pluralize(inOtherFiles, 'other finding is', 'other findings are')} in templates or data files, for which Verdict writes no tests.`,
+    );
   return sentences.join(' ');
 }
 

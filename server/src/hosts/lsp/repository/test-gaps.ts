@@ -18,3 +18,9 @@ export function listTestGaps({ verification }: EditorResult): TestGap[] {
     .filter(({ file }) => detectLanguage(file))
     .filter((gap) => gap.code !== 'uncovered-statement' || !isExcludedFromCoverage(gap));
 }
+
+/** No test is written for a finding in a template or a data file. */
+export function countGapsOutsideCode({ verification }: EditorResult): number {
+  return verification.findings.filter((finding) => isTestGap(finding) && !detectLanguage(finding.file))
+    .length;
+}

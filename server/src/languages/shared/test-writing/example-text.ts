@@ -21,7 +21,7 @@ const EXAMPLES: [name: RegExp, text: string][] = [
   [/(^|_)slug$/, 'weekly-report'],
   [/(^|_)(tag|category)$/, 'news'],
   [/(^|_)(lang|language|locale)$/, 'en'],
-  [/(^|_)date$/, '2020-02-03'],
+  [/(^|_)date$|^date_|ed_(at|on)$/, '2020-02-03'],
   [/(^|_)(tz|time_?zone)$/, 'Europe/Paris'],
   [/phone(_number)?$/, '+15550100'],
   [/colou?r$/, '#336699'],

@@ -40,7 +40,7 @@ export function describeValue(
   if (key === undefined) return undefined;
   const name = key.replace(/^HTTP_(X_)?(.*)/, '$2 header');
   if (value.kind === 'boolean') return `${value.value ? 'with' : 'without'} ${name}`;
-  if (value.kind === 'text' && isExampleText(value.value))
+  if (value.kind === 'text' && isExampleText(value.value) && !/^\d+$/.test(value.value))
     return `with ${old?.kind === 'text' && old.value !== '' ? 'another ' : ''}${name}`;
   if (value.kind === 'text' && value.value.startsWith(UNKNOWN_TEXT)) return `with unknown ${name}`;
   const constant = value.kind === 'code' ? /\.(\w+)$/.exec(value.text)?.[1] : undefined;
