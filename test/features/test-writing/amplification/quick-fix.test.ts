@@ -101,7 +101,7 @@ test('an edit moves to a test with data, whose objects are asserted by their nam
   const { texts } = await runQuickFix(repository, false, ({ code }) => code === 'uncovered-statement');
   expect(texts['test_shelf.py']).toContain('from kinds import Order\n');
   expect(texts['test_shelf.py']).toContain(
-    '    assert list_books(store, order=Order.NEWEST) == [second, first]\n',
+    lines('    result = list_books(store, order=Order.NEWEST)', '    assert result == [second, first]'),
   );
 });
 

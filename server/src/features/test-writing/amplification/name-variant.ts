@@ -153,7 +153,9 @@ async function describeShortCondition(gap: TestGap, sourceText: string): Promise
     .replaceAll('()', '')
     .replace(/^unless (\S+) ===? (\S+)$/, 'when $1 is not $2')
     .replace(/^(?:unless |when !|when not )(?!(?:is|has|can)[A-Z_])(\w+)$/, 'without $1');
-  return condition && condition.length <= MAX_CONDITION_LENGTH && !/[([]|&&|\|\|/.test(condition)
+  return condition &&
+    condition.length <= MAX_CONDITION_LENGTH &&
+    !/[([]|&&|\|\||function is called/.test(condition)
     ? condition.replace(/ !==? /, ' is not ').replace(/ ===? /, ' is ')
     : undefined;
 }

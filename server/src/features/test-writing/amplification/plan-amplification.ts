@@ -1,16 +1,18 @@
 // Prepares the search among variants of tests: the probes and switches that it needs, and what guides it for each gap.
 import { querySyntax } from '../../../languages/registry';
+import type { PatchOutcome } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import {
   findConditionHints,
   findGuardedCalls,
   findHandledErrors,
 } from '../../../languages/shared/test-writing/amplification/condition-hints';
+import type { VariationGuide } from '../../../languages/shared/test-writing/amplification/step-edit';
 import { findInputHints } from '../../../languages/shared/test-writing/input-hints';
 import type { TracedFunction } from '../../../languages/shared/test-writing/test-input';
 import type { Mutant } from '../../../model/mutant';
 import type { Probe } from '../../../model/run';
 import { LOOP_GUARD } from '../../../model/runtime/run-protocol';
-import { flattenValue, type Value } from '../../../model/runtime/value';
+import { flattenValue, type NameValue, type Value } from '../../../model/runtime/value';
 import { TargetFinder } from '../../function-analysis/finding-targets';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
 import { type CoverageSite, ProbedRegion } from '../../function-analysis/probed-region';
@@ -23,7 +25,17 @@ import type { InputSearchRequest } from '../input-search/search-request';
 import { SeedPool } from '../input-search/values/seed-pool';
 import type { CallTarget } from './call-target';
 import { findPatchTarget, listAttributeHints, listRequestHints } from './called-functions';
-import type { GapGuide } from './vary-candidate';
+
+export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fields'> {
+  /** The errors that must be raised on the way to the gap. */
+  handledErrors: string[];
+  /** The code on the way to the gap, in which the names of mocks and handlers are looked for. */
+  code: string;
+  /** The calls that decide whether the gap is reached, each with the results that are worth a try. */
+  patches: { target: NameValue; outcomes: PatchOutcome[]; distance: number }[];
+  /** A promise must settle before the gap is reached, or before its effect shows. */
+  isAsync: boolean;
+}
 
 export interface MutantTarget {
   mutant: Mutant;

@@ -98,6 +98,10 @@ export class TrialResults {
     return candidate && this.plain.get(candidate)?.[0];
   }
 
+  countRuns(candidate: Candidate): number {
+    return this.plain.get(candidate)?.length ?? 0;
+  }
+
   hasTried(candidate: Candidate, mutant: MutantTarget): boolean {
     return this.mutated.get(candidate)?.has(mutant) ?? false;
   }

@@ -69,7 +69,7 @@ export class VariantSearch {
       const required =
         round === 1
           ? [...starts, ...starts.slice(0, PARENTS_PER_GOAL)].map((candidate) => ({ candidate }))
-          : this.planUncoveredMutants();
+          : [...this.planUncoveredMutants(), ...this.planRepeats()];
       const retests = await Promise.all(
         open.map(async (goal) =>
           goal.mutant ? this.planRetests(goal, round === 1 ? starts : undefined) : this.planOtherSeeds(goal),
@@ -193,6 +193,14 @@ export class VariantSearch {
       .filter((candidate) => !this.results.hasTried(candidate, mutant))
       .slice(0, MAX_RETESTS)
       .map((candidate) => [withMutant(candidate, mutant)]);
+  }
+
+  /** A variant may differ from its mutant only by a random id, which a second run without the mutant shows. */
+  private planRepeats(): PlannedTrial[] {
+    const best = this.plan.goals.flatMap((goal) => (goal.mutant ? (this.findBest(goal) ?? []) : []));
+    return [...new Set(best)]
+      .filter((candidate) => this.results.countRuns(candidate) === 1)
+      .map((candidate) => ({ candidate }));
   }
 
   /** For uncovered code that a variant reaches without asserting on it. */

@@ -2,11 +2,10 @@
 import { querySyntax } from '../../../languages/registry';
 import type {
   NewStep,
-  PatchOutcome,
   StepWriter,
 } from '../../../languages/shared/test-writing/amplification/amplification-support';
 import type { ConditionHint } from '../../../languages/shared/test-writing/amplification/condition-hints';
-import { mentionsName, reindent } from '../../../languages/shared/test-writing/amplification/seed-syntax';
+import { mentionsName } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import {
   listBoundNames,
   type TestStep,
@@ -21,7 +20,7 @@ import {
 import { varyStep } from '../../../languages/shared/test-writing/amplification/vary-step';
 import { groupBy } from '../../../model/group-by';
 import type { Control, Observation, TrialRecord } from '../../../model/runtime/trial-protocol';
-import { type NameValue, textValue, type Value } from '../../../model/runtime/value';
+import { textValue, type Value } from '../../../model/runtime/value';
 import type { Candidate } from './choose-seeds';
 import {
   appendSteps,
@@ -32,27 +31,11 @@ import {
   type Variation,
   withSteps,
 } from './edit-steps';
+import type { GapGuide } from './plan-amplification';
+import { overrideSettings, patchCalls, setUpMocks } from './vary-dependencies';
 
-export interface GapGuide extends Omit<VariationGuide, 'writeValue' | 'fields'> {
-  /** The errors that must be raised on the way to the gap. */
-  handledErrors: string[];
-  /** The code on the way to the gap, in which the names of mocks and handlers are looked for. */
-  code: string;
-  /** The calls that decide whether the gap is reached, each with the results that are worth a try. */
-  patches: { target: NameValue; outcomes: PatchOutcome[]; distance: number }[];
-  /** A promise must settle before the gap is reached, or before its effect shows. */
-  isAsync: boolean;
-}
-
-const PATCH_COST = 6;
 const MAX_FIELDS = 6;
 const MAX_VALUES_IN_SCOPE = 3;
-
-/** A setting whose name suggests text, such as `API_KEY`, is given only text or None. */
-function filterSettingValues(name: string, values: Value[]): Value[] {
-  const isText = /(KEY|TOKEN|SECRET|URL|ID|NAME|HOST|PATH|EMAIL|ROOT)$/.test(name);
-  return isText ? values.filter(({ kind }) => kind === 'text' || kind === 'code') : values;
-}
 
 /** Each option costs `step` more than the one before, so that one place with many options leaves trials for the others. */
 function raiseRepeatedCosts<T extends { cost: number }>(options: T[], step: number): T[] {
@@ -107,12 +90,13 @@ export class CandidateVariations {
   /** `record` is of a run of the parent, and tells what is in its scope. */
   async list(record: TrialRecord | undefined): Promise<Variation[]> {
     const { observations = [], controls = [] } = record ?? {};
+    const context = { parent: this.parent, guide: this.guide, writer: this.writer };
     return [
       ...(await this.editSteps(observations)),
       ...this.dropAndRepeatSteps(),
-      ...this.overrideSettings(),
-      ...(record ? this.patchCalls() : []),
-      ...(record?.error ? this.setUpMocks(record.error.message) : []),
+      ...overrideSettings(context),
+      ...(record ? patchCalls(context) : []),
+      ...(record?.error ? setUpMocks(context, record.error.message) : []),
       ...raiseRepeatedCosts(
         observations.flatMap((observation) => this.varyState(observation)),
         COSTS.repeated / 3,
@@ -202,64 +186,6 @@ export class CandidateVariations {
       'the second time',
     );
     return [...dropped, { candidate: repeated, cost: COSTS.generic }];
-  }
-
-  /** A variant may have crashed on a mock that returns nothing, or on a missing global. The new step needs no words in the test's name. */
-  private setUpMocks(error: string): Variation[] {
-    const { parent, guide, writer } = this;
-    const { steps, seed, edits } = parent;
-    const results = writer.copyMockResults?.([...(seed.setup ?? []), ...steps], guide.code) ?? [];
-    return [writer.stubMissingApi?.(error) ?? [], results].flat().map((step) => ({
-      candidate: {
-        ...withSteps(parent, [{ ...step, indentation: seed.bodyIndentation }, ...steps]),
-        edits,
-      },
-      cost: 0,
-    }));
-  }
-
-  private overrideSettings(): Variation[] {
-    return this.guide.hints
-      .filter(({ owner }) => owner === 'settings')
-      .flatMap(({ key, values, distance }) =>
-        filterSettingValues(key, values)
-          .slice(0, 4)
-          .flatMap((value, index) => {
-            const step = this.writer.overrideSetting?.(key, value);
-            const steps = step && [{ ...step, indentation: '' }, ...this.parent.steps];
-            return steps
-              ? {
-                  candidate: withSteps(this.parent, steps, describeValue(key, value, this.guide)),
-                  cost: distance + index / 4,
-                }
-              : [];
-          }),
-      );
-  }
-
-  /** Patches a call during the last step. It costs more than any edit that makes the real call give that result. */
-  private patchCalls(): Variation[] {
-    const { parent, guide, writer } = this;
-    const last = parent.steps.at(-1);
-    if (!last || !/^(expression|block)$/.test(last.kind)) return [];
-    const { indentation, bodyIndentation } = parent.seed;
-    const unit = bodyIndentation.slice(indentation.length);
-    const inner = { ...last, indentation: last.indentation + unit, code: reindent(last.code, '', unit) };
-    return guide.patches.flatMap(({ target, outcomes, distance }) =>
-      outcomes.flatMap((outcome, index) => {
-        const step = writer.patchCall?.(target, outcome);
-        if (!step || parent.steps.some(({ code }) => code === step.code)) return [];
-        const effect = 'error' in outcome ? 'fails' : `returns ${writer.writeValue(outcome.value)}`;
-        const steps = parent.steps.toSpliced(-1, 1, { ...step, indentation: last.indentation }, inner);
-        const patched = withSteps(parent, steps, `when ${getLastName(target.name)} ${effect}`);
-        const candidate = { ...patched, editCost: parent.editCost + PATCH_COST };
-        return {
-          candidate:
-            last.kind === 'block' ? { ...candidate, indentation: parent.indentation + unit } : candidate,
-          cost: distance + COSTS.generic + index / 4,
-        };
-      }),
-    );
   }
 
   /** Changes an attribute or a mock before the step that uses it. */
