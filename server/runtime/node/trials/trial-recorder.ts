@@ -20,6 +20,28 @@ const MAX_TICKS = 15;
 const IDLE_MS = 500;
 const LOCAL_HOST = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0)$/;
 
+type WarningConsole = Record<'warn' | 'error', (...args: unknown[]) => void>;
+
+/** The returned function ends it, and tells whether anything was printed. A test's own spy is left in place. */
+function watchWarnings(console: WarningConsole): () => boolean {
+  let hasWarned = false;
+  const restorers = (['warn', 'error'] as const).map((name) => {
+    const original = console[name];
+    const watcher = new Proxy(original, {
+      apply(target, receiver, args): unknown {
+        hasWarned = true;
+        return Reflect.apply(target, receiver, args);
+      },
+    });
+    console[name] = watcher;
+    return () => console[name] === watcher && (console[name] = original);
+  });
+  return () => {
+    for (const restore of restorers) restore();
+    return hasWarned;
+  };
+}
+
 /** What the code of a trial calls. */
 export class Trial {
   step = 0;
@@ -46,7 +68,8 @@ export class Trial {
   }
 
   /** Never rejects. It gives up on `body` sooner than the runner would, which lets the trials after it run. */
-  async execute(body: (trial: Trial) => Promise<void>): Promise<void> {
+  async execute(console: WarningConsole, body: (trial: Trial) => Promise<void>): Promise<void> {
+    const stopWatching = watchWarnings(console);
     let timer: NodeJS.Timeout | undefined;
     let ticks = 0;
     const interrupted = new Promise<unknown>((resolve) => {
@@ -63,11 +86,12 @@ export class Trial {
       interrupted.then((reason) => ({ ...describeError(reason), isMeant: false })),
     ]);
     clearInterval(timer);
+    const warns = stopWatching();
     if (ticks > MAX_TICKS) this.onAbandoned();
     this.state = 'ended';
     const nothing = { hits: [...this.hits], observations: [], objects: [], controls: [] };
     const record = error ? { ...nothing, error: { step: this.step, ...error } } : (this.observed ?? nothing);
-    this.run.emit({ event: 'trial', id: this.id, refused: this.refused, ...record });
+    this.run.emit({ event: 'trial', id: this.id, refused: this.refused, warns, ...record });
   }
 
   /** All but the bodies of responses is read at once, as the written test will read it. */

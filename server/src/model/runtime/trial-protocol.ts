@@ -85,6 +85,8 @@ export interface TrialRecord {
   error?: TrialError;
   /** What it tried and was not allowed to do. It completes "tries to". */
   refused?: string;
+  /** It printed a warning, as a framework does for a component that lacks something. */
+  warns?: boolean;
   observations: Observation[];
   objects: ScopeObject[];
   controls: Control[];

@@ -16,7 +16,11 @@ const dependOn = (...names: string[]) => ({
 });
 
 /** The whole file of each test for the `HERE` of the first file. */
-async function generate(files: Record<string, string>, testFile: string): Promise<string[]> {
+async function generate(
+  files: Record<string, string>,
+  testFile: string,
+  example?: string,
+): Promise<string[]> {
   const [[file, text]] = Object.entries(files) as [[string, string]];
   const { findTestSubject, amplification } = getTestWriting(file);
   const subject = await querySyntax(file, text, (_language, root) =>
@@ -28,7 +32,12 @@ async function generate(files: Record<string, string>, testFile: string): Promis
   const candidates = await listStartingTests(
     {
       source: { file, lines: new LineIndex(text), statements: [] },
-      testFile: { file: testFile, project, runner: 'vitest', exampleTest: undefined },
+      testFile: {
+        file: testFile,
+        project,
+        runner: 'vitest',
+        exampleTest: example ? { file: 'other.test.js', text: example } : undefined,
+      },
       nearbyTests: [],
       readText: () => Promise.resolve(''),
     },
@@ -152,6 +161,29 @@ test('a router gets a navigation to each route, from its first', async () => {
   const tests = await generate({ 'router.js': source, ...dependOn('vue-router') }, 'router.test.js');
   expect(tests.at(-1)).toContain(
     lines("  await router.push('/');", "  const result = await router.push('/pets/1');"),
+  );
+});
+
+test('a first test gets a group if the tests beside it have one', async () => {
+  const [first] = await generate(
+    { 'Card.jsx': 'export function Card() { return <b>{HERE}</b> }', ...dependOn('@testing-library/react') },
+    'Card.test.jsx',
+    lines(
+      "import { describe, it } from 'vitest';",
+      "describe('sum', () => {",
+      "  it('adds', () => {});",
+      '});',
+    ),
+  );
+  expect(first).toContain("import { describe, expect, it } from 'vitest';");
+  expect(first).toContain(
+    lines(
+      "describe('Card', () => {",
+      "  it('works (pinned)', () => {",
+      '    const { container } = render(<Card />);',
+      '  });',
+      '});',
+    ),
   );
 });
 

@@ -117,7 +117,7 @@ export class AmplifiedTests {
     const cover = selectGreedyCover(
       candidates,
       (candidate) => goals.filter((goal) => killers.get(goal)?.includes(candidate)),
-      computeCandidateCost,
+      (candidate) => computeCandidateCost(candidate, results),
     );
     const mayMove = cover.length === 1 && this.isFirstCall;
     const tests = await Promise.all(

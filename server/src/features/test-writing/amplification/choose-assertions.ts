@@ -22,7 +22,7 @@ const MIN_TIMESTAMP = 1e9;
 export const toContentKey = (observation: Observation | undefined): string =>
   observation?.type === 'text'
     ? observation.text
-    : JSON.stringify({ ...observation, rank: 0, prepare: 0, afterAssignment: 0 });
+    : JSON.stringify({ ...observation, rank: 0, prepare: 0, afterAssignment: 0, path: 0 });
 
 const toReading = ({ expression, prepare, needs }: Observation) => ({ expression, prepare, needs });
 
@@ -130,6 +130,8 @@ export class AssertionChooser {
     }
     // Reading a part that the other run lacks would crash, which an assertion on the whole or on its keys does not.
     const [, dictionary, key] = (!other && /^(.*)\[['"]([\w-]+)['"]\]$/.exec(observation.expression)) || [];
+    if (dictionary && this.context.varying.has(dictionary) && !DATA_DICTIONARY.test(dictionary))
+      return undefined;
     const entry =
       dictionary && DATA_DICTIONARY.test(dictionary) ? this.assertEquality(observation) : undefined;
     if (entry && !isNullishValue(entry.value))

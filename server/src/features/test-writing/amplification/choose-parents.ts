@@ -11,12 +11,14 @@ const MAX_EDITS = 3;
 const NEAR_PROBES = 4;
 /** Outweighs the steps in which a test creates what a route's path names. */
 const ROUTE_VALUES_BONUS = 8;
+const WARNING_COST = 3;
 
-/** A person would sooner write a short test with few edits. */
-export function computeCandidateCost(candidate: Candidate): number {
+/** A person would sooner write a short test with few edits, that prints no warning. */
+export function computeCandidateCost(candidate: Candidate, results: TrialResults): number {
   const { steps, edits, editCost } = candidate;
   return (
     edits.length +
+    (results.getRecord(candidate)?.warns ? WARNING_COST : 0) +
     Number(sendsChange(candidate)) / 2 +
     editCost / 3 +
     steps.reduce((sum, { code }) => sum + 0.5 + code.length / 200, 0)
@@ -51,7 +53,7 @@ export function chooseParents(
       2 * Number(hasClient) +
       ROUTE_VALUES_BONUS * Number(hasValuesForRoute(results.routes, results.getRecord(candidate), goal)) -
       5 * Number(error !== undefined && !error.isMeant) -
-      computeCandidateCost(candidate)
+      computeCandidateCost(candidate, results)
     );
   };
   const paths = new Set<string>();

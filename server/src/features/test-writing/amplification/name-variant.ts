@@ -57,7 +57,10 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
   if (/^location$/i.test(name)) {
     const target =
       assertion.kind === 'equals' ? toText(assertion.value) : assertion.isNegated ? '' : assertion.text;
-    return SHORT_TARGET.test(target) ? `redirects to ${target}` : 'redirects';
+    if (!SHORT_TARGET.test(target)) return 'redirects';
+    return target.startsWith('/')
+      ? `redirects to ${target}`
+      : `redirects with ${target.startsWith('#') ? 'anchor' : 'query'} ${target.slice(1)}`;
   }
   const isOfResponse = response !== undefined && expression.replace('await ', '').startsWith(response);
   const header = isOfResponse ? HEADER_READING.exec(expression)?.[1] : undefined;
@@ -160,12 +163,14 @@ async function describeShortCondition(gap: TestGap, sourceText: string): Promise
     : undefined;
 }
 
+/** `isLikeOriginal` says that the edits changed nothing of what the test asserts. */
 export async function createTitle(
   candidate: Candidate,
   expectation: VariantExpectation,
   goals: AmplificationGoal[],
   record: TrialRecord | undefined,
   region: ProbedRegion,
+  isLikeOriginal = false,
 ): Promise<string> {
   const goal = goals.findLast(({ mutant }) => !mutant || mutant.mutant.condition) ?? goals[0];
   if (!goal) return '';
@@ -183,6 +188,9 @@ export async function createTitle(
   const isInRequest = (label = ''): boolean =>
     label.startsWith('on ') || label.split(' ').some((word) => response?.path?.includes(`${word}=`));
   const otherLabels = request ? labels.filter((label) => !isInRequest(label)) : labels;
+  const [parameter, otherEdit] = labels.map((label) => /^with (?:\w+ )?(\w+)$/.exec(label ?? '')?.[1]);
+  if (request && isLikeOriginal && parameter && !otherEdit && request.includes(`${parameter}=`))
+    return `${request} responds as it does without ${parameter}`;
   const isUneditedFirstTest = seed.isGenerated === true && labels.length === 0;
   const edits =
     !isUneditedFirstTest && otherLabels.every((label) => label !== undefined)

@@ -162,7 +162,7 @@ export class VariantSearch {
       .filter(
         (candidate) => results.isUsable(candidate) && (isReachedByAll || results.reaches(candidate, probe)),
       )
-      .sort((a, b) => computeCandidateCost(a) - computeCandidateCost(b));
+      .sort((a, b) => computeCandidateCost(a, results) - computeCandidateCost(b, results));
   }
 
   /** Each group of trials is about one variant, and is taken whole. */

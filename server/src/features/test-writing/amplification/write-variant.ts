@@ -183,7 +183,19 @@ export async function toCandidateTest(
   region: ProbedRegion,
 ): Promise<CandidateTest> {
   const expected = createExpectation(candidate, goals, results);
-  const title = await createTitle(candidate, expected, goals, results.getRecord(candidate), region);
+  const { base } = candidate;
+  const isLikeOriginal =
+    base !== undefined &&
+    expected.kind === 'asserts' &&
+    expected.assertions.every(({ expression }) => results.showSameValue(candidate, base, expression));
+  const title = await createTitle(
+    candidate,
+    expected,
+    goals,
+    results.getRecord(candidate),
+    region,
+    isLikeOriginal,
+  );
   const { steps: tidied, expectation } = tidy(candidate, expected);
   const steps = await Promise.all(tidied.map((step) => wrapLongCall(step, candidate.file)));
   const { context } = candidate.file;

@@ -10,7 +10,13 @@ import {
   type RenderedTest,
   type TestFileContext,
 } from '../../shared/test-writing/test-draft';
-import { detectIndentUnit, indentLines, insertLinesAfter } from '../../shared/test-writing/text-insertion';
+import { reindent } from '../../shared/test-writing/amplification/seed-syntax';
+import {
+  detectIndentUnit,
+  indentLines,
+  insertLinesAfter,
+  type TextInsertion,
+} from '../../shared/test-writing/text-insertion';
 import { makeUniqueName } from '../../shared/test-writing/unique-names';
 import { getAncestors, getField, getNamedChildren } from '../../shared/syntax/nodes';
 import { isTypeScript } from '../definition';
@@ -94,6 +100,7 @@ export function detectCodeStyle({
 export function importTestApi(
   { exampleTest, runner: knownRunner }: TestFileContext,
   imports: JavaScriptTestImports,
+  withDescribe = false,
 ): { testFunction: string; assertions: AssertionStyle } {
   const example = exampleTest?.text ?? '';
   const exampleCalls = (name: string): boolean => new RegExp(`^\\s*(await )?${name}[.(]`, 'm').test(example);
@@ -110,6 +117,7 @@ export function importTestApi(
   const hasGlobals = runner === 'vitest' ? exampleCalls(testFunction) : runner !== 'node:test';
   const from = imported ?? (hasGlobals ? undefined : RUNNER_PACKAGES[runner]);
   if (from) imports.importLibrary(testFunction, from);
+  if (from && withDescribe) imports.importLibrary('describe', from);
   if (from && assertions === JEST_STYLE) imports.importLibrary('expect', from);
   if (assertions !== JEST_STYLE) {
     imports.importLibrary(assertions.name, assertions === CHAI_STYLE ? 'chai' : 'node:assert');
@@ -121,6 +129,22 @@ function findEnclosingBlock(root: Node, { start, end }: Span): Node | undefined 
   return getAncestors(root.namedDescendantForIndex(start, end) ?? root).find(
     ({ type }) => type === 'statement_block',
   );
+}
+
+/** Puts a test's lines at the end of the `describe` block with this title, or else into a new one. */
+export function insertIntoDescribe(
+  root: Node,
+  text: string,
+  title: string,
+  lines: string[],
+  { quote, semicolon, indentUnit }: JavaScriptCodeStyle & { indentUnit: string },
+): TextInsertion {
+  const indented = lines.map((line) => indentUnit + reindent(line, '', indentUnit));
+  const block = findDescribeBlock(root, [title]);
+  const last = block && findLastStatementAboveEnd(block);
+  if (last) return insertLinesAfter(text, last.endIndex, indented, 1);
+  const group = [`describe(${quote(title)}, () => {`, ...indented, `})${semicolon}`];
+  return insertLinesAfter(text, text.trimEnd().length, group, 1);
 }
 
 /** The body of the top-level `describe` that has one of these titles. */

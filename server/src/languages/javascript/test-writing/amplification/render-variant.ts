@@ -31,7 +31,7 @@ import { findTests } from '../../analysis/declared-tests';
 import { type AssertionStyle, JEST_STYLE } from '../assertion-styles';
 import { createDialect } from '../dialect';
 import { MAX_LINE_LENGTH } from '../pinned-body';
-import { detectCodeStyle, importTestApi } from '../render-test';
+import { detectCodeStyle, importTestApi, insertIntoDescribe } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
 import { renderStubRemoval } from './browser-apis';
 import { SUBTEST_CALLEE } from './read-seeds';
@@ -75,7 +75,7 @@ export function renderTrials(file: TestFileSyntax, trials: TrialDraft[], limitMs
     ];
     return `${seed.prefix}('${formatTrialName(id, mutantSwitch)}', async (${seed.parameters.join(', ')}) => {
 if (process.uptime() > (verdictDeadline = verdictDeadline || process.uptime() + ${limitMs / 1000})) return;
-await process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch}).execute(async (verdictTrial) => {
+await process[Symbol.for('verdict')].beginTrial(${id}, ${mutantSwitch}).execute(console, async (verdictTrial) => {
 ${steps.map((step, index) => `verdictTrial.step = ${index};\n${renderStep(step, '')};`).join('\n')}
 await verdictTrial.observe({ readings: ${renderReaders(readings)}, locals: ${renderReaders(locals)}, outer: ${renderReaders([...seed.outerNames, 'fetch'])}, ${options} });
 });
@@ -184,12 +184,12 @@ class JavaScriptAssertionRenderer {
   }
 }
 
-function createAssertionWriter(file: TestFileSyntax, indentation: string) {
+function createAssertionWriter(file: TestFileSyntax, indentation: string, withDescribe = false) {
   const { root, text, context } = file;
   const example = context.exampleTest?.text ?? text;
   const style = detectCodeStyle(context);
   const imports = new JavaScriptTestImports(root, text, context, style);
-  const { assertions } = importTestApi(context, imports);
+  const { assertions } = importTestApi(context, imports, withDescribe);
   const dialect = createDialect(style.quote, (name) => imports.importReference(name));
   // An example that imports the matchers itself shows that other files lack them.
   const hasDomMatchers =
@@ -232,11 +232,17 @@ export function renderVariant(
   file: TestFileSyntax,
   { variant, expectation, title }: VariantDraft,
 ): RenderedTest {
-  const { text } = file;
+  const { root, text, context } = file;
   const { seed, steps, indentation } = variant;
+  // A copy stands in its original's group.
+  const group =
+    seed.isGenerated && /^describe\(/m.test(context.exampleTest?.text ?? '')
+      ? context.subject.name
+      : undefined;
   const { style, assertions, renderLines, renderAll, buildImports } = createAssertionWriter(
     file,
     indentation,
+    group !== undefined,
   );
   const body = steps.map((step) => step.indentation + renderStep(step, style.semicolon));
 
@@ -256,7 +262,12 @@ export function renderVariant(
   }
   const code = body.join('\n');
 
-  const name = makeUniqueName(`${title} (pinned)`, (candidate) => text.includes(style.quote(candidate)), ' ');
+  const ownTitle = group && title.startsWith(`${group} `) ? title.slice(group.length + 1) : title;
+  const name = makeUniqueName(
+    `${ownTitle} (pinned)`,
+    (candidate) => text.includes(style.quote(candidate)),
+    ' ',
+  );
   const parameters = seed.parameters.filter(
     (parameter) => !/^\w+$/.test(parameter) || mentionsName(code, parameter),
   );
@@ -265,10 +276,17 @@ export function renderVariant(
     ...body,
     `${seed.indentation}}${seed.suffix})${style.semicolon}`,
   ];
+  const imports = buildImports(code, steps);
+  if (group)
+    return {
+      name,
+      imports,
+      test: insertIntoDescribe(root, text, group, lines, { ...style, indentUnit: indentation }),
+    };
   // Subtests share their test's state. Trials see it as it is before the seed, which may change it.
   const goesAbove = seed.prefix.endsWith(SUBTEST_CALLEE) && !sendsChange(variant);
   const test = goesAbove
     ? { offset: text.lastIndexOf('\n', seed.span.start) + 1, text: `${lines.join('\n')}\n\n` }
     : insertLinesAfter(text, seed.span.end - 1, lines, 1);
-  return { name, imports: buildImports(code, steps), test };
+  return { name, imports, test };
 }
