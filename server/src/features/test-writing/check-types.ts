@@ -13,7 +13,7 @@ import type { ProjectSession } from '../function-analysis/project-session';
  */
 export async function findTypeErrors(
   draft: FileText,
-  newTests: { name: string; isTableRow?: boolean }[],
+  newTests: { name: string; tableTest?: string }[],
   { suite, exampleFile, text: originalText }: { suite: Suite; exampleFile: string | undefined; text: string },
   { tree, executor }: ProjectSession,
 ): Promise<Map<string, string>> {
@@ -30,10 +30,10 @@ export async function findTypeErrors(
     const test = tests.find(
       ({ span }) => span.start < offset && lines.toPosition(span.end).line >= (line ?? 0),
     );
-    return newTests.find(({ name, isTableRow }) => !isTableRow && test?.name.endsWith(name))?.name;
+    return newTests.find(({ name, tableTest }) => !tableTest && test?.name.endsWith(name))?.name;
   };
   // A row can cause an error anywhere in its file, such as where the test reads it.
-  const row = newTests.find(({ isTableRow }) => isTableRow);
+  const row = newTests.find(({ tableTest }) => tableTest);
   const older = row ? await findProblems(originalText) : problems.filter((problem) => !findNewTest(problem));
   const tolerated = new Set(older.map(({ message }) => message));
   return new Map(

@@ -4,7 +4,7 @@ import { selectFiles } from '../../execution/scenario';
 import { createSeedVariables } from '../../execution/test-environment';
 import type { ProjectTree } from '../../model/change';
 import type { MutantKill } from '../../model/mutant';
-import { listFailures, type Suite, type TestRun, withoutTests } from '../../model/run';
+import { listFailures, matchesDeclaredTest, type Suite, type TestRun, withoutTests } from '../../model/run';
 import type { FileWrite, TestResult } from '../../model/runtime/run-protocol';
 import { toSingleLine } from '../../model/strings';
 import { testLabel } from '../../model/test';
@@ -26,8 +26,8 @@ export interface CandidateTest {
   mayDependOnSetOrder?: boolean;
   /** It runs its code, but fails on no mutant of it that was tried. */
   missesFaults?: boolean;
-  /** It is a new row of a test's table. The runner makes up the name of its result. */
-  isTableRow?: boolean;
+  /** For a new row: the test whose table gets it. The runner makes up the name of the row's result. */
+  tableTest?: string;
   /** Adds it to its file's text. `name` is without its class or groups. */
   addTo(text: string): Promise<{ text: string; name: string }>;
 }
@@ -210,14 +210,17 @@ class TestProver {
     return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : this.files, probes));
   }
 
-  /** A row stands for each test of the file that ran and is not another new one, since its own name is not known. */
+  /** A row stands for its whole table, or if that has no result of its name, for the file's tests that are not new. */
   private findResults(test: NamedTest, { results }: TestRun): TestResult[] {
-    const inFile = results.filter(({ file }) => file === this.request.file);
-    return test.isTableRow
-      ? inFile.filter(
-          (result) => isDecided(result) && !this.newTests.some((other) => isResultOf(other, result)),
-        )
-      : inFile.filter((result) => isResultOf(test, result)).slice(0, 1);
+    const { file } = this.request;
+    const inFile = results.filter((result) => result.file === file);
+    const name = test.tableTest;
+    if (name === undefined) return inFile.filter((result) => isResultOf(test, result)).slice(0, 1);
+    const decided = inFile.filter(isDecided);
+    const ofTable = decided.filter((result) => matchesDeclaredTest(result, { file, name }));
+    return ofTable.length > 0
+      ? ofTable
+      : decided.filter((result) => !this.newTests.some((other) => isResultOf(other, result)));
   }
 
   private passes(test: NamedTest, run: TestRun): boolean {

@@ -6,9 +6,10 @@ import { lines, TestRepository } from '../../../support/test-repository';
 
 const isUncovered = ({ code }: TestGap) => code === 'uncovered-statement';
 
-const createPythonProject = (table: string[]) =>
+const createPythonProject = (table: string[], files: Record<string, string> = {}) =>
   new TestRepository(
     {
+      ...files,
       'pytest.ini': lines('[pytest]', 'pythonpath = .'),
       'fees.py': lines('def fee(rates, weight):', '    return rates.get() * weight'),
       'test_fees.py': lines(
@@ -29,20 +30,27 @@ const createPythonProject = (table: string[]) =>
 test('a parametrized Python test gets a row, which leaves the comment where it was', async () => {
   const repository = createPythonProject([
     '@pytest.mark.parametrize("weight, expected", [',
-    '    (3, 6),  # a letter',
+    '    (3, 6)  # a letter',
     '])',
   ]);
   const { texts } = await runQuickFix(repository, false, isUncovered);
-  expect(texts['test_fees.py']).toContain(lines('    (3, 6),  # a letter', '    (21, 35),', '])'));
+  expect(texts['test_fees.py']).toContain(lines('    (3, 6),  # a letter', '    (21, 35)', '])'));
   expect(texts['test_fees.py']).not.toContain('pinned');
 });
 
-test('a row that breaks its table makes way for a test of its own', async () => {
-  const repository = createPythonProject([
-    '@pytest.mark.parametrize("weight, expected", [(3, 6)], ids=["letter"])',
-  ]);
-  const { texts } = await runQuickFix(repository, false, isUncovered);
-  expect(texts['test_fees.py']).toContain('[(3, 6)], ids');
+const SHARED = ['CASES = [(3, 6)]', '@pytest.mark.parametrize("weight, expected", CASES)'];
+
+test.each([
+  [
+    'the new row would lack its id',
+    ['NAMES = ["letter"]', '@pytest.mark.parametrize("weight, expected", [(3, 6)], ids=list(NAMES))'],
+    {},
+  ],
+  ['its file reads it twice', SHARED.with(0, 'CASES = [(3, 6)]\nFIRST = CASES[:1]'), {}],
+  ['another file may import it', SHARED, { 'test_other.py': lines('from test_fees import CASES') }],
+])('a table is left as it is if %s', async (_name, table, files) => {
+  const { texts } = await runQuickFix(createPythonProject(table, files), false, isUncovered);
+  expect(texts['test_fees.py']).toContain('[(3, 6)]');
   expect(texts['test_fees.py']).toContain('def test_pinned_fee_returns_35');
 });
 

@@ -3,10 +3,11 @@ import type { StepWriter } from '../../../languages/shared/test-writing/amplific
 import { mentionsName, replaceSpans } from '../../../languages/shared/test-writing/amplification/seed-syntax';
 import type { SeedRow } from '../../../languages/shared/test-writing/amplification/test-variant';
 import { insertLinesAfter, type TextInsertion } from '../../../languages/shared/test-writing/text-insertion';
-import type { Span } from '../../../model/positions';
+import { containsSpan, type Span } from '../../../model/positions';
 import { flattenValue, textValue } from '../../../model/runtime/value';
 import { escapeRegExp } from '../../../model/strings';
 import type { ProbedRegion } from '../../function-analysis/probed-region';
+import { isImportedByTests } from '../test-file/inheriting-files';
 import { applyInsertions, toEdits } from '../test-file/insert-test';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds } from './choose-seeds';
@@ -25,6 +26,7 @@ export interface PlannedRow {
 
 const EQUALITY_ASSERTION =
   /^(?!.*\b(not\b|assertNot|notEqual|notDeep|notStrict)).*(==|equal|\.eql\(|\.toBe\()/is;
+const TITLE_CELL = /(^|[._])(name|title|desc|description|label|case|scenario|it|should)$/;
 const STRING_LITERAL = /(['"`])(?:\\.|(?!\1).)*\1/gs;
 const INNERMOST_BRACKETS = /[([{][^()[\]{}]*[)\]}]/g;
 /** A row with an id, a mark or a comment would pass that on to its copy. */
@@ -104,10 +106,12 @@ export function planTableRow(
   results: TrialResults,
   writer: StepWriter,
 ): PlannedRow | undefined {
-  const { base, seed, file } = candidate;
-  const { row } = seed;
+  const {
+    base,
+    seed: { row },
+  } = candidate;
   const values = row && readInputCells(candidate, row, writer);
-  if (!base || !values || !ROW_PUNCTUATION.test(renderRow(row, file.text, () => ''))) return undefined;
+  if (!base || !values || !canCopyRow(row, candidate)) return undefined;
   const checks = listChecks(candidate, row);
   for (const { expression, cell } of checks) {
     if (cell === undefined) {
@@ -148,21 +152,37 @@ function renderNewRow(row: SeedRow, text: string, values: CellValues): string {
   );
 }
 
-/** Below the seed's row, since the rows of some tables build on each other. */
-function insertRow({ span }: SeedRow, text: string, code: string): TextInsertion {
+/**
+ * Below the seed's row, since the rows of some tables build on each other. Undefined if a comment would then stand
+ * beside another row.
+ */
+function insertRow({ span }: SeedRow, text: string, code: string): TextInsertion[] | undefined {
   const indentation = text.slice(text.lastIndexOf('\n', span.start) + 1, span.start);
-  if (indentation.trim() !== '') return { offset: span.end, text: `, ${code}` };
-  return /^,[ \t]*(#|\/\/|\r?\n)/.test(text.slice(span.end))
-    ? insertLinesAfter(text, span.end, [`${indentation}${code},`])
-    : { offset: span.end, text: `,\n${indentation}${code}` };
+  const [restOfLine = ''] = text.slice(span.end).split(/\r?\n/, 1);
+  const startsLine = indentation.trim() === '';
+  const comma = /^(,?)\s*((#|\/\/).*)?$/.exec(restOfLine)?.[1];
+  if (startsLine && comma !== undefined) {
+    const line = insertLinesAfter(text, span.end, [`${indentation}${code}${comma}`]);
+    return comma ? [line] : [{ offset: span.end, text: ',' }, line];
+  }
+  return /#|\/[/*]/.test(restOfLine) ? undefined : [{ offset: span.end, text: `, ${code}` }];
 }
 
-/** A string that the test's statements do not read is the row's title. */
-function findTitleCell({ cells, statements }: SeedRow, text: string): string | undefined {
+/** The strings that the test's statements do not read. They describe their row, and are false of another. */
+function listDescribingCells({ cells, statements }: SeedRow, text: string): string[] {
   const code = statements.map((each) => (each.role === 'action' ? each.step.code : each.code)).join('\n');
-  return [...cells].find(
-    ([name, { start }]) => /['"`]/.test(text.charAt(start)) && !mentionsName(code, name),
-  )?.[0];
+  return [...cells].flatMap(([name, { start }]) =>
+    /['"`]/.test(text.charAt(start)) && !mentionsName(code, name) ? name : [],
+  );
+}
+
+function canCopyRow(row: SeedRow, { seed, file: { text, context } }: Candidate): boolean {
+  return (
+    ROW_PUNCTUATION.test(renderRow(row, text, () => '')) &&
+    insertRow(row, text, '') !== undefined &&
+    listDescribingCells(row, text).every((name) => TITLE_CELL.test(name)) &&
+    (containsSpan(seed.span, row.span) || !isImportedByTests(context.file, context.project))
+  );
 }
 
 export async function toTableRowTest(
@@ -182,7 +202,7 @@ export async function toTableRowTest(
     file: context.file,
     gaps: goals.map(({ gap }) => gap),
     missesFaults: missesFaults(candidate, goals, results),
-    isTableRow: true,
+    tableTest: seed.name,
     async addTo(text) {
       const name = `a row of ${seed.name}`;
       // Other tests may have been added above the table meanwhile.
@@ -192,11 +212,13 @@ export async function toTableRowTest(
         ) ?? {};
       // The proof then drops it.
       if (!row) return { name, text };
-      const titleCell = findTitleCell(row, text);
       const cells = new Map(values);
-      if (titleCell) cells.set(titleCell, writer.writeValue(textValue(title)));
-      const test = insertRow(row, text, renderNewRow(row, text, cells));
-      return { name, text: applyInsertions(text, toEdits({ name, imports: [], test }, text, text)) };
+      for (const cell of listDescribingCells(row, text)) cells.set(cell, writer.writeValue(textValue(title)));
+      const [test, ...others] = insertRow(row, text, renderNewRow(row, text, cells)) ?? [];
+      return {
+        name,
+        text: test ? applyInsertions(text, toEdits({ name, imports: others, test }, text, text)) : text,
+      };
     },
   };
 }

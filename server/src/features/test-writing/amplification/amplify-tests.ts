@@ -114,23 +114,30 @@ export class AmplifiedTests {
       return preferences.reduce<Candidate[]>((found, list) => (found.length > 0 ? found : list()), []);
     };
     const killers = new Map(goals.map((goal) => [goal, listKillers(goal)]));
-    const cover = selectGreedyCover(
-      candidates,
-      (candidate) => goals.filter((goal) => killers.get(goal)?.includes(candidate)),
-      (candidate) => computeCandidateCost(candidate, results),
+    // A test that has been made to call two functions is shorter than two tests, and harder to read.
+    const covers = [...groupBy(goals, ({ enclosingFunction }) => enclosingFunction).values()].flatMap((own) =>
+      selectGreedyCover(
+        candidates,
+        (candidate) => own.filter((goal) => killers.get(goal)?.includes(candidate)),
+        (candidate) => computeCandidateCost(candidate, results),
+      ),
     );
+    const cover = [...groupBy(covers, ({ candidate }) => candidate)].map(([candidate, parts]) => ({
+      candidate,
+      added: parts.flatMap(({ added }) => [...added]),
+    }));
     const mayMove = cover.length === 1 && this.isFirstCall;
     const tests = await Promise.all(
       cover.map(async ({ candidate, added }) => {
-        const row = this.planRow(candidate, [...added]);
-        if (row) return toTableRowTest(candidate, row, [...added], results, plan.region);
-        const isExtension = this.mayExtend(candidate, [...added]);
+        const row = this.planRow(candidate, added);
+        if (row) return toTableRowTest(candidate, row, added, results, plan.region);
+        const isExtension = this.mayExtend(candidate, added);
         const test = isExtension
-          ? toExtendedTest(candidate, [...added], results)
-          : await toCandidateTest(candidate, [...added], results, plan.region);
+          ? toExtendedTest(candidate, added, results)
+          : await toCandidateTest(candidate, added, results, plan.region);
         const isSeedOfOtherCode =
           !isExtension && listRegionHits(candidate.base ?? candidate, plan, results).length === 0;
-        const isView = [...added].some(({ enclosingFunction }) => enclosingFunction?.subject?.isRegistered);
+        const isView = added.some(({ enclosingFunction }) => enclosingFunction?.subject?.isRegistered);
         const moved =
           mayMove && isSeedOfOtherCode
             ? await moveToOwnFile(test, candidate, path.dirname(this.request.testFile.file), isView)

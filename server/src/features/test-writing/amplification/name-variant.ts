@@ -53,7 +53,11 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
   if (assertion.kind === 'called')
     return `${assertion.count === 0 ? 'does not call' : 'calls'} ${nameMock(name)}`;
   const [, callee] = /([\w$]+)\.(call_args|mock\.calls)\b/.exec(expression) ?? [];
-  if (callee) return `passes ${/^\d|^$/.test(name) ? 'its input' : name} to ${nameMock(callee)}`;
+  if (callee) {
+    const isPositional = /^\d*$/.test(name);
+    const argument = isPositional ? assertion.kind === 'equals' && describeResult(assertion.value) : name;
+    return argument ? `passes ${argument} to ${nameMock(callee)}` : `calls ${nameMock(callee)}`;
+  }
   if (/^location$/i.test(name)) {
     const target =
       assertion.kind === 'equals' ? toText(assertion.value) : assertion.isNegated ? '' : assertion.text;
@@ -83,7 +87,7 @@ function describeAssertion(assertion: Assertion, response: string | undefined): 
     return assertion.value.kind === 'number'
       ? `gives ${pluralize(assertion.value.value, 'item')}`
       : undefined;
-  return value === undefined ? `sets ${name}` : `gives ${name} ${value}`;
+  return value === undefined ? `gives the expected ${name}` : `gives ${name} ${value}`;
 }
 
 /** The response that the test asserts on. */

@@ -1,4 +1,5 @@
-// Finds the test files that run the tests of another, because their classes extend its classes.
+// Finds the test files that depend on another: those that extend its classes, and those that import it.
+import path from 'node:path/posix';
 import type { ProjectFiles } from '../../../model/project-files';
 import { toWholeWordPattern } from '../../../model/strings';
 import { getTestWriting } from '../../function-analysis/get-test-writing';
@@ -12,5 +13,16 @@ export function listInheritingFiles(file: string, text: string, project: Project
   return project.paths.filter(
     (other) =>
       other !== file && testFiles.isTestFile(other, project) && subclass.test(project.readText(other) ?? ''),
+  );
+}
+
+export function isImportedByTests(file: string, project: ProjectFiles): boolean {
+  const importLine = new RegExp(`\\b(import|from|require)\\b.*${toWholeWordPattern(path.parse(file).name)}`);
+  const { testFiles } = getTestWriting(file);
+  return project.paths.some(
+    (other) =>
+      other !== file &&
+      testFiles.isTestFile(other, project) &&
+      importLine.test(project.readText(other) ?? ''),
   );
 }

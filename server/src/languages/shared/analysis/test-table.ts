@@ -12,7 +12,7 @@ export interface TestTable {
   rows: TableRow[];
   /** The rows are written out in place, so no other code can change their number. */
   isFixed: boolean;
-  /** Where each row is written. Undefined if the rows combine several tables. */
+  /** Where each row is written. Undefined if the rows combine several tables, or other code reads them too. */
   rowSpans?: Span[];
 }
 
@@ -91,6 +91,17 @@ export function readProperty(object: Node, key: string): Node | undefined {
   return getField(getNamedChildren(unwrap(object)).find(hasKey), 'value');
 }
 
+/** Whether the variable that is given `value` is exported, or is read more than once. */
+function hasOtherReaders(name: string, value: Node): boolean {
+  const outer = getAncestors(value).find(
+    ({ type, parent }) => !parent || /block$|^export_statement$/.test(type),
+  );
+  const mentions = outer && findDescendants(outer, ['identifier', 'shorthand_property_identifier']);
+  return (
+    outer?.type === 'export_statement' || (mentions ?? []).filter(({ text }) => text === name).length > 2
+  );
+}
+
 /** Reads a list that is written in place, or that a variable of the file holds. */
 export function readTable(list: Node | undefined, bindRow: (row: Node) => TableRow): TestTable | undefined {
   const written = unwrap(list);
@@ -99,7 +110,8 @@ export function readTable(list: Node | undefined, bindRow: (row: Node) => TableR
   if (!literal || !LIST_TYPE.test(literal.type)) return undefined;
   const items = getNamedChildren(literal);
   if (items.some(({ type }) => type === 'list_splat' || type === 'spread_element')) return undefined;
-  return { rows: items.map(bindRow), isFixed: !isNamed, rowSpans: items.map(getNodeSpan) };
+  const rowSpans = isNamed && hasOtherReaders(written.text, literal) ? undefined : items.map(getNodeSpan);
+  return { rows: items.map(bindRow), isFixed: !isNamed, rowSpans };
 }
 
 export const isForEachLoop = ({ type }: Node): boolean =>

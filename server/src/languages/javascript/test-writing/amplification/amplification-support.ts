@@ -121,7 +121,10 @@ function listImports(
   { text, context: { project, sourceFile, file } }: TestFileSyntax,
 ): NameValue[] {
   if (mentionsName(text, name)) return [];
-  const statement = new RegExp(`^import \\{[^}]*\\b${name}\\b[^}]*\\} from ['"]([^'"]+)`, 'm');
+  const statement = new RegExp(
+    `^(?:import|const) \\{[^}]*\\b${name}\\b[^}]*\\} (?:from |= require\\()['"]([^'"]+)`,
+    'm',
+  );
   const specifier = statement.exec(project.readText(sourceFile) ?? '')?.[1];
   return [
     specifier

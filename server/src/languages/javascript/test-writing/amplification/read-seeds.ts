@@ -186,7 +186,7 @@ function listCopyableTests(root: Node): (Pick<DeclaredTest, 'name' | 'table'> & 
     if (subtests.length === 0) return { name, table, call };
     return subtests.map((subtest) => {
       const loop = getAncestors(subtest).find(isForEachLoop);
-      const title = getArgumentNodes(subtest)[0]?.text.slice(1, -1) ?? '';
+      const title = getArgumentNodes(subtest)[0]?.text.replace(/^['"`]|['"`]$/g, '') ?? '';
       return { name: `${name} > ${title}`, table: loop ? readLoopTable(loop) : table, call: subtest };
     });
   });

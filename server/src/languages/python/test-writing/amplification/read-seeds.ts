@@ -28,6 +28,8 @@ import { findTests } from '../../analysis/declared-tests';
 
 const UNUSABLE_DECORATOR = /\b(xfail|expectedFailure|skip|given|parameterized)\b/;
 const PARAMETERIZED = /^@.*\bparametrize\(/m;
+/** A new row would lack its id. */
+const LISTED_IDS = /\bids\s*=\s*([[(]|[A-Z_]+\b)/;
 const ASSERTING_BLOCK = /^(assert\w+|raises|warns|deprecated_call|subTest|django_assert\w+)$/;
 
 /** A helper of the test file counts if its name says that it checks. */
@@ -168,7 +170,9 @@ export function readSeeds({ root, text }: TestFileSyntax): SeedTest[] {
       ? sampleRows(test.table).map((row) => ({
           names: [...row.keys()],
           statements: bindRow(row, bodyIndentation, text),
-          place: toSeedRow(test.table, row, statements),
+          place: decorators.some((code) => LISTED_IDS.test(code))
+            ? undefined
+            : toSeedRow(test.table, row, statements),
         }))
       : [{ names: [], statements: [], place: toSeedRow(loopTable, loopTable?.rows[0], statements) }];
     return rows.map((row) => ({
