@@ -28,9 +28,9 @@ function watchWarnings(console: WarningConsole): () => boolean {
   const restorers = (['warn', 'error'] as const).map((name) => {
     const original = console[name];
     const watcher = new Proxy(original, {
-      apply(target, receiver, args): unknown {
+      apply(target, receiver, args) {
         hasWarned = true;
-        return Reflect.apply(target, receiver, args);
+        Reflect.apply(target, receiver, args);
       },
     });
     console[name] = watcher;

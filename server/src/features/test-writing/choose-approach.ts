@@ -32,12 +32,7 @@ export async function chooseApproach(
 ): Promise<Approach> {
   const { subject } = await analyzeGap(gap, search.source.lines.text);
   if (subject.isRendered) return 'render';
-  if (
-    findSettingsName(gap.file) &&
-    gap.code === 'surviving-mutant' &&
-    !findEnclosingCode(gap, search).enclosingFunction
-  )
-    return 'show effect';
+  if (findSettingsName(gap.file) && !findEnclosingCode(gap, search).enclosingFunction) return 'show effect';
   const entryPoint = await findEntryPoint(gap, search);
   const needsTest =
     entryPoint && (entryPoint.subject.isRegistered === true || seedPool.needsExistingTest(entryPoint));
