@@ -1,7 +1,7 @@
 // Renders the body of a skeleton for a component, which a test reaches by rendering it with the project's library.
 import { listParentFolders } from '../../../model/project-files';
 import type { Framework } from '../../../model/runtime/component-protocol';
-import type { TestDraft } from '../../shared/test-writing/test-draft';
+import type { TestDraft, TestFileContext } from '../../shared/test-writing/test-draft';
 import { detectFramework } from '../components/blocks';
 import { isTypeScript } from '../definition';
 import { listDependencies, readPackageJson } from '../project/package-json';
@@ -66,14 +66,17 @@ function isReactComponent(draft: TestDraft): boolean {
   return isCapitalizedFunction && !member && !async && dependsOn(draft, 'react');
 }
 
+/** Not every compiler reads JSX in a file whose name does not end in `x`. */
+export const allowsJsx = ({ file, exampleTest }: TestFileContext): boolean =>
+  file.endsWith('x') || exampleTest?.text.includes('/>') === true;
+
 function renderReactSteps(draft: TestDraft, imports: JavaScriptTestImports): string[] {
   const component = imports.importSubject();
   const hasProps = draft.subject.parameters.length > 0;
   const type = isTypeScript(draft.file) ? ` as Parameters<typeof ${component}>[0]` : '';
   const steps = hasProps ? [`const props = {}${type}`] : [];
   let element = `<${component}${hasProps ? ' {...props}' : ''} />`;
-  // Not every compiler reads JSX in a file whose name does not end in `x`.
-  if (!draft.file.endsWith('x') && !draft.exampleTest?.text.includes('/>')) {
+  if (!allowsJsx(draft)) {
     imports.importLibrary('createElement', 'react');
     element = `createElement(${component}${hasProps ? ', props' : ''})`;
   }

@@ -17,6 +17,7 @@ import { fillInRoute } from '../../../shared/test-writing/amplification/vary-req
 import type { FunctionParameter } from '../../../shared/test-writing/test-subject';
 import { detectIndentUnit } from '../../../shared/test-writing/text-insertion';
 import { detectFramework } from '../../components/blocks';
+import { allowsJsx } from '../component-skeleton';
 import { detectCodeStyle, importTestApi } from '../render-test';
 import { JavaScriptTestImports } from '../test-imports';
 import { findMockApi, listLibraryRenderCalls, toLibraryName } from './testing-library';
@@ -134,13 +135,21 @@ class SeedWriter {
     const attributes = args.map(({ name: key, code }) =>
       /^(['"])[^'"\\&]*\1$/.test(code) ? ` ${key}="${code.slice(1, -1)}"` : ` ${key}={${code}}`,
     );
+    const isJsx = allowsJsx(this.file.context);
+    const needs = call.kind === 'element' && !isJsx ? [toLibraryName('createElement', 'react')] : [];
     const rendered = {
       component: options.length > 0 ? `${name}, { ${options.join(', ')} }` : name,
-      element: `<${name}${attributes.join('')} />`,
+      element: isJsx
+        ? `<${name}${attributes.join('')} />`
+        : `createElement(${name}${entries.length > 0 ? `, { ${entries.join(', ')} }` : ''})`,
       hook: `() => ${name}(${args.map(({ code }) => code).join(', ')})`,
     }[call.kind];
     const code = call.before + rendered + call.after;
-    return this.withDependencies({ kind: 'expression', binding: call.binding, code }, [...args, call]);
+    return this.withDependencies({ kind: 'expression', binding: call.binding, code }, [
+      ...args,
+      call,
+      { setup: [], needs },
+    ]);
   }
 
   private withDependencies(step: NewStep, dependencies: CodeDependencies[]): NewStep[] {
