@@ -154,7 +154,7 @@ export const UNTESTED_NODE_CASES: WritingCase[] = [
       ),
     },
     faults: [['isDone ?', '!isDone ?']],
-    patterns: [/vi\.stubGlobal\('IntersectionObserver', class/],
+    patterns: [/vi\.stubGlobal\(\s*'IntersectionObserver',\s+class/],
   },
   {
     name: 'a Vue component in a project that renders none',

@@ -84,7 +84,7 @@ export async function wrapLongCall(step: TestStep, { context, text }: SeedFile):
   const edit = await querySyntax(context.file, toParsableCode(step), (_language, root) => {
     const list = getField(findDescendants(root, ['call', 'call_expression'])[0], 'arguments');
     const items = getNamedChildren(list).map(
-      (item) => `${indentation}${detectIndentUnit(text, '    ')}${item.text},\n`,
+      (item) => `${indentation}${detectIndentUnit(context.exampleTest?.text ?? text, '    ')}${item.text},\n`,
     );
     return list && items.length > 1
       ? { span: getNodeSpan(list), replacement: `(\n${items.join('')}${indentation})` }
