@@ -22,7 +22,7 @@ const LOCAL_HOST = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0)$/;
 
 type WarningConsole = Record<'warn' | 'error', (...args: unknown[]) => void>;
 
-/** The returned function ends it, and tells whether anything was printed. A test's own spy is left in place. */
+/** Returns a function that stops watching, and tells whether a warning was printed. A test's own spy is left in place. */
 function watchWarnings(console: WarningConsole): () => boolean {
   let hasWarned = false;
   const restorers = (['warn', 'error'] as const).map((name) => {

@@ -16,7 +16,7 @@ import type { TestGap } from '../function-analysis/test-gap';
 import { ProbeEvidence } from '../verify/coverage/probe-evidence';
 import { findTypeErrors } from './check-types';
 import { type ClosedGap, confirmKills } from './confirm-kills';
-import { listInheritingFiles } from './test-file/inheriting-files';
+import { listInheritingFiles } from './test-file/dependent-tests';
 
 /** A test that a search has found, and that is not proven yet. */
 export interface CandidateTest {
@@ -90,7 +90,7 @@ const summarizeFailure = ({ failure }: TestResult): string =>
 const isResultOf = ({ name }: NamedTest, result: TestResult): boolean =>
   [`::${name}`, ` > ${name}`].some((suffix) => ` > ${result.name}`.endsWith(suffix));
 
-const isDecided = ({ outcome }: TestResult): boolean => outcome === 'passed' || outcome === 'failed';
+const hasPassedOrFailed = ({ outcome }: TestResult): boolean => outcome === 'passed' || outcome === 'failed';
 
 class TestProver {
   private readonly failureReasons = new Map<TestGap, string>();
@@ -210,13 +210,13 @@ class TestProver {
     return this.session.executor.run(suite, tree, selectFiles(inWholeSuite ? 'all' : this.files, probes));
   }
 
-  /** A row stands for its whole table, or if that has no result of its name, for the file's tests that are not new. */
+  /** For a row: the results of its table's test, or if the runner names those otherwise, of all older tests in the file. */
   private findResults(test: NamedTest, { results }: TestRun): TestResult[] {
     const { file } = this.request;
     const inFile = results.filter((result) => result.file === file);
     const name = test.tableTest;
     if (name === undefined) return inFile.filter((result) => isResultOf(test, result)).slice(0, 1);
-    const decided = inFile.filter(isDecided);
+    const decided = inFile.filter(hasPassedOrFailed);
     const ofTable = decided.filter((result) => matchesDeclaredTest(result, { file, name }));
     return ofTable.length > 0
       ? ofTable

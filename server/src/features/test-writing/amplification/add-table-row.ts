@@ -7,7 +7,7 @@ import { containsSpan, type Span } from '../../../model/positions';
 import { flattenValue, textValue } from '../../../model/runtime/value';
 import { escapeRegExp } from '../../../model/strings';
 import type { ProbedRegion } from '../../function-analysis/probed-region';
-import { isImportedByTests } from '../test-file/inheriting-files';
+import { isImportedByTests } from '../test-file/dependent-tests';
 import { applyInsertions, toEdits } from '../test-file/insert-test';
 import type { CandidateTest } from '../test-prover';
 import { type Candidate, readSeeds } from './choose-seeds';
@@ -115,7 +115,7 @@ export function planTableRow(
   const checks = listChecks(candidate, row);
   for (const { expression, cell } of checks) {
     if (cell === undefined) {
-      if (!results.showSameValue(candidate, base, expression)) return undefined;
+      if (!results.haveSameValue(candidate, base, expression)) return undefined;
       continue;
     }
     const expected = results.findValue(candidate, expression);
@@ -168,8 +168,8 @@ function insertRow({ span }: SeedRow, text: string, code: string): TextInsertion
   return /#|\/[/*]/.test(restOfLine) ? undefined : [{ offset: span.end, text: `, ${code}` }];
 }
 
-/** The strings that the test's statements do not read. They describe their row, and are false of another. */
-function listDescribingCells({ cells, statements }: SeedRow, text: string): string[] {
+/** The strings that the test's statements do not read. They describe their own row, so a new row cannot copy them. */
+function listUnreadStringCells({ cells, statements }: SeedRow, text: string): string[] {
   const code = statements.map((each) => (each.role === 'action' ? each.step.code : each.code)).join('\n');
   return [...cells].flatMap(([name, { start }]) =>
     /['"`]/.test(text.charAt(start)) && !mentionsName(code, name) ? name : [],
@@ -180,7 +180,7 @@ function canCopyRow(row: SeedRow, { seed, file: { text, context } }: Candidate):
   return (
     ROW_PUNCTUATION.test(renderRow(row, text, () => '')) &&
     insertRow(row, text, '') !== undefined &&
-    listDescribingCells(row, text).every((name) => TITLE_CELL.test(name)) &&
+    listUnreadStringCells(row, text).every((name) => TITLE_CELL.test(name)) &&
     (containsSpan(seed.span, row.span) || !isImportedByTests(context.file, context.project))
   );
 }
@@ -213,7 +213,8 @@ export async function toTableRowTest(
       // The proof then drops it.
       if (!row) return { name, text };
       const cells = new Map(values);
-      for (const cell of listDescribingCells(row, text)) cells.set(cell, writer.writeValue(textValue(title)));
+      for (const cell of listUnreadStringCells(row, text))
+        cells.set(cell, writer.writeValue(textValue(title)));
       const [test, ...others] = insertRow(row, text, renderNewRow(row, text, cells)) ?? [];
       return {
         name,

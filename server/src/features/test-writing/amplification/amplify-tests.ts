@@ -114,7 +114,7 @@ export class AmplifiedTests {
       return preferences.reduce<Candidate[]>((found, list) => (found.length > 0 ? found : list()), []);
     };
     const killers = new Map(goals.map((goal) => [goal, listKillers(goal)]));
-    // A test that has been made to call two functions is shorter than two tests, and harder to read.
+    // Each function gets its own tests, since one test that calls two functions is harder to read.
     const covers = [...groupBy(goals, ({ enclosingFunction }) => enclosingFunction).values()].flatMap((own) =>
       selectGreedyCover(
         candidates,
@@ -150,13 +150,16 @@ export class AmplifiedTests {
     return tests.map((test) => ({ ...test, mayDependOnSetOrder: this.usesSets }));
   }
 
+  private get mayEditSeeds(): boolean {
+    return this.request.extendsTests && this.isFirstCall;
+  }
+
   private mayExtend(candidate: Candidate, goals: AmplificationGoal[]): boolean {
-    return this.request.extendsTests && this.isFirstCall && canExtendSeed(candidate, goals, this.results);
+    return this.mayEditSeeds && canExtendSeed(candidate, goals, this.results);
   }
 
   private planRow(candidate: Candidate, goals: AmplificationGoal[]): PlannedRow | undefined {
-    const writer =
-      this.request.extendsTests && this.isFirstCall ? this.writers.get(candidate.file) : undefined;
+    const writer = this.mayEditSeeds ? this.writers.get(candidate.file) : undefined;
     return writer && planTableRow(candidate, goals, this.results, writer);
   }
 

@@ -56,7 +56,7 @@ export interface AssertionContext {
 }
 
 /** The text of an error page, which the code under test has not written. */
-export const isForeignError = (text: string, context: Pick<AssertionContext, 'countLinesToGap'>): boolean =>
+export const isErrorPageText = (text: string, context: Pick<AssertionContext, 'countLinesToGap'>): boolean =>
   /Error\b|went wrong/.test(text) && !Number.isFinite(context.countLinesToGap(text));
 
 /** Chooses assertions for one variant. */
@@ -193,7 +193,7 @@ export class AssertionChooser {
         .sort((a, b) => a.rating - b.rating)
         .find(({ text }) => accepts(text))?.text;
     const present = choose(ours, isOnlyOurs);
-    const hasCrashed = theirs.some((each) => isForeignError(each, this.context));
+    const hasCrashed = theirs.some((each) => isErrorPageText(each, this.context));
     const text = present ?? (hasCrashed ? undefined : choose(theirs, isOnlyTheirs));
     return text === undefined ? undefined : { text, isNegated: present === undefined };
   }

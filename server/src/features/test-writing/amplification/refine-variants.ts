@@ -86,7 +86,8 @@ export async function planShortening(parent: Candidate, results: TrialResults): 
  * code does, where the simplest only shows that it runs.
  */
 export async function listWithOtherSeeds(best: Candidate): Promise<Candidate[]> {
-  const { file, steps, base: { steps: original } = best } = best;
+  const { file, steps } = best;
+  const original = (best.base ?? best).steps;
   const changed = steps.filter((step) => !original.includes(step));
   const replaced = original.filter((step) => !steps.includes(step));
   const [before, other] = replaced.length > 0 ? replaced : steps.slice(-1);

@@ -11,7 +11,7 @@ import {
   type AssertionContext,
   containsText,
   findVaryingExpressions,
-  isForeignError,
+  isErrorPageText,
   toContentKey,
 } from './choose-assertions';
 import type { Candidate } from './choose-seeds';
@@ -129,7 +129,7 @@ export class TrialResults {
         error.step === candidate.steps.length - 1
       );
     const texts = observations.flatMap((each) => (each.type === 'shown' ? each.texts : []));
-    if (candidate.seed.isGenerated && texts.some((text) => isForeignError(text, this.context))) return false;
+    if (candidate.seed.isGenerated && texts.some((text) => isErrorPageText(text, this.context))) return false;
     return !observations.some(
       (each) =>
         each.type === 'value' &&
@@ -154,7 +154,7 @@ export class TrialResults {
     return this.createChooser(candidate)?.findValue(expression);
   }
 
-  showSameValue(first: Candidate, second: Candidate, expression: string): boolean {
+  haveSameValue(first: Candidate, second: Candidate, expression: string): boolean {
     const [ours, theirs] = [first, second].map((candidate) =>
       this.getRecord(candidate)?.observations.find((each) => each.expression === expression),
     );

@@ -187,7 +187,7 @@ export async function toCandidateTest(
   const isLikeOriginal =
     base !== undefined &&
     expected.kind === 'asserts' &&
-    expected.assertions.every(({ expression }) => results.showSameValue(candidate, base, expression));
+    expected.assertions.every(({ expression }) => results.haveSameValue(candidate, base, expression));
   const title = await createTitle(
     candidate,
     expected,

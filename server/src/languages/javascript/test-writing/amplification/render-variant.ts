@@ -234,7 +234,7 @@ export function renderVariant(
 ): RenderedTest {
   const { root, text, context } = file;
   const { seed, steps, indentation } = variant;
-  // A copy stands in its original's group.
+  // Only a generated test needs a `describe` block. A copy is already in that of its original.
   const group =
     seed.isGenerated && /^describe\(/m.test(context.exampleTest?.text ?? '')
       ? context.subject.name

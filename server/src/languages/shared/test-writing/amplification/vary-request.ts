@@ -52,7 +52,7 @@ function listParameters({ hints, target }: VariationGuide): [ConditionHint, Valu
   return (hints.some(isGiven) ? hints.filter(isGiven) : hints).flatMap((hint) =>
     hint.values
       .filter((value) => 'value' in value && !isNullishValue(value))
-      // `?user=true` would be as true to the code, and puzzle a reader.
+      // A parameter whose name suggests text gets text: `?user=alice`, not `?user=true`.
       .filter(({ kind }) => kind !== 'boolean' || findExampleText(hint.key) === undefined)
       .slice(0, 5)
       .map((value, index): [ConditionHint, Value, number] => [
