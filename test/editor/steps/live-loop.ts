@@ -48,9 +48,12 @@ export const LIVE_LOOP: Steps = {
   async 'moves a finding with an edit above it, and marks it stale'() {
     // A fast suite runs whole at once, with no provisional findings, so this makes it slow.
     write('../slow', '');
-    await commands.executeCommand('verdict.verifyWorkingTree');
-    await expectReport(/^\[UNPROVEN\].*tests +passed in [1-9]/s);
-    await replace('parcels.py', '    if not weight', '    weight = abs(weight)\n    if not weight');
+    const added = '    weight = abs(weight)\n    # Checked next.\n';
+    await (await replace('parcels.py', '    if not weight', `${added}    if not weight`)).save();
+    // Only a run that began after the save has this line, so the slow suite has been timed.
+    await expectUncovered('parcels.py', ['6 current']);
+    await expectReport(/^\[UNPROVEN\].*parcels\.py:6 /s);
+    await replace('parcels.py', '    # Checked next.\n', '');
     await expectUncovered('parcels.py', ['5 stale']);
   },
 
