@@ -35,9 +35,6 @@ const QUICK_SUITE_MS = 2500;
 const QUICK_FIX_SEARCH_BUDGET: SearchBudget = { calls: 5000, ms: 6000 };
 const QUICK_FIX_AMPLIFICATION_BUDGET: AmplificationBudget = { rounds: 3, roundMs: 2500, shrinks: false };
 
-const NO_TESTS_IN_PACKAGE =
-  'Its package has no tests yet: check that it has a test runner and a `test` script.';
-
 export interface MissingTestsRequest {
   verification: VerifiedProject;
   gaps: TestGap[];
@@ -179,8 +176,7 @@ async function addProvenTests(
   for (const gap of gaps) {
     if (written.tests.some((test) => test.gaps.has(gap))) continue;
     const { status, reason } = written.unresolved.get(gap) ?? explainDroppedTest('it could not be proven');
-    const remedy = status === 'declined' && !placement.exampleFile ? ` ${NO_TESTS_IN_PACKAGE}` : '';
-    result.unresolved.set(gap, { status, reason: reason + remedy });
+    result.unresolved.set(gap, { status, reason });
   }
   result.testsMissingFaults.push(
     ...written.tests.flatMap(({ name, missesFaults }) => (missesFaults ? name : [])),

@@ -26,6 +26,8 @@ const NO_GOAL_REASON: NoTestReason = {
   reason: 'It cannot be tried without compiling the file again.',
 };
 
+const NO_TESTS_IN_PACKAGE = ' Its package has no tests yet: check that the test command would run one there.';
+
 /** Recognizes text that would be different on another machine or in another run. */
 export function createMachineTextMatcher({ executor, tree }: ProjectSession): (text: string) => boolean {
   const folders = [path.dirname(executor.cachePath('')), tree.root, path.join(os.tmpdir(), 'pytest-of-')];
@@ -77,7 +79,9 @@ export async function findInputs(
       }
     }).catch((error: unknown) => {
       if (!(error instanceof CallEvaluatorError)) throw error;
-      decline(current ? [current] : waiting.splice(0), `No input could be tried, because ${error.message}.`);
+      const remedy = current || testFile.exampleTest ? '' : NO_TESTS_IN_PACKAGE;
+      const reason = `No input could be tried, because ${error.message}.${remedy}`;
+      decline(current ? [current] : waiting.splice(0), reason);
     });
   }
   return { region, testCases, unresolved };
