@@ -5,6 +5,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { FileAccess } from '../../src/model/runtime/run-protocol';
+import { listCallers } from './call-stack';
 import { runBefore } from './guards/side-effects';
 import type { HitRecorder } from './probes/hit-recorder';
 import type { RunContext } from './run-context';
@@ -19,12 +20,11 @@ const MAX_FRAMES = 40;
 const NOT_PROJECT_PATH = /[\\/](node_modules|\.git|\.yarn)([\\/]|$)/;
 /** A resolver reads the package.json of packages that are never loaded. */
 const PACKAGE_FILE = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!(?:.*\/)?package\.json$|.*\.d\.[cm]?ts$)/;
-const FS_FRAME = /^node:(internal\/)?fs|[\\/]graceful-fs[\\/]/;
 const LOADER_FRAME =
   /^node:internal\/modules\/|[\\/]node_modules[\\/]((rolldown-)?vite|jest-runtime|@jest[\\/]transform)[\\/]/;
 
 /** Undefined for a file descriptor, which was reported when it was opened. */
-function toAbsolutePath(file: unknown): string | undefined {
+export function toAbsolutePath(file: unknown): string | undefined {
   if (typeof file === 'number' || typeof Reflect.get(Object(file) as object, 'fd') === 'number')
     return undefined;
   const text = String(file);
@@ -37,27 +37,7 @@ function toRelativePath(file: string, folder: string): string | undefined {
     : undefined;
 }
 
-/** The files on the call stack, innermost first, without those of `fs` and of this runtime. */
-function listCallerFiles(): string[] {
-  const saved = Object.getOwnPropertyDescriptor(Error, 'prepareStackTrace');
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = MAX_FRAMES;
-  Object.defineProperty(Error, 'prepareStackTrace', {
-    value: (_: unknown, sites: NodeJS.CallSite[]) => sites.map((site) => site.getFileName() ?? ''),
-    configurable: true,
-  });
-  try {
-    return (new Error().stack as unknown as string[])
-      .filter((file) => file && !FS_FRAME.test(file) && !file.startsWith(__dirname))
-      .map((file) => (file.startsWith('file:') ? fileURLToPath(file) : path.normalize(file)));
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
-    if (saved) Object.defineProperty(Error, 'prepareStackTrace', saved);
-    else Reflect.deleteProperty(Error, 'prepareStackTrace');
-  }
-}
-
-const isWriteOnly = (flags: unknown): boolean =>
+export const isWriteOnly = (flags: unknown): boolean =>
   typeof flags === 'string'
     ? /^[wa]/.test(flags)
     : typeof flags === 'number' && (flags & fs.constants.O_WRONLY) > 0;
@@ -117,7 +97,7 @@ class FileRecorder {
   }
 
   private report(location: Pick<FileAccess, 'file' | 'place'>): void {
-    const frames = listCallerFiles();
+    const frames = listCallers(MAX_FRAMES).map(({ file }) => file);
     const isLoad = LOADER_FRAME.test(frames[0]?.replaceAll('\\', '/') ?? '');
     const reader = frames
       .map((frame) => toRelativePath(frame, this.run.plan.copy))

@@ -1,12 +1,17 @@
 // The entry of the Node runtime. NODE_OPTIONS loads it into every Node process of a run, so it sees
 // the runner's real arguments, whatever script started it.
 import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
+import type { InputPlan } from '../../src/model/runtime/input-protocol';
 import { CallRecorder } from './probes/call-recorder';
 import { FileWriteGuard } from './guards/file-write-guard';
 import { SideEffectGuard } from './guards/side-effect-guard';
 import { recordFileAccess } from './file-recorder';
+import { InputRecorder } from './inputs/input-recorder';
+import { watchInputs } from './inputs/watch-inputs';
+import { watchJestModules, watchVitestModules } from './inputs/watch-test-modules';
 import { HitRecorder } from './probes/hit-recorder';
 import { serveJest, watchRequire } from './probes/in-memory-probes';
 import { annotateResults, skipTypes } from './runners/jest/internals';
@@ -47,6 +52,17 @@ function watchInMemory(run: RunContext, { name, script }: MainScript): void {
   if (isNested || !(isJest || isTool)) run.emit({ event: 'unprobed-load' });
   if (isJest) serveJest(run);
   watchRequire(run);
+}
+
+function recordInputs(run: RunContext, plan: InputPlan, { name }: MainScript): void {
+  const recorder = new InputRecorder(run, plan, LINTERS.has(name) || name === 'typescript');
+  const { base, name: stem } = path.parse(process.argv[1] ?? '');
+  recorder.report({ kind: 'process', names: [name, base, stem] });
+  recorder.recordPath(process.execPath, 'read');
+  watchInputs(recorder, PACKAGE_MANAGERS.has(name));
+  if (JEST_PACKAGE.test(name)) watchJestModules(run, recorder);
+  else watchVitestModules(run, recorder);
+  syncBuiltinESMExports();
 }
 
 function installRuntime(run: RunContext, main: MainScript): { runtime: Runtime; hits: HitRecorder } {
@@ -91,6 +107,7 @@ if (folder && fs.existsSync(path.join(folder, 'plan.json'))) {
   const { hits } = installRuntime(run, main);
   if (!run.plan.testsOnly && !run.plan.unobserved && !PACKAGE_MANAGERS.has(main.name))
     recordFileAccess(run, hits);
+  if (run.plan.inputs) recordInputs(run, run.plan.inputs, main);
   if (run.plan.inMemory) watchInMemory(run, main);
   if (JEST_PACKAGE.test(main.name) && !run.plan.unobserved) annotateResults();
   if (run.plan.skipTypes) skipTypes();

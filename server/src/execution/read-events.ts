@@ -52,6 +52,7 @@ export function createObservations(): Observations {
     calls: [],
     trials: [],
     fileAccesses: [],
+    inputs: [],
     unplaced: new Set(),
     otherCopies: new Map(),
     unobserved: new Map(),
@@ -139,6 +140,9 @@ function recordEvent(
       break;
     case 'result':
       observed.results.push(event);
+      break;
+    case 'input':
+      observed.inputs.push(event);
       break;
     case 'nothing-to-run':
       observed.nothingToRun = true;

@@ -78,6 +78,13 @@ export type Scenario =
   | EvaluatorScenario
   | SessionScenario;
 
+/** The scenarios that run the project's code as somebody wrote it, and whose passes may be reused. */
+export type ReusableScenario = SuiteScenario | SelectionScenario;
+
+export function isReusableScenario(scenario: Scenario): scenario is ReusableScenario {
+  return scenario.kind === 'suite' || scenario.kind === 'selection';
+}
+
 /** Runs the tests of `files`, or all tests for `'all'`. Without `files`, runs the whole command. */
 export function selectFiles(files: string[] | 'all' | undefined, probes?: Probe[]): Scenario {
   if (files === undefined) return { kind: 'suite', probes };

@@ -32,19 +32,23 @@ export function createSeedVariables(seed: number): Environment {
   );
 }
 
+/** Without PATH. Windows spells it `Path`, and with two spellings the choice between them would be left to chance. */
+export function listInheritedVariables(suite: Suite, withheld: string[]): Environment {
+  const isKept = (name: string): boolean =>
+    name.toUpperCase() !== 'PATH' &&
+    !withheld.includes(name) &&
+    !DROPPED_VARIABLES.some((pattern) => pattern.test(name));
+  const inherited = Object.entries({ ...process.env, ...suite.variables });
+  return Object.fromEntries(inherited.filter(([name]) => isKept(name)));
+}
+
 export function createTestEnvironment(
   suite: Suite,
   copy: IsolatedCopy,
   runFolder: string,
   withheld: string[],
 ): Environment {
-  // Windows spells it `Path`, and with two spellings the choice between them would be left to chance.
-  const isKept = (name: string): boolean =>
-    name.toUpperCase() !== 'PATH' &&
-    !withheld.includes(name) &&
-    !DROPPED_VARIABLES.some((pattern) => pattern.test(name));
-  const inherited = Object.entries({ ...process.env, ...suite.variables });
-  const variables = Object.fromEntries(inherited.filter(([name]) => isKept(name)));
+  const variables = listInheritedVariables(suite, withheld);
   // An activated environment, or the npm script that started Verdict, puts the user's own packages on PATH.
   let searchPath = process.env.PATH?.split(path.delimiter).map((folder) => copy.redirectFolder(folder)) ?? [];
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ProjectTree } from '../model/change';
 import type { Suite, TestRun } from '../model/run';
+import type { InputPlan } from '../model/runtime/input-protocol';
 import { takeLastLines } from '../model/strings';
 import type { TestId } from '../model/test';
 import { findDiscrepancy } from './discrepancy';
@@ -12,9 +13,11 @@ import { type CommandExit, runCommand } from './process/run-command';
 import type { Environment } from './process/run-program';
 import { addLinkTargets } from './link-targets';
 import { mergeRetries, readObservations } from './read-events';
+import { listIgnoredPrefixes } from './reuse/outside-inputs';
+import type { RunReuse } from './reuse/run-reuse';
 import { createRunPlan } from './run-plan';
 import { TOOLCHAINS } from './runners/registry';
-import { listProbes, type Scenario } from './scenario';
+import { isReusableScenario, listProbes, type Scenario } from './scenario';
 import { createTestEnvironment } from './test-environment';
 import { insertTextProbes, listInMemoryFiles } from './text-probes';
 
@@ -31,6 +34,8 @@ export interface ExecutorSettings {
   expectedFailures?: TestId[];
   /** The run also reports which installed packages it loads. */
   recordsPackages?: boolean;
+  /** Without it, every run starts the command. */
+  reuse?: RunReuse;
 }
 
 /** How the command's process is run, whatever the scenario. */
@@ -90,12 +95,6 @@ export class TestExecutor {
     return this.copy.cachePath(name);
   }
 
-  /** A digest of every file that a run of `tree` would find. */
-  async fingerprint(tree: ProjectTree): Promise<string> {
-    await this.copy.reset(tree.overlay, this.settings.log);
-    return this.copy.fingerprint();
-  }
-
   /** Every run starts from a fresh copy. */
   async run(
     suite: Suite,
@@ -104,11 +103,34 @@ export class TestExecutor {
     options: ProcessOptions = {},
   ): Promise<TestRun> {
     const timeoutMs = Math.min(options.timeoutMs ?? Infinity, this.settings.timeoutMs);
-    const prepared = await this.prepare(suite, tree, scenario);
-    return prepared.read(await prepared.start({ ...options, timeoutMs }));
+    const { reuse, expectedFailures = [] } = this.settings;
+    if (!reuse || options.env || !isReusableScenario(scenario)) {
+      const prepared = await this.prepare(suite, tree, scenario);
+      return prepared.read(await prepared.start({ ...options, timeoutMs }));
+    }
+    const run = await reuse.run({ suite, tree, scenario }, async (skip, onCopied) => {
+      const ignoredPrefixes = listIgnoredPrefixes(path.dirname(this.cachePath('run')));
+      const prepared = await this.prepareCommand(suite, tree, scenario, { ignoredPrefixes, skip });
+      onCopied();
+      const startedAt = fs.statSync(path.join(prepared.runFolder, 'plan.json')).ctimeMs;
+      const exit = await prepared.start({ ...options, timeoutMs });
+      return { run: prepared.read(exit), copyFolder: this.copy.folder, startedAt };
+    });
+    return withExpectedFailures(run, expectedFailures);
   }
 
   async prepare(suite: Suite, tree: ProjectTree, scenario: Scenario): Promise<PreparedRun> {
+    const prepared = await this.prepareCommand(suite, tree, scenario);
+    const { expectedFailures = [] } = this.settings;
+    return { ...prepared, read: (exit) => withExpectedFailures(prepared.read(exit), expectedFailures) };
+  }
+
+  private async prepareCommand(
+    suite: Suite,
+    tree: ProjectTree,
+    scenario: Scenario,
+    inputs?: InputPlan,
+  ): Promise<PreparedRun> {
     const { copy, settings } = this;
     const runFolder = copy.createScratchFolder('run');
     const probed = await insertTextProbes(tree, listProbes(scenario), runFolder);
@@ -121,6 +143,7 @@ export class TestExecutor {
     const context = { suite, tree, copyFolder: copy.folder, sourceFiles: settings.sourceFiles };
     const plan = createRunPlan(scenario, context, settings.findsAllKills ?? false);
     plan.recordsPackages = settings.recordsPackages;
+    plan.inputs = inputs;
     if (isInMemory) plan.inMemory = listInMemoryFiles(tree, probed.tree);
     fs.writeFileSync(path.join(runFolder, 'plan.json'), JSON.stringify(plan));
 
@@ -134,14 +157,13 @@ export class TestExecutor {
       for (const toolchain of TOOLCHAINS) toolchain.dropUnreliableHits?.(observations, tree);
       // A session never retries, so there a pass and a failure under one name are two tests.
       const mayHaveRetried = exit.exitCode === 0 && scenario.kind !== 'session';
-      const run = {
+      return {
         ...observations,
         ...exit,
         fileAccesses: addLinkTargets(observations.fileAccesses, copy.folder),
         results: mayHaveRetried ? mergeRetries(results) : results,
         discrepancy: findDiscrepancy(observations, exit.exitCode),
       };
-      return withExpectedFailures(run, settings.expectedFailures ?? []);
     };
     const loggedLines = scenario.kind === 'mutant' ? LOGGED_LINES_OF_MUTANT : LOGGED_LINES;
     const start: PreparedRun['start'] = (options) =>

@@ -36,7 +36,8 @@ export type MutantOutcome =
   | { status: 'error'; refused?: FileWrite }
   /** `flakyTests` failed with the mutant, and then passed with it. One with no file stands for the whole command. */
   | { status: 'survived'; flakyTests?: TestId[] }
-  | { status: 'timeout' };
+  /** `isEndlessLoop`: it was stopped by the count of its steps, and not by the clock. */
+  | { status: 'timeout'; isEndlessLoop?: true };
 
 export interface Mutant extends Mutation {
   /** Unchanged by edits elsewhere in the file. */

@@ -1,5 +1,6 @@
 // A suite, and what was observed in one run of it.
 import type { FrameworkEvent } from './runtime/framework-protocol';
+import type { InputEvent } from './runtime/input-protocol';
 import type {
   FileAccess,
   FileWrite,
@@ -18,6 +19,8 @@ export interface Probe {
   id: number;
   file: string;
   placement: ProbePlacement;
+  /** No verdict depends on it, so a result that lacks it may be reused. */
+  isOptional?: boolean;
 }
 
 /** A command that runs tests. */
@@ -77,6 +80,8 @@ export interface Observations {
   trials: TrialRecord[];
   /** The files that were loaded or read, each with the test that was running. Only a run of the whole command has them. */
   fileAccesses: (FileAccess & { test?: TestId })[];
+  /** What the run depended on, if its plan asked for that. */
+  inputs: InputEvent[];
   /** The probes that the runtime could not insert. */
   unplaced: Set<number>;
   /** Changed files, each with another copy of it that was loaded. */
@@ -111,6 +116,8 @@ export interface TestRun extends Observations {
   durationMs: number;
   /** The most memory that its processes were seen to hold. */
   peakBytes: number;
+  /** Set if the results of some test files come from an earlier run. That run may have lacked optional probes. */
+  reused?: { files: number; isWhole: boolean; lacksProbes: boolean };
 }
 
 /** Titles are joined with spaces, since jest identifies a running test that way. */

@@ -49,6 +49,8 @@ export interface VerifyRequest {
   mutate: boolean;
   flakyCheck: boolean;
   witness?: boolean;
+  /** Results of earlier verifications may stand for runs whose inputs are unchanged. */
+  reuse?: boolean;
   /** Test only this share of the mutants. */
   shard?: Shard;
   /** Also build each file's diff, for the HTML report. */

@@ -85,6 +85,17 @@ export function formatMutantCounts({ report, mutants }: VerificationResult): str
   return [...caught, ...others].join(', ');
 }
 
+export function formatReuse({ reused }: Report): string {
+  if (!reused) return '';
+  const { testFiles, totalTestFiles, furtherRuns, mutants } = reused;
+  const parts = [
+    testFiles > 0 && `${testFiles} of ${pluralize(totalTestFiles, 'test file')}`,
+    furtherRuns > 0 && pluralize(furtherRuns, 'further run'),
+    mutants > 0 && pluralize(mutants, 'mutant'),
+  ];
+  return `the results of ${formatList(parts.filter((part) => part !== false))}, whose inputs are unchanged`;
+}
+
 export function buildSummaryRows(result: VerificationResult): SummaryRow[] {
   const { report, suites } = result;
   const { changedFiles, testScope } = report;
@@ -99,6 +110,7 @@ export function buildSummaryRows(result: VerificationResult): SummaryRow[] {
     ['Tests run', testScope.source === 'none' ? '' : SCOPE_DESCRIPTIONS[testScope.scope]],
     ['Statements', formatStatementCounts(result)],
     ['Mutants', formatMutantCounts(result)],
+    ['Reused', formatReuse(report)],
   ];
   return rows.filter(([, value]) => value !== '');
 }

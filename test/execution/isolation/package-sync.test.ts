@@ -88,10 +88,9 @@ describe.each([
     expect(describePackage(repository.root)).toEqual(expected);
   });
 
-  test("the copy and its fingerprint follow the user's packages, and keep all else", async () => {
+  test("the copy follows the user's packages, and keeps all else", async () => {
     const { repository, readSnapshot, withCopy } = createProject(files);
     const inspect = (copy: IsolatedCopy) => ({
-      fingerprint: copy.fingerprint(),
       copiedAt: fs.statSync(path.join(copy.folder, 'node_modules/a/index.js')).ctimeMs,
       caches: ['.vite', '.cache'].filter((name) =>
         fs.existsSync(path.join(copy.folder, 'node_modules', name)),
@@ -108,7 +107,6 @@ describe.each([
       await copy.reset(NO_EDITS);
       expect(describePackage(copy.folder)).toEqual(describePackage(repository.root));
       expect(inspect(copy).copiedAt).toBe(first.copiedAt);
-      expect(inspect(copy).fingerprint).not.toBe(first.fingerprint);
     });
   });
 

@@ -28,6 +28,10 @@ def start(folder: str) -> None:
         from . import file_recorder
 
         file_recorder.watch()
+    if "inputs" in run_context.plan:
+        from . import input_recorder
+
+        input_recorder.watch()
     import_hooks.install()
     if run_context.plan["probes"] or run_context.is_live() or "trials" in run_context.plan:
         from . import probe_loader

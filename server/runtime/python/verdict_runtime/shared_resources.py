@@ -19,19 +19,8 @@ _SOCKET_AND_PROCESS_EVENTS = {
     "os.system",
     "os.posix_spawn",
 }
-# These modules reach a server or a file from native code, which raises no audit event.
-_NATIVE_CLIENTS = {
-    *side_effects.NATIVE_DATABASE_MODULES,
-    "grpc",
-    "zmq",
-    "uvloop",
-    "pycurl",
-    "confluent_kafka",
-    "pylibmc",
-    "lmdb",
-    "h5py",
-    "multiprocessing.process",
-}
+# These raise no audit event for what they use.
+_NATIVE_CLIENTS = {*side_effects.NATIVE_CLIENT_MODULES, "multiprocessing.process"}
 
 _used_shared_resource = False
 

@@ -51,6 +51,11 @@ NATIVE_DATABASE_MODULES = [
     "cx_Oracle",
     "duckdb",
 ]
+# These reach a server or a file in the same way.
+NATIVE_CLIENT_MODULES = {
+    *NATIVE_DATABASE_MODULES,
+    *("grpc", "zmq", "uvloop", "pycurl", "confluent_kafka", "pylibmc", "lmdb", "h5py"),
+}
 
 
 class ForbiddenSideEffect(BaseException):

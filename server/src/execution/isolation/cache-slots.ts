@@ -37,7 +37,11 @@ async function tryLock(folder: string, onLost: () => void): Promise<(() => Promi
   }
 }
 
-const toProjectId = (root: string): string => createHash('sha1').update(root).digest('hex').slice(0, 12);
+export const toProjectId = (root: string): string =>
+  createHash('sha1').update(root).digest('hex').slice(0, 12);
+
+/** Holds the results that may be reused, of all projects. */
+export const getResultsFolder = (cache: string): string => path.join(cache, 'reusable-results');
 
 export function getSlotFolder(cache: string, root: string, index: number): string {
   return path.join(cache, `${toProjectId(root)}-${index}`);
@@ -92,10 +96,11 @@ async function trimCache(cache: string, project: string): Promise<void> {
   }
 }
 
-/** Deletes every slot that is not in use, and nothing else that the folder may hold. */
+/** Deletes the reusable results and every slot that is not in use, and nothing else that the folder may hold. */
 export async function purgeCache(): Promise<{ folder: string; deleted: number; inUse: number }> {
   const folder = openCacheFolder();
   const slots = fs.readdirSync(folder).filter((name) => SLOT_NAME.test(name));
+  removePath(getResultsFolder(folder));
   let deleted = 0;
   for (const name of slots) if (await deleteUnlessInUse(path.join(folder, name))) deleted++;
   return { folder, deleted, inUse: slots.length - deleted };

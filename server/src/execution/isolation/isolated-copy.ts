@@ -1,5 +1,4 @@
 // A copy of the project in the cache folder. Tests run there, so they cannot change the user's files.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Overlay } from '../../model/change';
@@ -148,16 +147,6 @@ export class IsolatedCopy {
   /** A file beside the copy that lasts as long as the copy does. */
   cachePath(name: string): string {
     return path.join(this.slot.folder, name);
-  }
-
-  /** A digest of what the files and packages were made from at the last reset. A file with no stamp makes it unique. */
-  fingerprint(): string {
-    const digest = createHash('sha1').update(this.packages.fingerprint());
-    for (const [file, stamp] of this.stamps) {
-      if (!file.includes(`${path.sep}.verdict${path.sep}`))
-        digest.update(`${file}\0${stamp.slice(0, stamp.indexOf('|')) || Math.random()}\0`);
-    }
-    return digest.digest('hex');
   }
 
   private get layout(): CopyLayout {

@@ -17,7 +17,6 @@ import {
   scanPackages,
   unpackStamps,
   countEntries,
-  digestPackageScan,
   stampFolder,
 } from './package-scan';
 import { PackageWatcher } from './package-watcher';
@@ -102,11 +101,6 @@ export class PackageSync {
     }
     this.source = source;
     this.watch(roots);
-  }
-
-  /** A digest of the packages that the last `sync` copied. */
-  fingerprint(): string {
-    return digestPackageScan(this.source);
   }
 
   /** The size of the copied packages. */

@@ -79,6 +79,8 @@ export interface Toolchain {
   /** Removes the hits that its runtime may have given to the wrong test. */
   dropUnreliableHits?(observations: Observations, tree: ProjectTree): void;
 
+  /** Matches the manifests and settings, which native tools read too. */
+  startupFile: RegExp;
   /** What a runner reads only as it starts. A session is restarted when the result changes. */
   describeStartup(tree: ProjectTree, sourceFiles: string[]): string[];
   /** Laid over the environment of a session whose files change between requests. */

@@ -29,7 +29,7 @@ export function addFunctionEntryProbes(sources: AnalyzedFile[], probes: ProbeReg
         const first = statements.find(
           (each) => each.span.start > span.start && containsSpan(span, each.span),
         );
-        return first?.placement ? [[name, probes.getOrAdd(file, first.placement).id]] : [];
+        return first?.placement ? [[name, probes.getOrAdd(file, first.placement, true).id]] : [];
       });
       return { file, functions: entryProbes, sites };
     });

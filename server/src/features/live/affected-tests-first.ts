@@ -10,14 +10,13 @@ import { listFailures, type TestRun, testKey, uniqueTests } from '../../model/ru
 import { listTestFiles, type TestId } from '../../model/test';
 import type { TaskContext } from '../../model/verification';
 import { pluralize } from '../../model/strings';
-import type { ExecutorSettings } from '../../execution/test-executor';
 import type { ProjectVersion } from '../../execution/sessions/selection-runner';
 import type { ProjectSnapshot } from '../../execution/isolation/isolated-copy';
 import type { VerificationSnapshot } from '../verify/verification-snapshot';
 import { measureWithMigrations } from '../verify/migrations/migration-coverage';
 import { createFailureFindings } from '../verify/suite/failure-findings';
 import { planStatementMutants } from '../verify/mutants/mutation-step';
-import type { VerifyHooks, PipelineRun } from '../verify/pipeline-run';
+import type { VerifyHooks, PipelineRun, RunSetup } from '../verify/pipeline-run';
 import { summarizeSuite } from '../verify/tests-check';
 import type { VerificationInput } from '../verify/verification-input';
 import { findTestEdits } from '../verify/suite/test-edits';
@@ -40,11 +39,6 @@ export interface LiveObserver extends TaskContext {
   onFilesUsed(files: string[], snapshot: ProjectSnapshot | undefined): void;
 }
 
-interface CopySetup {
-  snapshot: ProjectSnapshot;
-  settings: ExecutorSettings;
-}
-
 function listUsedFiles(outcomes: SuiteOutcome[]): string[] {
   const used = outcomes
     .flatMap(({ run }) => run.fileAccesses)
@@ -53,7 +47,7 @@ function listUsedFiles(outcomes: SuiteOutcome[]): string[] {
 }
 
 export class AffectedTestsFirst implements VerifyHooks {
-  private context: { pipeline: PipelineRun; setup: CopySetup; impactProbes: FileImpactProbes[] } | undefined;
+  private context: { pipeline: PipelineRun; setup: RunSetup; impactProbes: FileImpactProbes[] } | undefined;
   private readonly runs: { warmSuite: WarmSuite; run: TestRun }[] = [];
   private editedTests: TestId[] = [];
 
@@ -67,7 +61,7 @@ export class AffectedTestsFirst implements VerifyHooks {
     private readonly previousRunEnded: Promise<unknown>,
   ) {}
 
-  async beforeFullSuite(pipeline: PipelineRun, setup: CopySetup): Promise<void> {
+  async beforeFullSuite(pipeline: PipelineRun, setup: RunSetup): Promise<void> {
     const { state, sites, detection } = pipeline;
     const impactProbes = addFunctionEntryProbes(state.sources, sites.probes);
     this.context = { pipeline, setup, impactProbes };
@@ -76,6 +70,9 @@ export class AffectedTestsFirst implements VerifyHooks {
     ).changed;
     await this.forEachWarmSuite(async (warmSuite) => {
       if (warmSuite.impactMap.suiteMs < QUICK_SUITE_MS) return;
+      const scenario = { kind: 'suite', probes: sites.allProbes, probesInMemory: true } as const;
+      const tree = this.input.change.candidate;
+      if (await setup.reuse?.hasWholeResult({ suite: warmSuite.suite, tree, scenario })) return;
       const version = this.createProjectVersion(warmSuite, pipeline, setup);
       for (const batch of this.planBatches(warmSuite, detection.testFiles))
         if (!(await this.runBatch(warmSuite, batch, version))) break;
@@ -109,9 +106,10 @@ export class AffectedTestsFirst implements VerifyHooks {
         outcome.failed,
         own.flatMap(({ run }) => listFailures(run)),
       );
-      if (outcome.probed) impactMap.recordCoverage(outcome.probed, impactProbes);
+      if (outcome.probed && !outcome.probed.reused?.lacksProbes)
+        impactMap.recordCoverage(outcome.probed, impactProbes);
       impactMap.save();
-      if (impactMap.suiteMs < QUICK_SUITE_MS || !outcome.probed) return;
+      if (impactMap.suiteMs < QUICK_SUITE_MS || !outcome.probed || outcome.run.reused?.isWhole) return;
       const [first = []] = this.planBatches(warmSuite, pipeline.detection.testFiles);
       await warmSuite.selectionRunner.warmUp(
         this.createProjectVersion(warmSuite, pipeline, setup),
@@ -148,7 +146,7 @@ export class AffectedTestsFirst implements VerifyHooks {
   private createProjectVersion(
     warmSuite: WarmSuite,
     { sites }: PipelineRun,
-    { snapshot, settings }: CopySetup,
+    { snapshot, settings }: RunSetup,
   ): ProjectVersion {
     return {
       executor: warmSuite.createExecutor(snapshot, settings),

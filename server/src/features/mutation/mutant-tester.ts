@@ -92,7 +92,7 @@ export class MutantTester {
           const control = await this.runNewControl(this.selectUpTo(outcome.test, tests));
           if (!control) return undefined;
           const wasLimitTooLow = control.maxHitsInTest * HIT_FACTOR > limits.maxHits;
-          return wasLimitTooLow ? this.test(mutant, tests) : { status: 'timeout' };
+          return wasLimitTooLow ? this.test(mutant, tests) : { status: 'timeout', isEndlessLoop: true };
         }
         case 'stopped': {
           // A run that was ended midway may have left anything behind, so earlier controls no longer count.

@@ -5,8 +5,9 @@ import { detectLanguage } from '../../languages/detect-language';
 import type { ProjectTree } from '../../model/change';
 import type { MutantOutcome, TestedMutant } from '../../model/mutant';
 import type { ConcurrentRun } from './concurrent-run';
-import { MutantCache } from './mutant-cache';
+import { KillerCache } from './killer-cache';
 import { type MutantListener, MutantPool } from './mutant-pool';
+import { MutantReuse } from './mutant-reuse';
 import type { LocatedMutant } from './mutant-site';
 import { chooseStrategies, createPlainStrategy, type StrategyContext } from './strategies';
 import { TestPrioritizer } from './test-prioritizer';
@@ -64,13 +65,11 @@ async function testInSuite(
 export async function testMutants(job: MutationJob, executor: TestExecutor): Promise<void> {
   const { tree, baselines, mutants, progress, concurrentRun } = job;
   if (mutants.length === 0) return;
-  const cache = new MutantCache(
-    executor.cachePath(job.cacheName ?? 'mutants'),
-    await executor.fingerprint(tree),
-    baselines,
-  );
+  const reuse = job.plain ? undefined : await MutantReuse.open(tree, baselines, executor);
+  const reused = (await reuse?.findOutcomes(mutants)) ?? new Map<LocatedMutant, MutantOutcome>();
+  const cache = new KillerCache(executor.cachePath(job.cacheName ?? 'mutants'));
   const prioritizer = new TestPrioritizer(cache.killers);
-  const tested = new Map<LocatedMutant, TestedMutant>();
+  const tested = new Map<LocatedMutant, MutantOutcome>();
   const inconclusive = new Map<LocatedMutant, MutantOutcome>();
   const started = new Set<LocatedMutant>();
 
@@ -79,9 +78,8 @@ export async function testMutants(job: MutationJob, executor: TestExecutor): Pro
     if (outcome.status === 'error' || outcome.status === 'timeout') inconclusive.set(mutant, outcome);
     const combined = outcome.status === 'survived' ? (inconclusive.get(mutant) ?? outcome) : outcome;
     if (outcome.status === 'survived' && tested.get(mutant)?.status === combined.status) return;
-    const result = { ...mutant, ...combined };
-    tested.set(mutant, result);
-    job.onTested(result);
+    tested.set(mutant, combined);
+    job.onTested({ ...mutant, ...combined });
   };
   const onStart = (mutant: LocatedMutant): void => {
     if (started.has(mutant)) return;
@@ -90,24 +88,23 @@ export async function testMutants(job: MutationJob, executor: TestExecutor): Pro
   };
   const listener = { onStart, onOutcome, onStep: progress };
 
-  const isKnownSurvivor = ({ id }: LocatedMutant): boolean => !job.plain && cache.survivors.has(id);
-  for (const mutant of mutants.filter(isKnownSurvivor)) {
+  for (const [mutant, outcome] of reused) {
     started.add(mutant);
-    onOutcome(mutant, { status: 'survived' });
+    onOutcome(mutant, outcome);
   }
+  if (reused.size === mutants.length) return;
 
-  let isComplete = false;
   try {
     for (const runs of baselines) {
       const baseline = new Baseline(runs);
       const alive = mutants.filter(
-        (mutant) => !isKnownSurvivor(mutant) && tested.get(mutant)?.status !== 'killed',
+        (mutant) => !reused.has(mutant) && tested.get(mutant)?.status !== 'killed',
       );
       const inSuite = alive.filter((mutant) => mayRunMutant(baseline, mutant, job.plain));
       await testInSuite(inSuite, { tree, baseline, prioritizer, concurrentRun }, job, executor, listener);
     }
-    isComplete = true;
+    reuse?.save(tested);
   } finally {
-    if (!job.plain) cache.save([...tested.values()], isComplete);
+    if (!job.plain) cache.save(tested);
   }
 }

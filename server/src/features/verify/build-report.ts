@@ -108,7 +108,7 @@ function buildMutantReport(mutant: TestedMutant): MutantReport {
 export function buildReport(
   { verdict, reasons }: VerdictDecision,
   facts: VerdictInput,
-  { files, gates, mutation, witness, audit, suites, notes }: FinalSnapshot,
+  { files, gates, mutation, witness, audit, suites, reused, notes }: FinalSnapshot,
 ): Report {
   const fileByHint = new Map(facts.findings.map((finding) => [describeMissingTest(finding), finding.file]));
   const [missingTests, missingTestsTruncated] = truncateAcrossFiles(
@@ -140,6 +140,7 @@ export function buildReport(
     witness: witness && toWitnessReport(witness),
     audit: toAuditReport(audit),
     notChecked: notChecked.length > 0 ? notChecked : undefined,
+    reused,
     notes,
   };
 }

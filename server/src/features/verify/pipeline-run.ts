@@ -1,6 +1,7 @@
 // What the steps of one verification share, and the hooks through which the editor follows them.
 import type { TestResult } from '../../model/runtime/run-protocol';
 import type { VerifyRequest } from '../../model/verification';
+import type { RunReuse } from '../../execution/reuse/run-reuse';
 import type { SuiteDetection } from '../../execution/runners/detect-suites';
 import type { ExecutorSettings } from '../../execution/test-executor';
 import type { ProjectSnapshot } from '../../execution/isolation/isolated-copy';
@@ -18,13 +19,17 @@ export interface PipelineRun {
   hooks: VerifyHooks | undefined;
 }
 
+/** What the suites are about to run with. `settings` leave reuse off. */
+export interface RunSetup {
+  snapshot: ProjectSnapshot;
+  settings: ExecutorSettings;
+  reuse: RunReuse | undefined;
+}
+
 /** Lets a caller show results while a verification runs. A hook may add probes, but never decides the verdict. */
 export interface VerifyHooks {
   /** Every test that this hook starts must have ended when it returns. */
-  beforeFullSuite(
-    pipeline: PipelineRun,
-    setup: { snapshot: ProjectSnapshot; settings: ExecutorSettings },
-  ): Promise<void>;
+  beforeFullSuite(pipeline: PipelineRun, setup: RunSetup): Promise<void>;
   /** `failures` come from the first run. They have not yet been rerun or compared with the base. */
   onUnconfirmedFailures(failures: TestResult[]): Promise<void>;
   afterFullSuite(outcomes: SuiteOutcome[]): Promise<void>;

@@ -12,6 +12,7 @@ import { checkFileAccess } from './file-access/check-file-access';
 import { checkModelsHaveMigrations } from './migrations/check-models';
 import { measureWithMigrations } from './migrations/migration-coverage';
 import type { PipelineRun } from './pipeline-run';
+import { summarizeReuse } from './reuse-policy';
 import { checkTestScope } from './suite/check-scope';
 import { findTestsNamedLikeSource } from './suite/collected-sources';
 import { describeKeptDatabase } from './suite/left-out-steps';
@@ -38,13 +39,15 @@ export async function runTestSteps(pipeline: PipelineRun, context: VerificationC
     const executor = context.executor.expectingFailures(
       outcomes.flatMap(({ failingOnBase = [] }) => failingOnBase),
     );
-    return checkEvidence(pipeline, outcomes, { ...context, executor });
+    await checkEvidence(pipeline, outcomes, { ...context, executor });
+  } else {
+    if (state.suiteProblems.length === 0 && !state.changesOnlyNeutralFiles)
+      state.unknownReasons.push({
+        text: `No suite ran with the change. Give the command with ${advice.setting('testCommand')}.`,
+      });
+    await hooks?.afterFullSuite(outcomes);
   }
-  if (state.suiteProblems.length === 0 && !state.changesOnlyNeutralFiles)
-    state.unknownReasons.push({
-      text: `No suite ran with the change. Give the command with ${advice.setting('testCommand')}.`,
-    });
-  await hooks?.afterFullSuite(outcomes);
+  state.reused = summarizeReuse(outcomes, context.executor.settings.reuse);
 }
 
 async function checkEvidence(

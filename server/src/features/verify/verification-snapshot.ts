@@ -30,6 +30,7 @@ export interface VerificationSnapshot {
   /** The results of the checks, under the key that they have in the report. */
   gates: Report['gates'];
   suites: SuiteSummary[];
+  reused?: Report['reused'];
   notes: string[];
   evidence: FileEvidence[];
   mutation: { state: MutationState; flags: ActiveFlags } | undefined;
@@ -67,6 +68,7 @@ export function finalizeSnapshot(snapshot: VerificationSnapshot): FinalSnapshot 
     configFolder,
     gates,
     suites,
+    reused: snapshot.reused,
     notes,
     evidence,
     mutation: state,

@@ -29,6 +29,7 @@ export class VerificationState {
   /** The tests that `notInSuite` could declare. */
   leftOutOfSuite: string[] = [];
   suites: SuiteSummary[] = [];
+  reused: Report['reused'];
   /** The changed files that need a test, and have no suite in their language. */
   filesWithoutSuite: string[] = [];
   suiteProblems: VerdictInput['suiteFaults'] = [];
@@ -109,6 +110,7 @@ export class VerificationState {
       configFolder: this.configFolder,
       gates: { ...this.checks },
       suites: this.suites,
+      reused: this.reused,
       notes: [...this.notes],
       evidence: coverage.files,
       mutation: flags && { state: this.mutation, flags },

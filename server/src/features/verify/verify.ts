@@ -8,6 +8,7 @@ import { mayBreakSuite } from '../../workspace/files/neutral-files';
 import { restoreBaseCommands, withoutSameCommands } from '../../execution/runners/base-commands';
 import { detectSuites, type SuiteDetection } from '../../execution/runners/detect-suites';
 import { listCredentialVariables } from '../../execution/test-environment';
+import { RunReuse } from '../../execution/reuse/run-reuse';
 import { TestExecutor } from '../../execution/test-executor';
 import {
   readProjectSnapshot,
@@ -25,6 +26,7 @@ import { readActiveFlags } from './mutants/apply-flags';
 import { findAddedImports, findGitIgnoredImports } from './static-checks/check-imports';
 import { VerificationState } from './verification-state';
 import type { VerifyHooks, PipelineRun } from './pipeline-run';
+import { dropDoubtfulResults, isReuseAllowed } from './reuse-policy';
 import { runTestSteps } from './run-test-steps';
 import { readVerificationInput, type VerificationInput } from './verification-input';
 import { StaticChecks } from './static-checks/run-static-checks';
@@ -140,11 +142,14 @@ async function testInIsolatedCopy(
   const recordsPackages = files.some(({ kind }) => kind === 'manifest');
   const settings = { timeoutMs: config.timeout * 1000, withheld, sourceFiles, recordsPackages, log };
 
-  await pipeline.hooks?.beforeFullSuite(pipeline, { snapshot, settings });
+  const reuse = isReuseAllowed(request) ? new RunReuse(snapshot, settings, signal) : undefined;
+
+  await pipeline.hooks?.beforeFullSuite(pipeline, { snapshot, settings, reuse });
   await IsolatedCopy.borrow(snapshot, signal, (copy) => {
-    const executor = new TestExecutor(copy, settings);
+    const executor = new TestExecutor(copy, { ...settings, reuse });
     return runTestSteps(pipeline, { change, config, executor, progress, shard: request.shard });
   });
+  dropDoubtfulResults(pipeline.state.findings, snapshot, reuse !== undefined);
 }
 
 function describeOmittedInputs(variables: string[], files: string[]): string[] {

@@ -74,6 +74,16 @@ export interface MutantReport extends FileLine {
   reason?: string;
 }
 
+/** What was taken from earlier verifications, and not run again. */
+export interface ReuseReport {
+  /** Of the run of the suites on the change, which has `totalTestFiles`. */
+  testFiles: number;
+  totalTestFiles: number;
+  /** The other runs that were reused wholly or in part, such as that of the base. */
+  furtherRuns: number;
+  mutants: number;
+}
+
 export interface Report {
   reportVersion: 1;
   engineVersion: string;
@@ -98,6 +108,7 @@ export interface Report {
   audit: AuditReport;
   /** The changed files that no test can check, such as styles and tooling. */
   notChecked?: { file: string; why: string }[];
+  reused?: ReuseReport;
   /** Remarks for the reader that do not affect the verdict. */
   notes: string[];
   /** Set by `--shard`. Only `verdict merge` of the same version can read `data`. */

@@ -3,6 +3,7 @@
 import type { AstProbePlacement } from '../statement';
 import type { RunnerName, LanguageId, TestId } from '../test';
 import type { FrameworkEvent } from './framework-protocol';
+import type { InputEvent, InputPlan } from './input-protocol';
 import type { TrialRecord } from './trial-protocol';
 import type { ValueArgument, Value } from './value';
 
@@ -77,6 +78,8 @@ export interface RunPlan {
   testsOnly: boolean;
   /** The installed packages that are loaded are reported too. */
   recordsPackages?: boolean;
+  /** All that the run depends on is reported. */
+  inputs?: InputPlan;
   /** Attach nothing to the runner, to find out whether that is what breaks it. */
   unobserved?: boolean;
   /** TypeScript may be compiled file by file, without checking types. */
@@ -170,6 +173,7 @@ export type RunEvent =
   | number
   | string
   | FrameworkEvent
+  | InputEvent
   | { event: 'owner'; owner?: HitOwner | null }
   | { event: 'started'; language: LanguageId; version: string }
   | { event: 'launched'; runner: RunnerName; label: string }

@@ -208,6 +208,10 @@ export function findDocsSiteFolder(file: string): string | undefined {
   return match ? file.slice(0, match.index + match[0].length - 1) : undefined;
 }
 
+export function isProse(file: string): boolean {
+  return PROSE_FILE.test(file);
+}
+
 export function isProseOrMedia(file: string): boolean {
   return PROSE_FILE.test(file) || MEDIA_FILE.test(file);
 }

@@ -21,6 +21,13 @@ export function findRunningJestFile(): typeof runningFile {
   return runningFile;
 }
 
+let compiledFile: string | undefined;
+
+/** The module that this process is compiling. It is set by `trackCompiledFile`. */
+export function findCompiledJestFile(): string | undefined {
+  return compiledFile;
+}
+
 interface CircusBlock {
   name: string;
   failing?: boolean;
@@ -158,6 +165,30 @@ export function wrapTransformer(
   );
 }
 
+/** A compiler reads its settings once, while some test file happens to be running. */
+export function trackCompiledFile(): void {
+  wrapTransformer(async (_config, create) => {
+    const transformer = await create();
+    for (const name of ['transform', 'transformAsync'] as const) {
+      const transform = transformer[name].bind(transformer);
+      transformer[name] = (file, ...rest) => {
+        const finish = (): void => {
+          if (compiledFile === file) compiledFile = undefined;
+        };
+        compiledFile = file;
+        let result: unknown;
+        try {
+          result = transform(file, ...rest);
+          return result instanceof Promise ? result.finally(finish) : result;
+        } finally {
+          if (!(result instanceof Promise)) finish();
+        }
+      };
+    }
+    return transformer;
+  });
+}
+
 /** The `--reporters` option would replace the project's reporters. If this fails, the run is reported as unobserved. */
 export function prependReporter(path: string): void {
   type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: { reporters?: unknown[] } }>;
@@ -166,6 +197,29 @@ export function prependReporter(path: string): void {
     // Our reporter goes first, since one of the project's may end the process.
     const reporters = [[path, {}], ...(configs.globalConfig.reporters ?? [['default', {}]])];
     return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
+  });
+}
+
+/**
+ * An ignore pattern would be part of the key of jest's compile cache, and empty it. So the sequencer drops the files.
+ * If this fails, they run.
+ */
+export function skipTestFiles(isSkipped: (path: string) => boolean): void {
+  type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: { testSequencer: string } }>;
+  type Sequencer = { prototype: { sort: (this: unknown, tests: JestTest[]) => unknown } };
+  wrapExport<ReadConfigs>('jest-config', 'readConfigs', (readConfigs) => async (...args) => {
+    const configs = await readConfigs(...args);
+    const { testSequencer } = configs.globalConfig;
+    if (!/[\\/]@jest[\\/]test-sequencer[\\/]/.test(testSequencer)) return configs;
+    const { prototype } = (createRequire(testSequencer)(testSequencer) as { default: Sequencer }).default;
+    const { sort } = prototype;
+    prototype.sort = function (tests) {
+      return sort.call(
+        this,
+        tests.filter(({ path }) => !isSkipped(path)),
+      );
+    };
+    return configs;
   });
 }
 

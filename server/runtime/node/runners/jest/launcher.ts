@@ -1,7 +1,7 @@
 // Rewrites jest's command line, so that it runs once and loads our reporter.
 import { replaceArguments } from '../arguments';
 import { findRuntimeFile, type Launcher, chooseBailOptions, listFileFilters } from '../launcher';
-import { prependReporter } from './internals';
+import { prependReporter, skipTestFiles } from './internals';
 
 export const jestLauncher: Launcher = {
   runner: 'jest',
@@ -12,6 +12,8 @@ export const jestLauncher: Launcher = {
     const reporter = findRuntimeFile('jest.cjs');
     // The project's reporters can fail its command, so they run whenever the whole command is judged.
     if (!testsOnly && !unobserved) prependReporter(reporter);
+    const skipped = new Set(run.plan.inputs?.skip);
+    if (skipped.size > 0) skipTestFiles((file) => skipped.has(run.projectPath(file)));
     const bail = chooseBailOptions(run);
     replaceArguments({
       // These would wait for edits, or accept whatever a snapshot now says.

@@ -26,6 +26,13 @@ const KNOWN_OPTIONS = FILTER_OPTIONS.concat(
   workerIdleMemoryLimit workerThreads`.split(/\s+/),
 );
 
+interface GlobalConfig {
+  testNamePattern?: string;
+  projects?: unknown[];
+  collectCoverage?: boolean;
+  shard?: unknown;
+}
+
 interface AggregatedResult {
   numPassedTests: number;
   numFailedTests: number;
@@ -38,7 +45,7 @@ export default class JestReporter {
   private readonly pattern: RegExp | undefined;
   private readonly projectCount: number;
 
-  constructor({ testNamePattern, projects = [] }: { testNamePattern?: string; projects?: unknown[] }) {
+  constructor({ testNamePattern, projects = [], collectCoverage, shard }: GlobalConfig) {
     this.pattern = testNamePattern ? new RegExp(testNamePattern, 'i') : undefined;
     this.projectCount = projects.length;
     this.run.emit({
@@ -47,6 +54,9 @@ export default class JestReporter {
       selection: describeSelection(this.words, FILTER_OPTIONS),
       unknownOptions: findUnknownOptions(this.words, KNOWN_OPTIONS),
     });
+    // A coverage threshold needs all the files.
+    if (this.run.plan.inputs)
+      this.run.emit({ event: 'input', kind: 'runner', skipsFiles: !collectCoverage && !shard });
   }
 
   onTestResult(_test: unknown, result: JestFileResult): void {

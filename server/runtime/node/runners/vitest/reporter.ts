@@ -22,9 +22,10 @@ import {
   runsEveryProject,
 } from './filters';
 import { forbidSnapshotWrites, readOwnFiles } from './internals';
+import { type FileSelectionSettings, skipReusedFiles } from './skip-files';
 import { type VitestFile, flattenTask, type ReportedTask, reportFile, toTask } from './results';
 
-interface VitestConfig extends FilterSettings {
+interface VitestConfig extends FilterSettings, FileSelectionSettings {
   dangerouslyIgnoreUnhandledErrors?: boolean;
   browser?: { enabled?: boolean };
   runner?: string;
@@ -36,7 +37,7 @@ interface VitestConfig extends FilterSettings {
 }
 
 type Vite = ViteCompiler & {
-  config: { server: { fs: { allow: string[] } } };
+  config: { server: { fs: { allow: string[] } }; configFileDependencies?: string[] };
 };
 
 /** Its Vite server was renamed in version 3. */
@@ -79,9 +80,15 @@ export default class VitestReporter {
     if (run.plan.inMemory && !configs.some((config) => config.coverage?.enabled)) serveVite(run);
     for (const config of run.plan.testsOnly ? configs : [])
       if (config.coverage) config.coverage.enabled = false;
+    if (run.plan.inputs) skipReusedFiles(run, run.plan.inputs.skip, configs);
     // Vite refuses to load files from outside the project.
     const servers = projects.flatMap((project) => project.vite ?? project.server ?? []);
     for (const { config } of servers) config.server.fs.allow.push(__dirname.replaceAll(path.sep, '/'));
+    // A native bundler reads the modules of the configuration.
+    for (const file of run.plan.inputs
+      ? servers.flatMap(({ config }) => config.configFileDependencies ?? [])
+      : [])
+      run.emit({ event: 'input', kind: 'path', path: path.resolve(file), use: 'read' });
     if (run.plan.warm) this.prepareWarmRunner(configs, servers);
     if (configs.some((config) => config.browser?.enabled)) {
       run.emit({ event: 'unobserved', language: 'javascript', cause: 'tests ran in a browser' });

@@ -107,6 +107,7 @@ export const javascriptToolchain: Toolchain = {
   instrument,
   disableTypeChecks,
   dropUnreliableHits: dropConcurrentHits,
+  startupFile: STARTUP_FILE,
   describeStartup: (tree) =>
     tree.paths.flatMap((file) => {
       if (STARTUP_FILE.test(file)) return `${file}\0${tree.readText(file) ?? ''}`;

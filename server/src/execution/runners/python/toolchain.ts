@@ -86,6 +86,7 @@ export const pythonToolchain: Toolchain = {
   seedVariable: 'PYTHONHASHSEED',
   activate,
   plan,
+  startupFile: STARTUP_FILE,
   describeStartup: (tree, sourceFiles) => [
     ...tree.paths
       .filter((file) => STARTUP_FILE.test(file))

@@ -19,8 +19,14 @@ export class ProbeRegistry {
     return [...this.byPlacement.values()];
   }
 
-  getOrAdd(file: string, placement: ProbePlacement): Probe {
-    const probe = this.byPlacement.get(placement) ?? { id: this.byPlacement.size + 1, file, placement };
+  getOrAdd(file: string, placement: ProbePlacement, isOptional = false): Probe {
+    const probe = this.byPlacement.get(placement) ?? {
+      id: this.byPlacement.size + 1,
+      file,
+      placement,
+      isOptional,
+    };
+    probe.isOptional &&= isOptional;
     this.byPlacement.set(placement, probe);
     return probe;
   }

@@ -18,6 +18,7 @@ interface VerifyDiffCliOptions extends ChangeCliOptions, RunCliOptions, ReportCl
   mutate?: boolean;
   flakyCheck?: boolean;
   witness?: boolean;
+  reuse: boolean;
   shard?: Shard;
 }
 
@@ -31,7 +32,7 @@ const parseShard = createOptionParser(
 );
 
 async function runVerifyDiff(folder: string, options: VerifyDiffCliOptions): Promise<void> {
-  const { mutate = false, flakyCheck = false, witness, shard } = options;
+  const { mutate = false, flakyCheck = false, witness, reuse, shard } = options;
   const mode = await readChangeSource(options);
   const overrides = toSettingOverrides(options);
   const request = {
@@ -41,6 +42,7 @@ async function runVerifyDiff(folder: string, options: VerifyDiffCliOptions): Pro
     mutate,
     flakyCheck,
     witness,
+    reuse,
     includesDiffs: needsDiffs(options),
   };
   const result = await runWithTerminalProgress(options, (context) =>
@@ -58,6 +60,7 @@ export function createVerifyDiffCommand(): Command {
     )
     .option('--flaky-check', 'rerun a would-be SAFE suite to see that it stays green')
     .option('--witness', 'also find out which hunks the tests depend on')
+    .option('--no-reuse', 'run every test and mutant, even if its inputs are unchanged since it last ran')
     .option(
       '--shard <i/n>',
       'test one share of the mutants, for `verdict merge`; implies --mutate',

@@ -8,6 +8,7 @@ import type { SeverityName, VerifyOnSave } from '../protocol';
 export interface EditorSettings {
   verifyOnSave: VerifyOnSave;
   mutation: boolean;
+  reuse: boolean;
   codeLens: boolean;
   severity: Record<string, SeverityName>;
   overrides: ConfigOverrides;
@@ -16,6 +17,7 @@ export interface EditorSettings {
 const settingsSchema = z.object({
   verifyOnSave: z.enum(['afterFirstRun', 'always', 'never']).default('afterFirstRun'),
   mutation: z.boolean().default(true),
+  reuse: z.boolean().default(true),
   codeLens: z.boolean().default(true),
   severity: z.record(z.string(), z.enum(['error', 'warning', 'information', 'hint', 'off'])).default({}),
   editorPython: z.string().optional(),
@@ -38,8 +40,8 @@ export function parseEditorSettings(section: unknown): EditorSettings {
     const name = `verdict.${String(parsed.error.issues[0]?.path[0])}`;
     throw new InputError(problems.join(' '), createSettingFix(name, 'Open the Setting'));
   }
-  const { verifyOnSave, mutation, codeLens, severity, ...overrides } = parsed.data;
-  return { verifyOnSave, mutation, codeLens, severity, overrides };
+  const { verifyOnSave, mutation, reuse, codeLens, severity, ...overrides } = parsed.data;
+  return { verifyOnSave, mutation, reuse, codeLens, severity, overrides };
 }
 
 export const DEFAULT_EDITOR_SETTINGS = parseEditorSettings({});
@@ -47,7 +49,7 @@ export const DEFAULT_EDITOR_SETTINGS = parseEditorSettings({});
 export function createVerifyRequest(
   folder: string,
   mode: ChangeSource,
-  { overrides, mutation }: EditorSettings,
+  { overrides, mutation, reuse }: EditorSettings,
 ): VerifyRequest {
-  return { folder, mode, overrides, mutate: mutation, flakyCheck: false };
+  return { folder, mode, overrides, mutate: mutation, flakyCheck: false, reuse };
 }

@@ -4,7 +4,7 @@ import { type Finding, filterFindings, getFindingLevel } from '../../../model/re
 import type { ReasonCode } from '../../../model/results/report';
 import type { LocalVerification } from '../../../model/verification';
 import { takeLastLines } from '../../../model/strings';
-import { listReportNotes } from '../../../report/summary';
+import { formatReuse, listReportNotes } from '../../../report/summary';
 import { sortBySeverity } from '../../../report/finding-titles';
 import { formatWitnessSummary } from '../../../report/witness-text';
 import { listProvableFindings } from '../../../features/proposed-tests/prove-proposal';
@@ -41,6 +41,7 @@ function formatDetails({ report, reasons, findings, witness }: LocalVerification
       ? [takeLastLines(failure.output, OUTPUT_LIMITS.lines).slice(-OUTPUT_LIMITS.length)]
       : []),
     ...truncateRows([...(witness ? formatWitnessSummary(witness) : []), ...listReportNotes(report)]),
+    ...(report.reused ? [`Reused: ${formatReuse(report)}.`] : []),
   ];
 }
 
@@ -106,12 +107,24 @@ export const verifyChangeTool = defineTool({
       .describe('Also check that the tests fail on mutants: small deliberate edits of the changed code.'),
     flaky_check: z.boolean().optional().describe('Rerun a would-be SAFE suite, to see that it stays green.'),
     witness: z.boolean().optional().describe('Also find out which hunks the tests depend on.'),
+    reuse: z
+      .boolean()
+      .optional()
+      .describe('False runs every test and mutant, even if its inputs are unchanged since it last ran.'),
     ...RUN_ARGUMENTS,
   },
   async run(input, context) {
-    const { root: folder, mutate = false, flaky_check: flakyCheck = false, witness } = input;
+    const { root: folder, mutate = false, flaky_check: flakyCheck = false, witness, reuse = true } = input;
     const mode = toChangeSource(input);
-    const request = { folder, mode, overrides: toSettingOverrides(input), mutate, flakyCheck, witness };
+    const request = {
+      folder,
+      mode,
+      overrides: toSettingOverrides(input),
+      mutate,
+      flakyCheck,
+      witness,
+      reuse,
+    };
     const isOnDisk = mode.kind === 'working-tree' || mode.kind === 'base';
     const history = context.getHistory(folder);
     const verification =

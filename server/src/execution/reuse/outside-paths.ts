@@ -2,9 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { ProjectSnapshot } from '../../execution/isolation/isolated-copy';
-import { type DiskItem, isWithin } from '../../execution/isolation/list-disk';
+import type { ProjectSnapshot } from '../isolation/isolated-copy';
+import { type DiskItem, isWithin, toFileStamp } from '../isolation/list-disk';
+import { digestPackageScan, scanFolders } from '../isolation/package-scan';
 import { resolveRealPath, tryStat } from '../../workspace/files/disk-paths';
+
+/** A link may lead to a folder of any size, and each run waits for its scan. */
+const MAX_OUTSIDE_ENTRIES = 50_000;
 
 const listEntries = (folder: string): string[] =>
   tryStat(folder, fs.statSync)?.isDirectory()
@@ -27,7 +31,7 @@ function listLinkedPackages(nodeModules: string): string[] {
 }
 
 /** In the layouts of a virtual or conda environment. */
-export function listSitePackages(interpreter: string): string[] {
+function listSitePackages(interpreter: string): string[] {
   const prefixes = [path.dirname(interpreter), path.dirname(path.dirname(interpreter))];
   return prefixes
     .flatMap((prefix) => [path.join(prefix, 'Lib'), ...listEntries(path.join(prefix, 'lib'))])
@@ -54,7 +58,7 @@ function listEditableInstalls(sitePackages: string): string[] {
 }
 
 /** Real paths, sorted. Throws if an installation's records cannot be read. */
-export function listOutsidePaths({ root, listing }: ProjectSnapshot, sitePackages: string[]): string[] {
+function listOutsidePaths({ root, listing }: ProjectSnapshot, sitePackages: string[]): string[] {
   const inside = [root, ...listing.packages.map(({ source }) => source)];
   const targets = [
     ...listLinkTargets(listing.items),
@@ -66,4 +70,23 @@ export function listOutsidePaths({ root, listing }: ProjectSnapshot, sitePackage
   return [...new Set(targets.map(resolveRealPath))]
     .filter((target) => !inside.some((folder) => isWithin(target, folder)))
     .sort();
+}
+
+/** Undefined if there is too much, or if it cannot be read. */
+export function describeOutsidePaths(
+  snapshot: ProjectSnapshot,
+  interpreters: string[],
+): unknown[] | undefined {
+  try {
+    const sitePackages = interpreters.flatMap(listSitePackages);
+    const paths = listOutsidePaths(snapshot, sitePackages);
+    const folders = paths.map((folder) => ({ location: folder, path: folder }));
+    const request = { side: 'source', folders, stampFile: '', cache: snapshot.cache } as const;
+    const scan = scanFolders(request, undefined, MAX_OUTSIDE_ENTRIES);
+    // Installing or removing a package changes the stamp of site-packages itself.
+    const stats = [...paths, ...sitePackages].map((file) => tryStat(file, fs.statSync));
+    return scan && [digestPackageScan(scan), stats.map((each) => each && toFileStamp(each))];
+  } catch {
+    return undefined;
+  }
 }

@@ -1,0 +1,85 @@
+// Chooses the stored run that saves the most: one that stands for a whole run, or else for the most test files.
+import { isDeepStrictEqual } from 'node:util';
+import type { ProjectTree } from '../../model/change';
+import { groupBy } from '../../model/group-by';
+import type { Probe } from '../../model/run';
+import { findProbeToolchain, findToolchain } from '../runners/registry';
+import { InputChanges, type ProjectState } from './input-changes';
+import { listInputSets } from './run-inputs';
+import { isSteadyPass, listPassingFiles, type StoredRun, toProbeKey } from './stored-run';
+
+export interface RunQuery {
+  tree: ProjectTree;
+  state: ProjectState;
+  probes: Probe[];
+  sourceFiles: string[];
+  timeoutMs: number;
+}
+
+export type ReusableRun =
+  { kind: 'whole'; stored: StoredRun } | { kind: 'test-files'; stored: StoredRun; files: string[] };
+
+function isWhollyReusable(
+  stored: StoredRun,
+  changes: InputChanges,
+  missing: Probe[],
+  query: RunQuery,
+): boolean {
+  const { run, inputs } = stored;
+  const listInterpreted = (files: string[]): string[] =>
+    files.filter((file) => {
+      const toolchain = findToolchain(file);
+      return toolchain?.usesInterpreter && run.started.has(toolchain.language);
+    });
+  const couldBeHit = (probe: Probe): boolean => {
+    const language = findProbeToolchain(probe)?.language;
+    return !language || run.started.has(language);
+  };
+  return (
+    isSteadyPass(run) &&
+    changes.isHarmlessIfUnused(run.started) &&
+    !missing.some(couldBeHit) &&
+    isDeepStrictEqual(listInterpreted(stored.sourceFiles), listInterpreted(query.sourceFiles)) &&
+    !listInputSets(inputs).some((each) => changes.affects(each))
+  );
+}
+
+function listReusableFiles(
+  stored: StoredRun,
+  changes: InputChanges,
+  missing: Probe[],
+  query: RunQuery,
+): string[] {
+  const { run, inputs } = stored;
+  const passing = listPassingFiles(run);
+  const unprobed = [...new Set(missing.map(({ file }) => file))];
+  const files = changes
+    .listUnaffectedTestFiles(inputs)
+    .filter(
+      (file) => passing.has(file) && !unprobed.some((each) => inputs.byTestFile.get(file)?.read.has(each)),
+    );
+  const reusable = new Set(files);
+  if ([...run.collected].some((file) => !reusable.has(file) && query.tree.exists(file))) return files;
+
+  // The command may have other steps, and a runner that finds no test fails. So the quickest file runs.
+  const results = groupBy(run.results, ({ file }) => file);
+  const timeFile = (file: string): number =>
+    (results.get(file) ?? []).reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
+  return files.sort((a, b) => timeFile(a) - timeFile(b)).slice(1);
+}
+
+export function findReusableRun(entries: Iterable<StoredRun>, query: RunQuery): ReusableRun | undefined {
+  const required = query.probes
+    .filter(({ isOptional }) => !isOptional)
+    .map((probe) => [toProbeKey(probe), probe] as const);
+  let best: (ReusableRun & { kind: 'test-files' }) | undefined;
+  for (const stored of entries) {
+    if (stored.run.durationMs > query.timeoutMs) continue;
+    const changes = new InputChanges(stored.state, query.state, query.tree);
+    const missing = required.filter(([key]) => !stored.probeIds.has(key)).map(([, probe]) => probe);
+    if (isWhollyReusable(stored, changes, missing, query)) return { kind: 'whole', stored };
+    const files = listReusableFiles(stored, changes, missing, query);
+    if (files.length > (best?.files.length ?? 0)) best = { kind: 'test-files', stored, files };
+  }
+  return best;
+}

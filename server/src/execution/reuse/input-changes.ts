@@ -1,0 +1,131 @@
+// Compares the project as an earlier run found it with the project now, and says which results the difference touches.
+// Native code reads files unobserved. So a changed file that no process used is harmless only if it is of a kind that
+// native code has no use for: a name is needed beside the observation, and never replaces it.
+import path from 'node:path/posix';
+import { detectLanguage } from '../../languages/detect-language';
+import type { ProjectTree } from '../../model/change';
+import { memoizeByKey } from '../../model/memoize';
+import { listFolderAndParents } from '../../model/project-files';
+import { escapeRegExp } from '../../model/strings';
+import type { LanguageId } from '../../model/test';
+import {
+  hasTestName,
+  isProse,
+  isTestSupportFile,
+  isVerdictRulesFile,
+} from '../../workspace/files/path-patterns';
+import { TOOLCHAINS } from '../runners/registry';
+import { stampOutsidePath } from './outside-inputs';
+import type { InputSet, RunInputs } from './run-inputs';
+import { FOLDER_DIGEST, type TreeDigests } from './tree-digester';
+
+export interface ProjectState {
+  files: TreeDigests;
+  callerVariables: Map<string, string>;
+}
+
+/** Node's own SQLite opens its files unobserved. */
+const NODE_DATABASE = 'node:sqlite';
+/** Vite replaces it with the files that match, in its main process. */
+const GLOB_IMPORT = 'import.meta.glob';
+
+function listDifferingKeys(before: Map<string, string>, now: Map<string, string>): string[] {
+  const changed = [...now].filter(([key, value]) => before.get(key) !== value).map(([key]) => key);
+  return [...changed, ...[...before.keys()].filter((key) => !now.has(key))];
+}
+
+export class InputChanges {
+  /** The files and folders that were edited, added or removed. */
+  readonly paths: string[];
+  private readonly hasOtherSearchPath: boolean;
+  /** Whether a file's text shows that it depends on something that has changed, or that cannot be compared. */
+  private readonly namesChangedInput: (file: string) => boolean;
+  private readonly stampNow = memoizeByKey((key) => stampOutsidePath(key.slice(1), key.startsWith('L')));
+
+  /** The changes to `excusedPaths` are left out. */
+  constructor(
+    private readonly before: ProjectState,
+    private readonly now: ProjectState,
+    tree: ProjectTree,
+    excusedPaths: string[] = [],
+  ) {
+    this.paths = listDifferingKeys(before.files, now.files).filter((file) => !excusedPaths.includes(file));
+    const variables = listDifferingKeys(before.callerVariables, now.callerVariables);
+    this.hasOtherSearchPath = variables.includes('PATH');
+    const pattern = new RegExp(
+      [
+        NODE_DATABASE,
+        ...variables.map((name) => `\\b${escapeRegExp(name)}\\b`),
+        ...(this.paths.some((file) => !this.isEdited(file)) ? [escapeRegExp(GLOB_IMPORT)] : []),
+      ].join('|'),
+    );
+    this.namesChangedInput = memoizeByKey(
+      (file) => !isProse(file) && pattern.test(tree.readText(file) ?? ''),
+    );
+  }
+
+  /** `paths` are the changes to look at. */
+  affects(inputs: InputSet, paths = this.paths): boolean {
+    const { read, checked, listed, outside, searchedPath, unobservable } = inputs;
+    const isListed = (file: string): boolean =>
+      listFolderAndParents(path.dirname(file)).some((folder) => listed.has(folder));
+    return (
+      unobservable !== undefined ||
+      (searchedPath && this.hasOtherSearchPath) ||
+      paths.some(
+        (file) => read.has(file) || (!this.isEdited(file) && (checked.has(file) || isListed(file))),
+      ) ||
+      [...outside.values()].some(
+        (each) => this.stampNow((each.isListed ? 'L' : ' ') + each.path) !== each.stamp,
+      ) ||
+      [...read].some(this.namesChangedInput)
+    );
+  }
+
+  /** Whether no change could matter to a run in these languages, unless the run was seen to use the path. */
+  isHarmlessIfUnused(languages: Set<LanguageId>): boolean {
+    return this.paths.every((file) => {
+      const language = detectLanguage(file);
+      return language ? !languages.has(language) : this.isProseOrFolder(file) || isVerdictRulesFile(file);
+    });
+  }
+
+  /** The test files that no change can affect, if each runs on its own. */
+  listUnaffectedTestFiles({ shared, byTestFile, skippable }: RunInputs): string[] {
+    const ofTests = [...byTestFile.values()];
+    const isTestFile = (file: string): boolean => hasTestName(file) || isTestSupportFile(file);
+    const isTraceable = (file: string): boolean => {
+      if (TOOLCHAINS.some(({ startupFile }) => startupFile.test(file))) return false;
+      if (this.isProseOrFolder(file) || isVerdictRulesFile(file)) return true;
+      // Any other new or missing file may change how an import resolves, which runners cache for all test files.
+      if (!this.isEdited(file)) return isTestFile(file);
+      return detectLanguage(file) !== undefined || ofTests.some(({ read }) => read.has(file));
+    };
+    // The runner lists folders and looks up files to find the tests, and does so again in each run.
+    const isFoundAnew = (file: string): boolean =>
+      !shared.read.has(file) && (hasTestName(file) || this.isFolder(file) || file.endsWith('.snap'));
+    if (
+      !this.paths.every(isTraceable) ||
+      this.affects(
+        shared,
+        this.paths.filter((file) => !isFoundAnew(file)),
+      )
+    )
+      return [];
+    return [...byTestFile]
+      .filter(([file, own]) => skippable.has(file) && !this.affects(own))
+      .map(([file]) => file);
+  }
+
+  isFolder(file: string): boolean {
+    return [this.before, this.now].every(({ files }) => (files.get(file) ?? FOLDER_DIGEST) === FOLDER_DIGEST);
+  }
+
+  isEdited(file: string): boolean {
+    return this.before.files.has(file) && this.now.files.has(file);
+  }
+
+  private isProseOrFolder(file: string): boolean {
+    return isProse(file) || this.isFolder(file);
+  }
+}
