@@ -11,10 +11,10 @@ import { SideEffectGuard } from './guards/side-effect-guard';
 import { recordFileAccess } from './file-recorder';
 import { InputRecorder } from './inputs/input-recorder';
 import { watchInputs } from './inputs/watch-inputs';
-import { watchJestModules, watchVitestModules } from './inputs/watch-test-modules';
+import { watchTestFileRead, watchVitestModules } from './inputs/watch-test-modules';
 import { HitRecorder } from './probes/hit-recorder';
 import { serveJest, watchRequire } from './probes/in-memory-probes';
-import { annotateResults, skipTypes } from './runners/jest/internals';
+import { annotateResults, skipTypes, trackCompiledFile } from './runners/jest/internals';
 import { serveCallEvaluator } from './evaluator/call-evaluator';
 import { launchRunner } from './runners/launch';
 import { findMainScript, type MainScript } from './main-script';
@@ -55,12 +55,15 @@ function watchInMemory(run: RunContext, { name, script }: MainScript): void {
 }
 
 function recordInputs(run: RunContext, plan: InputPlan, { name }: MainScript): void {
-  const recorder = new InputRecorder(run, plan, LINTERS.has(name) || name === 'typescript');
+  const isNodeTestFile = isMainThread && 'NODE_TEST_CONTEXT' in process.env && !process.env[NESTED_VARIABLE];
+  const isLinter = LINTERS.has(name) || name === 'typescript';
+  const recorder = new InputRecorder(run, plan, isLinter, isNodeTestFile ? process.argv[1] : undefined);
   const { base, name: stem } = path.parse(process.argv[1] ?? '');
   recorder.report({ kind: 'process', names: [name, base, stem] });
   recorder.recordPath(process.execPath, 'read');
   watchInputs(recorder, PACKAGE_MANAGERS.has(name));
-  if (JEST_PACKAGE.test(name)) watchJestModules(run, recorder);
+  if (JEST_PACKAGE.test(name)) trackCompiledFile();
+  if (JEST_PACKAGE.test(name) || isNodeTestFile) watchTestFileRead(run, recorder);
   else watchVitestModules(run, recorder);
   syncBuiltinESMExports();
 }

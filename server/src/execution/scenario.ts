@@ -35,6 +35,8 @@ interface MutantScenario extends TestsOnly {
   tests?: TestId[];
   /** Exceptions to that rule. Undefined in a control run, whose writes are recorded instead of refused. */
   allowedWrites?: FileWrite[];
+  /** A pass may stand for a later run. Not so for a real mutant, whose runs are repeated to confirm each other. */
+  isReusable?: boolean;
 }
 
 /** The probes stand at the start of functions, and record the arguments of each call. Writes are recorded too. */
@@ -78,11 +80,13 @@ export type Scenario =
   | EvaluatorScenario
   | SessionScenario;
 
-/** The scenarios that run the project's code as somebody wrote it, and whose passes may be reused. */
-export type ReusableScenario = SuiteScenario | SelectionScenario;
+/** The scenarios whose passes may be reused. */
+export type ReusableScenario = SuiteScenario | SelectionScenario | MutantScenario;
 
 export function isReusableScenario(scenario: Scenario): scenario is ReusableScenario {
-  return scenario.kind === 'suite' || scenario.kind === 'selection';
+  return scenario.kind === 'mutant'
+    ? scenario.isReusable === true
+    : ['suite', 'selection'].includes(scenario.kind);
 }
 
 /** Runs the tests of `files`, or all tests for `'all'`. Without `files`, runs the whole command. */

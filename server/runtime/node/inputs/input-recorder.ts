@@ -27,6 +27,8 @@ export class InputRecorder {
     private readonly run: RunContext,
     private readonly plan: InputPlan,
     private readonly isLinter: boolean,
+    /** The test file that this whole process runs, as under `node --test`. */
+    private readonly ownTestFile: string | undefined,
   ) {
     this.copyPrefix = run.plan.copy + path.sep;
     this.startedAt = statSync(path.join(run.folder, 'plan.json')).ctimeMs;
@@ -36,7 +38,7 @@ export class InputRecorder {
   findUser(): InputUser {
     if (this.isLinter) return { affectsNoTest: true };
     const jestFile = findCompiledJestFile() ? undefined : findRunningJestFile()?.path;
-    const file = findVitestWorker(globalThis)?.filepath ?? jestFile;
+    const file = findVitestWorker(globalThis)?.filepath ?? jestFile ?? this.ownTestFile;
     return file ? { testFile: this.run.projectPath(file) } : {};
   }
 

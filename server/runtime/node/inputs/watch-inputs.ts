@@ -71,10 +71,8 @@ function watchPrograms(recorder: InputRecorder): void {
       else report(String(file), args, read);
     });
   }
-  // A thread loads the runtime only if it inherits our options.
-  process.on('worker', () => {
-    if (recorder.findUser().testFile) recorder.report({ kind: 'unobservable', what: 'a worker thread' });
-  });
+  // A thread reports for no test file in particular.
+  process.on('worker', () => recorder.report({ kind: 'isolation', isIsolated: false }));
   runBefore(process, 'dlopen', (_module, file) => {
     // jest loads an addon once for all the test files of a process.
     const { affectsNoTest } = recorder.findUser();

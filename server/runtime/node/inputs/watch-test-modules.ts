@@ -4,7 +4,6 @@ import path from 'node:path';
 import vm from 'node:vm';
 import { runBefore } from '../guards/side-effects';
 import type { RunContext } from '../run-context';
-import { trackCompiledFile } from '../runners/jest/internals';
 import type { InputRecorder } from './input-recorder';
 
 const VITEST_MODULE = /[\\/]vitest[\\/]dist[\\/].*\.js$/;
@@ -32,12 +31,14 @@ export function watchVitestModules(run: RunContext, recorder: InputRecorder): vo
   });
 }
 
-/** jest reads each module anew for each test file. */
-export function watchJestModules(run: RunContext, recorder: InputRecorder): void {
-  trackCompiledFile();
-  runBefore(fs, 'readFileSync', (file) => {
-    if (typeof file !== 'string' || recorder.isIgnored(file)) return;
-    if (recorder.findUser().testFile === run.projectPath(file))
+/** jest and node:test read each module anew for each test file, as they are seen to do with that file itself. */
+export function watchTestFileRead(run: RunContext, recorder: InputRecorder): void {
+  const noteRead = (target: unknown): void => {
+    const file = typeof target === 'string' || target instanceof URL ? String(target) : '';
+    const { testFile } = recorder.findUser();
+    if (testFile && file.includes(path.basename(testFile)) && testFile === run.projectPath(file))
       recorder.report({ kind: 'isolation', isIsolated: true });
-  });
+  };
+  runBefore(fs.promises, 'readFile', noteRead);
+  runBefore(fs, 'readFileSync', noteRead);
 }

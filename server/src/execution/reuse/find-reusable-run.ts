@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ProjectTree } from '../../model/change';
 import { groupBy } from '../../model/group-by';
-import type { Probe } from '../../model/run';
+import type { Probe, TestRun } from '../../model/run';
 import { findProbeToolchain, findToolchain } from '../runners/registry';
 import { InputChanges, type ProjectState } from './input-changes';
 import { listInputSets } from './run-inputs';
@@ -14,6 +14,8 @@ export interface RunQuery {
   probes: Probe[];
   sourceFiles: string[];
   timeoutMs: number;
+  /** The command's other steps, such as a linter, are of no interest. */
+  isForTestsOnly: boolean;
 }
 
 export type ReusableRun =
@@ -44,28 +46,35 @@ function isWhollyReusable(
   );
 }
 
-function listReusableFiles(
-  stored: StoredRun,
-  changes: InputChanges,
-  missing: Probe[],
-  query: RunQuery,
-): string[] {
-  const { run, inputs } = stored;
+function listReusableFiles({ run, inputs }: StoredRun, changes: InputChanges, missing: Probe[]): string[] {
   const passing = listPassingFiles(run);
   const unprobed = [...new Set(missing.map(({ file }) => file))];
-  const files = changes
-    .listUnaffectedTestFiles(inputs)
-    .filter(
-      (file) => passing.has(file) && !unprobed.some((each) => inputs.byTestFile.get(file)?.read.has(each)),
-    );
-  const reusable = new Set(files);
-  if ([...run.collected].some((file) => !reusable.has(file) && query.tree.exists(file))) return files;
+  const lacksProbes = (file: string): boolean =>
+    unprobed.some((each) => inputs.byTestFile.get(file)?.read.has(each));
+  return changes.listUnaffectedTestFiles(inputs).filter((file) => passing.has(file) && !lacksProbes(file));
+}
 
-  // The command may have other steps, and a runner that finds no test fails. So the quickest file runs.
+function withoutQuickest(files: string[], run: TestRun): string[] {
   const results = groupBy(run.results, ({ file }) => file);
   const timeFile = (file: string): number =>
     (results.get(file) ?? []).reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
-  return files.sort((a, b) => timeFile(a) - timeFile(b)).slice(1);
+  return files.toSorted((a, b) => timeFile(a) - timeFile(b)).slice(1);
+}
+
+function compareWithStored(stored: StoredRun, missing: Probe[], query: RunQuery): ReusableRun {
+  const { run } = stored;
+  const changes = new InputChanges(stored.state, query.state, query.tree);
+  if (isWhollyReusable(stored, changes, missing, query)) return { kind: 'whole', stored };
+  const files = listReusableFiles(stored, changes, missing);
+  const reusable = new Set(files);
+  if ([...run.collected].some((file) => !reusable.has(file) && query.tree.exists(file)))
+    return { kind: 'test-files', stored, files };
+
+  const hasSameTests =
+    files.length > 0 && missing.length === 0 && changes.paths.every((file) => changes.isEdited(file));
+  if (hasSameTests && query.isForTestsOnly && isSteadyPass(run)) return { kind: 'whole', stored };
+  // The command may have other steps or new tests. A runner that finds no test fails, so one file runs.
+  return { kind: 'test-files', stored, files: withoutQuickest(files, run) };
 }
 
 export function findReusableRun(entries: Iterable<StoredRun>, query: RunQuery): ReusableRun | undefined {
@@ -75,11 +84,10 @@ export function findReusableRun(entries: Iterable<StoredRun>, query: RunQuery): 
   let best: (ReusableRun & { kind: 'test-files' }) | undefined;
   for (const stored of entries) {
     if (stored.run.durationMs > query.timeoutMs) continue;
-    const changes = new InputChanges(stored.state, query.state, query.tree);
     const missing = required.filter(([key]) => !stored.probeIds.has(key)).map(([, probe]) => probe);
-    if (isWhollyReusable(stored, changes, missing, query)) return { kind: 'whole', stored };
-    const files = listReusableFiles(stored, changes, missing, query);
-    if (files.length > (best?.files.length ?? 0)) best = { kind: 'test-files', stored, files };
+    const reusable = compareWithStored(stored, missing, query);
+    if (reusable.kind === 'whole') return reusable;
+    if (reusable.files.length > (best?.files.length ?? 0)) best = reusable;
   }
   return best;
 }

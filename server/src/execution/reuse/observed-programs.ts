@@ -10,6 +10,8 @@ const ISOLATING_OPTION = /^-[a-zA-Z]*[IES][a-zA-Z]*$/;
 const READS_NOTHING = /^(cd|export|set|unset|true|:|exit|echo|mkdir|rm|uname|ldconfig|ver)$/;
 /** The native parts of JavaScript tools. They read only the project, and any script that they run is reported. */
 const PROJECT_TOOL = /^(esbuild|turbo|biome|oxlint|tsgo)$/;
+/** How vitest's pool counts the processor's cores. */
+const CORE_COUNT = /^(cat \/proc\/cpuinfo \| grep "\w+ id"[\s|]+sort[\s|]+uniq \| wc -l|sysctl -n hw\.\w+)$/;
 const ASSIGNMENT = /^\w+=/;
 /** Such as `NODE_OPTIONS=--flag jest`, which does not keep the earlier value. */
 const DROPS_RUNTIME = /\bNODE_OPTIONS=(?!\S*[$%]\{?NODE_OPTIONS|(["'])[^"']*\$\{?NODE_OPTIONS)/;
@@ -41,7 +43,7 @@ function splitCommands(text: string): string[][] | undefined {
 export function findUnobservedProgram(program: StartedProgram, reporting: Set<string>): string | undefined {
   const { file, args, keepsRuntime } = program;
   const name = toProgramName(file);
-  if (READS_NOTHING.test(name)) return undefined;
+  if (READS_NOTHING.test(name) || CORE_COUNT.test(args.at(-1) ?? '')) return undefined;
   if (!keepsRuntime) return name;
   if (PROJECT_TOOL.test(name) || reporting.has(name)) return undefined;
   if (INTERPRETER.test(name)) {

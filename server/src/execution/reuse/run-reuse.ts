@@ -1,30 +1,17 @@
 // Answers the runs of one verification from stored results where their inputs are unchanged, and stores the new ones.
 import type { ProjectTree } from '../../model/change';
-import type { Probe, Suite, TestRun } from '../../model/run';
+import type { Suite, TestRun } from '../../model/run';
 import { pluralize } from '../../model/strings';
 import type { ProjectSnapshot } from '../isolation/isolated-copy';
 import type { ReusableScenario } from '../scenario';
 import { isTextProbe } from '../text-probes';
 import { findReusableRun, type ReusableRun } from './find-reusable-run';
 import type { ProjectState } from './input-changes';
+import { completeStoredRun, type RecordedRun, recordWholeRun } from './record-run';
 import { digestValue, ResultStore } from './result-store';
 import { describeRunEnvironment, type RunEnvironment } from './run-environment';
-import {
-  createWrittenInputCheck,
-  type FinishedRun,
-  listInputSets,
-  mergeInputSets,
-  type RunInputs,
-  sortRunInputs,
-} from './run-inputs';
-import {
-  addSkippedFiles,
-  isSteadyPass,
-  restoreRun,
-  type RunDependencies,
-  type StoredRun,
-  toProbeKey,
-} from './stored-run';
+import { type FinishedRun, listInputSets } from './run-inputs';
+import { isSteadyPass, type RunDependencies, type StoredRun, toProbeKey } from './stored-run';
 import { TreeDigester, type TreeDigests } from './tree-digester';
 
 export interface ReuseSettings {
@@ -44,20 +31,18 @@ export interface RunSubject {
 /** Runs the suite without the test files in `skip`, and calls `onCopied` once the isolated copy is up to date. */
 export type RecordingRunner = (skip: string[], onCopied: () => void) => Promise<FinishedRun>;
 
-interface RunWithInputs {
-  run: TestRun;
-  inputs: RunInputs;
-  /** The probes that each of its test files carried. */
-  probes: Probe[];
+/** One version of the project, as one suite finds it. */
+interface SuiteVersion {
+  environment: string;
+  state: ProjectState;
+  /** A digest of both. */
+  id: string;
 }
 
 function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   if (!map.has(key)) map.set(key, create());
   return map.get(key) as Value;
 }
-
-const listStoredProbes = ({ probeIds }: StoredRun, probes: Probe[]): Probe[] =>
-  probes.filter((probe) => probeIds.has(toProbeKey(probe)));
 
 export class RunReuse {
   readonly store: ResultStore;
@@ -66,8 +51,8 @@ export class RunReuse {
   private readonly digester: TreeDigester;
   private readonly environments = new Map<Suite, Promise<RunEnvironment>>();
   private readonly trees = new Map<ProjectTree, Promise<TreeDigests>>();
-  /** The versions of the project on which a suite has failed. Any further run there asks whether it does so again. */
-  private readonly failedVersions = new Set<string>();
+  /** The runs that were asked for, and the versions on which a run failed. A repeat of either asks whether results vary. */
+  private readonly seen = new Set<string>();
   private readonly dependencies = new Map<string, RunDependencies>();
 
   constructor(
@@ -81,7 +66,9 @@ export class RunReuse {
 
   /** Whether `run` would start no process. */
   async hasWholeResult(subject: RunSubject): Promise<boolean> {
-    return (await this.lookUp(subject)).found?.kind === 'whole';
+    return (
+      this.findStored(subject, await this.describeVersion(subject.suite, subject.tree))?.kind === 'whole'
+    );
   }
 
   /** What the whole suite depended on when it ran on `tree` in this verification, and under which environment. */
@@ -89,63 +76,43 @@ export class RunReuse {
     suite: Suite,
     tree: ProjectTree,
   ): Promise<(RunDependencies & { environment: string }) | undefined> {
-    const { environment, version } = await this.describe(suite, tree);
-    const dependencies = this.dependencies.get(version);
+    const { id, environment } = await this.describeVersion(suite, tree);
+    const dependencies = this.dependencies.get(id);
     return dependencies && { ...dependencies, environment };
   }
 
   async run(subject: RunSubject, start: RecordingRunner): Promise<TestRun> {
-    const { suite, scenario } = subject;
-    const { key, version, state, found } = await this.lookUp(subject);
+    const { suite, tree, scenario } = subject;
     const probes = scenario.probes ?? [];
-    const remember = (inputs: RunInputs): void => {
-      if (scenario.kind === 'suite' && !this.dependencies.has(version))
-        this.dependencies.set(version, { state, inputs });
-    };
-    if (found?.kind === 'whole') {
-      const { stored } = found;
-      remember(stored.inputs);
-      const lacksProbes = listStoredProbes(stored, probes).length < probes.length;
-      return this.markReused(suite, restoreRun(stored, probes), {
-        files: stored.run.collected.size,
-        isWhole: true,
-        lacksProbes,
-      });
-    }
+    const version = await this.describeVersion(suite, tree);
+    const key = this.toKey(scenario, version);
+    const name = digestValue([key, version.id, probes.map(toProbeKey)]);
+    const isRepeat = this.seen.has(name) || this.seen.has(version.id);
+    this.seen.add(name);
 
     const copy = { isAsDigested: true };
     const record = (skip: string[]): Promise<FinishedRun> =>
       start(skip, () => (copy.isAsDigested &&= this.digester.isDiskUnchanged()));
-    const partial = found && (await this.runRest(suite, found, probes, record));
-    const { run, inputs, ...recorded } =
-      (copy.isAsDigested && partial) || (await this.runAll(suite, probes, record));
-    const isRepeat = this.failedVersions.has(version);
-    if (!isSteadyPass(run)) this.failedVersions.add(version);
-    if (isRepeat || !copy.isAsDigested) return run;
+    const found = isRepeat ? undefined : this.findStored(subject, version);
+    let recorded = found && (await completeStoredRun(suite, found, probes, record));
+    if (!recorded || !copy.isAsDigested) recorded = await recordWholeRun(suite, probes, record);
 
-    remember(inputs);
-    const unobservable = listInputSets(inputs).find((each) => each.unobservable)?.unobservable;
-    if (unobservable)
-      this.settings.log(`This run cannot be reused as a whole, since it used ${unobservable}.`);
-    if ((isSteadyPass(run) && !unobservable) || inputs.skippable.size > 0) {
-      const probeIds = new Map(recorded.probes.map((probe) => [toProbeKey(probe), probe.id]));
-      const { sourceFiles } = this.settings;
-      const stored: StoredRun = {
-        state,
-        inputs,
-        run: { ...run, inputs: [], reused: undefined },
-        probeIds,
-        sourceFiles,
-      };
-      this.store.write(key, digestValue([version, [...probeIds.keys()]]), stored);
+    const { run, inputs } = recorded;
+    if (!isSteadyPass(run)) this.seen.add(version.id);
+    if (isRepeat || !copy.isAsDigested) return run;
+    if (scenario.kind === 'suite')
+      getOrCreate(this.dependencies, version.id, () => ({ state: version.state, inputs }));
+    if (run.reused) {
+      this.counts.runs++;
+      this.settings.log(
+        `Reused the results of ${pluralize(run.reused.files, 'test file')} for \`${suite.command}\`.`,
+      );
     }
+    if (!run.reused?.isWhole) this.save(key, name, recorded, version.state);
     return run;
   }
 
-  private async describe(
-    suite: Suite,
-    tree: ProjectTree,
-  ): Promise<{ environment: string; version: string; state: ProjectState }> {
+  private async describeVersion(suite: Suite, tree: ProjectTree): Promise<SuiteVersion> {
     const { snapshot, settings, signal } = this;
     const [{ digest, callerVariables }, files] = await Promise.all([
       getOrCreate(this.environments, suite, () =>
@@ -153,86 +120,43 @@ export class RunReuse {
       ),
       getOrCreate(this.trees, tree, () => this.digester.digestTree(tree.overlay)),
     ]);
-    return {
-      environment: digest,
-      version: digestValue([digest, [...files]]),
-      state: { files, callerVariables },
-    };
+    return { environment: digest, state: { files, callerVariables }, id: digestValue([digest, [...files]]) };
   }
 
-  private async lookUp({
-    suite,
-    tree,
-    scenario,
-  }: RunSubject): Promise<{ key: string; version: string; state: ProjectState; found?: ReusableRun }> {
-    const { environment, version, state } = await this.describe(suite, tree);
-    const { sourceFiles, timeoutMs, recordsPackages } = this.settings;
-    const { probes = [], ...purpose } = { probesInMemory: false, ...scenario };
+  /** Runs under one key differ only in the project's files and in their probes. */
+  private toKey(scenario: ReusableScenario, { environment }: SuiteVersion): string {
+    const { probes = [], probesInMemory, ...purpose } = { probesInMemory: false, ...scenario };
     // Probes that are written into the files switch off linters and type checks.
-    const writesProbes = !purpose.probesInMemory && probes.some(isTextProbe);
-    const key = digestValue([
-      environment,
-      { ...purpose, probesInMemory: undefined },
-      writesProbes,
-      recordsPackages,
-    ]);
-    if (this.failedVersions.has(version)) return { key, version, state };
-    const query = { tree, state, probes, sourceFiles, timeoutMs };
-    return { key, version, state, found: findReusableRun(this.store.read<StoredRun>(key), query) };
+    const writesProbes = !probesInMemory && probes.some(isTextProbe);
+    return digestValue([environment, purpose, writesProbes, this.settings.recordsPackages]);
   }
 
-  private async runAll(
-    suite: Suite,
-    probes: Probe[],
-    record: (skip: string[]) => Promise<FinishedRun>,
-  ): Promise<RunWithInputs> {
-    const finished = await record([]);
-    return { run: finished.run, inputs: sortRunInputs(suite, finished), probes };
-  }
-
-  /** Undefined if this run shows that the skipped files might not pass again. */
-  private async runRest(
-    suite: Suite,
-    { stored, files }: ReusableRun & { kind: 'test-files' },
-    probes: Probe[],
-    record: (skip: string[]) => Promise<FinishedRun>,
-  ): Promise<RunWithInputs | undefined> {
-    const finished = await record(files);
-    const inputs = sortRunInputs(suite, finished);
-    const { run } = finished;
-    // An earlier step of the command failed, or the run was stopped.
-    if (run.runners.size === 0 || run.exitCode === undefined) return { run, inputs, probes };
-    const skipped = new Set(files.filter((file) => !run.collected.has(file)));
-    const earlier = [...stored.inputs.byTestFile].filter(([file]) => skipped.has(file));
-    const hasWrittenInput = createWrittenInputCheck(finished);
-    if (inputs.shared.unobservable || earlier.some(([, own]) => hasWrittenInput(own))) return undefined;
-
-    const usedFiles = new Set(earlier.flatMap(([, own]) => [...own.read]));
-    const storedProbes = new Set(listStoredProbes(stored, probes));
-    const carried = probes.filter((probe) => storedProbes.has(probe) || !usedFiles.has(probe.file));
-    const merged = addSkippedFiles(run, restoreRun(stored, probes), skipped, usedFiles);
-    return {
-      run: this.markReused(suite, merged, {
-        files: skipped.size,
-        isWhole: false,
-        lacksProbes: carried.length < probes.length,
-      }),
-      inputs: {
-        shared: mergeInputSets(inputs.shared, stored.inputs.shared),
-        tools: inputs.tools,
-        byTestFile: new Map([...inputs.byTestFile, ...earlier]),
-        skippable: new Set([...inputs.skippable, ...skipped]),
-      },
-      probes: carried,
+  private findStored({ tree, scenario }: RunSubject, version: SuiteVersion): ReusableRun | undefined {
+    const { sourceFiles, timeoutMs } = this.settings;
+    const query = {
+      tree,
+      state: version.state,
+      probes: scenario.probes ?? [],
+      sourceFiles,
+      timeoutMs,
+      isForTestsOnly: scenario.kind !== 'suite',
     };
+    return findReusableRun(this.store.read<StoredRun>(this.toKey(scenario, version)), query);
   }
 
-  private markReused(suite: Suite, run: TestRun, reused: NonNullable<TestRun['reused']>): TestRun {
-    if (reused.files === 0 && !reused.isWhole) return run;
-    this.counts.runs++;
-    this.settings.log(
-      `Reused the results of ${pluralize(reused.files, 'test file')} for \`${suite.command}\`.`,
-    );
-    return { ...run, reused };
+  private save(key: string, name: string, { run, inputs, probes }: RecordedRun, state: ProjectState): void {
+    const { sourceFiles, log } = this.settings;
+    const unobservable = listInputSets(inputs).find((each) => each.unobservable)?.unobservable;
+    if (unobservable) log(`This run cannot be reused as a whole, since it used ${unobservable}.`);
+    if ((unobservable || !isSteadyPass(run)) && inputs.skippable.size === 0) return;
+    const probeIds = new Map(probes.map((probe) => [toProbeKey(probe), probe.id]));
+    const stored: StoredRun = {
+      state,
+      inputs,
+      run: { ...run, inputs: [], reused: undefined },
+      probeIds,
+      sourceFiles,
+    };
+    this.store.write(key, name, stored);
   }
 }

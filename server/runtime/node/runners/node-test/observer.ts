@@ -23,6 +23,8 @@ const FILTER_OPTION =
 const HARMLESS_OPTION =
   /^--(experimental-)?test-(concurrency|coverage.*|forbid-only|force-exit|global-setup|isolation|module-mocks|random-seed|randomize|reporter.*|snapshots|timeout|update-snapshots)$/;
 
+const NEEDS_ALL_FILES = /-test-(coverage|shard)/;
+
 /** How Node 20 marks the tests that a filter leaves out. */
 const FILTER_SKIP = /^(test name does not match pattern|'only' option not set)$/;
 
@@ -163,8 +165,10 @@ class NodeTestObserver {
 /** A child of `node --test` whose file is not wanted. A build step may have moved and renamed the call evaluator's file. */
 function isUnwanted(run: RunContext, file: string): boolean {
   const stem = (each: string): string => path.parse(each).name;
-  const keepsLabWaiting = run.plan.evaluator !== undefined && !run.plan.only?.map(stem).includes(stem(file));
-  return keepsLabWaiting || !run.isSelected({ file, name: '' });
+  const keepsEvaluatorWaiting =
+    run.plan.evaluator !== undefined && !run.plan.only?.map(stem).includes(stem(file));
+  const isReused = run.plan.inputs?.skip.includes(file) ?? false;
+  return keepsEvaluatorWaiting || isReused || !run.isSelected({ file, name: '' });
 }
 
 /** For any process that is no other runner's: a script may load node:test at any time. */
@@ -178,5 +182,9 @@ export function watchNodeTest(run: RunContext, hits: HitRecorder): void {
 
   const observer = new NodeTestObserver(run, file);
   if (isRunner) observer.reportSession(process.argv.slice(1));
+  if (isRunner && run.plan.inputs) {
+    const options = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS ?? ''}`;
+    run.emit({ event: 'input', kind: 'runner', skipsFiles: !NEEDS_ALL_FILES.test(options) });
+  }
   observer.watch(hits, isChild);
 }

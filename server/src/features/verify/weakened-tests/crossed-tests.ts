@@ -142,7 +142,9 @@ export class CrossedTests {
     // As with a mutant, nobody wrote this code together, and a type error must not keep its tests from running.
     const scenario = { kind: 'mutant', files, tests: files?.map((file) => ({ file, name: '' })) } as const;
     const timeoutMs = run.durationMs * 5 + EXTRA_TIMEOUT_MS;
-    return this.context.executor.findingAllKills().run(suite, tree, scenario, { timeoutMs });
+    return this.context.executor
+      .findingAllKills()
+      .run(suite, tree, { ...scenario, isReusable: true }, { timeoutMs });
   }
 
   private async runTransplanted(

@@ -1,0 +1,246 @@
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { renderTextReport } from '../../../server/src/report/text-report';
+import { runJsonCommand } from '../../support/json-cli';
+import { describeAnswer, ReuseProject } from '../../support/reuse-project';
+import { summarizeVerification } from '../../support/test-repository';
+
+const ALL = ['fee', 'tax', 'tip'];
+
+async function listen(): Promise<number> {
+  const server = net.createServer((socket) => socket.end());
+  onTestFinished(() => void server.close());
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  return (server.address() as net.AddressInfo).port;
+}
+
+describe.each(['vitest', 'jest', 'node:test'] as const)('%s', (runner) => {
+  test('runs only the test files that an edit can affect', async () => {
+    const project = new ReuseProject(runner, { 'rate.txt': '5' });
+    const { repository } = project;
+    repository.write(project.createTest('tip', "assert.equal(fs.readFileSync('rate.txt', 'utf8'), '5');"));
+    const first = await project.verify();
+    expect([first.ran, first.report.verdict, first.report.reused]).toEqual([ALL, 'SAFE', undefined]);
+
+    const again = await project.verify();
+    expect(again.ran).toEqual([]);
+    expect(describeAnswer(again)).toEqual(describeAnswer(first));
+
+    repository.write(project.createSource('tax', '3'));
+    const edited = await project.verify();
+    expect(edited.ran).toEqual(['tax']);
+    expect(edited.report).toMatchObject({
+      verdict: 'SAFE',
+      coverage: { changedStatements: { total: 2, covered: 2 } },
+      testScope: { scope: 'full' },
+      reused: { testFiles: 2, totalTestFiles: 3 },
+    });
+
+    repository.write({ 'rate.txt': '6' });
+    expect(summarizeVerification(await project.verify())[0]).toBe('UNSAFE tests-failed');
+  });
+});
+
+describe('a JavaScript test file runs again', () => {
+  test('if it used the network or an unobserved program, and the others do not', async () => {
+    const project = new ReuseProject('node:test');
+    const connect = `await new Promise((done) => require('node:net').connect(${await listen()}, '127.0.0.1').resume().on('close', done));`;
+    project.repository.write({
+      ...project.createTest('tax', connect),
+      ...project.createTest('tip', "require('node:child_process').execFileSync('git', ['--version']);"),
+    });
+    await project.verify();
+    expect((await project.verify()).ran).toEqual(['tax', 'tip']);
+  });
+
+  test('if a file outside the project that it read or looked for has changed', async () => {
+    const project = new ReuseProject('node:test');
+    project.writeOutside('rate', '5');
+    project.repository.write({
+      ...project.createTest('tax', "assert.ok(fs.readFileSync(HOME + '/rate', 'utf8'));"),
+      ...project.createTest('tip', "assert.ok(!fs.existsSync(HOME + '/closed'));"),
+    });
+    await project.verify();
+    project.writeOutside('rate', '6');
+    expect((await project.verify()).ran).toEqual(['tax']);
+    project.writeOutside('closed', '');
+    expect((await project.verify()).report.verdict).not.toBe('SAFE');
+  });
+
+  test('if a step of the command builds what it loads', async () => {
+    const project = new ReuseProject('node:test', {
+      'package.json': JSON.stringify({ scripts: { test: 'node build.js && node --test' } }),
+      'build.js': "require('fs').writeFileSync('built.txt', String(require('./tax.js').tax()));",
+    });
+    project.repository.write(
+      project.createTest('tip', "assert.equal(fs.readFileSync('built.txt', 'utf8'), '1');"),
+    );
+    expect((await project.verify()).report.verdict).toBe('SAFE');
+    project.repository.write(project.createSource('tax', '3'));
+    expect(summarizeVerification(await project.verify())[0]).toBe('UNSAFE tests-failed');
+  });
+
+  test('if it is new, or if a new source file may change how imports resolve', async () => {
+    const project = new ReuseProject('node:test', { 'toll.js': 'exports.toll = () => 1;\n' });
+    await project.verify();
+    project.repository.write(project.createTest('toll'));
+    // One earlier file runs beside it, since a runner that finds no test would fail.
+    const { ran, report } = await project.verify();
+    expect([ran.includes('toll'), report.reused?.testFiles]).toEqual([true, 2]);
+    project.repository.write({ 'other.js': '' });
+    expect((await project.verify()).ran).toEqual([...ALL, 'toll']);
+  });
+
+  test('if the command has a coverage threshold', async () => {
+    const project = new ReuseProject('jest', {
+      'package.json': JSON.stringify({
+        scripts: { test: 'jest --coverage' },
+        jest: { collectCoverageFrom: ['???.js'], coverageThreshold: { global: { lines: 100 } } },
+      }),
+    });
+    await project.verify();
+    project.repository.write(project.createSource('tax', '3'));
+    const { ran, report } = await project.verify();
+    expect([ran, report.verdict]).toEqual([ALL, 'SAFE']);
+  });
+});
+
+describe('a pytest suite', () => {
+  test('is reused as a whole, from the working tree for the index, until its code changes', async () => {
+    const project = new ReuseProject('pytest');
+    const { repository } = project;
+    repository.write(
+      project.createTest(
+        'tip',
+        'import tempfile',
+        'with tempfile.TemporaryDirectory() as folder:',
+        '    open(folder + "/a", "w").close()',
+        '    assert open(folder + "/a").read() == ""',
+      ),
+    );
+    repository.write({ 'README.md': 'Taxes\n' });
+    const first = await project.verify();
+    repository.write({ 'README.md': 'Fees and taxes\n' }).stage();
+    Object.assign(repository.env, {
+      GIT_AUTHOR_NAME: 'hook',
+      TERM_PROGRAM: 'other',
+      PATH: `${repository.env.PATH}${path.delimiter}${repository.home}`,
+    });
+    const staged = await project.verify({ mode: { kind: 'staged' } });
+    expect(staged.ran).toEqual([]);
+    expect(describeAnswer(staged)).toEqual(describeAnswer(first));
+    expect(renderTextReport(staged)).toMatch(/Reused +the results of 3 of 3 test files/);
+
+    repository.write(project.createSource('tax', '3'));
+    expect((await project.verify()).ran).toEqual(ALL);
+  });
+
+  test.each([
+    [
+      'looks for a file outside the project',
+      'os.path.exists(HOME + "/closed")',
+      (project: ReuseProject) => project.writeOutside('closed', ''),
+    ],
+    [
+      'reads prose',
+      'assert open("README.md").read()',
+      (project: ReuseProject) => project.repository.write({ 'README.md': 'Other\n' }),
+    ],
+    [
+      'names a variable of the terminal',
+      'os.environ.get("TERM_PROGRAM")',
+      (project: ReuseProject) => (project.repository.env.TERM_PROGRAM = 'other'),
+    ],
+    ['gets another variable', 'pass', (project: ReuseProject) => (project.repository.env.APP_MODE = 'other')],
+  ])('runs again after a change, if it %s', async (_, line, change) => {
+    const project = new ReuseProject('pytest');
+    project.repository.write(project.createTest('tip', line));
+    await project.verify();
+    expect((await project.verify()).ran).toEqual([]);
+    change(project);
+    expect((await project.verify()).ran).toEqual(ALL);
+  });
+
+  test.each([
+    ['a database', 'import sqlite3; sqlite3.connect(HOME + "/db").close()'],
+    [
+      'the network',
+      'import socket; socket.create_connection(("127.0.0.1", int(os.environ["PORT"]))).close()',
+    ],
+    ['another program', 'import subprocess; subprocess.run(["git", "--version"])'],
+    ['a file that it also changes', 'open(HOME + "/ran").read()'],
+  ])('always runs if it uses %s', async (_, line) => {
+    const project = new ReuseProject('pytest');
+    project.repository.env.PORT = String(await listen());
+    project.repository.write(project.createTest('tip', line));
+    expect((await project.verify()).report.verdict).toBe('SAFE');
+    expect((await project.verify()).ran).toEqual(ALL);
+  });
+});
+
+test('nothing is reused under CI, with the flaky check, without reuse or on a later day', async () => {
+  const project = new ReuseProject('node:test');
+  await project.verify();
+  expect((await project.verify({ reuse: false })).ran).toEqual(ALL);
+  expect((await project.verify({ flakyCheck: true })).report.reused).toBeUndefined();
+  project.repository.env.CI = 'true';
+  await project.verify();
+  expect((await project.verify()).ran).toEqual(ALL);
+  project.repository.env.CI = '';
+  expect((await project.verify()).ran).toEqual([]);
+
+  const tomorrow = new Date(Date.now() + 36 * 3600_000).toDateString();
+  const spy = vi.spyOn(Date.prototype, 'toDateString').mockReturnValue(tomorrow);
+  onTestFinished(() => spy.mockRestore());
+  expect((await project.verify()).ran).toEqual(ALL);
+});
+
+test('a failure runs again, and a pass that proves flaky is dropped', async () => {
+  const project = new ReuseProject('node:test');
+  // The size is read from a descriptor, which no recorder sees.
+  const failsOnThirdRun = "assert.notEqual(fs.fstatSync(fs.openSync(HOME + '/count', 'a')).size, 3);";
+  project.repository
+    .write(project.createTest('tip', "fs.appendFileSync(HOME + '/count', 'x');", failsOnThirdRun))
+    .commit();
+  project.repository.write(project.createSource('fee', '0'));
+  await project.verify();
+  const { ran, report } = await project.verify();
+  expect([ran.includes('fee'), report.verdict]).toEqual([true, 'UNSAFE']);
+
+  project.repository.write(project.createSource('fee', '4'));
+  project.writeOutside('count', 'xxx');
+  expect((await project.verify()).report.verdict).toBe('SAFE');
+  project.writeOutside('count', 'xx');
+  expect((await project.verify({ reuse: false })).report.reasonCode).toBe('flaky');
+  expect((await project.verify()).ran).toEqual(ALL);
+});
+
+test('two commands at once share the store, and a damaged entry is a miss', async () => {
+  const { repository } = new ReuseProject('node:test');
+  const verify = (...flags: string[]) => runJsonCommand(repository, ['verify-diff', '--mutate', ...flags]);
+  const describeReport = ({ reasonCodes, coverage, mutation }: Record<string, unknown>) => ({
+    reasonCodes,
+    coverage,
+    mutation,
+  });
+  const [first, second] = await Promise.all([verify(), verify()]);
+  const reused = await verify();
+  expect(reused.reused).toMatchObject({ testFiles: 3, mutants: first.mutation.mutants.length });
+  expect(await verify('--no-reuse')).not.toHaveProperty('reused');
+
+  const folder = path.join(repository.home, 'cache/reusable-results');
+  for (const damage of [
+    (bytes: Buffer) => bytes.subarray(0, bytes.length >> 1),
+    (bytes: Buffer) => Buffer.from(bytes.toString('latin1').replace(/passed|killed|survived/, 'x'), 'latin1'),
+  ]) {
+    for (const name of fs.readdirSync(folder))
+      fs.writeFileSync(path.join(folder, name), damage(fs.readFileSync(path.join(folder, name))));
+    const report = await verify();
+    expect(report).not.toHaveProperty('reused');
+    expect([second, reused, report].map(describeReport)).toEqual(Array(3).fill(describeReport(first)));
+  }
+  repository.runCli(['purge']);
+  expect(fs.existsSync(folder)).toBe(false);
+});
