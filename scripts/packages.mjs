@@ -46,7 +46,7 @@ function createRepository(fileCount) {
 /** @param {string} cwd */
 function measure(cwd) {
   const env = { ...process.env, VERDICT_CACHE_DIR: path.join(scratchFolder, 'cache') };
-  const args = ['--require', usageProbe, CLI, 'verify-diff'];
+  const args = ['--require', usageProbe, CLI, 'verify-diff', '--no-reuse'];
   const { stdout, stderr, seconds } = runTimed(process.execPath, args, { cwd, env });
   if (!stdout.startsWith('[SAFE]')) fail(stdout + stderr);
   return { seconds, cpuSeconds: Number(stderr.trim().split('\n').at(-1)) / 1e6 };

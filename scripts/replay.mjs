@@ -65,7 +65,9 @@ function verifyClone(cli) {
     ...process.env,
     VERDICT_CACHE_DIR: path.join(scratchFolder, cli === CLI ? 'cache' : 'other'),
   };
-  return runTimed(process.execPath, [cli, 'verify-diff', '--json'], { cwd: clone, env });
+  // An older build has no such flag. No commit's tree is verified twice, but it is the base of the next.
+  const noReuse = cli === CLI ? ['--no-reuse'] : [];
+  return runTimed(process.execPath, [cli, 'verify-diff', '--json', ...noReuse], { cwd: clone, env });
 }
 
 /**

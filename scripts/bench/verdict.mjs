@@ -1,8 +1,8 @@
-// Runs the built CLI on a clone, after deleting the mutant results that earlier runs cached.
+// Runs the built CLI on a clone: with nothing known from earlier runs, or with reuse.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
-import { runChecked, CLI, createScratchFolder } from '../measuring.mjs';
+import { runTimed, CLI, createScratchFolder } from '../measuring.mjs';
 
 /** @typedef {import('../../server/src/model/results/report').Report} Report */
 
@@ -11,6 +11,8 @@ export const ENVIRONMENT = /** @type {NodeJS.ProcessEnv} */ ({
   ...process.env,
   PYTHONDONTWRITEBYTECODE: undefined,
   VERDICT_CACHE_DIR: createScratchFolder(),
+  // It would turn reuse off.
+  CI: undefined,
 });
 
 /**
@@ -36,9 +38,41 @@ export function verify(clone, flags, node = process.execPath) {
     .filter((entry) => entry.isDirectory())) {
     fs.rmSync(path.join(cache, folder.name, 'mutants'), { force: true });
   }
-  const options = { cwd: clone, env: withNode(node) };
-  const { stdout, seconds } = runChecked(node, [CLI, 'verify-diff', '--json', ...flags], options);
-  return { report: /** @type {Report} */ (JSON.parse(stdout)), seconds };
+  return runCli(clone, ['--no-reuse', ...flags], node, withNode(node));
+}
+
+/** A failure without reuse empties the store, so the two kinds of run do not share a cache. */
+const REUSE_CACHE = createScratchFolder();
+
+/**
+ * @param {string} clone
+ * @param {string[]} flags
+ */
+export function verifyWithReuse(clone, flags) {
+  return runCli(clone, ['--verbose', ...flags], process.execPath, {
+    ...ENVIRONMENT,
+    VERDICT_CACHE_DIR: REUSE_CACHE,
+  });
+}
+
+/**
+ * @param {string} clone
+ * @param {string[]} flags
+ * @param {string} node
+ * @param {NodeJS.ProcessEnv} env
+ */
+function runCli(clone, flags, node, env) {
+  const { status, stdout, stderr, seconds } = runTimed(node, [CLI, 'verify-diff', '--json', ...flags], {
+    cwd: clone,
+    env,
+  });
+  if (status !== 0 && status !== 1)
+    throw new Error(`verify-diff exited with ${status}:\n${stderr.slice(-3000)}`);
+  return {
+    report: /** @type {Report} */ (JSON.parse(stdout)),
+    seconds,
+    startedCount: stderr.match(/^\$ /gm)?.length ?? 0,
+  };
 }
 
 /**

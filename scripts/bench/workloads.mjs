@@ -19,8 +19,8 @@
  */
 
 const PYTEST = 'pytest==8.4.2';
-const VITEST = 'vitest@3.2.4';
-const JEST = 'jest@29.7.0';
+export const VITEST = 'vitest@3.2.4';
+export const JEST = 'jest@29.7.0';
 
 /** @type {Release} */
 const JINJA = {

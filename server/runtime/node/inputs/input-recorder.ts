@@ -102,3 +102,8 @@ function isReadByRunner(): boolean {
   const [caller] = listCallers(NEAR_FRAMES);
   return caller?.functionName === 'loadAndTransform' || JEST_CRAWLER.test(caller?.file ?? '');
 }
+
+/** jest may index the files with `find`, and asks whether watchman is installed. */
+export function isStartedByCrawler(): boolean {
+  return listCallers(NEAR_FRAMES).some(({ file }) => file.includes(`${path.sep}jest-haste-map${path.sep}`));
+}

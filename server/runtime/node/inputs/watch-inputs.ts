@@ -7,7 +7,7 @@ import net from 'node:net';
 import type { PathUse } from '../../../src/model/runtime/input-protocol';
 import { isWriteOnly } from '../file-recorder';
 import { runBefore, watchFiles } from '../guards/side-effects';
-import type { InputRecorder } from './input-recorder';
+import { type InputRecorder, isStartedByCrawler } from './input-recorder';
 
 const FS_USES: Record<Exclude<PathUse, 'written'>, string[]> = {
   read: ['open', 'openAsBlob', 'readFile', 'createReadStream', 'copyFile'],
@@ -51,6 +51,7 @@ function watchPaths(recorder: InputRecorder): void {
 function watchPrograms(recorder: InputRecorder): void {
   const expected = RUNTIME_VARIABLES.map((name) => [name, process.env[name] ?? ''] as const);
   const report = (file: string, args: string[], read: (name: string) => string | undefined): void => {
+    if (/^(find|watchman)$/.test(file) && isStartedByCrawler()) return;
     const keepsRuntime = expected.every(([name, value]) => (read(name) ?? '').includes(value));
     recorder.report({ kind: 'program', file, args, keepsRuntime });
   };
