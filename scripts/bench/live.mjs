@@ -119,8 +119,8 @@ function describeResourceUse({ pid }) {
 const formatSpread = (values, digits) =>
   `median ${median(values).toFixed(digits)}, worst ${Math.max(...values).toFixed(digits)}`;
 
-/** Removes durations, which differ between two reports of one change. @param {Editor} editor */
-const readReport = async (editor) => (await editor.report()).replace(/[\d.]+ m?s\b/g, '');
+/** Removes durations and what was reused, which differ between two reports of one change. @param {Editor} editor */
+const readReport = async (editor) => (await editor.report()).replace(/[\d.]+ m?s\b|^ +Reused .*\n/gm, '');
 
 /** @param {string} clone @param {Editor} editor */
 async function timePlainRun(clone, editor) {

@@ -50,6 +50,11 @@ export class ResultStore {
     }
   }
 
+  /** Under any key. */
+  hasNameStartingWith(start: string): boolean {
+    return this.listFiles(`${this.project}-`).some(({ name }) => name.includes(`-${start}`));
+  }
+
   clear(): void {
     this.delete(this.listFiles(`${this.project}-`));
   }

@@ -31,11 +31,16 @@ export interface RunSubject {
 /** Runs the suite without the test files in `skip`, and calls `onCopied` once the isolated copy is up to date. */
 export type RecordingRunner = (skip: string[], onCopied: () => void) => Promise<FinishedRun>;
 
+interface DigestedTree {
+  files: TreeDigests;
+  id: string;
+}
+
 /** One version of the project, as one suite finds it. */
 interface SuiteVersion {
   environment: string;
   state: ProjectState;
-  /** A digest of both. */
+  /** The id of the tree, followed by `environment`. */
   id: string;
 }
 
@@ -50,7 +55,7 @@ export class RunReuse {
   readonly counts = { runs: 0, mutants: 0 };
   private readonly digester: TreeDigester;
   private readonly environments = new Map<Suite, Promise<RunEnvironment>>();
-  private readonly trees = new Map<ProjectTree, Promise<TreeDigests>>();
+  private readonly trees = new Map<ProjectTree, Promise<DigestedTree>>();
   /** The runs that were asked for, and the versions on which a run failed. A repeat of either asks whether results vary. */
   private readonly seen = new Set<string>();
   private readonly dependencies = new Map<string, RunDependencies>();
@@ -64,8 +69,9 @@ export class RunReuse {
     this.digester = new TreeDigester(snapshot, this.store, signal);
   }
 
-  /** Whether `run` would start no process. */
+  /** Whether `run` would start no process on a tree that has been verified before. It is quick for any other tree. */
   async hasWholeResult(subject: RunSubject): Promise<boolean> {
+    if (!this.store.hasNameStartingWith((await this.digestTree(subject.tree)).id)) return false;
     return (
       this.findStored(subject, await this.describeVersion(subject.suite, subject.tree))?.kind === 'whole'
     );
@@ -86,7 +92,7 @@ export class RunReuse {
     const probes = scenario.probes ?? [];
     const version = await this.describeVersion(suite, tree);
     const key = this.toKey(scenario, version);
-    const name = digestValue([key, version.id, probes.map(toProbeKey)]);
+    const name = version.id + digestValue([key, probes.map(toProbeKey)]);
     const isRepeat = this.seen.has(name) || this.seen.has(version.id);
     this.seen.add(name);
 
@@ -112,15 +118,22 @@ export class RunReuse {
     return run;
   }
 
+  private digestTree(tree: ProjectTree): Promise<DigestedTree> {
+    return getOrCreate(this.trees, tree, async () => {
+      const files = await this.digester.digestTree(tree.overlay);
+      return { files, id: digestValue([...files]) };
+    });
+  }
+
   private async describeVersion(suite: Suite, tree: ProjectTree): Promise<SuiteVersion> {
     const { snapshot, settings, signal } = this;
-    const [{ digest, callerVariables }, files] = await Promise.all([
+    const [{ digest, callerVariables }, { files, id }] = await Promise.all([
       getOrCreate(this.environments, suite, () =>
         describeRunEnvironment(suite, snapshot, settings.withheld, signal),
       ),
-      getOrCreate(this.trees, tree, () => this.digester.digestTree(tree.overlay)),
+      this.digestTree(tree),
     ]);
-    return { environment: digest, state: { files, callerVariables }, id: digestValue([digest, [...files]]) };
+    return { environment: digest, state: { files, callerVariables }, id: id + digest };
   }
 
   /** Runs under one key differ only in the project's files and in their probes. */
