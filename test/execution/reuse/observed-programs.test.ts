@@ -14,6 +14,8 @@ test.each([
   ['docker compose up -d; vitest', 'docker'],
   ['vitest\ncurl localhost', 'curl'],
   ['vitest | tee log', 'tee'],
+  ['node_modules/.bin/vitest', undefined],
+  ['node_modules/eslint-linux/eslint', 'eslint'],
   ['./prepare.sh && vitest', 'prepare.sh'],
   ['sh -c "cat list | vitest"', 'cat'],
   ['vitest $(cat list)', 'sh'],

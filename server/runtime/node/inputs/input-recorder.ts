@@ -18,6 +18,8 @@ const NEAR_FRAMES = 14;
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
 export class InputRecorder {
+  /** Until then, Vite compiles modules for this process, such as a global set-up. */
+  hasStartedWorker = false;
   private readonly reported = new Set<string>();
   private readonly copyPrefix: string;
   private readonly startedAt: number;
@@ -81,7 +83,15 @@ export class InputRecorder {
     // A compiler that looks up another file, as ts-jest does, may have its contents in a cache.
     const input = { kind: 'path', path: file, use: compiled && use === 'checked' ? 'read' : use } as const;
     const isShared = !user.testFile && !user.affectsNoTest;
-    this.report(input, isShared && use === 'read' && isReadByRunner() ? { affectsNoTest: true } : user);
+    this.report(input, isShared && use === 'read' ? this.findRunnerUser() : user);
+  }
+
+  /** Vite reads a module for the worker that imports it. jest reads files to index them, and for their docblocks. */
+  private findRunnerUser(): InputUser {
+    const [caller] = listCallers(NEAR_FRAMES);
+    if (JEST_CRAWLER.test(caller?.file ?? '')) return { affectsNoTest: true };
+    const isServed = this.hasStartedWorker && caller?.functionName === 'loadAndTransform';
+    return isServed ? { affectsNoTest: true, isServed } : {};
   }
 
   private isOld(file: string): boolean {
@@ -95,12 +105,6 @@ export class InputRecorder {
   private isNew(key: string): boolean {
     return this.reported.size < this.reported.add(key).size;
   }
-}
-
-/** Vite reads a module for the worker that imports it. jest reads files to index them, and for their docblocks. */
-function isReadByRunner(): boolean {
-  const [caller] = listCallers(NEAR_FRAMES);
-  return caller?.functionName === 'loadAndTransform' || JEST_CRAWLER.test(caller?.file ?? '');
 }
 
 /** jest may index the files with `find`, and asks whether watchman is installed. */

@@ -52,6 +52,7 @@ function watchPrograms(recorder: InputRecorder): void {
   const expected = RUNTIME_VARIABLES.map((name) => [name, process.env[name] ?? ''] as const);
   const report = (file: string, args: string[], read: (name: string) => string | undefined): void => {
     if (/^(find|watchman)$/.test(file) && isStartedByCrawler()) return;
+    recorder.hasStartedWorker ||= file === process.execPath;
     const keepsRuntime = expected.every(([name, value]) => (read(name) ?? '').includes(value));
     recorder.report({ kind: 'program', file, args, keepsRuntime });
   };
@@ -73,12 +74,16 @@ function watchPrograms(recorder: InputRecorder): void {
     });
   }
   // A thread reports for no test file in particular.
-  process.on('worker', () => recorder.report({ kind: 'isolation', isIsolated: false }));
+  process.on('worker', () => {
+    recorder.hasStartedWorker = true;
+    recorder.report({ kind: 'isolation', isIsolated: false });
+  });
   runBefore(process, 'dlopen', (_module, file) => {
-    // jest loads an addon once for all the test files of a process.
     const { affectsNoTest } = recorder.findUser();
-    if (!COMPILER_ADDON.test(String(file)))
-      recorder.report({ kind: 'unobservable', what: 'a native addon' }, { affectsNoTest });
+    // A test that calls a compiler may have it read any of the project's files.
+    if (COMPILER_ADDON.test(String(file))) recorder.report({ kind: 'isolation', isIsolated: false });
+    // jest loads an addon once for all the test files of a process.
+    else recorder.report({ kind: 'unobservable', what: 'a native addon' }, { affectsNoTest });
   });
 }
 

@@ -9,9 +9,11 @@ const ISOLATING_OPTION = /^-[a-zA-Z]*[IES][a-zA-Z]*$/;
 /** Shell commands that read nothing, and the queries by which Python's standard library identifies the system. */
 const READS_NOTHING = /^(cd|export|set|unset|true|:|exit|echo|mkdir|rm|uname|ldconfig|ver)$/;
 /** The native parts of JavaScript tools. They read only the project, and any script that they run is reported. */
-const PROJECT_TOOL = /^(esbuild|turbo|biome|oxlint|tsgo)$/;
+const PROJECT_TOOL = /^(esbuild|turbo)$/;
 /** How vitest's pool counts the processor's cores. */
 const CORE_COUNT = /^(cat \/proc\/cpuinfo \| grep "\w+ id"[\s|]+sort[\s|]+uniq \| wc -l|sysctl -n hw\.\w+)$/;
+/** A package's script often starts a native program of its own name, by a path that is none of these. */
+const SCRIPT_PATH = /^[^\\/]+$|[\\/]\.bin[\\/][^\\/]+$|\.(py|[cm]?js)$/;
 const ASSIGNMENT = /^\w+=/;
 /** Such as `NODE_OPTIONS=--flag jest`, which does not keep the earlier value. */
 const DROPS_RUNTIME = /\bNODE_OPTIONS=(?!\S*[$%]\{?NODE_OPTIONS|(["'])[^"']*\$\{?NODE_OPTIONS)/;
@@ -45,7 +47,7 @@ export function findUnobservedProgram(program: StartedProgram, reporting: Set<st
   const name = toProgramName(file);
   if (READS_NOTHING.test(name) || CORE_COUNT.test(args.at(-1) ?? '')) return undefined;
   if (!keepsRuntime) return name;
-  if (PROJECT_TOOL.test(name) || reporting.has(name)) return undefined;
+  if (PROJECT_TOOL.test(name) || (reporting.has(name) && SCRIPT_PATH.test(file))) return undefined;
   if (INTERPRETER.test(name)) {
     const end = args.findIndex((word) => !word.startsWith('-') || /^-[cm]$/.test(word));
     return args.slice(0, end < 0 ? undefined : end).some((word) => ISOLATING_OPTION.test(word))

@@ -166,7 +166,13 @@ export function sortRunInputs(suite: Suite, finished: FinishedRun): RunInputs {
     args: ['-c', suite.command],
     keepsRuntime: true,
   });
-  for (const event of run.inputs) sorter.add(event);
+  const ofTests = new Set(
+    run.inputs.flatMap((event) => (event.kind === 'path' && event.testFile ? event.path : [])),
+  );
+  for (const event of run.inputs) {
+    const isUnclaimed = event.isServed && event.kind === 'path' && !ofTests.has(event.path);
+    sorter.add(isUnclaimed ? { ...event, affectsNoTest: false } : event);
+  }
   const { inputs, affectingOthers } = sorter;
   const { shared, byTestFile, skippable } = inputs;
   const [cause] = run.unobserved.values();

@@ -5,6 +5,8 @@ export interface InputUser {
   testFile?: string;
   /** A linter used it, or the runner did only to find or compile a module, which its tests report themselves. */
   affectsNoTest?: boolean;
+  /** With `affectsNoTest`: Vite compiled it for a worker. If no test file reports it, it counts for all. */
+  isServed?: boolean;
 }
 
 /** `checked` is a look-up such as `stat`. `written` is reported only if the process had not used the path before. */
