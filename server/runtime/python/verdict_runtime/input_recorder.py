@@ -60,14 +60,19 @@ def watch() -> None:
 
 
 class _RecordedLookup:
-    """Stands in for a built-in function. Like one, and unlike a Python function, it never becomes a method."""
+    """Wraps a built-in function. Like one, and unlike a Python function, it never becomes a method."""
 
     def __init__(self, function: Callable[..., object], module: str, recorder: _InputRecorder) -> None:
         self.__wrapped__ = function
         self.__module__ = module
         self.__name__ = self.__qualname__ = function.__name__
         self._recorder = recorder
-        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+        for supported in (
+            os.supports_dir_fd,
+            os.supports_fd,
+            os.supports_follow_symlinks,
+            os.supports_effective_ids,
+        ):
             if function in supported:
                 supported.add(self)
 
