@@ -59,7 +59,7 @@ function recordInputs(run: RunContext, plan: InputPlan, { name }: MainScript): v
   const isLinter = LINTERS.has(name) || name === 'typescript';
   const recorder = new InputRecorder(run, plan, isLinter, isNodeTestFile ? process.argv[1] : undefined);
   const { base, name: stem } = path.parse(process.argv[1] ?? '');
-  recorder.report({ kind: 'process', names: [name, base, stem] });
+  recorder.report({ kind: 'process', names: name ? [name, base, stem] : [base] });
   recorder.recordPath(process.execPath, 'read');
   watchInputs(recorder, PACKAGE_MANAGERS.has(name));
   if (JEST_PACKAGE.test(name)) trackCompiledFile();

@@ -35,7 +35,7 @@ def is_installed(module: str, root: str) -> bool:
     except (ImportError, ValueError):
         return module in sys.modules
     origin = os.path.realpath(spec.origin) if spec and spec.has_location and spec.origin else ""
-    is_in_project = origin.startswith(root + os.sep) and "-packages" not in origin
+    is_in_project = origin.startswith(root + os.sep) and "site-packages" not in origin[len(root) :]
     return module in standard_modules or (spec is not None and not is_in_project)
 
 

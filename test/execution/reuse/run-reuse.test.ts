@@ -38,6 +38,9 @@ describe.each(['vitest', 'jest', 'node:test'] as const)('%s', (runner) => {
       reused: { testFiles: 2, totalTestFiles: 3 },
     });
 
+    repository.write(project.createTest('tax', '// An edit.'));
+    expect((await project.verify()).ran).toEqual(['tax']);
+
     repository.write({ 'rate.txt': '6' });
     expect(summarizeVerification(await project.verify())[0]).toBe('UNSAFE tests-failed');
   });
@@ -91,6 +94,44 @@ describe('a JavaScript test file runs again', () => {
     expect([ran.includes('toll'), report.reused?.testFiles]).toEqual([true, 2]);
     project.repository.write({ 'other.js': '' });
     expect((await project.verify()).ran).toEqual([...ALL, 'toll']);
+  });
+
+  test('if it was part of a red run, though its tests passed', async () => {
+    const project = new ReuseProject('node:test');
+    project.repository.write({
+      ...project.createSource('fee', '0'),
+      ...project.createSource('tax', 'process.exitCode = 1'),
+    });
+    await project.verify();
+    project.repository.write(project.createSource('fee', '2'));
+    expect((await project.verify()).report.verdict).toBe('UNSAFE');
+  });
+
+  test('if it loads a changed statement that runs outside any test', async () => {
+    const project = new ReuseProject('node:test');
+    project.repository.write({ 'fee.js': ['function', 'globalThis.LIMIT = 6;\nfunction'] });
+    await project.verify();
+    project.repository.write(project.createSource('tax', '3'));
+    const { ran, report } = await project.verify();
+    expect([ran, report.verdict]).toEqual([['fee', 'tax'], 'SAFE']);
+  });
+
+  test("if a module of jest's environment has changed, which only the first test file was seen to load", async () => {
+    const project = new ReuseProject('jest', {
+      'package.json': JSON.stringify({
+        scripts: { test: 'jest --runInBand' },
+        jest: { testEnvironment: './environment.js' },
+      }),
+      'environment.js': `module.exports = class extends require('jest-environment-node').TestEnvironment {
+        async setup() { this.global.loadRate = () => require('./rate.js'); }
+      };`,
+      'rate.js': 'module.exports = 5;',
+    });
+    for (const name of ALL) project.repository.write(project.createTest(name, 'assert.ok(loadRate());'));
+    project.repository.commit().write(project.createSource('fee', '3'));
+    await project.verify();
+    project.repository.write({ 'rate.js': 'module.exports = 6;' });
+    expect((await project.verify()).report.reused).toBeUndefined();
   });
 
   test('if the command has a coverage threshold', async () => {
@@ -215,6 +256,16 @@ test('a failure runs again, and a pass that proves flaky is dropped', async () =
   project.writeOutside('count', 'xx');
   expect((await project.verify({ reuse: false })).report.reasonCode).toBe('flaky');
   expect((await project.verify()).ran).toEqual(ALL);
+});
+
+test('a stored pass of the base does not put a failure down to the change', async () => {
+  const project = new ReuseProject('node:test');
+  const failsOnceCounted = "assert.equal(fs.fstatSync(fs.openSync(HOME + '/count', 'a')).size, 0);";
+  project.repository.write(project.createTest('tip', failsOnceCounted));
+  expect((await project.verify()).report.verdict).toBe('SAFE');
+  project.writeOutside('count', 'x');
+  project.repository.commit().write(project.createSource('tip', '2'));
+  expect((await project.verify()).report.reasonCode).toBe('baseline-red');
 });
 
 test('two commands at once share the store, and a damaged entry is a miss', async () => {

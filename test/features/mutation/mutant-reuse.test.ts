@@ -23,7 +23,12 @@ test('all outcomes are reused on the same tree, only kills after a test is added
   const added = await project.verify({ mutate: true });
   expect([added.report.verdict, added.report.reused?.mutants]).toEqual(['SAFE', countKilled(first)]);
 
-  repository.write(project.createTest('fee'));
+  repository.write({
+    'test_a.py': lines('import fee', 'fee.fee()', 'fee.fee = lambda: 2', 'def test_a():', '    assert fee'),
+  });
+  expect((await project.verify({ mutate: true })).report.reused?.mutants ?? 0).toBe(0);
+
+  repository.write({ 'test_a.py': null, ...project.createTest('fee') });
   const weaker = await project.verify({ mutate: true });
   expect(weaker.report.reused?.mutants ?? 0).toBe(0);
   expect(countKilled(weaker)).toBeLessThan(countKilled(first));

@@ -9,9 +9,13 @@ import type { RunContext } from '../run-context';
 import { findCompiledJestFile, findRunningJestFile } from '../runners/jest/internals';
 import { findVitestWorker } from '../runners/vitest/internals';
 
-// Saved before it is wrapped, and before a test can mock it.
+// Saved before they are wrapped, and before a test can mock them.
 const { statSync } = fs;
+const { stringify } = JSON;
 
+const NODE_LOADER = /^node:internal[\\/]modules[\\/]/;
+const VUE_PLUGIN = /[\\/]@vitejs[\\/]plugin-vue[\\/]/;
+/** These read files to index them, and for their docblocks. */
 const JEST_CRAWLER = /[\\/]jest-(haste-map|runner)[\\/]/;
 const NEAR_FRAMES = 14;
 
@@ -21,6 +25,8 @@ export class InputRecorder {
   /** Until then, Vite compiles modules for this process, such as a global set-up. */
   hasStartedWorker = false;
   private readonly reported = new Set<string>();
+  /** The project's files that Node itself has loaded. */
+  private readonly nativelyLoaded = new Set<string>();
   private readonly copyPrefix: string;
   private readonly startedAt: number;
   private isRecording = false;
@@ -46,7 +52,7 @@ export class InputRecorder {
 
   report(input: Without<InputEvent, 'event'>, user = this.findUser()): void {
     const event = { event: 'input', ...input, ...user } as const;
-    if (this.isNew(JSON.stringify(event))) this.run.emit(event);
+    if (this.isNew(stringify(event))) this.run.emit(event);
   }
 
   isIgnored(file: string): boolean {
@@ -71,27 +77,40 @@ export class InputRecorder {
   }
 
   private reportPath(file: string, use: PathUse): void {
-    const user = this.findUser();
-    if (!file.startsWith(this.copyPrefix)) {
-      const isFirstUse = this.isNew(`${user.testFile ?? ''} ${file}`);
-      if (use === 'written' ? isFirstUse : this.isNew(`${user.testFile ?? ''} ${use} ${file}`))
-        this.report({ kind: 'path', path: file, use, isOld: this.isOld(file) }, user);
+    const compiled = findCompiledJestFile();
+    const { testFile = '' } = this.findUser();
+    const isInCopy = file.startsWith(this.copyPrefix);
+    if (compiled === file) return;
+    if (isInCopy) {
+      // A compiler that looks up another file, as ts-jest does, may have its contents in a cache.
+      const input = { kind: 'path', path: file, use: compiled && use === 'checked' ? 'read' : use } as const;
+      this.report(input, use === 'read' ? this.findReader(file) : undefined);
       return;
     }
-    const compiled = findCompiledJestFile();
-    if (compiled === file) return;
-    // A compiler that looks up another file, as ts-jest does, may have its contents in a cache.
-    const input = { kind: 'path', path: file, use: compiled && use === 'checked' ? 'read' : use } as const;
-    const isShared = !user.testFile && !user.affectsNoTest;
-    this.report(input, isShared && use === 'read' ? this.findRunnerUser() : user);
+    const isFirstUse = this.isNew(`${testFile} ${file}`);
+    if (use === 'written' ? isFirstUse : this.isNew(`${testFile} ${use} ${file}`))
+      this.report(
+        { kind: 'path', path: file, use, isOld: this.isOld(file) },
+        use === 'read' ? this.findReader(file) : undefined,
+      );
   }
 
-  /** Vite reads a module for the worker that imports it. jest reads files to index them, and for their docblocks. */
-  private findRunnerUser(): InputUser {
-    const [caller] = listCallers(NEAR_FRAMES);
-    if (JEST_CRAWLER.test(caller?.file ?? '')) return { affectsNoTest: true };
-    const isServed = this.hasStartedWorker && caller?.functionName === 'loadAndTransform';
-    return isServed ? { affectsNoTest: true, isServed } : {};
+  /** Like `findUser`, but the call stack tells a runner's own reads from those of the tests. */
+  private findReader(file: string): InputUser {
+    const user = this.findUser();
+    if (user.affectsNoTest || (user.testFile && !findRunningJestFile())) return user;
+    const callers = listCallers(NEAR_FRAMES);
+    const { file: caller = '', functionName } = callers[0] ?? {};
+    // Node's own modules outlast a test file of jest's, and so does what they keep, as in a custom environment.
+    const isNodeModule = NODE_LOADER.test(caller);
+    if (isNodeModule && file.startsWith(this.copyPrefix)) this.nativelyLoaded.add(file);
+    if (user.testFile)
+      return isNodeModule || callers.some((each) => this.nativelyLoaded.has(each.file)) ? {} : user;
+
+    if (JEST_CRAWLER.test(caller)) return { affectsNoTest: true };
+    const isForWorker =
+      functionName === 'loadAndTransform' || (VUE_PLUGIN.test(caller) && file.endsWith('.vue'));
+    return isForWorker && this.hasStartedWorker ? { affectsNoTest: true, isServed: true } : {};
   }
 
   private isOld(file: string): boolean {

@@ -42,6 +42,11 @@ function watchPaths(recorder: InputRecorder): void {
     for (const name of ['cp', 'glob']) watch(name, reportFolderWalk);
   }
 
+  // Node reads these files without calling `fs`.
+  runBefore(process, 'loadEnvFile', (file = '.env') => recorder.recordPath(file, 'read'));
+  for (const [, file] of process.execArgv.join('\0').matchAll(/--env-file[\w-]*[=\0]([^\0]+)/g))
+    recorder.recordPath(file, 'read');
+
   /** Node enters the subfolders without calling `fs`. */
   function reportFolderWalk(): void {
     recorder.report({ kind: 'unobservable', what: 'a whole folder tree' });

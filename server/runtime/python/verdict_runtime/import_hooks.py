@@ -6,7 +6,7 @@ import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from .run_context import emit, plan, to_project_path, to_relative_path
+from .run_context import emit, is_in_package_folder, plan, to_project_path, to_relative_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,11 @@ def when_imported(name: str, callback: Callable[[Any], None]) -> None:
 
 def _map_to_copy(path: str) -> str | None:
     """Maps a path in the user's project to the isolated copy, unless it belongs to a Python environment."""
-    if not os.path.isabs(path) or to_relative_path(path, plan["copy"]) is not None or "-packages" in path:
+    if (
+        not os.path.isabs(path)
+        or to_relative_path(path, plan["copy"]) is not None
+        or is_in_package_folder(path)
+    ):
         return None
     real = os.path.realpath(path)
     relative = to_relative_path(real, plan["root"])
@@ -98,7 +102,7 @@ def _redirect(spec: ModuleSpec) -> ModuleSpec:
 def _is_installed_or_built(origin: str) -> bool:
     """An installed or built copy of a changed module has no probes, and may lack the change."""
     relative = to_relative_path(origin, plan["copy"])
-    return "-packages" in origin or (relative is not None and "build/lib" in relative)
+    return is_in_package_folder(origin) or (relative is not None and "build/lib" in relative)
 
 
 class _NotifyingLoader:

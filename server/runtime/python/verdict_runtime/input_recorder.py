@@ -28,7 +28,6 @@ _PROGRAM_EVENTS = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.spawn", 
 _LOCAL_NAMES = (None, "", "localhost", "127.0.0.1", "::1")
 _NEW_FILE_FLAGS = os.O_TRUNC | os.O_EXCL
 _BYTECODE_FOLDER = f"{os.sep}__pycache__"
-_PACKAGE_FOLDER = f"-packages{os.sep}"
 # No audit event tells of these. On Windows, those of `os.path` are native and do not call `os.stat`.
 _LOOKUPS = (
     (os, ("stat", "lstat", "access", "readlink")),
@@ -65,6 +64,7 @@ class _RecordedLookup:
     def __init__(self, function: Callable[..., object], module: str, recorder: _InputRecorder) -> None:
         self.__wrapped__ = function
         self.__module__ = module
+        self.__doc__ = function.__doc__
         self.__name__ = self.__qualname__ = function.__name__
         self._recorder = recorder
         for supported in (
@@ -84,6 +84,10 @@ class _RecordedLookup:
         except Exception:
             pass
         return self.__wrapped__(*arguments, **options)
+
+    def __get__(self, _instance: object, _owner: object = None) -> _RecordedLookup:
+        """With this, `inspect` takes it for a routine."""
+        return self
 
     def __reduce__(self) -> str:
         return self.__name__
@@ -112,7 +116,7 @@ class _InputRecorder:
     def record_path(self, target: Any, use: str) -> None:
         if isinstance(target, int):
             return
-        name = os.fsdecode(target)
+        name = target if isinstance(target, str) else os.fsdecode(target)
         # The first test is for speed, and the second for names such as "<string>".
         if (name, use) in self._reported or name.startswith("<"):
             return
@@ -122,7 +126,7 @@ class _InputRecorder:
             return
         if path.startswith(self._copy_prefix):
             # Installed packages are compared as a whole.
-            if _PACKAGE_FOLDER not in path[len(self._copy_prefix) :]:
+            if not run_context.is_in_package_folder(path[len(self._copy_prefix) :]):
                 run_context.emit("input", kind="path", path=path, use=use)
         elif not path.startswith(self._ignored_prefixes) and (is_first_use or use != "written"):
             run_context.emit("input", kind="path", path=path, use=use, isOld=self._is_old(path))

@@ -169,9 +169,14 @@ def to_relative_path(path: str, root: str) -> str | None:
     return absolute[len(root) + 1 :].replace(os.sep, "/")
 
 
+def is_in_package_folder(path: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.replace(os.sep, "/").split("/"))
+
+
 def is_project_code(path: str) -> bool:
     """The isolated copy may also hold an environment, with its packages and its standard library."""
-    if to_relative_path(path, plan["copy"]) is None or "-packages" in path:
+    relative_path = to_relative_path(path, plan["copy"])
+    if relative_path is None or is_in_package_folder(relative_path):
         return False
     return not (to_relative_path(sys.prefix, plan["copy"]) and to_relative_path(path, sys.prefix))
 

@@ -6,7 +6,7 @@ import type { Probe, TestRun } from '../../model/run';
 import { findProbeToolchain, findToolchain } from '../runners/registry';
 import { InputChanges, type ProjectState } from './input-changes';
 import { listInputSets } from './run-inputs';
-import { isSteadyPass, listPassingFiles, type StoredRun, toProbeKey } from './stored-run';
+import { type StoredRun, toProbeKey } from './stored-run';
 
 export interface RunQuery {
   tree: ProjectTree;
@@ -38,7 +38,6 @@ function isWhollyReusable(
     return !language || run.started.has(language);
   };
   return (
-    isSteadyPass(run) &&
     changes.isHarmlessIfUnused(run.started) &&
     !missing.some(couldBeHit) &&
     isDeepStrictEqual(listInterpreted(stored.sourceFiles), listInterpreted(query.sourceFiles)) &&
@@ -46,12 +45,14 @@ function isWhollyReusable(
   );
 }
 
-function listReusableFiles({ run, inputs }: StoredRun, changes: InputChanges, missing: Probe[]): string[] {
-  const passing = listPassingFiles(run);
-  const unprobed = [...new Set(missing.map(({ file }) => file))];
-  const lacksProbes = (file: string): boolean =>
-    unprobed.some((each) => inputs.byTestFile.get(file)?.read.has(each));
-  return changes.listUnaffectedTestFiles(inputs).filter((file) => passing.has(file) && !lacksProbes(file));
+/** `unsettled` are probes of which the stored run does not tell whether a given test file hits them. */
+function listReusableFiles({ run, inputs }: StoredRun, changes: InputChanges, unsettled: Probe[]): string[] {
+  const probedFiles = [...new Set(unsettled.map(({ file }) => file))];
+  const loadsProbedFile = (file: string): boolean =>
+    probedFiles.some((each) => inputs.byTestFile.get(file)?.read.has(each));
+  return changes
+    .listUnaffectedTestFiles(inputs)
+    .filter((file) => run.collected.has(file) && !loadsProbedFile(file));
 }
 
 function withoutQuickest(files: string[], run: TestRun): string[] {
@@ -61,31 +62,32 @@ function withoutQuickest(files: string[], run: TestRun): string[] {
   return files.toSorted((a, b) => timeFile(a) - timeFile(b)).slice(1);
 }
 
-function compareWithStored(stored: StoredRun, missing: Probe[], query: RunQuery): ReusableRun {
-  const { run } = stored;
+function compareWithStored(stored: StoredRun, required: Map<Probe, string>, query: RunQuery): ReusableRun {
+  const { run, probeIds } = stored;
+  const findId = (probe: Probe): number => probeIds.get(required.get(probe) ?? '') ?? NaN;
+  const missing = [...required.keys()].filter((probe) => Number.isNaN(findId(probe)));
+  const hitOutsideTests = [...required.keys()].filter((probe) => run.hits.get(findId(probe))?.has(undefined));
   const changes = new InputChanges(stored.state, query.state, query.tree);
   if (isWhollyReusable(stored, changes, missing, query)) return { kind: 'whole', stored };
-  const files = listReusableFiles(stored, changes, missing);
+  const files = listReusableFiles(stored, changes, [...missing, ...hitOutsideTests]);
   const reusable = new Set(files);
   if ([...run.collected].some((file) => !reusable.has(file) && query.tree.exists(file)))
     return { kind: 'test-files', stored, files };
 
   const hasSameTests =
     files.length > 0 && missing.length === 0 && changes.paths.every((file) => changes.isEdited(file));
-  if (hasSameTests && query.isForTestsOnly && isSteadyPass(run)) return { kind: 'whole', stored };
+  if (hasSameTests && query.isForTestsOnly) return { kind: 'whole', stored };
   // The command may have other steps or new tests. A runner that finds no test fails, so one file runs.
   return { kind: 'test-files', stored, files: withoutQuickest(files, run) };
 }
 
 export function findReusableRun(entries: Iterable<StoredRun>, query: RunQuery): ReusableRun | undefined {
-  const required = query.probes
-    .filter(({ isOptional }) => !isOptional)
-    .map((probe) => [toProbeKey(probe), probe] as const);
+  const probes = query.probes.filter(({ isOptional }) => !isOptional);
+  const required = new Map(probes.map((probe) => [probe, toProbeKey(probe)]));
   let best: (ReusableRun & { kind: 'test-files' }) | undefined;
   for (const stored of entries) {
     if (stored.run.durationMs > query.timeoutMs) continue;
-    const missing = required.filter(([key]) => !stored.probeIds.has(key)).map(([, probe]) => probe);
-    const reusable = compareWithStored(stored, missing, query);
+    const reusable = compareWithStored(stored, required, query);
     if (reusable.kind === 'whole') return reusable;
     if (reusable.files.length > (best?.files.length ?? 0)) best = reusable;
   }

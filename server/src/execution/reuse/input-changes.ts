@@ -29,6 +29,9 @@ const NODE_DATABASE = 'node:sqlite';
 /** Vite replaces it with the files that match, in its main process. */
 const GLOB_IMPORT = 'import.meta.glob';
 
+/** Code that calls one of these has it read any of the project's files, unobserved. */
+const NATIVE_BUNDLER = String.raw`(from |\()['"](esbuild|rolldown|tsup|tsdown|@swc/core|@rspack/core)['"]`;
+
 function listDifferingKeys(before: Map<string, string>, now: Map<string, string>): string[] {
   const changed = [...now].filter(([key, value]) => before.get(key) !== value).map(([key]) => key);
   return [...changed, ...[...before.keys()].filter((key) => !now.has(key))];
@@ -55,6 +58,7 @@ export class InputChanges {
     const pattern = new RegExp(
       [
         NODE_DATABASE,
+        ...(this.paths.length > 0 ? [NATIVE_BUNDLER] : []),
         ...variables.map((name) => `\\b${escapeRegExp(name)}\\b`),
         ...(this.paths.some((file) => !this.isEdited(file)) ? [escapeRegExp(GLOB_IMPORT)] : []),
       ].join('|'),
@@ -86,7 +90,11 @@ export class InputChanges {
   isHarmlessIfUnused(languages: Set<LanguageId>): boolean {
     return this.paths.every((file) => {
       const language = detectLanguage(file);
-      return language ? !languages.has(language) : this.isProseOrFolder(file) || isVerdictRulesFile(file);
+      // The shell lists folders unobserved, for a pattern in the command.
+      return (
+        this.isEdited(file) &&
+        (language ? !languages.has(language) : isProse(file) || isVerdictRulesFile(file))
+      );
     });
   }
 
@@ -96,14 +104,16 @@ export class InputChanges {
     const isTestFile = (file: string): boolean => hasTestName(file) || isTestSupportFile(file);
     const isTraceable = (file: string): boolean => {
       if (TOOLCHAINS.some(({ startupFile }) => startupFile.test(file))) return false;
-      if (this.isProseOrFolder(file) || isVerdictRulesFile(file)) return true;
       // Any other new or missing file may change how an import resolves, which runners cache for all test files.
-      if (!this.isEdited(file)) return isTestFile(file);
-      return detectLanguage(file) !== undefined || ofTests.some(({ read }) => read.has(file));
+      if (!this.isEdited(file)) return isTestFile(file) || this.isFolder(file);
+      if (detectLanguage(file) || isProse(file) || isVerdictRulesFile(file)) return true;
+      return ofTests.some(({ read }) => read.has(file));
     };
-    // The runner lists folders and looks up files to find the tests, and does so again in each run.
+    // The runner lists folders to find the tests, and reads each for its options. It does so again in each run.
     const isFoundAnew = (file: string): boolean =>
-      !shared.read.has(file) && (hasTestName(file) || this.isFolder(file) || file.endsWith('.snap'));
+      byTestFile.has(file)
+        ? hasTestName(file)
+        : !shared.read.has(file) && (hasTestName(file) || this.isFolder(file) || file.endsWith('.snap'));
     if (
       !this.paths.every(isTraceable) ||
       this.affects(
@@ -117,15 +127,11 @@ export class InputChanges {
       .map(([file]) => file);
   }
 
-  isFolder(file: string): boolean {
+  private isFolder(file: string): boolean {
     return [this.before, this.now].every(({ files }) => (files.get(file) ?? FOLDER_DIGEST) === FOLDER_DIGEST);
   }
 
   isEdited(file: string): boolean {
     return this.before.files.has(file) && this.now.files.has(file);
-  }
-
-  private isProseOrFolder(file: string): boolean {
-    return isProse(file) || this.isFolder(file);
   }
 }

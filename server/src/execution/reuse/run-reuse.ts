@@ -56,8 +56,11 @@ export class RunReuse {
   private readonly digester: TreeDigester;
   private readonly environments = new Map<Suite, Promise<RunEnvironment>>();
   private readonly trees = new Map<ProjectTree, Promise<DigestedTree>>();
-  /** The runs that were asked for, and the versions on which a run failed. A repeat of either asks whether results vary. */
-  private readonly seen = new Set<string>();
+  /** A run that is asked for again, or on a version that has failed, is to show whether results vary. */
+  private readonly requests = new Set<string>();
+  private readonly failedVersions = new Set<string>();
+  /** Only a real run of the base can show that the change is at fault. */
+  private readonly failedSuites = new Set<Suite>();
   private readonly dependencies = new Map<string, RunDependencies>();
 
   constructor(
@@ -93,8 +96,12 @@ export class RunReuse {
     const version = await this.describeVersion(suite, tree);
     const key = this.toKey(scenario, version);
     const name = version.id + digestValue([key, probes.map(toProbeKey)]);
-    const isRepeat = this.seen.has(name) || this.seen.has(version.id);
-    this.seen.add(name);
+    const isSuite = scenario.kind === 'suite';
+    const isRepeat =
+      this.requests.has(name) ||
+      this.failedVersions.has(version.id) ||
+      (isSuite && this.failedSuites.has(suite));
+    this.requests.add(name);
 
     const copy = { isAsDigested: true };
     const record = (skip: string[]): Promise<FinishedRun> =>
@@ -104,10 +111,12 @@ export class RunReuse {
     if (!recorded || !copy.isAsDigested) recorded = await recordWholeRun(suite, probes, record);
 
     const { run, inputs } = recorded;
-    if (!isSteadyPass(run)) this.seen.add(version.id);
+    if (!isSteadyPass(run)) {
+      this.failedVersions.add(version.id);
+      if (isSuite) this.failedSuites.add(suite);
+    }
     if (isRepeat || !copy.isAsDigested) return run;
-    if (scenario.kind === 'suite')
-      getOrCreate(this.dependencies, version.id, () => ({ state: version.state, inputs }));
+    if (isSuite) getOrCreate(this.dependencies, version.id, () => ({ state: version.state, inputs }));
     if (run.reused) {
       this.counts.runs++;
       this.settings.log(
@@ -161,7 +170,7 @@ export class RunReuse {
     const { sourceFiles, log } = this.settings;
     const unobservable = listInputSets(inputs).find((each) => each.unobservable)?.unobservable;
     if (unobservable) log(`This run cannot be reused as a whole, since it used ${unobservable}.`);
-    if ((unobservable || !isSteadyPass(run)) && inputs.skippable.size === 0) return;
+    if (!isSteadyPass(run) || (unobservable && inputs.skippable.size === 0)) return;
     const probeIds = new Map(probes.map((probe) => [toProbeKey(probe), probe.id]));
     const stored: StoredRun = {
       state,

@@ -1,5 +1,4 @@
 // What is stored of a run, and how its results are put into a later one.
-import { groupBy } from '../../model/group-by';
 import { isGreen, type Probe, type TestRun } from '../../model/run';
 import type { TestId } from '../../model/test';
 import type { ProjectState } from './input-changes';
@@ -21,21 +20,9 @@ export interface StoredRun extends RunDependencies {
 
 export const toProbeKey = ({ file, placement }: Probe): string => JSON.stringify([file, placement]);
 
-/** A pass after a retry is a flaky test. */
+/** Nothing else is stored: in a red run, a file whose tests passed may be what fails the command. */
 export function isSteadyPass(run: TestRun): boolean {
   return isGreen(run) && !run.discrepancy && !run.results.some(({ retried }) => retried);
-}
-
-/** A runner that stops at a failure reports the remaining tests as skipped, so in a red run all must have passed. */
-export function listPassingFiles(run: TestRun): Set<string> {
-  if (isSteadyPass(run)) return run.collected;
-  if (run.exitCode === undefined || run.discrepancy) return new Set();
-  const unfinished = new Set(run.planned.map(({ file }) => file));
-  const passing = [...groupBy(run.results, ({ file }) => file)].filter(
-    ([file, results]) =>
-      !unfinished.has(file) && results.every(({ outcome, retried }) => outcome === 'passed' && !retried),
-  );
-  return new Set(passing.map(([file]) => file));
 }
 
 /** The stored run as if it had carried `probes`. */

@@ -18,7 +18,7 @@ interface StoredMutants {
   dependencies: RunDependencies[];
   testTexts: Map<string, string>;
   /** By `toMutantKey`. */
-  outcomes: Map<string, MutantOutcome>;
+  outcomes: Map<string, { outcome: MutantOutcome; coveringTests: string[] }>;
 }
 
 interface MeasuredSuite extends RunDependencies {
@@ -42,12 +42,17 @@ function listInputs(inputs: RunInputs, outcome: MutantOutcome): InputSet[] {
 }
 
 export class MutantReuse {
+  private readonly passingTests: Set<string>;
+
   private constructor(
     private readonly reuse: RunReuse,
     private readonly key: string,
     private readonly tree: ProjectTree,
     private readonly suites: MeasuredSuite[],
-  ) {}
+  ) {
+    const results = suites.flatMap(({ run }) => run.results);
+    this.passingTests = new Set(results.filter(({ outcome }) => outcome === 'passed').map(testKey));
+  }
 
   /** Undefined if reuse is off, or if the inputs of some suite are unknown. */
   static async open(
@@ -72,8 +77,13 @@ export class MutantReuse {
     const found = new Map<Found, MutantOutcome>();
     for (const stored of this.reuse.store.read<StoredMutants>(this.key)) {
       const known = mutants.flatMap((mutant) => {
-        const outcome = found.has(mutant) ? undefined : stored.outcomes.get(toMutantKey(mutant));
-        return outcome ? { mutant, outcome } : [];
+        const entry = found.has(mutant) ? undefined : stored.outcomes.get(toMutantKey(mutant));
+        // A new test may keep the old ones from reaching the code, by a stub that it leaves behind or by `.only`.
+        const covering = new Set(mutant.tests.map(testKey));
+        const isReached = entry?.coveringTests.every((key) => covering.has(key));
+        return entry && isReached && this.doesKillerPass(entry.outcome)
+          ? { mutant, outcome: entry.outcome }
+          : [];
       });
       const stillHolds = known.length > 0 ? await this.createOutcomeCheck(stored) : undefined;
       for (const { mutant, outcome } of known) if (stillHolds?.(outcome)) found.set(mutant, outcome);
@@ -89,13 +99,23 @@ export class MutantReuse {
     const stored: StoredMutants = {
       dependencies: this.suites.map(({ state, inputs }) => ({ state, inputs })),
       testTexts: new Map(this.listTestFiles().map((file) => [file, this.tree.readText(file) ?? ''])),
-      outcomes: new Map(repeatable.map(([mutant, outcome]) => [toMutantKey(mutant), outcome])),
+      outcomes: new Map(
+        repeatable.map(([mutant, outcome]) => [
+          toMutantKey(mutant),
+          { outcome, coveringTests: mutant.tests.map(testKey) },
+        ]),
+      ),
     };
     const name = digestValue([
       this.suites.map(({ state }) => [...state.files]),
       [...outcomes.keys()].map(toMutantKey),
     ]);
     this.reuse.store.write(this.key, name, stored);
+  }
+
+  private doesKillerPass(outcome: MutantOutcome): boolean {
+    const killer = outcome.status === 'killed' ? outcome.killer : undefined;
+    return !killer?.name || this.passingTests.has(testKey(killer));
   }
 
   private listTestFiles(): string[] {
