@@ -30,6 +30,10 @@ export function containsSpan(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
 
+export function spansOverlap(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
+}
+
 /** A file's text, with conversions between offsets and positions. */
 export class LineIndex {
   private readonly lineStarts = [0];

@@ -116,7 +116,13 @@ export interface Outline {
 }
 
 export function flattenStatements(statements: readonly Statement[]): Statement[] {
-  return statements.flatMap((statement) => [statement, ...flattenStatements(statement.children)]);
+  const all: Statement[] = [];
+  const add = (statement: Statement): void => {
+    all.push(statement);
+    statement.children.forEach(add);
+  };
+  statements.forEach(add);
+  return all;
 }
 
 /** The spans of a statement that lie outside its nested statements. */

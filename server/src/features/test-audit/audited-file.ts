@@ -4,7 +4,8 @@ import type { LineHunk } from '../../languages/shared/analysis/line-diff';
 import type { ComparedVersions } from '../../languages/shared/test-audit/audit-conventions';
 import type { ClassifiedFile } from '../../model/change';
 import type { Statement } from '../../model/statement';
-import { containsSpan, type LineIndex, type Span } from '../../model/positions';
+import type { LineIndex } from '../../model/positions';
+import { memoizeByObject } from '../../model/memoize';
 import { isAuxiliaryPath } from '../../workspace/files/path-patterns';
 
 export interface AuditedFile extends ClassifiedFile, ComparedVersions {
@@ -47,23 +48,25 @@ function isDocstringOrDebugLog({ head }: Statement, { text }: LineIndex): boolea
 }
 
 /** The changed statements for which the audit may ask for a test. */
-export function listTestableStatements({ changed, path, candidate }: AuditedFile): Statement[] {
-  // A test of a table of translations could only repeat the table.
-  const isTranslationTable = (statement: Statement): boolean =>
-    TRANSLATION_PATH.test(path) &&
-    candidate.outline.statements.includes(statement) &&
-    /\((object|dictionary) /.test(statement.normalizedSyntax) &&
-    statement.binding?.kind !== 'definition';
-  return changed
-    .map(({ statement }) => statement)
-    .filter(
-      (statement) =>
-        statement.exclusionLine === undefined &&
-        !isImportOrMetadata(statement) &&
-        !isTranslationTable(statement) &&
-        !isDocstringOrDebugLog(statement, candidate.lines),
-    );
-}
+export const listTestableStatements = memoizeByObject(
+  ({ changed, path, candidate }: AuditedFile): Statement[] => {
+    // A test of a table of translations could only repeat the table.
+    const isTranslationTable = (statement: Statement): boolean =>
+      TRANSLATION_PATH.test(path) &&
+      candidate.outline.statements.includes(statement) &&
+      /\((object|dictionary) /.test(statement.normalizedSyntax) &&
+      statement.binding?.kind !== 'definition';
+    return changed
+      .map(({ statement }) => statement)
+      .filter(
+        (statement) =>
+          statement.exclusionLine === undefined &&
+          !isImportOrMetadata(statement) &&
+          !isTranslationTable(statement) &&
+          !isDocstringOrDebugLog(statement, candidate.lines),
+      );
+  },
+);
 
 export function needsTest(source: AuditedFile): boolean {
   if (source.after === undefined || !isProductionCode(source.path)) return false;
@@ -73,19 +76,6 @@ export function needsTest(source: AuditedFile): boolean {
     !removed.binding && !isDocstringOrDebugLog(removed, source.base.lines);
   return listTestableStatements(source).length > 0 || source.removed.flat().some(isLogic);
 }
-
-/** The named functions that contain the statement, or that the statement defines. */
-export function findFunctionsOutermostFirst(
-  { functions }: AuditedFile,
-  statement: Statement,
-): NamedFunction[] {
-  const defined = statement.category.startsWith('function')
-    ? functions.find(({ span }) => containsSpan(statement.span, span))
-    : undefined;
-  return functions.filter((named) => named === defined || containsSpan(named.span, statement.span));
-}
-
-export const spansOverlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
 function collectWords({ text }: LineIndex, ranges: { line: number; count: number }[]): Set<string> {
   const allLines = text.split('\n');

@@ -3,9 +3,10 @@ import { listChangedLines } from '../../languages/shared/analysis/line-diff';
 import type { ParsedTestCase, TestCodeAnalysis } from '../../languages/shared/test-audit/test-code';
 import type { AuditFinding } from '../../model/results/test-audit';
 import { flattenStatements } from '../../model/statement';
-import { containsSpan, type Span } from '../../model/positions';
+import type { Span } from '../../model/positions';
 import { toSingleLine } from '../../model/strings';
-import { type AuditedFile, isImportOrMetadata, spansOverlap } from './audited-file';
+import { indexBySpan, SpanIndex } from '../../model/span-index';
+import { type AuditedFile, isImportOrMetadata } from './audited-file';
 import { parseTestCode, findUsedDefinitions } from './test-code-queries';
 
 export interface ChangedTestFile {
@@ -36,24 +37,26 @@ function findEditedSpans({ candidate: { lines }, hunks, changed }: AuditedFile):
     .filter((hunk) => hunk.added === 0)
     .map(({ line }) => lines.toOffset({ line, column: 0 }))
     .map((offset) => ({ start: offset - 1, end: offset }));
-  const edits = [...addedLines, ...deletionPoints];
+  const edits = new SpanIndex([...addedLines, ...deletionPoints], (span) => span);
   return changed.flatMap(({ statement }) => {
     if (isImportOrMetadata(statement)) return [];
     const { head } = statement;
     return edits
-      .filter((edit) => spansOverlap(edit, head))
+      .findOverlapping(head)
       .map(({ start, end }) => ({ start: Math.max(start, head.start), end: Math.min(end, head.end) }));
   });
 }
 
 /** The offset of the line above each place where statements were removed. */
 function findRemovalOffsets({ removed, base, candidate, hunks }: AuditedFile): number[] {
-  const removedLines = flattenStatements(removed.flat()).map(
-    ({ span }) => base.lines.toPosition(span.start).line,
+  const removedLines = new Set(
+    flattenStatements(removed.flat()).map(({ span }) => base.lines.toPosition(span.start).line),
   );
   return hunks
     .filter((hunk) =>
-      removedLines.some((line) => hunk.baseLine <= line && line < hunk.baseLine + hunk.removed),
+      Array.from({ length: hunk.removed }, (_, index) => hunk.baseLine + index).some((line) =>
+        removedLines.has(line),
+      ),
     )
     .map(({ line }) =>
       candidate.lines.toOffset(candidate.lines.getTrimmedLineRange(Math.max(line - 1, 1)).start),
@@ -62,9 +65,8 @@ function findRemovalOffsets({ removed, base, candidate, hunks }: AuditedFile): n
 
 /** The tests that lost statements. A test that lost its assertion has changed, though it has no changed line. */
 async function findShortenedTests(file: AuditedFile, tests: ParsedTestCase[]): Promise<ParsedTestCase[]> {
-  const offsets = findRemovalOffsets(file);
-  const nearRemoval = tests.filter(({ span }) =>
-    offsets.some((offset) => span.start <= offset && offset < span.end),
+  const nearRemoval = findRemovalOffsets(file).flatMap((start) =>
+    indexBySpan(tests).findContaining({ start, end: start + 1 }),
   );
   if (nearRemoval.length === 0) return [];
   // The removal may be that of the whole next test, which leaves this test's text as it was.
@@ -80,25 +82,26 @@ export async function analyzeChangedTestFile(auditedFile: AuditedFile): Promise<
   const { path, candidate } = auditedFile;
   const code = await parseTestCode(path, candidate.lines.text);
   const edits = findEditedSpans(auditedFile);
-  const isEdited = (span: Span): boolean => edits.some((edit) => spansOverlap(edit, span));
+  const editIndex = new SpanIndex(edits, (span) => span);
+  const isEdited = (span: Span): boolean => editIndex.findOverlapping(span).length > 0;
   const editedValues = new Set(
     code.definitions.filter(({ kind, span }) => kind === 'value' && isEdited(span)),
   );
   const usesEditedTable = (test: ParsedTestCase): boolean =>
     editedValues.size > 0 &&
     findUsedDefinitions(code, listParameterTableSpans(test)).some((value) => editedValues.has(value));
-  const shortenedTests = await findShortenedTests(auditedFile, code.tests);
+  const shortenedTests = new Set(await findShortenedTests(auditedFile, code.tests));
   const changedTests = code.tests.filter(
-    (test) => listTestSpans(test).some(isEdited) || shortenedTests.includes(test) || usesEditedTable(test),
+    (test) => listTestSpans(test).some(isEdited) || shortenedTests.has(test) || usesEditedTable(test),
   );
 
-  const isInTest = (edit: Span): boolean =>
-    code.tests.some((test) => listTestSpans(test).some((span) => spansOverlap(span, edit)));
+  const testSpans = new SpanIndex(code.tests.flatMap(listTestSpans), (span) => span);
+  const heads = new SpanIndex(auditedFile.changed, ({ statement }) => statement.head);
+  const isInTest = (edit: Span): boolean => testSpans.findOverlapping(edit).length > 0;
   const isInSuiteHeader = (edit: Span): boolean =>
-    auditedFile.changed.some(
-      ({ statement: { head, span } }) =>
-        containsSpan(head, edit) && code.tests.some((test) => containsSpan(span, test.span)),
-    );
+    heads
+      .findContaining(edit)
+      .some(({ statement }) => indexBySpan(code.tests).findInside(statement.span).length > 0);
   return {
     auditedFile,
     path,

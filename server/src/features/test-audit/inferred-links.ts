@@ -1,15 +1,11 @@
 // Guesses from imports and names which changed sources a test file exercises, for when no run shows it.
 import path from 'node:path/posix';
 import { getLanguage } from '../../languages/registry';
+import { findFunctionsOutermostFirst } from '../../languages/shared/syntax/named-functions';
 import { containsSpan, type Span } from '../../model/positions';
 import { getModuleName } from '../../workspace/files/path-patterns';
 import type { AuditImportGraph } from './audit-import-graph';
-import {
-  type AuditedFile,
-  findEditedWords,
-  findFunctionsOutermostFirst,
-  listTestableStatements,
-} from './audited-file';
+import { type AuditedFile, findEditedWords, listTestableStatements } from './audited-file';
 import type { ChangedTestFile } from './changed-test-file';
 
 /** Code that matches this can run the project in a way that its imports do not show. */

@@ -4,6 +4,7 @@ import type { TestAudit, AuditFinding } from '../../model/results/test-audit';
 import type { AuditRunEvidence } from '../../model/verification';
 import type { ClassifiedFile } from '../../model/change';
 import type { ProjectFiles } from '../../model/project-files';
+import { memoizeByObject } from '../../model/memoize';
 import { isAuxiliaryPath } from '../../workspace/files/path-patterns';
 import { analyzeChangedTestFile, type ChangedTestFile } from './changed-test-file';
 import { isCosmeticEdit } from './ignored-edits/cosmetic-edits';
@@ -39,12 +40,13 @@ async function ignoreErrors<T>(work: () => T | Promise<T>): Promise<T | undefine
   }
 }
 
-function excludeUntestableEdits(file: AuditedFile): AuditedFile {
+/** A verification audits its files twice: before the run and after it. */
+const excludeUntestableEdits = memoizeByObject((file: AuditedFile): AuditedFile => {
   if (file.changed.length > 0 && isCosmeticEdit(file)) {
     return { ...file, changed: [], removed: [], removedDefinitions: [] };
   }
   return getLanguage(file.path).auditConventions?.excludeTypeOnlyEdits?.(file) ?? file;
-}
+});
 
 async function analyzeChangedTestFiles(files: AuditedFile[]): Promise<ChangedTestFile[]> {
   const testFiles: ChangedTestFile[] = [];

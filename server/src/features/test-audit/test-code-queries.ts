@@ -8,6 +8,10 @@ import type {
   TestCodeAnalysis,
 } from '../../languages/shared/test-audit/test-code';
 import { containsSpan, type Span } from '../../model/positions';
+import { indexBySpan } from '../../model/span-index';
+import { memoizeByObject } from '../../model/memoize';
+import { groupBy } from '../../model/group-by';
+import { findPartitionPoint } from '../../model/binary-search';
 import type { AuditImportGraph } from './audit-import-graph';
 
 /** The editor audits the same files at every save. The entry that was used most recently comes last. */
@@ -26,38 +30,31 @@ export async function parseTestCode(file: string, text: string): Promise<TestCod
   return code;
 }
 
-/** The index of the first name that starts at or after `offset`. */
-function searchNames(names: TestCodeAnalysis['names'], offset: number): number {
-  let low = 0;
-  let high = names.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((names[middle]?.start ?? 0) < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 function findNamesInSpans({ names }: TestCodeAnalysis, spans: Span[]): Set<string> {
-  const occurrences = spans.flatMap(({ start, end }) =>
-    names.slice(searchNames(names, start), searchNames(names, end)),
-  );
+  const findIndexAt = (offset: number): number => findPartitionPoint(names, ({ start }) => start < offset);
+  const occurrences = spans.flatMap(({ start, end }) => names.slice(findIndexAt(start), findIndexAt(end)));
   return new Set(occurrences.map(({ name }) => name));
 }
 
 export function findSignalsInSpans({ signals }: TestCodeAnalysis, spans: Span[]): TestSignal[] {
-  return signals.filter((signal) => spans.some((span) => containsSpan(span, signal.span)));
+  return indexBySpan(signals).findInside(...spans);
 }
+
+const indexDefinitions = memoizeByObject(({ definitions }: TestCodeAnalysis) => ({
+  byName: groupBy(definitions.entries(), ([, { name }]) => name),
+  hooks: definitions.filter(({ scope }) => scope),
+}));
 
 /** The definitions in the same file that `spans` use, directly or through other definitions. */
 export function findUsedDefinitions(code: TestCodeAnalysis, spans: Span[]): TestSupportDefinition[] {
   const used = new Set<TestSupportDefinition>();
   let pending = spans;
   while (pending.length > 0) {
-    const names = findNamesInSpans(code, pending);
-    const added = code.definitions.filter(
-      (definition) => !definition.scope && names.has(definition.name) && !used.has(definition),
-    );
+    const added = [...findNamesInSpans(code, pending)]
+      .flatMap((name) => indexDefinitions(code).byName.get(name) ?? [])
+      .sort(([a], [b]) => a - b)
+      .map(([, definition]) => definition)
+      .filter((definition) => !definition.scope && !used.has(definition));
     for (const definition of added) used.add(definition);
     pending = added.map(({ span }) => span);
   }
@@ -69,8 +66,8 @@ export function findHookSpans(
   test: ParsedTestCase,
   kind: 'setup' | 'teardown',
 ): Span[] {
-  return code.definitions
-    .filter((hook) => hook.kind === kind && hook.scope && containsSpan(hook.scope, test.span))
+  return indexDefinitions(code)
+    .hooks.filter((hook) => hook.kind === kind && hook.scope && containsSpan(hook.scope, test.span))
     .map(({ span }) => span);
 }
 
@@ -98,7 +95,7 @@ export async function collectTransitiveSignalKinds(
     if (kinds.has(stopAt)) break;
 
     const usedNames = findNamesInSpans(code, usedSpans);
-    const definedNames = new Set(code.definitions.map(({ name }) => name));
+    const helperNames = new Set<string>();
     const usedImports = code.importedNames.filter(({ local = '' }) => usedNames.has(local));
     const resolve = (imported: ImportedName): string[] => importGraph.resolveBinding(imported, file);
     for (const supportFile of importGraph.listTestAndSupportFiles(file).slice(1)) {
@@ -108,14 +105,15 @@ export async function collectTransitiveSignalKinds(
       if (imports.length === 0 && !words.some((word) => wantedNames.has(word))) continue;
       const { definitions } = await readCode(supportFile);
       const helpers = definitions.filter(({ name, scope }) => !scope && wantedNames.has(name));
-      for (const { name } of helpers) definedNames.add(name);
+      for (const { name } of helpers) helperNames.add(name);
       const unvisited = helpers.map(({ span }) => span).filter((span) => !visited.has(span));
       for (const span of unvisited) visited.add(span);
       if (unvisited.length > 0) queue.push({ file: supportFile, entrySpans: unvisited });
     }
     // A check whose code cannot be read, from a library or an unknown base class, is assumed to assert.
     const isUnreadableCheck = ({ kind, path = [] }: TestSignal): boolean => {
-      if (kind !== 'check' || definedNames.has(path.at(-1) ?? '')) return false;
+      const name = path.at(-1) ?? '';
+      if (kind !== 'check' || helperNames.has(name) || indexDefinitions(code).byName.has(name)) return false;
       const imported = usedImports.find(({ local }) => local === path[0]);
       if (imported) return resolve(imported).length === 0;
       return path.length === 1 || (path.length === 2 && /^(self|this|check)$/.test(path[0] ?? ''));

@@ -2,6 +2,7 @@
 import { getLanguage, querySyntax } from '../../languages/registry';
 import { compareOutlines, type OutlineDiff } from '../../languages/shared/analysis/compare-outlines';
 import {
+  findFunctionsOutermostFirst,
   findNamedFunctionNodes,
   toNamedFunction,
   type NamedFunction,
@@ -19,8 +20,9 @@ import {
 } from '../../model/change';
 import { groupBy } from '../../model/group-by';
 import { flattenStatements, type Outline, type Statement } from '../../model/statement';
-import { containsSpan, LineIndex, type Span } from '../../model/positions';
+import { LineIndex, type Span } from '../../model/positions';
 import { formatList } from '../../model/strings';
+import { SpanIndex } from '../../model/span-index';
 import { isExcludedFile } from '../../workspace/files/generated-files';
 import { readMigration } from './migrations/read-migration';
 
@@ -93,9 +95,9 @@ export function findUnparsedLines({ lines, outline }: OutlinedText, hunks: LineH
 /** Gives one annotation for each statement that evaluates any. */
 function findChangedAnnotations(base: Outline, candidate: Outline, { changed }: OutlineDiff): Statement[] {
   const known = new Set(base.annotations?.map(({ normalizedSyntax }) => normalizedSyntax));
+  const heads = new SpanIndex(changed, ({ statement }) => statement.head);
   const added = (candidate.annotations ?? []).filter(
-    ({ normalizedSyntax, span }) =>
-      !known.has(normalizedSyntax) && !changed.some(({ statement }) => containsSpan(statement.head, span)),
+    ({ normalizedSyntax, span }) => !known.has(normalizedSyntax) && heads.findContaining(span).length === 0,
   );
   return [...groupBy(added, ({ placement }) => placement).values()].map(([first]) => first);
 }
@@ -198,11 +200,8 @@ export async function analyzeChangedFiles(
 }
 
 /** The named functions around a statement, innermost first. A function that the statement defines is included. */
-export function findEnclosingFunctions({ functions }: AnalyzedFile, statement: Statement): NamedFunction[] {
-  const defined = statement.category.startsWith('function')
-    ? functions.find(({ span }) => containsSpan(statement.span, span))
-    : undefined;
-  return functions.filter((named) => named === defined || containsSpan(named.span, statement.span)).reverse();
+export function findEnclosingFunctions(file: AnalyzedFile, statement: Statement): NamedFunction[] {
+  return findFunctionsOutermostFirst(file, statement).reverse();
 }
 
 /** Whether nothing in the file changed that a test could detect. */

@@ -33,6 +33,9 @@ export function decodeEntry(file: string, entry: TreeEntry | undefined): string 
   return isText ? decodeSource(file, entry.bytes) : undefined;
 }
 
+/** A changed file may be read once for each of its statements. The name of a file can decide its encoding. */
+const overlayTexts = new WeakMap<TreeEntry, { file: string; text: string | undefined }>();
+
 class DiskTree implements ProjectTree {
   private cachedPaths: string[] | undefined;
   private cachedPathSet: Set<string> | undefined;
@@ -74,7 +77,13 @@ class DiskTree implements ProjectTree {
   }
 
   readText(file: string): string | undefined {
-    return decodeEntry(file, this.readEntry(file));
+    const entry = this.overlay.get(file);
+    if (!entry) return decodeEntry(file, this.readEntry(file));
+    const cached = overlayTexts.get(entry);
+    if (cached?.file === file) return cached.text;
+    const text = decodeEntry(file, entry);
+    overlayTexts.set(entry, { file, text });
+    return text;
   }
 
   withEdits(edits: Iterable<readonly [string, TreeEntry | undefined]>): ProjectTree {

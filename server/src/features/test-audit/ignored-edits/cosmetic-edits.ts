@@ -40,15 +40,14 @@ function isLocalRename(oldName: string, newName: string, { base, candidate }: Au
 /** Whether all edits to the file are cosmetic. */
 export function isCosmeticEdit(file: AuditedFile): boolean {
   const { auditConventions } = getLanguage(file.path);
-  const listTokens = (statements: Statement[]): string[] =>
-    statements
-      .filter((statement) => !isImportOrMetadata(statement))
-      .flatMap((statement) => [
-        ...toComparableTokens(statement, auditConventions),
-        '{',
-        ...listTokens(statement.children),
-        '}',
-      ]);
+  const listTokens = (statements: Statement[], tokens: string[] = []): string[] => {
+    for (const statement of statements.filter((each) => !isImportOrMetadata(each))) {
+      for (const token of toComparableTokens(statement, auditConventions)) tokens.push(token);
+      tokens.push('{');
+      listTokens(statement.children, tokens).push('}');
+    }
+    return tokens;
+  };
   const before = listTokens(file.base.outline.statements);
   const after = listTokens(file.candidate.outline.statements);
   if (before.length !== after.length) return false;

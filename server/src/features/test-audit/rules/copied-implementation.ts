@@ -4,6 +4,7 @@ import { querySyntax } from '../../../languages/registry';
 import type { AuditFinding } from '../../../model/results/test-audit';
 import { flattenStatements, type Outline, type Statement } from '../../../model/statement';
 import type { Span } from '../../../model/positions';
+import { memoizeByKey } from '../../../model/memoize';
 import { toFindingLocation, type ChangedTestFile } from '../changed-test-file';
 import { type AuditedFile, isProductionCode, isImportOrMetadata } from '../audited-file';
 import type { AuditContext } from '../audit-context';
@@ -156,10 +157,11 @@ function findCopiedSteps(
 
 /** A quick test that saves parsing the source: whether its text has all the words of enough steps in a row. */
 function mayContainCopy(testSteps: LogicStep[], sourceText: string): boolean {
+  const isInSource = memoizeByKey((word) => sourceText.includes(word));
   let linesInRow = 0;
   return testSteps.some(({ key, lineCount }) => {
     const words = key.match(/[a-z]\w+/gi) ?? [];
-    linesInRow = words.every((word) => sourceText.includes(word)) ? linesInRow + lineCount : 0;
+    linesInRow = words.every(isInSource) ? linesInRow + lineCount : 0;
     return linesInRow >= MIN_COPIED_LINES;
   });
 }

@@ -4,7 +4,7 @@ import { abbreviateCode } from '../../../languages/shared/syntax/nodes';
 import type { ParsedTestCase } from '../../../languages/shared/test-audit/test-code';
 import type { AuditFinding } from '../../../model/results/test-audit';
 import { flattenStatements, type Statement } from '../../../model/statement';
-import { containsSpan } from '../../../model/positions';
+import { indexBySpan } from '../../../model/span-index';
 import { toFindingLocation, listTestSpans, type ChangedTestFile } from '../changed-test-file';
 import { type AuditedFile, listTestableStatements, needsTest } from '../audited-file';
 import { findSignalsInSpans, collectTransitiveSignalKinds, findUsedDefinitions } from '../test-code-queries';
@@ -95,10 +95,11 @@ async function checkSource(
   if (!firstLinked) return [];
 
   // Any input may take a guard that only returns. If the change adds nothing else, its tests were written for the guard.
-  const addsOnlyReturningGuards = listTestableStatements(source).every((statement) =>
-    guards.some(
-      ({ guard }) => containsSpan(guard.span, statement.span) && !flattenStatements([guard]).some(isThrow),
-    ),
+  const returningGuards = guards
+    .map(({ guard }) => guard)
+    .filter((guard) => !flattenStatements([guard]).some(isThrow));
+  const addsOnlyReturningGuards = listTestableStatements(source).every(
+    ({ span }) => indexBySpan(returningGuards).findContaining(span).length > 0,
   );
   const entries = guards.map(({ entry }) => entry);
   for (const { file, test } of linkedTests) {

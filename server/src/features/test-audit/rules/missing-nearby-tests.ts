@@ -1,16 +1,12 @@
 // The audit rule `missing-nearby-tests`: a source file changed, and no test that is linked to it did.
 import { detectLanguage } from '../../../languages/detect-language';
+import { findFunctionsOutermostFirst } from '../../../languages/shared/syntax/named-functions';
 import type { AuditFinding } from '../../../model/results/test-audit';
 import { flattenStatements } from '../../../model/statement';
 import { formatList } from '../../../model/strings';
 import { isAuxiliaryPath, mayContainTests } from '../../../workspace/files/path-patterns';
 import type { ChangedTestFile } from '../changed-test-file';
-import {
-  type AuditedFile,
-  findFunctionsOutermostFirst,
-  listTestableStatements,
-  needsTest,
-} from '../audited-file';
+import { type AuditedFile, listTestableStatements, needsTest } from '../audited-file';
 import type { AuditContext } from '../audit-context';
 import { isTestNamedAfterSource } from '../inferred-links';
 

@@ -7,17 +7,13 @@ import type {
   ParsedTestCase,
   TestCodeAnalysis,
 } from '../../../languages/shared/test-audit/test-code';
+import { findFunctionsOutermostFirst } from '../../../languages/shared/syntax/named-functions';
 import type { AuditFinding } from '../../../model/results/test-audit';
 import type { Statement } from '../../../model/statement';
 import { containsSpan, type Span } from '../../../model/positions';
 import { escapeRegExp } from '../../../model/strings';
 import { toFindingLocation, listTestSpans, type ChangedTestFile } from '../changed-test-file';
-import {
-  type AuditedFile,
-  findFunctionsOutermostFirst,
-  listTestableStatements,
-  needsTest,
-} from '../audited-file';
+import { type AuditedFile, listTestableStatements, needsTest } from '../audited-file';
 import { findHookSpans, findUsedDefinitions } from '../test-code-queries';
 import type { AuditContext } from '../audit-context';
 import { isTestNamedAfterSource } from '../inferred-links';

@@ -1,7 +1,7 @@
 // The audit rules `test-without-assertions` and `snapshot-only-test`: a changed test does not assert on a value.
 import type { ParsedTestCase } from '../../../languages/shared/test-audit/test-code';
 import type { AuditFinding } from '../../../model/results/test-audit';
-import { containsSpan } from '../../../model/positions';
+import { indexBySpan } from '../../../model/span-index';
 import {
   toFindingLocation,
   listTestSpans,
@@ -43,7 +43,9 @@ export async function findWeakAssertions(context: AuditContext): Promise<AuditFi
   const findings: AuditFinding[] = [];
   for (const file of context.testFiles) {
     const hasSubtests = (test: ParsedTestCase): boolean =>
-      file.code.tests.some((other) => other !== test && containsSpan(test.span, other.span));
+      indexBySpan(file.code.tests)
+        .findInside(test.span)
+        .some((other) => other !== test);
     for (const test of file.changedTests) {
       if (!hasSubtests(test)) findings.push(...(await checkTestAssertions(context, file, test)));
     }

@@ -64,10 +64,11 @@ async function findImplicitlyUsedDefinitions(
     ({ binding }) => binding?.kind === 'definition' && binding.exports.length > 0,
   );
   const prefixes = hasExports ? await listComputedPrefixes(file, context) : [];
+  const boundNames = new Set(
+    flattenStatements(file.candidate.outline.statements).flatMap(({ binding }) => binding?.names ?? []),
+  );
   const isStillBound = ({ binding }: Statement): boolean =>
-    flattenStatements(file.candidate.outline.statements).some((other) =>
-      other.binding?.names.some((name) => binding?.names.includes(name)),
-    );
+    binding?.names.some((name) => boundNames.has(name)) ?? false;
   const used: Statement[] = [];
   for (const definition of definitions) {
     const { kind, exports = [], isUsedImplicitly } = definition.binding ?? {};

@@ -11,15 +11,16 @@ import {
 } from '../../../languages/shared/removals/removal-support';
 import { findUnparsedSpans } from '../../../languages/shared/syntax/unparsed-spans';
 import type { ProjectTree } from '../../../model/change';
-import { memoizeByKey } from '../../../model/memoize';
+import { memoizeByKey, memoizeByObject } from '../../../model/memoize';
 import { containsSpan, LineIndex, type Span } from '../../../model/positions';
 import type { Statement } from '../../../model/statement';
 import { escapeRegExp } from '../../../model/strings';
+import { indexBySpan } from '../../../model/span-index';
 import { looksLikeTest } from '../../../workspace/files/path-patterns';
 import { findSourceNamedLikeTests } from '../../../workspace/files/test-file-detection';
 import { ImportGraph } from '../../../workspace/imports/import-graph';
 import { type OutlinedText, outlineText } from '../analyze-files';
-import { listModuleLevelStatements } from './removed-names';
+import { indexByBoundName, listModuleLevelStatements } from './removed-names';
 
 export interface Definition {
   file: string;
@@ -43,12 +44,15 @@ const MAX_REEXPORT_DEPTH = 6;
 
 /** The statements that contain the span, outermost first. */
 export function listEnclosingStatements(statements: Statement[], span: Span): Statement[] {
-  const outer = statements.find((statement) => containsSpan(statement.span, span));
+  const [outer] = indexBySpan(statements).findContaining(span);
   return outer ? [outer, ...listEnclosingStatements(outer.children, span)] : [];
 }
 
+const indexBindings = memoizeByObject((block: Statement[]) =>
+  indexByBoundName(listModuleLevelStatements(block), 'names'),
+);
 const findBinding = (statements: Statement[], name: string): Statement | undefined =>
-  listModuleLevelStatements(statements).findLast(({ binding }) => binding?.names.includes(name));
+  indexBindings(statements).get(name);
 
 /** Follows `rest` through the members of a class. */
 function descend(file: string, statement: Statement, rest: DottedName): Definition {
@@ -75,6 +79,10 @@ export class SourceIndex {
 
   readonly readOutline = memoizeByKey(
     async (file) => this.outlines.get(file) ?? outlineText(file, this.readText(file), this.tree),
+  );
+
+  private readonly readExports = memoizeByKey(async (file) =>
+    indexByBoundName(listModuleLevelStatements((await this.readOutline(file)).outline.statements), 'exports'),
   );
 
   readonly readClasses = memoizeByKey((file): Promise<LocatedClass[]> =>
@@ -162,10 +170,7 @@ export class SourceIndex {
 
   /** Whether the module itself, or one that it re-exports, has the name. */
   async provides(file: string, name: string, depth = 0): Promise<boolean> {
-    const { outline } = await this.readOutline(file);
-    if (listModuleLevelStatements(outline.statements).some(({ binding }) => binding?.exports.includes(name)))
-      return true;
-    return this.providesThroughWildcard(file, name, depth);
+    return (await this.readExports(file)).has(name) || this.providesThroughWildcard(file, name, depth);
   }
 
   async providesThroughWildcard(file: string, name: string, depth = 0): Promise<boolean> {

@@ -3,6 +3,7 @@ import { querySyntax, getLanguage } from '../../../languages/registry';
 import type { DeclaredTest } from '../../../languages/shared/analysis/declared-test';
 import { groupBy } from '../../../model/group-by';
 import type { TestId } from '../../../model/test';
+import { SpanIndex } from '../../../model/span-index';
 import { type AnalyzedFile, hasNoTestableChange } from '../analyze-files';
 
 export type TestInFile = DeclaredTest & TestId;
@@ -47,8 +48,11 @@ async function findFileTestEdits(file: AnalyzedFile): Promise<TestEdits> {
   // An old test is not paired with the definition that replaces it.
   pairTests((test) => (replacedNames.has(test.name) && before.includes(test) ? '' : test.name));
 
-  const starts = file.changed.map(({ statement }) => statement.span.start);
-  const changed = after.filter(({ span }) => starts.some((start) => span.start <= start && start < span.end));
+  const starts = new SpanIndex(file.changed, ({ statement: { span } }) => ({
+    start: span.start,
+    end: span.start + 1,
+  }));
+  const changed = after.filter(({ span }) => starts.findInside(span).length > 0);
   return { before, added: [...added], deleted: [...deleted], changed };
 }
 

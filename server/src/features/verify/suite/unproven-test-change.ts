@@ -6,20 +6,28 @@ import { listPassingAccesses, matchesDeclaredTest } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { escapeRegExp, formatList } from '../../../model/strings';
 import { testLabel } from '../../../model/test';
+import { groupBy } from '../../../model/group-by';
+import { memoizeByObject } from '../../../model/memoize';
 import { getModuleName, isAuxiliaryPath, isTestSupportFile } from '../../../workspace/files/path-patterns';
 import type { TestedChange } from '../tested-change';
-import { getTestTitle } from './parameterized-tests';
+import { getKeyWithoutParameters, getTestTitle } from './parameterized-tests';
 import type { TestInFile } from './test-edits';
 
 /** A title that is filled in at run time, as in `adds %i` or `adds ${n}`. */
 const TITLE_PLACEHOLDER = /[%$]/;
+
+const indexResults = memoizeByObject((results: TestResult[]) => groupBy(results, getKeyWithoutParameters));
 
 /**
  * Whether `results` show that a declared test did not run and pass. An inherited test runs under another class, so
  * results are also matched by title. A test whose title has a placeholder may pass under a name that cannot be matched.
  */
 function didNotPass(test: TestInFile, results: TestResult[]): boolean {
-  const exact = results.filter(
+  const byKey = indexResults(results);
+  const candidates = [test, { ...test, name: '' }].flatMap(
+    (id) => byKey.get(getKeyWithoutParameters(id)) ?? [],
+  );
+  const exact = candidates.filter(
     (result) => matchesDeclaredTest(result, test) || (result.file === test.file && !result.name),
   );
   const title = getTestTitle(test.name);

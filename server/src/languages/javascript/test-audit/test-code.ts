@@ -1,6 +1,7 @@
 // Reads a JavaScript file of tests or helpers for the test audit: its tests, definitions, signals and mocks.
 import type { Node } from 'web-tree-sitter';
-import { containsSpan, type Span } from '../../../model/positions';
+import { type Span } from '../../../model/positions';
+import { indexBySpan } from '../../../model/span-index';
 import {
   getAncestors,
   findDescendants,
@@ -122,10 +123,8 @@ export function analyzeTestCode(root: Node): TestCodeAnalysis {
     if (test.isSkipped || !hasOnlyLiteralsAfterTitle(call)) tests.push(test);
     callbackSignals.push(...findCallbackSignals(call));
   }
-  const isOutsideTests = (node: Node): boolean => {
-    const span = getNodeSpan(node);
-    return !tests.some((test) => containsSpan(test.span, span));
-  };
+  const isOutsideTests = (node: Node): boolean =>
+    indexBySpan(tests).findContaining(getNodeSpan(node)).length === 0;
   return {
     tests,
     definitions: findDescendants(root, DEFINITION_TYPES).filter(isOutsideTests).flatMap(readDefinitions),

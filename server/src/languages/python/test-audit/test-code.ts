@@ -1,6 +1,6 @@
 // Reads a Python file of tests or helpers for the test audit: its tests, definitions, signals and mocks.
 import type { Node } from 'web-tree-sitter';
-import { containsSpan } from '../../../model/positions';
+import { indexBySpan } from '../../../model/span-index';
 import {
   getAncestors,
   findDescendants,
@@ -81,10 +81,8 @@ export function analyzeTestCode(root: Node): TestCodeAnalysis {
     const name = testNamesByOffset.get(includeDecorators(node).startIndex);
     return name === undefined ? [] : readTestCase(name, node, isModuleSkipped);
   });
-  const isOutsideTests = (node: Node): boolean => {
-    const span = getNodeSpan(node);
-    return !tests.some((test) => containsSpan(test.span, span));
-  };
+  const isOutsideTests = (node: Node): boolean =>
+    indexBySpan(tests).findContaining(getNodeSpan(node)).length === 0;
   return {
     tests,
     definitions: [

@@ -1,6 +1,7 @@
 // Lists the places at which test code uses a name, in any language, with what it passes if it calls the name.
 import type { Node } from 'web-tree-sitter';
 import { containsSpan, type Span } from '../../../model/positions';
+import { SpanIndex } from '../../../model/span-index';
 import { getArgumentNodes, getStringContent } from '../syntax/call-parts';
 import {
   findDescendants,
@@ -134,10 +135,11 @@ export function findCodeReferences(root: Node): CodeReference[] {
 
 /** The bodies that do not run while the file loads. A function that holds one of `tests` does run, as `describe` does. */
 export function listDeferredSpans(root: Node, tests: Span[]): Span[] {
+  const testIndex = new SpanIndex(tests, (span) => span);
   return findDescendants(root, FUNCTION_TYPES)
     .flatMap((node) => getField(node, 'body') ?? [])
     .map(getNodeSpan)
-    .filter((body) => !tests.some((test) => containsSpan(body, test)));
+    .filter((body) => testIndex.findInside(body).length === 0);
 }
 
 /** The assignments to a member or an item, each with the variable that it starts from. */

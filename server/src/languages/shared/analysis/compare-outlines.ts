@@ -1,4 +1,6 @@
 // Compares the outlines of two versions of a file, to find the statements that changed and those that were removed.
+import { groupBy } from '../../../model/group-by';
+import { memoizeByObject } from '../../../model/memoize';
 import { type Branch, flattenStatements, type Statement } from '../../../model/statement';
 import { tokenizeStatement } from '../syntax/syntax-tokens';
 import { alignStatements, hashStatement } from './align-statements';
@@ -41,16 +43,11 @@ export function compareOutlines(before: Statement[], after: Statement[]): Outlin
   return result;
 }
 
-/** Whether all of `removed` moved to new functions that `block` calls. Those count as changed, so nothing was lost. */
-function wasExtractedToHelper(
-  removed: Statement[],
-  block: Statement[],
-  newDefinitions: Statement[],
-): boolean {
+/** The syntax of the statements in the new functions that `block` calls. Those count as changed. */
+function listExtractedSyntax(block: Statement[], newDefinitions: Statement[]): Set<string> {
   const words = new Set(block.filter((statement) => !isDefinition(statement)).flatMap(tokenizeStatement));
   const called = newDefinitions.filter((helper) => getBoundNames(helper).some((name) => words.has(name)));
-  const moved = new Set(flattenStatements(called).map(({ normalizedSyntax }) => normalizedSyntax));
-  return removed.every(({ normalizedSyntax }) => moved.has(normalizedSyntax));
+  return new Set(flattenStatements(called).map(({ normalizedSyntax }) => normalizedSyntax));
 }
 
 function compareBlock(before: Statement[], after: Statement[], context: OutlineDiffContext): void {
@@ -59,6 +56,9 @@ function compareBlock(before: Statement[], after: Statement[], context: OutlineD
   const gaps = steps.filter((step) => step.kind === 'gap');
   const unpairedBefore = new Set(gaps.flatMap((gap) => gap.before).map(hashStatement));
   const unpairedAfter = new Set(gaps.flatMap((gap) => gap.after).map(hashStatement));
+  let extracted: Set<string> | undefined;
+  const wasExtractedToHelper = ({ normalizedSyntax }: Statement): boolean =>
+    (extracted ??= listExtractedSyntax(after, newDefinitions)).has(normalizedSyntax);
 
   for (const step of steps) {
     if (step.kind === 'pair') {
@@ -75,13 +75,15 @@ function compareBlock(before: Statement[], after: Statement[], context: OutlineD
     const isReplaced = findUnmatchedStatements(step.after, unpairedBefore, step.before).some(
       ({ exclusionLine }) => exclusionLine === undefined,
     );
-    if (!isReplaced && !wasExtractedToHelper(removed, after, newDefinitions)) result.removed.push(removed);
+    if (!isReplaced && !removed.every(wasExtractedToHelper)) result.removed.push(removed);
   }
 
   const boundNames = new Set(listScopeStatements(after).flatMap(getBoundNames));
+  const groupByNames = memoizeByObject((block: Statement[]) =>
+    groupBy(listScopeStatements(block), ({ binding }) => binding?.names.join()),
+  );
   const countDefinitions = (block: Statement[], { binding }: Statement): number =>
-    listScopeStatements(block).filter((other) => other.binding?.names.join() === binding?.names.join())
-      .length;
+    groupByNames(block).get(binding?.names.join())?.length ?? 0;
   const unpaired = new Set(gaps.flatMap((gap) => gap.before));
   // Several definitions can have one name: a getter and its setter, or handlers that a decorator registers.
   const isGone = (old: Statement): boolean =>

@@ -1,4 +1,5 @@
 // Finds which lines differ between two versions of a file.
+import { findPartitionPoint } from '../../../model/binary-search';
 import { findCommonSubsequence } from './common-subsequence';
 
 /** Lines start at 1. An insertion has `removed` 0, and a deletion has `added` 0. */
@@ -40,7 +41,7 @@ export function listChangedLines(hunks: LineHunk[]): number[] {
 
 /** The line of the candidate that is at, or just after, the position of a line of the base. */
 export function mapBaseLineToCandidate(hunks: LineHunk[], baseLine: number): number {
-  const hunk = hunks.findLast((earlier) => earlier.baseLine <= baseLine);
+  const hunk = hunks[findPartitionPoint(hunks, (earlier) => earlier.baseLine <= baseLine) - 1];
   if (!hunk) return baseLine;
   const linesAfterHunk = baseLine - hunk.baseLine - hunk.removed;
   return linesAfterHunk < 0 ? hunk.line : hunk.line + hunk.added + linesAfterHunk;

@@ -2,6 +2,8 @@
 import type { Node } from 'web-tree-sitter';
 import { getAncestors, findDescendants, getField, getNodeSpan } from './nodes';
 import type { Span } from '../../../model/positions';
+import type { Statement } from '../../../model/statement';
+import { indexBySpan } from '../../../model/span-index';
 
 export interface NamedFunction {
   /** Qualified by the enclosing classes, objects and functions: `Cart.total`, `parse.skip`. */
@@ -91,4 +93,15 @@ export function toNamedFunction(node: Node): NamedFunction {
 
 export function isNestedFunction(node: Node): boolean {
   return getAncestors(node).some(({ type }) => FUNCTION_TYPES.includes(type));
+}
+
+/** Those of `functions` that contain the statement, or that the statement defines. */
+export function findFunctionsOutermostFirst(
+  { functions }: { functions: NamedFunction[] },
+  { category, span }: Statement,
+): NamedFunction[] {
+  const index = indexBySpan(functions);
+  const [defined] = category.startsWith('function') ? index.findInside(span) : [];
+  const enclosing = index.findContaining(span);
+  return defined && !enclosing.includes(defined) ? [...enclosing, defined] : enclosing;
 }

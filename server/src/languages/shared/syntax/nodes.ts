@@ -1,5 +1,6 @@
 // Helpers for walking a syntax tree, in any language.
-import type { Node } from 'web-tree-sitter';
+import type { Node, Tree } from 'web-tree-sitter';
+import { memoizeByKey, memoizeByObject } from '../../../model/memoize';
 import type { Span } from '../../../model/positions';
 import { toSingleLine } from '../../../model/strings';
 
@@ -26,8 +27,16 @@ export function isField(node: Node, name: string): boolean {
   return node.parent?.childForFieldName(name)?.id === node.id;
 }
 
+/** A search from the root walks the whole tree, and several readers of a file make the same search. */
+const getRootSearch = memoizeByObject((tree: Tree) => ({
+  rootId: tree.rootNode.id,
+  find: memoizeByKey((types) => tree.rootNode.descendantsOfType(types.split(' '))),
+}));
+
 export function findDescendants(node: Node, types: string[]): Node[] {
-  return node.descendantsOfType(types).filter((found) => found !== null);
+  const { rootId, find } = getRootSearch(node.tree);
+  const descendants = node.id === rootId ? find(types.join(' ')) : node.descendantsOfType(types);
+  return descendants.filter((found) => found !== null);
 }
 
 /** The ancestors, innermost first. */
