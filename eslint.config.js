@@ -46,7 +46,10 @@ const otherZones = [
 
 const packageRules = Object.keys(LAYERS).map((layer) => {
   const patterns = [
-    layer !== 'execution' && { regex: '^(execa|node:child_process)$', message: 'Only execution/ spawns.' },
+    layer !== 'execution' && {
+      regex: '^(execa|cross-spawn|node:child_process)$',
+      message: 'Only execution/ spawns.',
+    },
     layer !== 'hosts/lsp' && { regex: '^vscode', message: 'Only hosts/lsp/ knows the protocol.' },
     ['model', 'languages'].includes(layer) && { regex: '^node:fs', message: `${layer}/ does no I/O.` },
   ];

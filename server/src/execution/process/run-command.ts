@@ -1,18 +1,17 @@
 // Runs a test command in a shell, with limits on time and memory, and ends every process that it started.
 import { randomUUID } from 'node:crypto';
-import type { ChildProcess } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { execa } from 'execa';
 import { InputError, errorMessage } from '../../model/errors';
 import { normalizeExitCode, waitForInput } from './windows/cmd';
 import { restoreDyldVariables } from './dyld';
 import { MARKER_VARIABLE } from './kill-processes';
 import { NO_PROCESSES, type ProcessTree, trackProcessGroup } from './process-tree';
 import { PROGRAM_NOT_FOUND } from './find-program';
-import type { SpawnSettings } from './run-program';
+import type { Environment, SpawnSettings } from './run-program';
 import { WindowsJob } from './windows/job-object';
 
 const IS_WINDOWS = process.platform === 'win32';
@@ -48,6 +47,27 @@ function startInJob(shell: Pick<ChildProcess, 'stdin' | 'kill'>, pid: number): P
   }
 }
 
+/** Gives the error if the shell cannot be started. Node throws some such errors, and emits the others. */
+function startShell(script: string, cwd: string, env: Environment): ChildProcess | Promise<unknown> {
+  try {
+    const child = spawn(script, {
+      windowsHide: true,
+      // Node would take the shell from ComSpec, which may name another.
+      shell: IS_WINDOWS ? path.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'cmd.exe') : true,
+      cwd,
+      stdio: [IS_WINDOWS ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+      env,
+      // On Windows a detached child gets a console of its own, and a job takes the place of the group.
+      detached: !IS_WINDOWS,
+    });
+    const failure = new Promise((resolve) => child.on('error', resolve));
+    child.stdin?.on('error', () => undefined);
+    return child.pid === undefined ? failure : child;
+  } catch (error) {
+    return Promise.resolve(error);
+  }
+}
+
 /** The command's descendants are ended in every case, even if this process is killed. */
 export async function runCommand(
   command: string,
@@ -63,34 +83,18 @@ export async function runCommand(
   const started = performance.now();
   const marker = randomUUID();
   const script = IS_WINDOWS ? waitForInput(command) : restoreDyldVariables(env) + command;
-  const child = execa(script, {
-    reject: false,
-    buffer: false,
-    cleanup: false,
-    windowsHide: true,
-    // Node would take the shell from ComSpec, which may name another.
-    shell: IS_WINDOWS ? path.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'cmd.exe') : true,
-    cwd,
-    stdin: IS_WINDOWS ? 'pipe' : 'ignore',
-    extendEnv: false,
-    env: { ...env, [MARKER_VARIABLE]: marker },
-    // On Windows a detached child gets a console of its own, and a job takes the place of the group.
-    detached: !IS_WINDOWS,
-  });
+  const child = startShell(script, cwd, { ...env, [MARKER_VARIABLE]: marker });
+  if (child instanceof Promise || child.pid === undefined) {
+    return { exitCode: PROGRAM_NOT_FOUND, output: errorMessage(await child), durationMs: 0, peakBytes: 0 };
+  }
   const { pid } = child;
-  if (pid === undefined)
-    return {
-      exitCode: PROGRAM_NOT_FOUND,
-      output: (await child).shortMessage ?? '',
-      durationMs: 0,
-      peakBytes: 0,
-    };
+  const closed = new Promise((resolve) => child.on('close', resolve));
   const processes = IS_WINDOWS ? startInJob(child, pid) : trackProcessGroup(pid, marker);
 
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream
-      .setEncoding('utf8')
+      ?.setEncoding('utf8')
       .on('data', (chunk: string) => (output = output.slice(-MAX_OUTPUT_CHARS) + chunk));
   }
 
@@ -116,8 +120,8 @@ export async function runCommand(
   }
   processes.kill('SIGKILL');
   // A daemon that escaped may hold the pipes open for ever.
-  await Promise.race([child, wait(GRACE_MS)]);
-  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  await Promise.race([closed, wait(GRACE_MS)]);
+  for (const stream of [child.stdout, child.stderr]) stream?.destroy();
   finished.abort();
   await processes.release();
 
