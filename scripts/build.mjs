@@ -1,13 +1,13 @@
 // `npm run build`: bundles the extension, the command and the code that runs inside users' tests into dist/.
 import fs from 'node:fs';
-import { BUNDLE, copyPythonRuntime, GRAMMARS, VITEST_SETUP } from './bundle.mjs';
+import { BUNDLE, copyPythonRuntime, ENGINE_BUNDLE, GRAMMARS, VITEST_SETUP } from './bundle.mjs';
 import { installPackages, ROOT } from './tools.mjs';
 
 process.chdir(ROOT);
 installPackages();
 
 const { build } = await import('esbuild');
-await build(BUNDLE);
+await Promise.all([build(BUNDLE), build(ENGINE_BUNDLE)]);
 // vitest takes all that a CommonJS file exports for its default export.
 fs.writeFileSync(
   'dist/runtime/node/vitest-warm-runner.mjs',

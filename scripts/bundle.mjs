@@ -1,16 +1,32 @@
 // What goes into dist/. The build and the list of third-party notices both read it.
 import fs from 'node:fs';
 
+/**
+ * These packages do not declare that they are free of side effects, so a bundle would load them even if it used nothing.
+ * @type {import('esbuild').Plugin}
+ */
+const dropUnusedPackages = {
+  name: 'drop-unused-packages',
+  setup(build) {
+    const filter = /^(proper-lockfile|iconv-lite|write-file-atomic)$/;
+    build.onResolve({ filter }, async ({ path, kind, resolveDir, pluginData: isNested }) => {
+      if (isNested) return undefined;
+      const resolved = await build.resolve(path, { kind, resolveDir, pluginData: true });
+      return { path: resolved.path, errors: resolved.errors, sideEffects: false };
+    });
+  },
+};
+
 /** @satisfies {import('esbuild').BuildOptions} */
 export const BUNDLE = {
   entryPoints: {
     'client/extension': 'client/src/extension.ts',
     'client/language-client': 'client/src/server/language-client.ts',
-    'server/worker': 'server/src/hosts/worker/worker-main.ts',
     'server/cli': 'server/src/hosts/cli/cli-main.ts',
     'server/lsp': 'server/src/hosts/lsp/lsp-server.ts',
     'server/mcp': 'server/src/hosts/mcp/mcp-server.ts',
     'server/watchdog': 'server/src/execution/process/watchdog.ts',
+    'server/interrupt-thread': 'server/src/hosts/cli/interrupt-thread.ts',
     'server/package-scan': 'server/src/execution/isolation/package-scan-thread.ts',
     'runtime/node/preload': 'server/runtime/node/preload.ts',
     'runtime/node/compiler': 'server/runtime/node/tools/type-check.ts',
@@ -37,6 +53,22 @@ export const BUNDLE = {
   minifySyntax: true,
   lineLimit: 200,
   logLevel: 'warning',
+  plugins: [dropUnusedPackages],
+};
+
+/**
+ * The bundles that verify. With `import()` they would have to load Node's ES module loader, and could use no code cache.
+ * @satisfies {import('esbuild').BuildOptions}
+ */
+export const ENGINE_BUNDLE = {
+  ...BUNDLE,
+  entryPoints: {
+    'server/cli-program': 'server/src/hosts/cli/cli-program.ts',
+    'server/worker': 'server/src/hosts/worker/worker-main.ts',
+  },
+  // Its ES module declares a `require` of its own, which would hide the one that replaces `import()`.
+  alias: { 'web-tree-sitter': './node_modules/web-tree-sitter/tree-sitter.cjs' },
+  supported: { 'dynamic-import': false },
 };
 
 /** @satisfies {import('esbuild').BuildOptions} */

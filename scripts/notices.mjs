@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
-import { BUNDLE, GRAMMARS } from './bundle.mjs';
+import { BUNDLE, ENGINE_BUNDLE, GRAMMARS } from './bundle.mjs';
 import { fail, ROOT } from './tools.mjs';
 
 const NOTICES = 'THIRD-PARTY-NOTICES.txt';
@@ -23,7 +23,8 @@ function readNotice(folder) {
   return { name, text };
 }
 
-const { metafile } = await build({ ...BUNDLE, write: false, metafile: true });
+const entryPoints = { ...BUNDLE.entryPoints, ...ENGINE_BUNDLE.entryPoints };
+const { metafile } = await build({ ...BUNDLE, entryPoints, write: false, metafile: true });
 const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
 const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
 folders.add('node_modules/tree-sitter-wasms');

@@ -1,13 +1,13 @@
 // `npm run watch`: builds, and then rebuilds what changes, with source maps for the debugger.
 import fs from 'node:fs';
-import { BUNDLE, copyPythonRuntime, PYTHON_RUNTIME, VITEST_SETUP } from './bundle.mjs';
+import { BUNDLE, copyPythonRuntime, ENGINE_BUNDLE, PYTHON_RUNTIME, VITEST_SETUP } from './bundle.mjs';
 import { node, ROOT } from './tools.mjs';
 
 process.chdir(ROOT);
 node('scripts/build.mjs');
 
 const { context } = await import('esbuild');
-for (const options of [BUNDLE, VITEST_SETUP]) {
+for (const options of [BUNDLE, ENGINE_BUNDLE, VITEST_SETUP]) {
   const builder = await context({
     ...options,
     sourcemap: true,

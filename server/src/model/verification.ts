@@ -1,6 +1,6 @@
 // Defines the request to verify a change, and the result that the hosts and reports receive.
 import type { TestAudit } from './results/test-audit';
-import type { ProjectTree } from './change';
+import type { Change, ProjectTree } from './change';
 import type { FileDiff } from './results/file-diff';
 import type { Finding } from './results/finding';
 import type { TestedMutant } from './mutant';
@@ -68,6 +68,8 @@ export interface TaskContext {
   onProgress?: (message: string) => void;
   /** Commands and their output, for a log. */
   onLog?: (text: string) => void;
+  /** Called before the change is analyzed. That blocks the event loop, for seconds if the files are long. */
+  onChangeRead?: (change: Change) => void;
 }
 
 /** What is known of one changed statement. */

@@ -1,5 +1,4 @@
 // Finds out what a test does (assert, mock, expect an error), including through its helpers, fixtures and tables.
-import { querySyntax } from '../../languages/registry';
 import type { ImportedName } from '../../languages/shared/imports/imported-name';
 import type {
   TestSupportDefinition,
@@ -7,6 +6,7 @@ import type {
   ParsedTestCase,
   TestCodeAnalysis,
 } from '../../languages/shared/test-audit/test-code';
+import { queryTestCode } from '../../languages/source-queries';
 import { containsSpan, type Span } from '../../model/positions';
 import { indexBySpan } from '../../model/span-index';
 import { memoizeByObject } from '../../model/memoize';
@@ -20,10 +20,7 @@ const MAX_CACHED_FILES = 50;
 
 export async function parseTestCode(file: string, text: string): Promise<TestCodeAnalysis> {
   const cached = testCodeCache.get(file);
-  const code =
-    cached?.text === text
-      ? cached.code
-      : await querySyntax(file, text, (language, root) => language.analyzeTestCode(root));
+  const code = cached?.text === text ? cached.code : await queryTestCode(file, text);
   testCodeCache.delete(file);
   testCodeCache.set(file, { text, code });
   for (const oldest of [...testCodeCache.keys()].slice(0, -MAX_CACHED_FILES)) testCodeCache.delete(oldest);

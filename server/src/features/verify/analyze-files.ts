@@ -1,15 +1,13 @@
 // Finds the changed lines, statements and functions of each changed file of code.
-import { getLanguage, querySyntax } from '../../languages/registry';
+import { getLanguage } from '../../languages/registry';
 import { compareOutlines, type OutlineDiff } from '../../languages/shared/analysis/compare-outlines';
 import {
   findFunctionsOutermostFirst,
-  findNamedFunctionNodes,
-  toNamedFunction,
   type NamedFunction,
 } from '../../languages/shared/syntax/named-functions';
 import { listChangedLines, type LineHunk, computeLineHunks } from '../../languages/shared/analysis/line-diff';
 import { detectLanguage } from '../../languages/detect-language';
-import { withSyntaxTree } from '../../languages/shared/syntax/parser';
+import { queryFunctions, queryOutline } from '../../languages/source-queries';
 import {
   type Change,
   type ClassifiedFile,
@@ -74,12 +72,7 @@ export async function outlineText(
     end: getLineStart(firstLine + lineCount + 1),
   }));
   const exclusions = getLanguage(file).readCoverageExclusions?.(file, tree) ?? [];
-  return {
-    lines,
-    outline: await querySyntax(file, text, (language, root) =>
-      language.buildOutline(root, { file, lines, exclusions, focus }),
-    ),
-  };
+  return { lines, outline: await queryOutline(file, text, exclusions, focus) };
 }
 
 export function findUnparsedLines({ lines, outline }: OutlinedText, hunks: LineHunk[]): number[] {
@@ -146,9 +139,7 @@ async function analyzeFile(
     const comparison = compareOutlines(base.outline.statements, candidate.outline.statements);
     const unparsedLines = findUnparsedLines(candidate, hunks);
     const hasChangedSource = file.kind === 'source' && comparison.changed.length > 0;
-    const functions = hasChangedSource
-      ? await withSyntaxTree(file.path, after, (root) => findNamedFunctionNodes(root).map(toNamedFunction))
-      : [];
+    const functions = hasChangedSource ? await queryFunctions(file.path, after) : [];
     const changedAnnotations = findChangedAnnotations(base.outline, candidate.outline, comparison);
     return { ...file, ...comparison, base, candidate, hunks, unparsedLines, changedAnnotations, functions };
   } catch (error) {

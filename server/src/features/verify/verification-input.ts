@@ -3,7 +3,6 @@ import { parseChangedComponents } from '../../execution/runners/javascript/compo
 import { locateProject, type ProjectLocation, readChange } from '../../workspace/change/read-change';
 import type { Change, ClassifiedFile } from '../../model/change';
 import type { VerifyRequest } from '../../model/verification';
-import { classifyChangedFiles } from '../../workspace/files/classify-files';
 import { type ProjectConfig, readConfig } from '../../workspace/settings/config';
 import { isOwnReport } from './own-reports';
 
@@ -25,6 +24,9 @@ export async function readChangeInput(
   const location = await locateProject(request.folder, request.mode.kind !== 'patch', signal);
   const change = await readChange(location, request.mode);
   const config = await readConfig(change, request, location.folder);
+  if (change.files.length === 0) return { request, location, change, config, files: [] };
+  // A clean tree need not wait for the languages to load.
+  const { classifyChangedFiles } = await import('../../workspace/files/classify-files');
   const files = (await classifyChangedFiles(change, config)).filter(
     (file) => !isOwnReport(file, location.root),
   );

@@ -39,9 +39,12 @@ const NO_COMMIT_NOTE =
   'There is no commit yet, so the whole project counts as the change. After the first commit, only your edits do.';
 
 export async function verify(request: VerifyRequest, task: TaskContext): Promise<LocalVerification> {
-  const input = await readVerificationInput(request, task.signal);
+  return verifyInput(await readVerificationInput(request, task.signal), task);
+}
+
+export async function verifyInput(input: VerificationInput, task: TaskContext): Promise<LocalVerification> {
   const result = finishVerification(await runPipeline(input, task));
-  return request.includesDiffs ? { ...result, diffs: createFileDiffs(input.files) } : result;
+  return input.request.includesDiffs ? { ...result, diffs: createFileDiffs(input.files) } : result;
 }
 
 export function runPipeline(
@@ -59,13 +62,15 @@ async function runPipelineSteps(
 ): Promise<VerificationSnapshot> {
   const { request, location, change, config, files } = input;
   const { signal } = task;
+  task.onChangeRead?.(change);
   const flags = request.mutate ? readActiveFlags(change, request.mode.kind) : undefined;
   const interpreters = new InterpreterFinder(location.root, config, signal);
   const findInterpreter = createInterpreterLookup(interpreters, change.candidate);
-  const interpreted = files.find(
+  const interpreted = files.filter(
     ({ kind, path }) => kind !== 'neutral' && findToolchain(path)?.usesInterpreter,
   );
-  if (interpreted) void startEarly(findInterpreter(interpreted.path));
+  interpreters.expectSyntaxQuery(interpreted);
+  if (interpreted[0]) void startEarly(findInterpreter(interpreted[0].path));
 
   // Find the changed statements, and decide where the probes go.
   const { analyzed, unmeasured } = await analyzeChangedFiles(change, files, signal);
@@ -86,11 +91,13 @@ async function runPipelineSteps(
     ? startEarly(readProjectSnapshot(location.root, location.git, signal))
     : undefined;
   const staticChecks = new StaticChecks(input, state);
-  const passesStaticChecks = await staticChecks.run(addedImports, findInterpreter);
+  const pendingChecks = staticChecks.run(addedImports, findInterpreter);
+  const pendingSuites = pendingProject && startEarly(findSuites(input, interpreters));
+  const passesStaticChecks = await pendingChecks;
 
   // Run the tests, and the checks that build on them.
-  if (passesStaticChecks && pendingProject) {
-    const [snapshot, detection] = await Promise.all([pendingProject, findSuites(input, interpreters)]);
+  if (passesStaticChecks && pendingProject && pendingSuites) {
+    const [snapshot, detection] = await Promise.all([pendingProject, pendingSuites]);
     reclassifyRecipeFiles(state, detection, input);
     await testInIsolatedCopy({ state, sites, detection, request, witness, hooks }, snapshot, input, task);
     staticChecks.settleDeferredFindings();

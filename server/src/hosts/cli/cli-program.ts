@@ -1,4 +1,5 @@
 // Assembles the `verdict` command from its subcommands, runs it, and turns errors into messages and exit codes.
+// A subcommand imports its feature when it runs, so that the others do not spend time loading it.
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../../package.json';
 import { InputError, errorMessage } from '../../model/errors';

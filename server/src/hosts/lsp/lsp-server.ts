@@ -1,4 +1,5 @@
 // The entry point of the language server: declares its capabilities and routes each LSP message to a handler.
+import v8 from 'node:v8';
 import {
   CodeActionKind,
   createConnection,
@@ -40,6 +41,8 @@ function createRequestType<Method extends keyof CustomRequests>(method: Method) 
 
 /** Serves LSP on standard input and output until the editor sends `exit` or goes away. */
 export function serve(): void {
+  // The server does little work and lives long. The editor starts it, so it cannot be given these flags.
+  v8.setFlagsFromString('--optimize-for-size --semi-space-growth-factor=1');
   const connection = createConnection(process.stdin, process.stdout);
   const workspace = new EditorWorkspace(connection);
 

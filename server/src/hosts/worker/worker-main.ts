@@ -1,7 +1,7 @@
 // The entry point of the worker process, which runs jobs for the language server.
 // Parsing and copying block the event loop, so they cannot be done in the process that answers hovers.
 import { createBirpc } from 'birpc';
-import { EDITOR_ADVICE_ARGUMENT } from '../../execution/process/fork-worker';
+import { dropMallocSettings, EDITOR_ADVICE_ARGUMENT } from '../../execution/process/fork-worker';
 import { Throttle } from '../../features/live/throttle';
 import {
   closeAllSessions,
@@ -17,19 +17,31 @@ import {
   type WorkerEvents,
   type WorkerFunctions,
 } from '../../features/live/worker-rpc';
-import { disableWasmTierUp } from '../../languages/shared/syntax/wasm-tiering';
+import { releaseSyntaxTrees } from '../../languages/shared/syntax/parser';
+import { suspendWasmTierUp } from '../../languages/shared/syntax/wasm-tiering';
 import { useEditorAdvice } from '../../model/advice';
 
 /** Hundreds of mutants can finish in a second, and each update makes the editor redraw. */
 const UPDATE_INTERVAL_MS = 200;
 const SHUTDOWN_TIMEOUT_MS = 5000;
+const RELEASE_DELAY_MS = 3000;
 
 const runningJobs = new Map<number, { controller: AbortController; outcome: Promise<JobOutcome> }>();
+
+/** V8 collects garbage as it allocates, which an idle process does not. */
+const releaseTimer = setTimeout(() => {
+  if (runningJobs.size > 0) return;
+  releaseSyntaxTrees();
+  globalThis.gc?.();
+}, RELEASE_DELAY_MS).unref();
 
 const workerFunctions: WorkerFunctions = {
   runJob(id, name, input) {
     const controller = new AbortController();
-    const outcome = executeJob(id, name, input, controller.signal).finally(() => runningJobs.delete(id));
+    const outcome = executeJob(id, name, input, controller.signal).finally(() => {
+      runningJobs.delete(id);
+      releaseTimer.refresh();
+    });
     runningJobs.set(id, { controller, outcome });
     return outcome;
   },
@@ -90,6 +102,8 @@ async function shutDown(): Promise<never> {
   process.exit(0);
 }
 
-disableWasmTierUp();
+dropMallocSettings();
+// The optimising compiler would take about 5 MB for good.
+suspendWasmTierUp();
 if (process.argv.includes(EDITOR_ADVICE_ARGUMENT)) useEditorAdvice();
 for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.once(event, () => void shutDown());

@@ -51,3 +51,5 @@ export const javascriptDefinition: LanguageDefinition = {
 export function isTypeScript(file: string): boolean {
   return /\.([cm]?ts|tsx)$/.test(file);
 }
+
+export const hasFlowPragma = (text: string): boolean => text.includes('@flow');

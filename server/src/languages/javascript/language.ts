@@ -17,13 +17,12 @@ import { buildRelativeSpecifier, resolveImport } from './project/resolve-import'
 import { javascriptRemovalSupport } from './removals/removal-support';
 import { analyzeTestCode } from './test-audit/test-code';
 import { javascriptTestWriting } from './test-writing/test-writing-support';
+import { findSyntaxErrors } from './syntax/check-sources';
 
 export const javascriptLanguage: Language = {
   ...javascriptDefinition,
 
-  // Babel's parser is large, so it is loaded on first use.
-  findSyntaxErrors: async (sources, context) =>
-    (await import('./syntax/syntax-check')).findSyntaxErrors(sources, context),
+  findSyntaxErrors,
   buildOutline,
   removals: javascriptRemovalSupport,
   imports: {

@@ -1,8 +1,7 @@
 // Finds the files that strings in code name: by a whole path, by a pattern, or by parts that are joined at run time.
 import path from 'node:path/posix';
 import { detectLanguage } from '../../languages/detect-language';
-import { withSyntaxTree } from '../../languages/shared/syntax/parser';
-import { listPathLiterals } from '../../languages/shared/syntax/path-literals';
+import { queryPathLiterals } from '../../languages/source-queries';
 import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
 import { escapeRegExp } from '../../model/strings';
 
@@ -79,7 +78,7 @@ export async function findNamingCode(
   for (const user of users) {
     const text = project.readText(user) ?? '';
     if (!mention.test(text)) continue;
-    const literals = await withSyntaxTree(user, text, listPathLiterals);
+    const literals = await queryPathLiterals(user, text);
     found.push(
       ...files
         .filter(

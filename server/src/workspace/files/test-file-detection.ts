@@ -6,7 +6,7 @@ import {
   findLanguageDefinition,
   LANGUAGE_DEFINITIONS,
 } from '../../languages/detect-language';
-import { querySyntax } from '../../languages/registry';
+import { queryTests } from '../../languages/source-queries';
 import { isInsideFolder, type ProjectFiles } from '../../model/project-files';
 import {
   findTestFolder,
@@ -21,7 +21,7 @@ import { findFilesUsedBySource } from './source-usage';
 export async function containsTests(file: string, project: ProjectFiles): Promise<boolean> {
   const text = detectLanguage(file) && project.readText(file);
   if (!text) return false;
-  const tests = await querySyntax(file, text, (language, root) => language.findTests(root));
+  const tests = await queryTests(file, text);
   return tests.length > 0;
 }
 

@@ -1,9 +1,10 @@
 // Tells which files of one version of a project import which. A file is read and parsed only when a query needs it.
 import path from 'node:path/posix';
 import { detectLanguage } from '../../languages/detect-language';
-import { getLanguage, LANGUAGES, querySyntax } from '../../languages/registry';
+import { getLanguage, LANGUAGES } from '../../languages/registry';
 import type { ImportRequest, ModuleImport } from '../../languages/shared/imports/module-import';
 import type { ImportedName } from '../../languages/shared/imports/imported-name';
+import { queryImportedNames, queryImports } from '../../languages/source-queries';
 import { memoizeByKey } from '../../model/memoize';
 import type { ProjectFiles } from '../../model/project-files';
 import type { LanguageId } from '../../model/test';
@@ -27,9 +28,7 @@ export class ImportGraph {
   /** Reads the imports of a file from its syntax tree. */
   readonly readImports = memoizeByKey(async (file): Promise<ModuleImport[]> => {
     const text = this.project.readText(file);
-    return text === undefined
-      ? []
-      : querySyntax(file, text, (language, root) => language.imports.findImports(root, file));
+    return text === undefined ? [] : queryImports(file, text);
   });
 
   /** Returns the project's files that an import loads. The result is empty for a third-party package. */
@@ -113,9 +112,7 @@ export class ImportGraph {
   }
 
   private readonly readImportedNames = memoizeByKey((file) =>
-    querySyntax(file, this.project.readText(file) ?? '', (language, root) =>
-      language.imports.findImportedNames(root),
-    ),
+    queryImportedNames(file, this.project.readText(file) ?? ''),
   );
 
   /** Like `resolve`, but returns only source files, and lets the language guess if there are none. */

@@ -1,7 +1,7 @@
 // All that differs between turbo and nx: their settings, their command lines, and how their caches are switched off.
 import path from 'node:path/posix';
 import { parse } from 'jsonc-parser';
-import semver from 'semver';
+import satisfies from 'semver/functions/satisfies';
 import type { ProjectFiles } from '../../../model/project-files';
 import type { RunnerName } from '../../../model/test';
 import type { Environment } from '../../process/run-program';
@@ -69,11 +69,9 @@ const turbo: TaskRunner = {
     'run',
     ...tasks,
     // A plain `--continue` goes on after a failed build too, and then tests the stale one.
-    semver.satisfies(version, '>=2.5') && !waitsForTests
-      ? '--continue=dependencies-successful'
-      : '--continue',
+    satisfies(version, '>=2.5') && !waitsForTests ? '--continue=dependencies-successful' : '--continue',
     // Version 1 does not take these from variables.
-    ...(semver.satisfies(version, '^1.10') ? ['--env-mode=loose', '--no-daemon'] : []),
+    ...(satisfies(version, '^1.10') ? ['--env-mode=loose', '--no-daemon'] : []),
     ...(only ?? excluded.map((name) => `!${name}`)).map((filter) => `--filter=${filter}`),
   ],
 };

@@ -4,6 +4,7 @@ import { resolveDistPath } from '../../../dist-path';
 import { instrumentSource, disableTypeChecks } from '../../../languages/javascript/analysis/instrument';
 import { detectLanguage } from '../../../languages/detect-language';
 import { isTypeScript } from '../../../languages/javascript/definition';
+import { querySyntaxError } from '../../../languages/javascript/syntax/check-sources';
 import type { ProjectTree } from '../../../model/change';
 import { listFolderAndParents, type ProjectFiles } from '../../../model/project-files';
 import type { Observations, Probe, Suite } from '../../../model/run';
@@ -64,13 +65,11 @@ async function instrument(
   probes: Probe[],
   runFolder: string,
 ): Promise<string | undefined> {
-  // Loaded only now, since Babel's parser is slow to load.
-  const { findJavaScriptSyntaxError } = await import('../../../languages/javascript/syntax/syntax-check');
   const textProbes = probes.flatMap(({ id, placement }) =>
     placement.kind === 'text' ? { id, placement } : [],
   );
   const probed = instrumentSource(file, text, textProbes, { preload: resolveDistPath(PRELOAD), runFolder });
-  return findJavaScriptSyntaxError(file, probed, true) ? undefined : probed;
+  return (await querySyntaxError(file, probed, true)) ? undefined : probed;
 }
 
 /** The hits of concurrent tests cannot be told apart, which matters where one of them is expected to fail. */

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { resolveDistPath } from '../../../dist-path';
+import { SIZE_LIMITS, type TreeEntry } from '../../../model/change';
 import { InputError } from '../../../model/errors';
 import { listFolderAndParents } from '../../../model/project-files';
 import { SET_PYTHON_FIX } from '../../../model/setup-problem';
@@ -9,8 +10,10 @@ import type { Position } from '../../../model/positions';
 import { runProgram } from '../../process/run-program';
 import type { ProjectConfig } from '../../../workspace/settings/config';
 
+type Sources = [name: string, base64: string][];
+
 interface InterpreterQuery {
-  sources?: [name: string, base64: string][];
+  sources?: Sources;
   modules?: string[];
 }
 
@@ -42,12 +45,22 @@ function listEnvironmentInterpreters(folder: string | undefined): string[] {
 export class InterpreterFinder {
   private readonly found = new Map<string, Promise<Interpreter | undefined>>();
   private readonly started = new Map<string, Promise<Interpreter | undefined>>();
+  private expectedSources: Sources = [];
 
   constructor(
     private readonly root: string,
     private readonly config: ProjectConfig,
     private readonly signal: AbortSignal,
   ) {}
+
+  /** The next interpreter that starts also checks the syntax of these files, which saves starting it again for that. */
+  expectSyntaxQuery(files: { path: string; after: TreeEntry | undefined }[]): void {
+    this.expectedSources = files.flatMap(({ path: name, after }): Sources =>
+      after?.kind === 'file' && after.bytes.length <= SIZE_LIMITS.sourceBytes
+        ? [[name, after.bytes.toString('base64')]]
+        : [],
+    );
+  }
 
   /** `folder` is the project's, relative to the root. Undefined when there is no Python at all. */
   findInterpreter(folder: string): Promise<Interpreter | undefined> {
@@ -115,9 +128,14 @@ export class InterpreterFinder {
   }
 
   private async inspect(program: string, cwd: string): Promise<Interpreter | undefined> {
-    const info = await this.sendQuery(program, cwd, {});
-    if (!info) return undefined;
+    const sources = this.expectedSources.splice(0);
+    const info = await this.sendQuery(program, cwd, { sources });
+    // A source may have crashed an interpreter that does start.
+    if (!info) return sources.length > 0 ? this.inspect(program, cwd) : undefined;
+    const faultsBySource = new Map(sources.map((source, index) => [source.join('\0'), info.faults[index]]));
     const query = async (request: InterpreterQuery): Promise<InterpreterReply> => {
+      const faults = request.sources?.map((source) => faultsBySource.get(source.join('\0')));
+      if (!request.modules && faults?.every((fault) => fault !== undefined)) return { ...info, faults };
       const reply = await this.sendQuery(info.executable, cwd, request);
       if (!reply) throw new InputError(`${info.executable} stopped answering.`);
       return reply;

@@ -37,19 +37,38 @@ function isLocalRename(oldName: string, newName: string, { base, candidate }: Au
   );
 }
 
+/** A statement, or a brace around the statements nested in it. */
+type OutlinePart = Statement | '{' | '}';
+
+function listParts(statements: Statement[], parts: OutlinePart[] = []): OutlinePart[] {
+  for (const statement of statements.filter((each) => !isImportOrMetadata(each))) {
+    parts.push(statement, '{');
+    listParts(statement.children, parts).push('}');
+  }
+  return parts;
+}
+
+/** Most of a file is usually the same, and need not be split into tokens. */
+function trimEqualEnds(before: OutlinePart[], after: OutlinePart[]): OutlinePart[][] {
+  const isSame = (a: OutlinePart | undefined, b: OutlinePart | undefined): boolean =>
+    typeof a === 'object' && typeof b === 'object' ? a.normalizedSyntax === b.normalizedSyntax : a === b;
+  const limit = Math.min(before.length, after.length);
+  let start = 0;
+  while (start < limit && isSame(before[start], after[start])) start++;
+  let end = 0;
+  while (start + end < limit && isSame(before.at(-1 - end), after.at(-1 - end))) end++;
+  return [before, after].map((parts) => parts.slice(start, parts.length - end));
+}
+
 /** Whether all edits to the file are cosmetic. */
 export function isCosmeticEdit(file: AuditedFile): boolean {
   const { auditConventions } = getLanguage(file.path);
-  const listTokens = (statements: Statement[], tokens: string[] = []): string[] => {
-    for (const statement of statements.filter((each) => !isImportOrMetadata(each))) {
-      for (const token of toComparableTokens(statement, auditConventions)) tokens.push(token);
-      tokens.push('{');
-      listTokens(statement.children, tokens).push('}');
-    }
-    return tokens;
-  };
-  const before = listTokens(file.base.outline.statements);
-  const after = listTokens(file.candidate.outline.statements);
+  const [before = [], after = []] = trimEqualEnds(
+    listParts(file.base.outline.statements),
+    listParts(file.candidate.outline.statements),
+  ).map((parts) =>
+    parts.flatMap((part) => (typeof part === 'string' ? part : toComparableTokens(part, auditConventions))),
+  );
   if (before.length !== after.length) return false;
   const renames = new Map<string, string>();
   return before.every((oldToken, index) => {

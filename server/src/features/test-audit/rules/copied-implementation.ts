@@ -1,6 +1,5 @@
 // The audit rule `copied-implementation-in-test`: a test repeats the logic of a changed source, even with other
 // variable names.
-import { querySyntax } from '../../../languages/registry';
 import type { AuditFinding } from '../../../model/results/test-audit';
 import { flattenStatements, type Outline, type Statement } from '../../../model/statement';
 import type { Span } from '../../../model/positions';
@@ -9,6 +8,7 @@ import { toFindingLocation, type ChangedTestFile } from '../changed-test-file';
 import { type AuditedFile, isProductionCode, isImportOrMetadata } from '../audited-file';
 import type { AuditContext } from '../audit-context';
 import { tokenizeStatement } from '../../../languages/shared/syntax/syntax-tokens';
+import { queryOutline } from '../../../languages/source-queries';
 
 const MIN_COPIED_LINES = 3;
 const COMPUTATION_SYNTAX =
@@ -178,9 +178,7 @@ export async function findCopiedImplementation({
       const { lines } = source.candidate;
       if (file.auditedFile.changed.length === 0 || !mayContainCopy(testSteps, lines.text)) continue;
       // The source's existing outline may cover only the edited functions.
-      const fullOutline = await querySyntax(source.path, lines.text, (language, root) =>
-        language.buildOutline(root, { file: source.path, lines, exclusions: [] }),
-      );
+      const fullOutline = await queryOutline(source.path, lines.text, []);
       findings.push(...findCopiedSteps(file, testSteps, source, listLogicSteps(fullOutline, source)));
     }
   }

@@ -1,5 +1,5 @@
 // Tells which arguments a change adds to calls that were there before.
-import { querySyntax } from '../../../languages/registry';
+import { queryArguments } from '../../../languages/source-queries';
 import type { Mutation } from '../../../model/mutant';
 import { containsSpan } from '../../../model/positions';
 import { listOwnSpans, type Statement } from '../../../model/statement';
@@ -12,13 +12,10 @@ export async function createAddedArgumentCheck({
 }: AnalyzedFile): Promise<(mutation: Mutation, statement: Statement) => boolean> {
   const { text } = base.lines;
   const spans = edited.flatMap(({ before }) => listOwnSpans(before)).sort((a, b) => a.start - b.start);
-  const oldArguments = await querySyntax(
-    basePath,
-    text,
-    ({ mutation }, root) => mutation?.findDroppedArguments(root, spans, []) ?? [],
-  );
+  const oldArguments = await queryArguments(basePath, text, spans);
+  const oldVersions = new Map(edited.map(({ before, after }) => [after, before]));
   return ({ argument }, statement) => {
-    const before = edited.find(({ after }) => after === statement)?.before;
+    const before = oldVersions.get(statement);
     if (!argument || !before) return false;
     const { callee, key } = argument;
     const oldKeys = oldArguments

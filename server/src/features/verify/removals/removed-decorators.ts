@@ -1,8 +1,8 @@
 // Checks the decorators that a change takes off a definition. Running the definition says nothing about a decorator
 // that registered it, or about the parts of a wrapper that never ran.
-import { querySyntax } from '../../../languages/registry';
 import type { Decorator } from '../../../languages/shared/removals/removal-support';
 import { tokenizeStatement } from '../../../languages/shared/syntax/syntax-tokens';
+import { queryDecorators } from '../../../languages/source-queries';
 import { containsSpan } from '../../../model/positions';
 import { flattenStatements, listOwnSpans, type Statement } from '../../../model/statement';
 import type { AnalyzedFile } from '../analyze-files';
@@ -16,7 +16,7 @@ import {
 import type { SourceIndex } from './source-index';
 
 function readDecorators(file: string, index: SourceIndex): Promise<Decorator[]> {
-  return querySyntax(file, index.readText(file), ({ removals }, root) => removals.findDecorators(root));
+  return queryDecorators(file, index.readText(file));
 }
 
 function selectOwnDecorators(decorators: Decorator[], statement: Statement | undefined): Decorator[] {

@@ -1,8 +1,9 @@
 // Finds the removed entries of tables that held code. The table's statement runs with or without such an entry, so a
 // test must have called the entry's code on the base.
-import { getLanguage, querySyntax } from '../../../languages/registry';
+import { getLanguage } from '../../../languages/registry';
 import type { TableValue } from '../../../languages/shared/removals/removal-support';
 import { tokenizeStatement } from '../../../languages/shared/syntax/syntax-tokens';
+import { queryTableValues } from '../../../languages/source-queries';
 import { containsSpan } from '../../../model/positions';
 import { flattenStatements, listOwnSpans, type Statement } from '../../../model/statement';
 import type { AnalyzedFile } from '../analyze-files';
@@ -38,9 +39,7 @@ function subtractValues(
 }
 
 function readValues(file: string, statement: Statement, index: SourceIndex): Promise<TableValue[]> {
-  return querySyntax(file, index.readText(file), ({ removals }, root) =>
-    removals.findTableValues(root, listOwnSpans(statement)),
-  );
+  return queryTableValues(file, index.readText(file), listOwnSpans(statement));
 }
 
 /** An entry of `module.exports` is checked by its name, unless an importer uses the module as a table. */

@@ -10,6 +10,7 @@ import {
   SELF,
 } from '../../../languages/shared/removals/removal-support';
 import { findUnparsedSpans } from '../../../languages/shared/syntax/unparsed-spans';
+import { queryClasses, queryImportedNames, queryNameUsage } from '../../../languages/source-queries';
 import type { ProjectTree } from '../../../model/change';
 import { memoizeByKey, memoizeByObject } from '../../../model/memoize';
 import { containsSpan, LineIndex, type Span } from '../../../model/positions';
@@ -85,15 +86,11 @@ export class SourceIndex {
     indexByBoundName(listModuleLevelStatements((await this.readOutline(file)).outline.statements), 'exports'),
   );
 
-  readonly readClasses = memoizeByKey((file): Promise<LocatedClass[]> =>
-    querySyntax(file, this.readText(file), ({ removals }, root) =>
-      removals.findClasses(root).map((declaration) => ({ ...declaration, file })),
-    ),
+  readonly readClasses = memoizeByKey(async (file): Promise<LocatedClass[]> =>
+    (await queryClasses(file, this.readText(file))).map((declaration) => ({ ...declaration, file })),
   );
 
-  readonly readImportedNames = memoizeByKey((file) =>
-    querySyntax(file, this.readText(file), ({ imports }, root) => imports.findImportedNames(root)),
-  );
+  readonly readImportedNames = memoizeByKey((file) => queryImportedNames(file, this.readText(file)));
 
   /** The lines that the grammar could not read. Any word in them may be a use. */
   readonly readUnparsedLines = memoizeByKey(async (file): Promise<Span[]> => {
@@ -116,9 +113,7 @@ export class SourceIndex {
   }
 
   readNameUsage(file: string, names: string[]): Promise<NameUsage> {
-    return querySyntax(file, this.readText(file), ({ removals }, root) =>
-      removals.findNameUsage(root, names),
-    );
+    return queryNameUsage(file, this.readText(file), names);
   }
 
   /** The files in the language of `file` whose text has one of `words`. Only these need to be parsed. */

@@ -3,7 +3,7 @@
 import { diffLines } from 'diff';
 import { OtherSuiteFinder } from '../../../execution/runners/javascript/other-suites';
 import { detectLanguage } from '../../../languages/detect-language';
-import { querySyntax } from '../../../languages/registry';
+import { queryTests } from '../../../languages/source-queries';
 import type { Change, ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import { formatList, toWholeWordPattern } from '../../../model/strings';
@@ -23,7 +23,7 @@ export interface OtherSuiteFiles {
 /** A test is recognised in another file by its title or by its body. */
 async function listTestMarks(file: string, tree: ProjectTree): Promise<string[][]> {
   const text = detectLanguage(file) && tree.readText(file);
-  const tests = text ? await querySyntax(file, text, (language, root) => language.findTests(root)) : [];
+  const tests = text ? await queryTests(file, text) : [];
   return tests.map(({ name, normalizedSyntax }) => [getTestTitle(name), normalizedSyntax]);
 }
 

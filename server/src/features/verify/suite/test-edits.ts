@@ -1,6 +1,7 @@
 // Finds the tests that a change adds, edits and deletes.
-import { querySyntax, getLanguage } from '../../../languages/registry';
+import { getLanguage } from '../../../languages/registry';
 import type { DeclaredTest } from '../../../languages/shared/analysis/declared-test';
+import { queryTests } from '../../../languages/source-queries';
 import { groupBy } from '../../../model/group-by';
 import type { TestId } from '../../../model/test';
 import { SpanIndex } from '../../../model/span-index';
@@ -20,7 +21,7 @@ export interface TestEdits {
 
 async function findFileTestEdits(file: AnalyzedFile): Promise<TestEdits> {
   const findTests = async (path: string, text: string): Promise<TestInFile[]> => {
-    const tests = await querySyntax(path, text, (language, root) => language.findTests(root));
+    const tests = await queryTests(path, text);
     return tests.map((test) => ({ ...test, file: file.path }));
   };
   const before = await findTests(file.basePath, file.base.lines.text);

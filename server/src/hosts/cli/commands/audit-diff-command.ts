@@ -3,7 +3,6 @@ import { Command } from 'commander';
 import { version } from '../../../../../package.json';
 import { toAuditReport } from '../../../model/results/test-audit';
 import { renderTestAudit } from '../../../report/test-audit-text';
-import { auditChange } from '../../../features/verify/audit-step';
 import { type ChangeCliOptions, readChangeSource, addChangeOptions } from '../change-options';
 import { createInterruptSignal } from '../interrupt-signal';
 import { parseNonEmptyText } from '../option-parsers';
@@ -16,6 +15,7 @@ interface AuditDiffCliOptions extends ChangeCliOptions {
 
 async function runAuditDiff(folder: string, options: AuditDiffCliOptions): Promise<void> {
   const mode = await readChangeSource(options);
+  const { auditChange } = await import('../../../features/verify/audit-step');
   const { changedFiles, audit } = await auditChange(
     folder,
     mode,

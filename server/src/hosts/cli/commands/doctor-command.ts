@@ -5,7 +5,6 @@ import { Command } from 'commander';
 import { InputError } from '../../../model/errors';
 import type { VerifyRequest } from '../../../model/verification';
 import { renderDoctorChecks } from '../../../report/doctor-text';
-import { runDoctor } from '../../../features/verify/setup-checks';
 import { toSettingOverrides, type RunCliOptions, addRunOptions } from '../run-options';
 import { formatJson, runWithTerminalProgress } from '../terminal-output';
 
@@ -20,6 +19,7 @@ async function runDoctorCommand(folder: string, options: RunCliOptions & { json?
     mutate: false,
     flakyCheck: false,
   };
+  const { runDoctor } = await import('../../../features/verify/setup-checks');
   const checks = await runWithTerminalProgress(options, (context) => runDoctor(request, context));
   const passed = checks.every((check) => check.passed);
   process.stdout.write(options.json ? formatJson({ passed, checks }) : renderDoctorChecks(checks));

@@ -1,7 +1,6 @@
 // Defines `verdict flag`, which records that a surviving mutant is equivalent, or removes that record.
 import { Command, Option } from 'commander';
-import { addFlags, removeFlags } from '../../../features/flags/flag-commands';
-import { type StoredFlag } from '../../../features/flags/flag-mutant';
+import type { StoredFlag } from '../../../features/flags/flag-mutant';
 import { describeMutantEdit } from '../../../model/flag';
 import { toSingleLine, pluralize } from '../../../model/strings';
 import { formatJson } from '../terminal-output';
@@ -37,6 +36,7 @@ async function runFlagCommand(
   const ids = [...new Set(typedIds.map((id) => id.trim().toLowerCase()))];
   // No test is started, so Ctrl+C may end the process at once.
   const request = { target, ids, cwd: process.cwd(), signal: new AbortController().signal };
+  const { addFlags, removeFlags } = await import('../../../features/flags/flag-commands');
   const flags = await (remove ? removeFlags(request) : addFlags(request, reason));
   const report = { flagged: remove ? [] : flags, removed: remove ? flags : [], next: NEXT_COMMAND };
   process.stdout.write(json ? formatJson(report) : renderFlagResult(flags, remove));

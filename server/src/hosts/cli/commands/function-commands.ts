@@ -1,10 +1,5 @@
 // Defines the commands that work on named functions: diagnose, converge, decompose and audit.
-import readline from 'node:readline';
 import { Command, Option } from 'commander';
-import { pruneTests } from '../../../features/prune-tests/prune-tests';
-import { converge } from '../../../features/test-writing/converge';
-import { decompose } from '../../../features/extract/decompose';
-import { diagnose } from '../../../features/diagnose/diagnose';
 import type { FunctionRequest } from '../../../features/function-analysis/function-request';
 import type { FunctionCommandResult, PruneTestsResult } from '../../../model/results/function-results';
 import { InputError } from '../../../model/errors';
@@ -76,6 +71,7 @@ async function confirmTestRemoval(
 ): Promise<boolean> {
   const rows = formatRedundantTestRows(redundant).map((row) => `  ${row}\n`);
   process.stderr.write(`\n${rows.join('')}Delete ${pluralize(redundant.length, 'test')}? [y/N] `);
+  const readline = await import('node:readline');
   const lines = readline.createInterface({ input: process.stdin, signal });
   const first = await lines[Symbol.asyncIterator]().next();
   lines.close();
@@ -83,7 +79,7 @@ async function confirmTestRemoval(
   return /^y(es)?$/i.test(String(first.value).trim());
 }
 
-function runAuditCommand(
+async function runAuditCommand(
   request: FunctionRequest,
   { remove, yes }: FunctionCliOptions,
   context: TaskContext,
@@ -91,6 +87,7 @@ function runAuditCommand(
   if (yes && !remove) throw new InputError('--yes answers the question of --remove. Give both.');
   const confirm = (redundant: PruneTestsResult['redundant']) =>
     yes ? Promise.resolve(true) : confirmTestRemoval(redundant, context.signal);
+  const { pruneTests } = await import('../../../features/prune-tests/prune-tests');
   return pruneTests({ ...request, confirm: remove ? confirm : undefined }, context);
 }
 
@@ -98,7 +95,10 @@ export function createFunctionCommands(): Command[] {
   return [
     createFunctionCommand(
       'diagnose',
-      (request, { learn }, context) => diagnose({ ...request, learn }, context),
+      async (request, { learn }, context) => {
+        const { diagnose } = await import('../../../features/diagnose/diagnose');
+        return diagnose({ ...request, learn }, context);
+      },
       renderDiagnoseResult,
     )
       .description(
@@ -107,7 +107,10 @@ export function createFunctionCommands(): Command[] {
       .option('--learn', "also show which kinds of mutant this project's tests tend to miss"),
     createFunctionCommand(
       'converge',
-      (request, { input = [], fast }, context) => converge({ ...request, inputs: input, fast }, context),
+      async (request, { input = [], fast }, context) => {
+        const { converge } = await import('../../../features/test-writing/converge');
+        return converge({ ...request, inputs: input, fast }, context);
+      },
       renderConvergeResult,
     )
       .description("write the fewest tests that catch what a function's tests miss")
@@ -115,7 +118,10 @@ export function createFunctionCommands(): Command[] {
       .option('--fast', 'try fewer inputs'),
     createFunctionCommand(
       'decompose',
-      (request, { input = [], apply }, context) => decompose({ ...request, inputs: input, apply }, context),
+      async (request, { input = [], apply }, context) => {
+        const { decompose } = await import('../../../features/extract/decompose');
+        return decompose({ ...request, inputs: input, apply }, context);
+      },
       renderDecomposeResult,
     )
       .description('propose blocks of a function to extract, and prove each with tests')

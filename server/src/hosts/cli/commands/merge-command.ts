@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Command } from 'commander';
 import { InputError, createReadError } from '../../../model/errors';
-import { mergeShards, type ShardReportFile } from '../../../features/verify/shards/merge-shards';
+import type { ShardReportFile } from '../../../features/verify/shards/merge-shards';
 import { printReportAndSetExitCode, type ReportCliOptions, addReportOptions } from '../report-options';
 
 /** For a folder, reads every JSON file at any depth, because CI systems download artifacts into subfolders. */
@@ -24,7 +24,8 @@ export function createMergeCommand(): Command {
   return addReportOptions(new Command('merge'))
     .description("join the reports of a change's shards into one verdict")
     .argument('<report...>', 'a JSON report of verify-diff --shard, or a folder of them')
-    .action((names: string[], options: ReportCliOptions) =>
-      printReportAndSetExitCode(mergeShards(names.flatMap(readShardReports)), options),
-    );
+    .action(async (names: string[], options: ReportCliOptions) => {
+      const { mergeShards } = await import('../../../features/verify/shards/merge-shards');
+      printReportAndSetExitCode(mergeShards(names.flatMap(readShardReports)), options);
+    });
 }

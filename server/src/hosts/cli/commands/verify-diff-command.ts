@@ -1,8 +1,8 @@
 // Defines `verdict verify-diff`, which runs the suite on a change and prints the verdict.
 import { Command } from 'commander';
-import type { Shard } from '../../../model/verification';
-import { verifyShard } from '../../../features/verify/shards/verify-shard';
-import { verify } from '../../../features/verify/verify';
+import { withAnalysisStore } from '../../../execution/analysis-store';
+import type { Shard, TaskContext, VerificationResult, VerifyRequest } from '../../../model/verification';
+import { verifyLazily } from '../../../features/verify/verify-lazily';
 import { type ChangeCliOptions, readChangeSource, addChangeOptions } from '../change-options';
 import {
   needsDiffs,
@@ -10,6 +10,7 @@ import {
   type ReportCliOptions,
   addReportOptions,
 } from '../report-options';
+import { withInterruptDeadline } from '../interrupt-signal';
 import { createOptionParser } from '../option-parsers';
 import { toSettingOverrides, type RunCliOptions, addRunOptions } from '../run-options';
 import { runWithTerminalProgress } from '../terminal-output';
@@ -30,6 +31,15 @@ const parseShard = createOptionParser(
   'I/N, with I from 1 to N, as in 2/4',
 );
 
+async function verifyChange(
+  request: VerifyRequest,
+  shard: Shard | undefined,
+  task: TaskContext,
+): Promise<VerificationResult> {
+  if (!shard) return verifyLazily(request, task);
+  return (await import('../../../features/verify/shards/verify-shard')).verifyShard(request, shard, task);
+}
+
 async function runVerifyDiff(folder: string, options: VerifyDiffCliOptions): Promise<void> {
   const { mutate = false, flakyCheck = false, witness, shard } = options;
   const mode = await readChangeSource(options);
@@ -44,7 +54,7 @@ async function runVerifyDiff(folder: string, options: VerifyDiffCliOptions): Pro
     includesDiffs: needsDiffs(options),
   };
   const result = await runWithTerminalProgress(options, (context) =>
-    shard ? verifyShard(request, shard, context) : verify(request, context),
+    withAnalysisStore(folder, () => verifyChange(request, shard, withInterruptDeadline(context))),
   );
   printReportAndSetExitCode(result, options);
 }

@@ -1,18 +1,11 @@
 // Checks the syntax of JavaScript and TypeScript files with Babel's parser.
-import path from 'node:path/posix';
 import { parse, type ParserPlugin } from '@babel/parser';
 import { LineIndex, type Position } from '../../../model/positions';
-import { listParentFolders } from '../../../model/project-files';
-import type {
-  SourceToCheck,
-  SyntaxCheckContext,
-  SyntaxProblem,
-  SyntaxProblems,
-} from '../../shared/syntax/syntax-checking';
+import type { SyntaxProblem } from '../../shared/syntax/syntax-checking';
 import { blank, detectFramework, getScriptExtension } from '../components/blocks';
 import { findCompilerAnswer } from '../components/compiler-answers';
 import { Component } from '../components/component';
-import { isTypeScript } from '../definition';
+import { hasFlowPragma, isTypeScript } from '../definition';
 
 const PROPOSAL_PLUGINS: ParserPlugin[] = [
   'decoratorAutoAccessors',
@@ -24,8 +17,6 @@ const PROPOSAL_PLUGINS: ParserPlugin[] = [
 ];
 
 const DECORATOR_PLUGINS = ['decorators-legacy', 'decorators'] as const;
-
-const hasFlowPragma = (text: string): boolean => text.includes('@flow');
 
 /** Lists every dialect that the file may be written in, likeliest first. */
 function listDialects(file: string, mayUseFlow: boolean): ParserPlugin[][] {
@@ -78,21 +69,4 @@ export function findJavaScriptSyntaxError(
     }
   }
   return first;
-}
-
-export function findSyntaxErrors(sources: SourceToCheck[], { project }: SyntaxCheckContext): SyntaxProblems {
-  const problems: SyntaxProblems = new Map();
-  for (const source of sources) {
-    const { file, originalPath, text } = source;
-    const hasFlowConfig = listParentFolders(file).some((folder) =>
-      project?.exists(path.join(folder, '.flowconfig')),
-    );
-    const problem = findJavaScriptSyntaxError(
-      originalPath ?? file,
-      text,
-      hasFlowConfig || hasFlowPragma(text),
-    );
-    if (problem) problems.set(source, problem);
-  }
-  return problems;
 }

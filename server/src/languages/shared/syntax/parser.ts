@@ -3,6 +3,7 @@ import { Language as TreeSitterLanguage, type Node, Parser, type Tree } from 'we
 import { resolveDistPath } from '../../../dist-path';
 import { findLanguageDefinition } from '../../detect-language';
 import { setEmbeddedCode } from './embedded-code';
+import { suspendWasmTierUp } from './wasm-tiering';
 
 let parserInitialization: Promise<void> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
@@ -10,8 +11,18 @@ const parsers = new Map<string, Promise<Parser>>();
 async function loadParser(grammar: string): Promise<Parser> {
   parserInitialization ??= Parser.init({ locateFile: () => resolveDistPath('grammars/tree-sitter.wasm') });
   await parserInitialization;
-  const language = await TreeSitterLanguage.load(resolveDistPath(`grammars/tree-sitter-${grammar}.wasm`));
-  return new Parser().setLanguage(language);
+  const file = resolveDistPath(`grammars/tree-sitter-${grammar}.wasm`);
+  const resumeTierUp = suspendWasmTierUp();
+  return new Parser().setLanguage(await TreeSitterLanguage.load(file).finally(resumeTierUp));
+}
+
+function parse(text: string, parser: Parser): Tree | null {
+  const resumeTierUp = suspendWasmTierUp();
+  try {
+    return parser.parse(text);
+  } finally {
+    resumeTierUp();
+  }
 }
 
 /** Callers often query one text several times in a row. The most recently used tree comes last. */
@@ -20,11 +31,16 @@ const MAX_CACHED_TREES = 4;
 
 function parseWithCache(text: string, grammar: string, parser: Parser): Tree {
   const index = recentTrees.findIndex((cached) => cached.grammar === grammar && cached.text === text);
-  const tree = index < 0 ? parser.parse(text) : recentTrees.splice(index, 1)[0]?.tree;
+  const tree = index < 0 ? parse(text, parser) : recentTrees.splice(index, 1)[0]?.tree;
   if (!tree) throw new Error(`The ${grammar} parser gave no tree`);
   recentTrees.push({ grammar, text, tree });
   if (recentTrees.length > MAX_CACHED_TREES) recentTrees.shift()?.tree.delete();
   return tree;
+}
+
+/** Frees the cached trees, and all that was derived from them. */
+export function releaseSyntaxTrees(): void {
+  for (const { tree } of recentTrees.splice(0)) tree.delete();
 }
 
 /** Parses `text` and passes the root to `read`. The tree may be freed afterwards, so `read` must return plain data. */
