@@ -1,7 +1,10 @@
 // `npm run bench:scale`: measures the time and memory that Verdict adds to a plain run,
-// as the repository and the change grow.
+// as the repository and the change grow, and then the cost of one long file.
+// `npm run bench:scale -- repositories` runs only the first part, and `-- long-files [WORD]...` only the second.
 import fs from 'node:fs';
 import path from 'node:path';
+import { measureLongFiles } from './bench/long-file-costs.mjs';
+import { repeat } from './bench/long-files.mjs';
 import { CLI, git, median, createScratchFolder, runTimed } from './measuring.mjs';
 import { fail, testEnvironment } from './tools.mjs';
 
@@ -14,6 +17,11 @@ const FUNCTIONS_PER_FILE = 25;
 const LINES_PER_FUNCTION = 4;
 const ROUNDS = 3;
 
+const [part, ...words] = process.argv.slice(2);
+if (part !== undefined && part !== 'repositories' && part !== 'long-files') {
+  fail('Usage: npm run bench:scale -- [repositories | long-files [WORD]...]');
+}
+
 const python = testEnvironment();
 const scratchFolder = createScratchFolder();
 const memoryProbe = path.join(scratchFolder, 'memory.cjs');
@@ -21,12 +29,6 @@ fs.writeFileSync(
   memoryProbe,
   "process.on('exit', () => console.error(`\\n${process.resourceUsage().maxRSS}`));",
 );
-
-/**
- * @param {number} length
- * @param {(index: number) => string} line
- */
-const repeat = (length, line) => Array.from({ length }, (_, index) => line(index)).join('');
 
 /**
  * Every line of version 2 differs from that of version 1.
@@ -87,16 +89,18 @@ function measure(cwd) {
   };
 }
 
-console.table(
-  SIZES.map((size) => {
-    const root = createRepository(size);
-    const cold = measure(root);
-    const warm = Array.from({ length: ROUNDS }, () => measure(root));
-    return {
-      ...size,
-      'added s, first run': Number(cold.added.toFixed(2)),
-      'added s, warm': Number(median(warm.map(({ added }) => added)).toFixed(2)),
-      'peak MB': Math.round(Math.max(...[cold, ...warm].map(({ megabytes }) => megabytes))),
-    };
-  }),
-);
+/** @param {{ files: number, lines: number }} size */
+function measureRepository(size) {
+  const root = createRepository(size);
+  const cold = measure(root);
+  const warm = Array.from({ length: ROUNDS }, () => measure(root));
+  return {
+    ...size,
+    'added s, first run': Number(cold.added.toFixed(2)),
+    'added s, warm': Number(median(warm.map(({ added }) => added)).toFixed(2)),
+    'peak MB': Math.round(Math.max(...[cold, ...warm].map(({ megabytes }) => megabytes))),
+  };
+}
+
+if (part !== 'long-files') console.table(SIZES.map(measureRepository));
+if (part !== 'repositories') await measureLongFiles(python, words);
