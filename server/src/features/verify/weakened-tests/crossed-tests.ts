@@ -1,4 +1,5 @@
 // Runs the tests of one version of the project on the code of the other: the base's tests on the new code, or the reverse.
+import { cacheAnalysis } from '../../../languages/shared/syntax/analysis-cache';
 import { withSyntaxTree } from '../../../languages/shared/syntax/parser';
 import {
   type Docstring,
@@ -34,9 +35,13 @@ export interface CrossedResult extends TestResult {
 /** Added to five times the duration of the candidate's tests. */
 const EXTRA_TIMEOUT_MS = 30_000;
 
+const queryDocstrings = cacheAnalysis('docstrings', (file, text) =>
+  withSyntaxTree(file, text, findDocstrings),
+);
+
 export async function readDocstrings(file: string, tree: ProjectTree): Promise<Docstring[]> {
   const text = tree.readText(file);
-  return text ? withSyntaxTree(file, text, findDocstrings) : [];
+  return text ? queryDocstrings(file, text) : [];
 }
 
 /** Gives the tests and functions of `host` the text that they have in `donor`. */

@@ -2,7 +2,8 @@
 // test has in its place. The source cannot tell, since a renamed definition may have a new body too.
 import type { CodeReference } from '../../../languages/shared/analysis/code-references';
 import { groupBy } from '../../../model/group-by';
-import { containsSpan, type Span } from '../../../model/positions';
+import type { Span } from '../../../model/positions';
+import { indexBySpan } from '../../../model/span-index';
 import type { MissingCode } from './missing-code';
 import type { ParsedTestFile } from './test-code-index';
 
@@ -14,8 +15,8 @@ interface Part {
 }
 
 export const listReferencesIn = (file: ParsedTestFile, span: Span): CodeReference[] =>
-  file.references
-    .filter((reference) => containsSpan(span, reference.span))
+  indexBySpan(file.references)
+    .findInside(span)
     .sort((a, b) => a.span.start - b.span.start);
 
 /** How the name is used. A name can stand in for another only if it is used in the same way. */

@@ -1,9 +1,17 @@
 // Finds the changed files that count as source by their paths, and may be the tests' helpers or set-up files.
 import { getLanguage } from '../../../languages/registry';
-import { containsSpan } from '../../../model/positions';
+import { findMemberWrites } from '../../../languages/shared/analysis/code-references';
+import { cacheAnalysis } from '../../../languages/shared/syntax/analysis-cache';
+import { withSyntaxTree } from '../../../languages/shared/syntax/parser';
+import { queryImportedNames } from '../../../languages/source-queries';
+import { SpanIndex } from '../../../model/span-index';
 import { isToolConfig, looksLikeTest } from '../../../workspace/files/path-patterns';
 import type { AnalyzedFile } from '../analyze-files';
 import type { TestCodeIndex } from './test-code-index';
+
+const queryMemberWrites = cacheAnalysis('member writes', (file, text) =>
+  withSyntaxTree(file, text, findMemberWrites),
+);
 
 async function importsTestLibrary(file: string, index: TestCodeIndex): Promise<boolean> {
   const { libraries } = getLanguage(file).testFiles;
@@ -12,12 +20,13 @@ async function importsTestLibrary(file: string, index: TestCodeIndex): Promise<b
 
 /** Whether a changed statement assigns to a member of one of the project's modules. */
 export async function patchesProjectCode(
-  { path, changed }: AnalyzedFile,
+  { path, changed, candidate }: AnalyzedFile,
   index: TestCodeIndex,
 ): Promise<boolean> {
-  const { memberWrites = [], importedNames = [] } = (await index.read(path)) ?? {};
-  return memberWrites
-    .filter(({ span }) => changed.some(({ statement }) => containsSpan(statement.span, span)))
+  const statements = new SpanIndex(changed, ({ statement }) => statement.span);
+  const importedNames = await queryImportedNames(path, candidate.lines.text);
+  return (await queryMemberWrites(path, candidate.lines.text))
+    .filter(({ span }) => statements.findContaining(span).length > 0)
     .flatMap(({ variable }) => importedNames.filter(({ local }) => local === variable))
     .some((imported) => index.graph.resolveBinding(imported, path).length > 0);
 }

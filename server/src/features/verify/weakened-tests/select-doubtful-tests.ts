@@ -7,9 +7,10 @@ import {
   listDeferredSpans,
 } from '../../../languages/shared/analysis/code-references';
 import type { DeclaredTest } from '../../../languages/shared/analysis/declared-test';
+import { cacheAnalysis } from '../../../languages/shared/syntax/analysis-cache';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
-import { containsSpan } from '../../../model/positions';
+import { indexBySpan, SpanIndex } from '../../../model/span-index';
 import { testKey, uniqueTests } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { flattenStatements } from '../../../model/statement';
@@ -62,19 +63,23 @@ async function readDeclarations(
 ): Promise<{ tests: DeclaredTest[]; mayGenerate: boolean }> {
   const text = detectLanguage(file) && tree.readText(file);
   if (text === undefined) return { tests: [], mayGenerate: true };
-  return querySyntax(file, text, (language, root) => {
+  return queryDeclarations(file, text);
+}
+
+const queryDeclarations = cacheAnalysis('test declarations', (file, text) =>
+  querySyntax(file, text, (language, root) => {
     const tests = language.findTests(root);
     const spans = tests.map(({ span }) => span);
-    const deferred = listDeferredSpans(root, spans);
+    const deferred = new SpanIndex(listDeferredSpans(root, spans), (span) => span);
     const mayGenerate = findCallStatementsAndLoops(root).some(
       ({ callee, span }) =>
         !SETUP_CALLEE.test(callee[0] ?? '') &&
-        !deferred.some((body) => containsSpan(body, span)) &&
-        !spans.some((test) => containsSpan(span, test)),
+        deferred.findContaining(span).length === 0 &&
+        indexBySpan(tests).findInside(span).length === 0,
     );
     return { tests, mayGenerate };
-  });
-}
+  }),
+);
 
 /** The tests of a file whose number of results is not fixed by their syntax, or differs from it. */
 async function findPossiblyMissingTests(

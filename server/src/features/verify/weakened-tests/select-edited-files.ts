@@ -9,6 +9,7 @@ import { containsSpan, type Span } from '../../../model/positions';
 import { isInsideFolder } from '../../../model/project-files';
 import type { Statement } from '../../../model/statement';
 import { listTestFiles } from '../../../model/test';
+import { indexBySpan, SpanIndex } from '../../../model/span-index';
 import { getModuleName, isTestSupportFile } from '../../../workspace/files/path-patterns';
 import { type AnalyzedFile, hasNoTestableChange } from '../analyze-files';
 import { getTestTitle } from '../suite/parameterized-tests';
@@ -43,10 +44,11 @@ function onlyAddsTests(
   ]);
   const isUsed = (name: string, definition?: Span): boolean =>
     after.references.some((use) => use.name === name && !(definition && containsSpan(definition, use.span)));
+  const addedIndex = new SpanIndex(added, (span) => span);
   const isAddition = ({ span, binding }: Statement): boolean => {
-    if (after.tests.some((test) => containsSpan(test.span, span)))
-      return added.some((test) => containsSpan(test, span));
-    const tests = after.tests.filter((test) => containsSpan(span, test.span));
+    if (indexBySpan(after.tests).findContaining(span).length > 0)
+      return addedIndex.findContaining(span).length > 0;
+    const tests = indexBySpan(after.tests).findInside(span);
     if (binding?.names.some((name) => oldNames.has(name))) return false;
     if (tests.length > 0) return tests.every((test) => added.some(({ start }) => start === test.span.start));
     return binding?.isUsedImplicitly === false && binding.names.some((name) => isUsed(name, span));
@@ -96,8 +98,8 @@ async function findEditReach(
     file.changed.some(
       ({ statement }) => containsSpan(statement.head, span) || containsSpan(span, statement.head),
     );
-  const runsAtLoad = ({ span }: { span: Span }): boolean =>
-    !after.deferredSpans.some((body) => containsSpan(body, span));
+  const deferred = new SpanIndex(after.deferredSpans, (span) => span);
+  const runsAtLoad = ({ span }: { span: Span }): boolean => deferred.findContaining(span).length === 0;
   const writesImported = after.memberWrites.some(
     (write) => isChanged(write) && after.importedNames.some(({ local }) => local === write.variable),
   );
@@ -105,7 +107,7 @@ async function findEditReach(
     ({ statement }) =>
       !statement.binding &&
       runsAtLoad(statement) &&
-      !after.tests.some(({ span }) => containsSpan(statement.span, span)),
+      indexBySpan(after.tests).findInside(statement.span).length === 0,
   );
   if (writesImported || callsAtLoad) return 'process';
 
