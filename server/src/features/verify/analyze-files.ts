@@ -1,14 +1,13 @@
 // Finds the changed lines, statements and functions of each changed file of code.
-import { getLanguage, querySyntax } from '../../languages/registry';
+import { getLanguage } from '../../languages/registry';
 import { compareOutlines, type OutlineDiff } from '../../languages/shared/analysis/compare-outlines';
 import {
-  findNamedFunctionNodes,
-  toNamedFunction,
+  findFunctionsOutermostFirst,
   type NamedFunction,
 } from '../../languages/shared/syntax/named-functions';
 import { listChangedLines, type LineHunk, computeLineHunks } from '../../languages/shared/analysis/line-diff';
 import { detectLanguage } from '../../languages/detect-language';
-import { withSyntaxTree } from '../../languages/shared/syntax/parser';
+import { queryFunctions, queryOutline } from '../../languages/source-queries';
 import {
   type Change,
   type ClassifiedFile,
@@ -19,8 +18,9 @@ import {
 } from '../../model/change';
 import { groupBy } from '../../model/group-by';
 import { flattenStatements, type Outline, type Statement } from '../../model/statement';
-import { containsSpan, LineIndex, type Span } from '../../model/positions';
+import { LineIndex, type Span } from '../../model/positions';
 import { formatList } from '../../model/strings';
+import { SpanIndex } from '../../model/span-index';
 import { isExcludedFile } from '../../workspace/files/generated-files';
 import { readMigration } from './migrations/read-migration';
 
@@ -72,12 +72,7 @@ export async function outlineText(
     end: getLineStart(firstLine + lineCount + 1),
   }));
   const exclusions = getLanguage(file).readCoverageExclusions?.(file, tree) ?? [];
-  return {
-    lines,
-    outline: await querySyntax(file, text, (language, root) =>
-      language.buildOutline(root, { file, lines, exclusions, focus }),
-    ),
-  };
+  return { lines, outline: await queryOutline(file, text, exclusions, focus) };
 }
 
 export function findUnparsedLines({ lines, outline }: OutlinedText, hunks: LineHunk[]): number[] {
@@ -93,9 +88,9 @@ export function findUnparsedLines({ lines, outline }: OutlinedText, hunks: LineH
 /** Gives one annotation for each statement that evaluates any. */
 function findChangedAnnotations(base: Outline, candidate: Outline, { changed }: OutlineDiff): Statement[] {
   const known = new Set(base.annotations?.map(({ normalizedSyntax }) => normalizedSyntax));
+  const heads = new SpanIndex(changed, ({ statement }) => statement.head);
   const added = (candidate.annotations ?? []).filter(
-    ({ normalizedSyntax, span }) =>
-      !known.has(normalizedSyntax) && !changed.some(({ statement }) => containsSpan(statement.head, span)),
+    ({ normalizedSyntax, span }) => !known.has(normalizedSyntax) && heads.findContaining(span).length === 0,
   );
   return [...groupBy(added, ({ placement }) => placement).values()].map(([first]) => first);
 }
@@ -144,9 +139,7 @@ async function analyzeFile(
     const comparison = compareOutlines(base.outline.statements, candidate.outline.statements);
     const unparsedLines = findUnparsedLines(candidate, hunks);
     const hasChangedSource = file.kind === 'source' && comparison.changed.length > 0;
-    const functions = hasChangedSource
-      ? await withSyntaxTree(file.path, after, (root) => findNamedFunctionNodes(root).map(toNamedFunction))
-      : [];
+    const functions = hasChangedSource ? await queryFunctions(file.path, after) : [];
     const changedAnnotations = findChangedAnnotations(base.outline, candidate.outline, comparison);
     return { ...file, ...comparison, base, candidate, hunks, unparsedLines, changedAnnotations, functions };
   } catch (error) {
@@ -198,11 +191,8 @@ export async function analyzeChangedFiles(
 }
 
 /** The named functions around a statement, innermost first. A function that the statement defines is included. */
-export function findEnclosingFunctions({ functions }: AnalyzedFile, statement: Statement): NamedFunction[] {
-  const defined = statement.category.startsWith('function')
-    ? functions.find(({ span }) => containsSpan(statement.span, span))
-    : undefined;
-  return functions.filter((named) => named === defined || containsSpan(named.span, statement.span)).reverse();
+export function findEnclosingFunctions(file: AnalyzedFile, statement: Statement): NamedFunction[] {
+  return findFunctionsOutermostFirst(file, statement).reverse();
 }
 
 /** Whether nothing in the file changed that a test could detect. */

@@ -1,13 +1,14 @@
 // The audit rule `copied-implementation-in-test`: a test repeats the logic of a changed source, even with other
 // variable names.
-import { querySyntax } from '../../../languages/registry';
 import type { AuditFinding } from '../../../model/results/test-audit';
 import { flattenStatements, type Outline, type Statement } from '../../../model/statement';
 import type { Span } from '../../../model/positions';
+import { memoizeByKey } from '../../../model/memoize';
 import { toFindingLocation, type ChangedTestFile } from '../changed-test-file';
 import { type AuditedFile, isProductionCode, isImportOrMetadata } from '../audited-file';
 import type { AuditContext } from '../audit-context';
 import { tokenizeStatement } from '../../../languages/shared/syntax/syntax-tokens';
+import { queryOutline } from '../../../languages/source-queries';
 
 const MIN_COPIED_LINES = 3;
 const COMPUTATION_SYNTAX =
@@ -156,10 +157,11 @@ function findCopiedSteps(
 
 /** A quick test that saves parsing the source: whether its text has all the words of enough steps in a row. */
 function mayContainCopy(testSteps: LogicStep[], sourceText: string): boolean {
+  const isInSource = memoizeByKey((word) => sourceText.includes(word));
   let linesInRow = 0;
   return testSteps.some(({ key, lineCount }) => {
     const words = key.match(/[a-z]\w+/gi) ?? [];
-    linesInRow = words.every((word) => sourceText.includes(word)) ? linesInRow + lineCount : 0;
+    linesInRow = words.every(isInSource) ? linesInRow + lineCount : 0;
     return linesInRow >= MIN_COPIED_LINES;
   });
 }
@@ -176,9 +178,7 @@ export async function findCopiedImplementation({
       const { lines } = source.candidate;
       if (file.auditedFile.changed.length === 0 || !mayContainCopy(testSteps, lines.text)) continue;
       // The source's existing outline may cover only the edited functions.
-      const fullOutline = await querySyntax(source.path, lines.text, (language, root) =>
-        language.buildOutline(root, { file: source.path, lines, exclusions: [] }),
-      );
+      const fullOutline = await queryOutline(source.path, lines.text, []);
       findings.push(...findCopiedSteps(file, testSteps, source, listLogicSteps(fullOutline, source)));
     }
   }
