@@ -1,5 +1,5 @@
 // A file in the cache folder whose bytes are used only if they are exactly those that were written for its key.
-// `CacheFile` has no such check, and its packages take too long to load for the start of a command.
+// It serves the start of a command, for which the packages of `CacheFile` take too long to load.
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -51,6 +51,15 @@ export const queryArguments = cacheAnalysis('arguments', (file, text, spans: Spa
   querySyntax(file, text, ({ mutation }, root) => mutation?.findDroppedArguments(root, spans, []) ?? []),
 );
 
+export const queryMutations = cacheAnalysis(
+  'mutations',
+  (file, text, spans: Span[], skipCalls: string[], dropsArguments: boolean) =>
+    querySyntax(file, text, ({ mutation }, root) => [
+      ...(mutation?.findMutations(root, spans, skipCalls) ?? []),
+      ...(dropsArguments ? (mutation?.findDroppedArguments(root, spans, skipCalls) ?? []) : []),
+    ]),
+);
+
 export const queryNameUsage = cacheAnalysis('name usage', (file, text, names: string[]) =>
   querySyntax(file, text, ({ removals }, root) => removals.findNameUsage(root, names)),
 );

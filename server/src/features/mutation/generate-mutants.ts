@@ -1,8 +1,9 @@
 // Generates the mutants of covered, changed statements, and gives each its id. Users store ids in .verdict/flags, so
 // nothing that goes into one may change.
 import { createHash } from 'node:crypto';
-import { querySyntax } from '../../languages/registry';
+import { queryMutations } from '../../languages/source-queries';
 import type { Mutant, Mutation } from '../../model/mutant';
+import { indexBySpan } from '../../model/span-index';
 import { listOwnSpans, type Statement } from '../../model/statement';
 import type { TestId } from '../../model/test';
 import { containsSpan, type LineIndex, type Span } from '../../model/positions';
@@ -50,16 +51,14 @@ export async function generateMutants(
     .flatMap((target) => listOwnSpans(target.statement).map((span) => ({ span, target })))
     .sort((a, b) => a.span.start - b.span.start);
   const spans = parts.map(({ span }) => span);
-  const mutations = await querySyntax(path, lines.text, ({ mutation }, root) => [
-    ...(mutation?.findMutations(root, spans, skipCalls) ?? []),
-    ...((dropsArgument && mutation?.findDroppedArguments(root, spans, skipCalls)) ?? []),
-  ]);
+  const mutations = await queryMutations(path, lines.text, spans, skipCalls, dropsArgument !== undefined);
+  const partIndex = indexBySpan(parts);
   const statementKeys = assignStatementKeys(statements, path);
   const groups = new Map<MutationTarget, Mutant[]>(targets.map((target) => [target, []]));
   const counts = new Map<string, number>();
 
   for (const mutation of mutations) {
-    const target = parts.find(({ span }) => containsSpan(span, mutation.span))?.target;
+    const target = partIndex.findContaining(mutation.span)[0]?.target;
     if (!target) continue;
     const original = lines.text.slice(mutation.span.start, mutation.span.end);
     const key = [statementKeys.get(target.statement), original, mutation.replacement]
