@@ -1,5 +1,6 @@
 // Tests when one run of vitest or jest both checks the tests and measures coverage, and when probes need a second run.
 import { describe, expect, test } from 'vitest';
+import { endsWithRunner } from '../../server/src/execution/runners/javascript/scripts';
 import {
   createPackageJson,
   SAFE_EDIT,
@@ -58,7 +59,7 @@ test("code that vitest leaves to Node's own loader is measured too", async () =>
   expect(await verifyAndCountRuns(base, { 'shop.js': UNTESTED_EDIT })).toEqual([...SAFE, 2]);
 });
 
-test('a compiler that checks types gets the untouched text', async () => {
+describe('ts-jest', () => {
   const base = {
     'package.json': createPackageJson({ jest: { preset: 'ts-jest' } }),
     'tsconfig.json': JSON.stringify({
@@ -67,8 +68,71 @@ test('a compiler that checks types gets the untouched text', async () => {
     'shop.ts': SHOP_TS,
     'shop.test.ts': lines("import { total } from './shop';", "test('a', () => expect(total(2, 3)).toBe(6));"),
   };
-  const [verdict] = await verifyAndCountRuns(base, {
-    'shop.ts': ['return price', 'const unit: string = 1; return price'],
+
+  test('one run is enough', async () => {
+    expect(await verifyAndCountRuns(base, { 'shop.ts': SAFE_EDIT })).toEqual([...SAFE, 1]);
   });
-  expect(verdict).toBe('UNSAFE tests-failed');
+
+  test('a type error in the changed file is seen', async () => {
+    const [verdict] = await verifyAndCountRuns(base, {
+      'shop.ts': ['return price', 'const unit: string = 1; return price'],
+    });
+    expect(verdict).toBe('UNSAFE tests-failed');
+  });
+
+  test('a file that needs the types of others to compile is measured in a second run', async () => {
+    const withEnum = {
+      'unit.d.ts': 'declare const enum Unit { One = 1 }',
+      'shop.ts': `/// <reference path="unit.d.ts" />\n${SHOP_TS.replace('* count', '* count * Unit.One')}`,
+    };
+    expect(await verifyAndCountRuns({ ...base, ...withEnum }, { 'shop.ts': SAFE_EDIT })).toEqual([
+      ...SAFE,
+      2,
+    ]);
+  });
+});
+
+describe("with the runner's own coverage", () => {
+  const createProject = (scripts: object, jest = {}) => ({
+    'package.json': createPackageJson({ scripts, jest }),
+    'shop.js': SHOP_JS,
+    'shop.test.js': lines("test('a', () => expect(require('./shop').total(2, 3)).toBe(6));"),
+  });
+  const scripts = { test: 'jest --coverage' };
+
+  test('one run is enough if nothing judges the coverage', async () => {
+    expect(await verifyAndCountRuns(createProject(scripts), { 'shop.js': SAFE_EDIT })).toEqual([...SAFE, 1]);
+  });
+
+  test('a threshold judges the untouched files', async () => {
+    // Three of four statements run on the base, and three of five with the change. Probes would add more that run.
+    const base = createProject(scripts, { coverageThreshold: { global: { statements: 61 } } });
+    const source = SHOP_JS.replace(...SAFE_EDIT).replace('return 0', 'amount++; return 0');
+    const [verdict] = await verifyAndCountRuns(base, { 'shop.js': source });
+    expect(verdict).toBe('UNSAFE tests-failed');
+  });
+
+  test('so does a later step, which may read the report', async () => {
+    const base = createProject({ test: 'jest --coverage && echo done' });
+    expect(await verifyAndCountRuns(base, { 'shop.js': SAFE_EDIT })).toEqual([...SAFE, 2]);
+  });
+});
+
+test.each<[command: string, scripts: Record<string, string>, expected: boolean]>([
+  ['cross-env TZ=UTC jest --coverage', {}, true],
+  [
+    'npm test',
+    { pretest: 'tsc', test: 'npm run lint && vitest run', lint: 'eslint . && prettier -c .' },
+    true,
+  ],
+  ['npm test', { test: 'jest', posttest: 'nyc check-coverage' }, false],
+  ['npm test --workspaces', { test: 'jest' }, false],
+  ['npm test', { test: 'npm test' }, false],
+  ['jest && codecov', {}, false],
+  ['jest; codecov', {}, false],
+  ['jest | grep 100', {}, false],
+  ['nyc jest', {}, false],
+  ['./unit.sh && jest', {}, false],
+])('whether `%s` with %j ends with its runner', (command, scripts, expected) => {
+  expect(endsWithRunner(command, scripts)).toBe(expected);
 });

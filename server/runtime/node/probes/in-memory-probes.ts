@@ -1,45 +1,101 @@
 // Hands the probed text of a changed file to the runner's compiler, so that the file on disk stays as it is.
 import fs from 'node:fs';
 import Module from 'node:module';
-import { wrapTransformer } from '../runners/jest/internals';
+import {
+  type TransformOptions,
+  type TransformResult,
+  TS_JEST,
+  wrapGlobalConfig,
+  wrapTransformer,
+} from '../runners/jest/internals';
+import { compileWithoutTypes, withoutTypeChecks } from '../runners/jest/ts-jest';
 import type { RunContext } from '../run-context';
+import { mayCheckJestCoverage } from './coverage-checks';
 
 /** These compilers check no types, so probes can hide no error from them. */
 const PLAIN_COMPILER =
   /[\\/](babel-jest|@swc[\\/]jest|esbuild-jest|@sucrase[\\/]jest-plugin|react-scripts|@vue[\\/]vue[23]-jest)[\\/]/;
+/** With this, jest's main process tells its workers that nothing judges its coverage. */
+const UNCHECKED_COVERAGE_VARIABLE = 'VERDICT_UNCHECKED_COVERAGE';
 
-function substituteProbedText<Text>(run: RunContext, path: unknown, text: Text): Text | string {
-  if (typeof path !== 'string' || typeof text !== 'string') return text;
+interface ProbedFile {
+  file: string;
+  plain: string;
+  probed: string;
+}
+
+function findProbedFile(run: RunContext, path: unknown, text: unknown): ProbedFile | undefined {
+  if (typeof path !== 'string' || typeof text !== 'string') return undefined;
   const file = run.projectPath(path);
   const versions = run.plan.inMemory?.[file];
   // An earlier step of the command may have rewritten the file.
-  if (versions?.plain !== text.replace(/^\uFEFF/, '')) return text;
-  run.emit({ event: 'served', file });
-  return versions.probed;
+  return versions?.plain === text.replace(/^\uFEFF/, '') ? { file, ...versions } : undefined;
 }
 
-/** For vitest's own process, where Vite reads what it compiles and no test runs. */
-export function serveVite(run: RunContext): void {
+/**
+ * For vitest's own process, where Vite reads what it compiles and no test runs. A coverage report also compiles the
+ * files that no test loaded, so a read counts only while `isForTests` holds.
+ */
+export function serveVite(run: RunContext, isForTests = (): boolean => true): void {
   const { readFile } = fs.promises;
   Object.assign(fs.promises, {
-    readFile: async (...args: Parameters<typeof readFile>) =>
-      substituteProbedText(run, args[0], await readFile(...args)),
+    async readFile(...args: Parameters<typeof readFile>) {
+      const text = await readFile(...args);
+      const found = findProbedFile(run, args[0], text);
+      if (found && isForTests()) run.emit({ event: 'served', file: found.file });
+      return found?.probed ?? text;
+    },
   });
 }
 
 export function serveJest(run: RunContext): void {
+  wrapGlobalConfig((config) => {
+    process.env[UNCHECKED_COVERAGE_VARIABLE] = String(!mayCheckJestCoverage(run.plan, config));
+    return config;
+  });
   wrapTransformer(async (config, create) => {
-    const transformer = await create();
-    for (const name of ['transform', 'transformAsync'] as const) {
-      const transform = transformer[name].bind(transformer);
-      transformer[name] = (file, options, source) => {
-        const compiler = config.transform.find(([pattern]) => new RegExp(pattern).test(file))?.[1];
-        // Probes would count towards a coverage threshold.
-        const isSafe = !options.collectCoverage && (!compiler || PLAIN_COMPILER.test(compiler));
-        return transform(file, options, isSafe ? substituteProbedText(run, file, source) : source);
+    const own = await create();
+    const usesTsJest = config.transform.some(([, compiler]) => TS_JEST.test(compiler));
+    const withoutTypes = usesTsJest ? await create(withoutTypeChecks(config)) : own;
+
+    /** The text for the project's compiler, and what becomes of its result. */
+    const prepare = (
+      path: string,
+      options: TransformOptions,
+      source: string | undefined,
+    ): [text: string | undefined, finish: (result: TransformResult) => TransformResult] => {
+      const found = findProbedFile(run, path, source);
+      const report = (isServed: boolean): void => {
+        if (found) run.emit(isServed ? { event: 'served', file: found.file } : { event: 'unprobed-load' });
       };
-    }
-    return transformer;
+      const compiler = found && config.transform.find(([pattern]) => new RegExp(pattern).test(path))?.[1];
+      const mayServe =
+        found && (!options.collectCoverage || process.env[UNCHECKED_COVERAGE_VARIABLE] === 'true');
+      if (mayServe && compiler && TS_JEST.test(compiler)) {
+        // ts-jest gets the untouched text first, and throws its type errors.
+        const replace = (checked: TransformResult): TransformResult => {
+          const probed = compileWithoutTypes({ own, withoutTypes }, path, found, options);
+          report(probed !== undefined);
+          return probed ?? checked;
+        };
+        return [source, replace];
+      }
+      const text = mayServe && (!compiler || PLAIN_COMPILER.test(compiler)) ? found.probed : undefined;
+      report(text !== undefined);
+      return [text ?? source, (result) => result];
+    };
+
+    const transform = own.transform.bind(own);
+    const transformAsync = own.transformAsync.bind(own);
+    own.transform = (path, options, source) => {
+      const [text, finish] = prepare(path, options, source);
+      return finish(transform(path, options, text));
+    };
+    own.transformAsync = async (path, options, source) => {
+      const [text, finish] = prepare(path, options, source);
+      return finish(await transformAsync(path, options, text));
+    };
+    return own;
   });
 }
 

@@ -67,6 +67,8 @@ export interface RunPlan {
   hooked?: Record<string, string>;
   /** JavaScript files that are left as they are on disk, and that vitest and jest compile with probes. */
   inMemory?: Record<string, { plain: string; probed: string }>;
+  /** The command starts vitest or jest once, as its last step, so no other step reads the runner's coverage report. */
+  endsWithRunner?: boolean;
   /** The only test files whose results matter, if not all do. A runner may leave the others out. */
   only?: string[];
   /** The tests to run, where a runner can choose. Only for runs in which a missing test does no harm. */

@@ -2,6 +2,8 @@
 import Module, { createRequire } from 'node:module';
 import type { JestFileResult } from './results';
 
+export const TS_JEST = /[\\/]ts-jest[\\/]/;
+
 interface MatcherState {
   currentTestName?: string;
   testPath?: string;
@@ -118,13 +120,24 @@ export function runInBand(runner: JestRunner, tests: JestTest[], watcher: unknow
   return runner.runTests(tests, watcher, ...callbacks, { serial: true });
 }
 
-type JestTransform = (file: string, options: { collectCoverage?: boolean }, source?: string) => unknown;
+export interface TransformOptions {
+  collectCoverage?: boolean;
+  instrument?: boolean;
+}
 
-interface JestTransformer extends Record<'transform' | 'transformAsync', JestTransform> {
+export interface TransformResult {
+  code: string;
+}
+
+export interface JestTransformer {
+  transform(file: string, options: TransformOptions, source?: string): TransformResult;
+  transformAsync(file: string, options: TransformOptions, source?: string): Promise<TransformResult>;
+  /** Unlike the two above, it does not remember one result for each file. */
+  transformSource(file: string, source: string, options: TransformOptions): TransformResult;
   requireAndTranspileModule(path: string, ...rest: unknown[]): Promise<unknown>;
 }
 
-interface JestTransformConfig {
+export interface JestTransformConfig {
   testRunner?: string;
   transform: [pattern: string, compiler: string, options?: { useESM?: boolean; astTransformers?: unknown }][];
 }
@@ -146,7 +159,10 @@ function wrapExport<Export>(packageName: string, name: string, wrap: (original: 
 
 /** A `transform` of our own would replace the project's. If this is never called, probes are written to the files. */
 export function wrapTransformer(
-  make: (config: JestTransformConfig, create: () => Promise<JestTransformer>) => Promise<JestTransformer>,
+  make: (
+    config: JestTransformConfig,
+    create: (config?: JestTransformConfig) => Promise<JestTransformer>,
+  ) => Promise<JestTransformer>,
 ): void {
   type Create = (config: JestTransformConfig, ...rest: unknown[]) => Promise<JestTransformer>;
   wrapExport<Create>(
@@ -154,19 +170,34 @@ export function wrapTransformer(
     'createScriptTransformer',
     (create) =>
       (config, ...rest) =>
-        make(config, () => create(config, ...rest)),
+        make(config, (other = config) => create(other, ...rest)),
   );
+}
+
+export interface JestGlobalConfig {
+  reporters?: [name: string, options: object][];
+  coverageReporters?: unknown[];
+  coverageThreshold?: object;
+  testResultsProcessor?: string;
+  globalTeardown?: string;
+}
+
+/** Only jest's main process reads the configuration. */
+export function wrapGlobalConfig(edit: (config: JestGlobalConfig) => JestGlobalConfig): void {
+  type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: JestGlobalConfig }>;
+  wrapExport<ReadConfigs>('jest-config', 'readConfigs', (readConfigs) => async (...args) => {
+    const configs = await readConfigs(...args);
+    return { ...configs, globalConfig: Object.freeze(edit(configs.globalConfig)) };
+  });
 }
 
 /** The `--reporters` option would replace the project's reporters. If this fails, the run is reported as unobserved. */
 export function prependReporter(path: string): void {
-  type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: { reporters?: unknown[] } }>;
-  wrapExport<ReadConfigs>('jest-config', 'readConfigs', (readConfigs) => async (...args) => {
-    const configs = await readConfigs(...args);
-    // Our reporter goes first, since one of the project's may end the process.
-    const reporters = [[path, {}], ...(configs.globalConfig.reporters ?? [['default', {}]])];
-    return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
-  });
+  // Our reporter goes first, since one of the project's may end the process.
+  wrapGlobalConfig((config) => ({
+    ...config,
+    reporters: [[path, {}], ...(config.reporters ?? [['default', {}]])],
+  }));
 }
 
 function listFailingTests({ children = [] }: CircusBlock, titles: string[] = []): string[] {
@@ -225,7 +256,7 @@ export function annotateResults(): void {
 export function skipTypes(): void {
   wrapTransformer((config, create) => {
     for (const [, compiler, options] of config.transform) {
-      if (/[\\/]ts-jest[\\/]/.test(compiler) && !options?.useESM && !options?.astTransformers)
+      if (TS_JEST.test(compiler) && !options?.useESM && !options?.astTransformers)
         Object.assign(options ?? {}, { isolatedModules: true, diagnostics: false });
     }
     return create();

@@ -185,6 +185,19 @@ export async function readConfiguredReporters(vitest: object): Promise<unknown> 
   return fileConfig?.test?.reporters;
 }
 
+/** No reporter's hook comes between the last test and the coverage report. False if `listener` could not be attached. */
+export function beforeCoverageReport(vitest: object, listener: () => void): boolean {
+  type Generate = (...args: unknown[]) => unknown;
+  const { coverageProvider } = vitest as { coverageProvider?: { generateCoverage?: Generate } | null };
+  const generate = coverageProvider?.generateCoverage?.bind(coverageProvider);
+  if (!coverageProvider || !generate) return false;
+  coverageProvider.generateCoverage = (...args) => {
+    listener();
+    return generate(...args);
+  };
+  return true;
+}
+
 /** By name. The table moved to another entry point in version 5. */
 export async function loadBuiltInReporters(): Promise<VitestModule> {
   const require = createVitestRequire();

@@ -10,6 +10,7 @@ import {
 } from '../arguments';
 import { findRuntimeFile } from '../launcher';
 import { startConfiguredReporters } from './configured-reporters';
+import { mayCheckVitestCoverage, type VitestCoverageConfig } from '../../probes/coverage-checks';
 import { serveVite } from '../../probes/in-memory-probes';
 import { measuresCoverage } from '../../probes/measures-coverage';
 import { toFailure, RunContext } from '../../run-context';
@@ -21,7 +22,12 @@ import {
   KNOWN_OPTIONS,
   runsEveryProject,
 } from './filters';
-import { forbidSnapshotWrites, readOwnFiles } from './internals';
+import {
+  beforeCoverageReport,
+  forbidSnapshotWrites,
+  readConfiguredReporters,
+  readOwnFiles,
+} from './internals';
 import { type VitestFile, flattenTask, type ReportedTask, reportFile, toTask } from './results';
 
 interface VitestConfig extends FilterSettings {
@@ -32,7 +38,7 @@ interface VitestConfig extends FilterSettings {
   globalSetup?: string[];
   root: string;
   includeSource?: string[];
-  coverage?: { enabled?: boolean };
+  coverage?: VitestCoverageConfig;
 }
 
 type Vite = ViteCompiler & {
@@ -75,8 +81,7 @@ export default class VitestReporter {
     // Not in a reporter's hook: vitest may rename those, and calls none when it finds no test file.
     // Prepended, since vitest's own `exit` listener ends the process if a teardown has called `process.exit`.
     process.prependListener('exit', () => this.reportTotals());
-    // Probes would count towards a coverage threshold.
-    if (run.plan.inMemory && !configs.some((config) => config.coverage?.enabled)) serveVite(run);
+    if (run.plan.inMemory) await this.serveProbes();
     for (const config of run.plan.testsOnly ? configs : [])
       if (config.coverage) config.coverage.enabled = false;
     // Vite refuses to load files from outside the project.
@@ -115,6 +120,15 @@ export default class VitestReporter {
       const failure = toFailure(error, file);
       run.emit({ event: 'result', file, name: 'code outside any test', outcome: 'failed', failure });
     }
+  }
+
+  private async serveProbes(): Promise<void> {
+    const { run, words, configs, vitest } = this;
+    if (!configs.some((config) => config.coverage?.enabled)) return serveVite(run);
+    if (hasOption(words, ['reporter'])) return;
+    if (mayCheckVitestCoverage(run.plan, configs, await readConfiguredReporters(vitest))) return;
+    let isReporting = false;
+    if (beforeCoverageReport(vitest, () => (isReporting = true))) serveVite(run, () => !isReporting);
   }
 
   private reportTotals(): void {

@@ -15,6 +15,13 @@ const BUILD =
 /** What acts outside the project, or on its installed packages. */
 export const OUTSIDE_EFFECT =
   /\b(docker|podman|kubectl|deploy|publish|ssh|(npm|pnpm|yarn|bun) (install|ci|i|add)|migrate|db[ :](push|reset|seed))\b|\b(rm|rimraf)\b[^&|;]* ["']?(\/|~|\$)/;
+const STEP_PREFIX = /^((\w+=[\w./:=-]*|cross-env|env|npx|(pnpm|yarn) exec) +)+/;
+/** Options before `--` could send the call to another package. */
+const ONLY_SCRIPT_CALL =
+  /^(?:npm|pnpm|yarn)(?: run)?(?: -s| --silent)? ([\w:.-]+)(?: -s| --silent)?(?: -- .*)?$/;
+const SHELL_OPERATOR = /[;|&`\n]|\$\(/;
+const RUNNER_STEP = /^(vitest|jest|react-scripts test)( |$)/;
+const CHECK_STEP = /^(eslint|prettier|biome|oxlint|xo|standard|tsc|vue-tsc|tsd|rimraf)( |$)/;
 
 function listCalledScripts(step: string, scripts: PackageScripts): string[] {
   const patterns = SCRIPT_LIST.test(step)
@@ -79,4 +86,28 @@ export function listBuildSteps(scripts: PackageScripts): string[] {
     const isTest = startsRunner(whole) || END_TO_END.test(whole) || /\s(test|lint)(:\S+)?(\s|$)/.test(step);
     return BUILD.test(whole) && !isTest && !OUTSIDE_EFFECT.test(whole);
   });
+}
+
+/** The steps that `text` runs, in order, without variables and launchers. A call of a script stands for its steps. */
+function listPlainSteps(text: unknown, scripts: PackageScripts, callers: string[] = []): string[] {
+  return splitScript(text).flatMap((whole) => {
+    const step = whole.replace(STEP_PREFIX, '');
+    const [, name = ''] = ONLY_SCRIPT_CALL.exec(step) ?? [];
+    if (SHELL_OPERATOR.test(step) || !Object.hasOwn(scripts, name) || callers.includes(name)) return step;
+    return [`pre${name}`, name, `post${name}`].flatMap((script) =>
+      listPlainSteps(scripts[script], scripts, [...callers, name]),
+    );
+  });
+}
+
+/** Whether the last step of `command` is vitest or jest, and only linters and compilers come before it. */
+export function endsWithRunner(command: string, scripts: PackageScripts): boolean {
+  const steps = listPlainSteps(command, scripts);
+  return (
+    steps.length > 0 &&
+    steps.every(
+      (step, index) =>
+        !SHELL_OPERATOR.test(step) && (index === steps.length - 1 ? RUNNER_STEP : CHECK_STEP).test(step),
+    )
+  );
 }

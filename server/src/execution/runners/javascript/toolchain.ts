@@ -4,6 +4,7 @@ import { resolveDistPath } from '../../../dist-path';
 import { instrumentSource, disableTypeChecks } from '../../../languages/javascript/analysis/instrument';
 import { detectLanguage } from '../../../languages/detect-language';
 import { isTypeScript } from '../../../languages/javascript/definition';
+import { readPackageJson } from '../../../languages/javascript/project/package-json';
 import type { ProjectTree } from '../../../model/change';
 import { listFolderAndParents, type ProjectFiles } from '../../../model/project-files';
 import type { Observations, Probe, Suite } from '../../../model/run';
@@ -14,6 +15,7 @@ import type { Activation, ActivationContext, Toolchain } from '../toolchain';
 import { javascriptBuilds } from './build-output';
 import { detectJavaScriptSuite } from './detect';
 import { JAVASCRIPT_RUNNERS } from './runners';
+import { endsWithRunner } from './scripts';
 import { relocatePlugAndPlay } from './yarn-pnp';
 
 const PRELOAD = 'runtime/node/preload.cjs';
@@ -102,7 +104,10 @@ export const javascriptToolchain: Toolchain = {
   droppedVariables:
     /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD|UPDATE_SNAPSHOT|ELECTRON_RUN_AS_NODE|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(_POOL_ID|_WORKER_ID|_MODE)?)$/,
   activate,
-  plan: ({ suite, tree, needsNoTypes }) => ({ skipTypes: needsNoTypes && canSkipTypes(suite, tree) }),
+  plan: ({ suite, tree, needsNoTypes }) => ({
+    skipTypes: needsNoTypes && canSkipTypes(suite, tree),
+    endsWithRunner: endsWithRunner(suite.command, readPackageJson(suite.folder, tree).scripts ?? {}),
+  }),
   relocate: (tree, suite, copyFolder) => relocatePlugAndPlay(tree, suite.folder, copyFolder),
   instrument,
   disableTypeChecks,
