@@ -4,7 +4,7 @@ import { findRunner } from '../../../execution/runners/registry';
 import { selectFiles } from '../../../execution/scenario';
 import { detectLanguage } from '../../../languages/detect-language';
 import { mapBaseLineToCandidate } from '../../../languages/shared/analysis/line-diff';
-import type { Change, ClassifiedFile, ProjectTree } from '../../../model/change';
+import type { Change, ClassifiedFile } from '../../../model/change';
 import type { Finding } from '../../../model/results/finding';
 import { listFailures, isGreen, type Probe } from '../../../model/run';
 import { listTestFiles } from '../../../model/test';
@@ -18,6 +18,7 @@ import type { AnalyzedFile } from '../analyze-files';
 import { isUnprovenMigration } from '../migrations/migration-coverage';
 import { findRemovedMigration } from '../migrations/removed-migrations';
 import type { SuiteOutcome } from '../suite/run-suite';
+import { findLikelyTestFiles } from './likely-test-files';
 import type { Removal, RemovalContext, RemovalRequirement } from './removal-proof';
 import { findRemovedAssets } from './removed-assets';
 import { findRemovedDecorators } from './removed-decorators';
@@ -31,6 +32,7 @@ import { SourceIndex } from './source-index';
 
 interface SuiteEvidence {
   covered: CoveredStatement[];
+  editedTestFiles: string[];
   outcomes: SuiteOutcome[];
   concurrentRun: ConcurrentRun | undefined;
 }
@@ -90,27 +92,6 @@ export async function findRemovals(
   return removals.filter(({ requirements }) => requirements.length > 0);
 }
 
-/** For each removal, the test file that most often runs the changed statement nearest to it. */
-function findLikelyCoveringFiles(
-  removals: Removal[],
-  covered: CoveredStatement[],
-  tree: ProjectTree,
-): string[] {
-  const files = removals.flatMap(({ file, requirements: [first] }) => {
-    if (!first) return [];
-    const line = findRemovalLine(file, first.offset);
-    const distance = ({ statement }: CoveredStatement): number =>
-      Math.abs(file.candidate.lines.toPosition(statement.span.start).line - line);
-    const [nearest] = covered
-      .filter((other) => other.file.path === file.path)
-      .sort((a, b) => distance(a) - distance(b));
-    const counts = new Map<string, number>();
-    for (const test of nearest?.tests ?? []) counts.set(test.file, (counts.get(test.file) ?? 0) + 1);
-    return [...counts].sort((a, b) => b[1] - a[1]).find(([test]) => tree.exists(test))?.[0] ?? [];
-  });
-  return [...new Set(files)];
-}
-
 /**
  * Runs one version of the project with probes, and gives a finding for each removal that stays unproven. One passing
  * test is enough for a probe, so in a large suite the likely test files run before the whole suite does.
@@ -118,7 +99,7 @@ function findLikelyCoveringFiles(
 async function measureRemovals(
   version: Removal['version'],
   removals: Removal[],
-  { covered, outcomes, concurrentRun }: SuiteEvidence,
+  { covered, editedTestFiles, outcomes, concurrentRun }: SuiteEvidence,
   { change, executor, progress }: VerificationContext,
 ): Promise<Finding[]> {
   const tree = change[version];
@@ -127,13 +108,17 @@ async function measureRemovals(
     sites.map(({ file, placement }) => registry.getOrAdd(file, placement));
   const requiredProbes = removals.flatMap(({ requirements }) => requirements).map(listProbes);
   const probes = registry.all;
-  const likelyFiles = findLikelyCoveringFiles(removals, covered, tree);
-  const canTryLikelyFiles = ({ run }: SuiteOutcome): boolean =>
-    [...run.runners].every((name) => findRunner(name)?.selectsFiles) &&
-    run.collected.size > likelyFiles.length * 2 &&
-    likelyFiles.some((file) => run.collected.has(file));
+  const places = removals.flatMap(({ file, requirements }) =>
+    requirements.slice(0, 1).map(({ offset }) => ({ file: file.path, line: findRemovalLine(file, offset) })),
+  );
   const attempts = [
-    ...outcomes.filter(canTryLikelyFiles).map(({ suite }) => ({ suite, files: likelyFiles })),
+    ...outcomes.flatMap(({ suite, run }) => {
+      const files = findLikelyTestFiles(places, covered, editedTestFiles, run, tree);
+      const selectsFiles = [...run.runners].every((name) => findRunner(name)?.selectsFiles);
+      return selectsFiles && files.length > 0 && run.collected.size > files.length * 2
+        ? { suite, files }
+        : [];
+    }),
     ...outcomes.map(({ suite }) => ({ suite, files: undefined })),
   ];
   const runs: ProbedAndPlainRuns[] = [];
@@ -191,11 +176,17 @@ export async function checkRemovals(
     else if (requirements.length > 0) measurable.push({ ...removal, requirements });
   }
 
+  const editedTestFiles = files.filter(({ kind }) => kind === 'test').map(({ path }) => path);
   for (const version of ['candidate', 'base'] as const) {
     const removals = measurable.filter((removal) => removal.version === version);
     if (removals.length === 0) continue;
     const measure = (executor: VerificationContext['executor']): Promise<Finding[]> =>
-      measureRemovals(version, removals, { covered, outcomes, concurrentRun }, { ...context, executor });
+      measureRemovals(
+        version,
+        removals,
+        { covered, editedTestFiles, outcomes, concurrentRun },
+        { ...context, executor },
+      );
     // During a concurrent run, the mutants use the first isolated copy.
     findings.push(
       ...(await (concurrentRun ? context.executor.withSecondCopy(measure) : measure(context.executor))),
