@@ -27,6 +27,8 @@ interface SelectionScenario extends TestsOnly {
   kind: 'selection';
   /** The tests to run within `files`, where the runner can choose. */
   tests?: TestId[];
+  /** A file need not run if it turns out to hold no other chosen test than these. */
+  passing?: TestId[];
 }
 
 /** Code that nobody wrote. It stops at the first failure, and may not write outside the isolated copy. */

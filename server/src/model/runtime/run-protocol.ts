@@ -73,6 +73,8 @@ export interface RunPlan {
   only?: string[];
   /** The tests to run, where a runner can choose. Only for runs in which a missing test does no harm. */
   pick?: TestId[];
+  /** Tests whose results are not needed. A runner may leave out a file in which it would run no other. */
+  passing?: TestId[];
   /** Stop at the first failure. */
   bail: boolean;
   /** Linters and type checkers exit at once, with success, and no file access is reported. */
