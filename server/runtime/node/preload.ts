@@ -1,15 +1,20 @@
 // The entry of the Node runtime. NODE_OPTIONS loads it into every Node process of a run, so it sees
 // the runner's real arguments, whatever script started it.
 import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
+import type { InputPlan } from '../../src/model/runtime/input-protocol';
 import { CallRecorder } from './probes/call-recorder';
 import { FileWriteGuard } from './guards/file-write-guard';
 import { SideEffectGuard } from './guards/side-effect-guard';
 import { recordFileAccess } from './file-recorder';
+import { InputRecorder } from './inputs/input-recorder';
+import { watchInputs } from './inputs/watch-inputs';
+import { watchTestFileRead, watchVitestModules } from './inputs/watch-test-modules';
 import { HitRecorder } from './probes/hit-recorder';
 import { serveJest, watchRequire } from './probes/in-memory-probes';
-import { annotateResults, skipTypes } from './runners/jest/internals';
+import { annotateResults, skipTypes, trackCompiledFile } from './runners/jest/internals';
 import { serveCallEvaluator } from './evaluator/call-evaluator';
 import { launchRunner } from './runners/launch';
 import { findMainScript, type MainScript } from './main-script';
@@ -47,6 +52,20 @@ function watchInMemory(run: RunContext, { name, script }: MainScript): void {
   if (isNested || !(isJest || isTool)) run.emit({ event: 'unprobed-load' });
   if (isJest) serveJest(run);
   watchRequire(run);
+}
+
+function recordInputs(run: RunContext, plan: InputPlan, { name }: MainScript): void {
+  const isNodeTestFile = isMainThread && 'NODE_TEST_CONTEXT' in process.env && !process.env[NESTED_VARIABLE];
+  const isLinter = LINTERS.has(name) || name === 'typescript';
+  const recorder = new InputRecorder(run, plan, isLinter, isNodeTestFile ? process.argv[1] : undefined);
+  const { base, name: stem } = path.parse(process.argv[1] ?? '');
+  recorder.report({ kind: 'process', names: [name, base, stem] });
+  recorder.recordPath(process.execPath, 'read');
+  watchInputs(recorder, PACKAGE_MANAGERS.has(name));
+  if (JEST_PACKAGE.test(name)) trackCompiledFile();
+  if (JEST_PACKAGE.test(name) || isNodeTestFile) watchTestFileRead(run, recorder);
+  else watchVitestModules(run, recorder);
+  syncBuiltinESMExports();
 }
 
 function installRuntime(run: RunContext, main: MainScript): { runtime: Runtime; hits: HitRecorder } {
@@ -91,6 +110,7 @@ if (folder && fs.existsSync(path.join(folder, 'plan.json'))) {
   const { hits } = installRuntime(run, main);
   if (!run.plan.testsOnly && !run.plan.unobserved && !PACKAGE_MANAGERS.has(main.name))
     recordFileAccess(run, hits);
+  if (run.plan.inputs) recordInputs(run, run.plan.inputs, main);
   if (run.plan.inMemory) watchInMemory(run, main);
   if (JEST_PACKAGE.test(main.name) && !run.plan.unobserved) annotateResults();
   if (run.plan.skipTypes) skipTypes();

@@ -37,6 +37,8 @@ interface MutantScenario extends TestsOnly {
   tests?: TestId[];
   /** Exceptions to that rule. Undefined in a control run, whose writes are recorded instead of refused. */
   allowedWrites?: FileWrite[];
+  /** A pass may stand for a later run. Not so for a real mutant, whose runs are repeated to confirm each other. */
+  isReusable?: boolean;
 }
 
 /** The probes stand at the start of functions, and record the arguments of each call. Writes are recorded too. */
@@ -79,6 +81,15 @@ export type Scenario =
   | TrialsScenario
   | EvaluatorScenario
   | SessionScenario;
+
+/** The scenarios whose passes may be reused. */
+export type ReusableScenario = SuiteScenario | SelectionScenario | MutantScenario;
+
+export function isReusableScenario(scenario: Scenario): scenario is ReusableScenario {
+  return scenario.kind === 'mutant'
+    ? scenario.isReusable === true
+    : ['suite', 'selection'].includes(scenario.kind);
+}
 
 /** Runs the tests of `files`, or all tests for `'all'`. Without `files`, runs the whole command. */
 export function selectFiles(files: string[] | 'all' | undefined, probes?: Probe[]): Scenario {

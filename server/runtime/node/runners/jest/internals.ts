@@ -23,6 +23,13 @@ export function findRunningJestFile(): typeof runningFile {
   return runningFile;
 }
 
+let compiledFile: string | undefined;
+
+/** The module that this process is compiling. It is set by `trackCompiledFile`. */
+export function findCompiledJestFile(): string | undefined {
+  return compiledFile;
+}
+
 interface CircusBlock {
   name: string;
   failing?: boolean;
@@ -191,6 +198,31 @@ export function wrapGlobalConfig(edit: (config: JestGlobalConfig) => JestGlobalC
   });
 }
 
+/** A compiler reads its settings once, while some test file happens to be running. */
+export function trackCompiledFile(): void {
+  wrapTransformer(async (_config, create) => {
+    const transformer = await create();
+    for (const name of ['transform', 'transformAsync'] as const) {
+      const transform = transformer[name].bind(transformer);
+      const tracked = (file: string, options: TransformOptions, source?: string): unknown => {
+        const finish = (): void => {
+          if (compiledFile === file) compiledFile = undefined;
+        };
+        compiledFile = file;
+        let result: unknown;
+        try {
+          result = transform(file, options, source);
+          return result instanceof Promise ? result.finally(finish) : result;
+        } finally {
+          if (!(result instanceof Promise)) finish();
+        }
+      };
+      Object.assign(transformer, { [name]: tracked });
+    }
+    return transformer;
+  });
+}
+
 /** The `--reporters` option would replace the project's reporters. If this fails, the run is reported as unobserved. */
 export function prependReporter(path: string): void {
   // Our reporter goes first, since one of the project's may end the process.
@@ -198,6 +230,29 @@ export function prependReporter(path: string): void {
     ...config,
     reporters: [[path, {}], ...(config.reporters ?? [['default', {}]])],
   }));
+}
+
+/**
+ * An ignore pattern would be part of the key of jest's compile cache, and empty it. So the sequencer drops the files.
+ * If this fails, they run.
+ */
+export function skipTestFiles(isSkipped: (path: string) => boolean): void {
+  type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: { testSequencer: string } }>;
+  type Sequencer = { prototype: { sort: (this: unknown, tests: JestTest[]) => unknown } };
+  wrapExport<ReadConfigs>('jest-config', 'readConfigs', (readConfigs) => async (...args) => {
+    const configs = await readConfigs(...args);
+    const { testSequencer } = configs.globalConfig;
+    if (!/[\\/]@jest[\\/]test-sequencer[\\/]/.test(testSequencer)) return configs;
+    const { prototype } = (createRequire(testSequencer)(testSequencer) as { default: Sequencer }).default;
+    const { sort } = prototype;
+    prototype.sort = function (tests) {
+      return sort.call(
+        this,
+        tests.filter(({ path }) => !isSkipped(path)),
+      );
+    };
+    return configs;
+  });
 }
 
 function listFailingTests({ children = [] }: CircusBlock, titles: string[] = []): string[] {

@@ -1,0 +1,162 @@
+// Answers the runs of one verification from stored results where their inputs are unchanged, and stores the new ones.
+import type { ProjectTree } from '../../model/change';
+import type { Suite, TestRun } from '../../model/run';
+import { pluralize } from '../../model/strings';
+import type { ProjectSnapshot } from '../isolation/isolated-copy';
+import type { ReusableScenario } from '../scenario';
+import { isTextProbe } from '../text-probes';
+import { findReusableRun, type ReusableRun } from './find-reusable-run';
+import type { ProjectState } from './input-changes';
+import { completeStoredRun, type RecordedRun, recordWholeRun } from './record-run';
+import { digestValue, ResultStore } from './result-store';
+import { describeRunEnvironment, type RunEnvironment } from './run-environment';
+import { type FinishedRun, listInputSets } from './run-inputs';
+import { isSteadyPass, type RunDependencies, type StoredRun, toProbeKey } from './stored-run';
+import { TreeDigester, type TreeDigests } from './tree-digester';
+
+export interface ReuseSettings {
+  timeoutMs: number;
+  withheld: string[];
+  sourceFiles: string[];
+  recordsPackages?: boolean;
+  log: (text: string) => void;
+}
+
+export interface RunSubject {
+  suite: Suite;
+  tree: ProjectTree;
+  scenario: ReusableScenario;
+}
+
+/** Runs the suite without the test files in `skip`, and calls `onCopied` once the isolated copy is up to date. */
+export type RecordingRunner = (skip: string[], onCopied: () => void) => Promise<FinishedRun>;
+
+/** One version of the project, as one suite finds it. */
+interface SuiteVersion {
+  environment: string;
+  state: ProjectState;
+  /** A digest of both. */
+  id: string;
+}
+
+function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}
+
+export class RunReuse {
+  readonly store: ResultStore;
+  /** How many runs were reused, wholly or in part, and how many mutants. */
+  readonly counts = { runs: 0, mutants: 0 };
+  private readonly digester: TreeDigester;
+  private readonly environments = new Map<Suite, Promise<RunEnvironment>>();
+  private readonly trees = new Map<ProjectTree, Promise<TreeDigests>>();
+  /** The runs that were asked for, and the versions on which a run failed. A repeat of either asks whether results vary. */
+  private readonly seen = new Set<string>();
+  private readonly dependencies = new Map<string, RunDependencies>();
+
+  constructor(
+    private readonly snapshot: ProjectSnapshot,
+    private readonly settings: ReuseSettings,
+    private readonly signal: AbortSignal,
+  ) {
+    this.store = new ResultStore(snapshot.cache, snapshot.root);
+    this.digester = new TreeDigester(snapshot, this.store, signal);
+  }
+
+  /** Whether `run` would start no process. */
+  async hasWholeResult(subject: RunSubject): Promise<boolean> {
+    return (
+      this.findStored(subject, await this.describeVersion(subject.suite, subject.tree))?.kind === 'whole'
+    );
+  }
+
+  /** What the whole suite depended on when it ran on `tree` in this verification, and under which environment. */
+  async findDependencies(
+    suite: Suite,
+    tree: ProjectTree,
+  ): Promise<(RunDependencies & { environment: string }) | undefined> {
+    const { id, environment } = await this.describeVersion(suite, tree);
+    const dependencies = this.dependencies.get(id);
+    return dependencies && { ...dependencies, environment };
+  }
+
+  async run(subject: RunSubject, start: RecordingRunner): Promise<TestRun> {
+    const { suite, tree, scenario } = subject;
+    const probes = scenario.probes ?? [];
+    const version = await this.describeVersion(suite, tree);
+    const key = this.toKey(scenario, version);
+    const name = digestValue([key, version.id, probes.map(toProbeKey)]);
+    const isRepeat = this.seen.has(name) || this.seen.has(version.id);
+    this.seen.add(name);
+
+    const copy = { isAsDigested: true };
+    const record = (skip: string[]): Promise<FinishedRun> =>
+      start(skip, () => (copy.isAsDigested &&= this.digester.isDiskUnchanged()));
+    const found = isRepeat ? undefined : this.findStored(subject, version);
+    let recorded = found && (await completeStoredRun(suite, found, probes, record));
+    if (!recorded || !copy.isAsDigested) recorded = await recordWholeRun(suite, probes, record);
+
+    const { run, inputs } = recorded;
+    if (!isSteadyPass(run)) this.seen.add(version.id);
+    if (isRepeat || !copy.isAsDigested) return run;
+    if (scenario.kind === 'suite')
+      getOrCreate(this.dependencies, version.id, () => ({ state: version.state, inputs }));
+    if (run.reused) {
+      this.counts.runs++;
+      this.settings.log(
+        `Reused the results of ${pluralize(run.reused.files, 'test file')} for \`${suite.command}\`.`,
+      );
+    }
+    if (!run.reused?.isWhole) this.save(key, name, recorded, version.state);
+    return run;
+  }
+
+  private async describeVersion(suite: Suite, tree: ProjectTree): Promise<SuiteVersion> {
+    const { snapshot, settings, signal } = this;
+    const [{ digest, callerVariables }, files] = await Promise.all([
+      getOrCreate(this.environments, suite, () =>
+        describeRunEnvironment(suite, snapshot, settings.withheld, signal),
+      ),
+      getOrCreate(this.trees, tree, () => this.digester.digestTree(tree.overlay)),
+    ]);
+    return { environment: digest, state: { files, callerVariables }, id: digestValue([digest, [...files]]) };
+  }
+
+  /** Runs under one key differ only in the project's files and in their probes. */
+  private toKey(scenario: ReusableScenario, { environment }: SuiteVersion): string {
+    const { probes = [], probesInMemory, ...purpose } = { probesInMemory: false, ...scenario };
+    // Probes that are written into the files switch off linters and type checks.
+    const writesProbes = !probesInMemory && probes.some(isTextProbe);
+    return digestValue([environment, purpose, writesProbes, this.settings.recordsPackages]);
+  }
+
+  private findStored({ tree, scenario }: RunSubject, version: SuiteVersion): ReusableRun | undefined {
+    const { sourceFiles, timeoutMs } = this.settings;
+    const query = {
+      tree,
+      state: version.state,
+      probes: scenario.probes ?? [],
+      sourceFiles,
+      timeoutMs,
+      isForTestsOnly: scenario.kind !== 'suite',
+    };
+    return findReusableRun(this.store.read<StoredRun>(this.toKey(scenario, version)), query);
+  }
+
+  private save(key: string, name: string, { run, inputs, probes }: RecordedRun, state: ProjectState): void {
+    const { sourceFiles, log } = this.settings;
+    const unobservable = listInputSets(inputs).find((each) => each.unobservable)?.unobservable;
+    if (unobservable) log(`This run cannot be reused as a whole, since it used ${unobservable}.`);
+    if ((unobservable || !isSteadyPass(run)) && inputs.skippable.size === 0) return;
+    const probeIds = new Map(probes.map((probe) => [toProbeKey(probe), probe.id]));
+    const stored: StoredRun = {
+      state,
+      inputs,
+      run: { ...run, inputs: [], reused: undefined },
+      probeIds,
+      sourceFiles,
+    };
+    this.store.write(key, name, stored);
+  }
+}
