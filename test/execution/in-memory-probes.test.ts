@@ -112,7 +112,19 @@ describe("with the runner's own coverage", () => {
     expect(verdict).toBe('UNSAFE tests-failed');
   });
 
-  test('so does a later step, which may read the report', async () => {
+  test('only the test files that load the change run again', async () => {
+    const base = {
+      ...createProject(scripts, { coverageThreshold: { global: { statements: 10 } } }),
+      'other.test.js': lines("test('b', () => {});"),
+    };
+    const logs: string[] = [];
+    const repository = new TestRepository(base, { 'shop.js': SAFE_EDIT }).withNodeModules();
+    const result = await repository.verify({}, { onLog: (text) => logs.push(text) });
+    expect(summarizeVerification(result)).toEqual(SAFE);
+    expect(logs.join().match(/\d total(?=\s+\S*Snapshots)/g)).toEqual(['2 total', '1 total']);
+  });
+
+  test('a later step may read the report, and so gets that of the untouched files', async () => {
     const base = createProject({ test: 'jest --coverage && echo done' });
     expect(await verifyAndCountRuns(base, { 'shop.js': SAFE_EDIT })).toEqual([...SAFE, 2]);
   });

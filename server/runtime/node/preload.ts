@@ -13,7 +13,7 @@ import { InputRecorder } from './inputs/input-recorder';
 import { watchInputs } from './inputs/watch-inputs';
 import { watchTestFileRead, watchVitestModules } from './inputs/watch-test-modules';
 import { HitRecorder } from './probes/hit-recorder';
-import { serveJest, watchRequire } from './probes/in-memory-probes';
+import { serveJest, watchRequire, watchVitestLoads } from './probes/in-memory-probes';
 import { annotateResults, skipTypes, trackCompiledFile } from './runners/jest/internals';
 import { serveCallEvaluator } from './evaluator/call-evaluator';
 import { launchRunner } from './runners/launch';
@@ -51,6 +51,7 @@ function watchInMemory(run: RunContext, { name, script }: MainScript): void {
   const isNested = /^(vitest\.mjs|bin\/jest\.js)$/.test(script) && NESTED_VARIABLE in process.env;
   if (isNested || !(isJest || isTool)) run.emit({ event: 'unprobed-load' });
   if (isJest) serveJest(run);
+  watchVitestLoads(run);
   watchRequire(run);
 }
 

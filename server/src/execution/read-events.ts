@@ -58,6 +58,7 @@ export function createObservations(): Observations {
     unobserved: new Map(),
     servedInMemory: new Set(),
     hasUnprobedLoad: false,
+    plainLoads: [],
     switches: new Map(),
     maxHitsInTest: 0,
     hasEndlessLoop: false,
@@ -162,6 +163,9 @@ function recordEvent(
       break;
     case 'unprobed-load':
       observed.hasUnprobedLoad = true;
+      break;
+    case 'plain-load':
+      observed.plainLoads.push(event);
       break;
     case 'endless-loop':
       observed.hasEndlessLoop = true;

@@ -6,6 +6,7 @@ import type {
   FileWrite,
   LeftOutTest,
   HitOwner,
+  PlainLoad,
   RecordedCall,
   TestResult,
   RunnerTotals,
@@ -92,6 +93,8 @@ export interface Observations {
   servedInMemory: Set<string>;
   /** Some process or thread may have run those files from the disk, without their probes. */
   hasUnprobedLoad: boolean;
+  /** Where a runner loaded one of those files without its probes. */
+  plainLoads: PlainLoad[];
   /** In a request to a runner session, how often each mutant's switch was reached. */
   switches: Map<number, number>;
   /** The highest number of times that one test reached one switch. */

@@ -4,6 +4,7 @@ import path from 'node:path';
 import vm from 'node:vm';
 import { runBefore } from '../guards/side-effects';
 import type { RunContext } from '../run-context';
+import { readModulePath } from '../runners/vitest/internals';
 import type { InputRecorder } from './input-recorder';
 
 const VITEST_MODULE = /[\\/]vitest[\\/]dist[\\/].*\.js$/;
@@ -20,9 +21,8 @@ export function watchVitestModules(run: RunContext, recorder: InputRecorder): vo
 
   let firstTestFile: string | undefined;
   runBefore(vm, 'runInThisContext', (_code, options) => {
-    const { filename } = Object(options) as { filename?: unknown };
-    const file = typeof filename === 'string' ? filename.replace(/^mock:|\?.*/g, '') : '';
-    if (!path.isAbsolute(file)) return;
+    const file = readModulePath(options);
+    if (!file) return;
     recorder.recordPath(file, 'read');
     const { testFile } = recorder.findUser();
     if (testFile !== run.projectPath(file)) return;

@@ -1,7 +1,10 @@
 // Hands the probed text of a changed file to the runner's compiler, so that the file on disk stays as it is.
 import fs from 'node:fs';
 import Module from 'node:module';
+import vm from 'node:vm';
+import { runBefore } from '../guards/side-effects';
 import {
+  findRunningJestFile,
   type TransformOptions,
   type TransformResult,
   TS_JEST,
@@ -9,6 +12,7 @@ import {
   wrapTransformer,
 } from '../runners/jest/internals';
 import { compileWithoutTypes, withoutTypeChecks } from '../runners/jest/ts-jest';
+import { findVitestWorker, readModulePath } from '../runners/vitest/internals';
 import type { RunContext } from '../run-context';
 import { mayCheckJestCoverage } from './coverage-checks';
 
@@ -17,6 +21,8 @@ const PLAIN_COMPILER =
   /[\\/](babel-jest|@swc[\\/]jest|esbuild-jest|@sucrase[\\/]jest-plugin|react-scripts|@vue[\\/]vue[23]-jest)[\\/]/;
 /** With this, jest's main process tells its workers that nothing judges its coverage. */
 const UNCHECKED_COVERAGE_VARIABLE = 'VERDICT_UNCHECKED_COVERAGE';
+/** With this, vitest's main process tells its workers to report the changed files that they load. */
+const PLAIN_LOADS_VARIABLE = 'VERDICT_PLAIN_LOADS';
 
 interface ProbedFile {
   file: string;
@@ -30,6 +36,27 @@ function findProbedFile(run: RunContext, path: unknown, text: unknown): ProbedFi
   const versions = run.plan.inMemory?.[file];
   // An earlier step of the command may have rewritten the file.
   return versions?.plain === text.replace(/^\uFEFF/, '') ? { file, ...versions } : undefined;
+}
+
+function reportPlainLoad(run: RunContext, path: string, testPath: string | undefined): void {
+  const file = run.projectPath(path);
+  if (run.plan.inMemory?.[file])
+    run.emit({ event: 'plain-load', file, testFile: testPath && run.projectPath(testPath) });
+}
+
+/** Where vitest cannot take the probes, and each test file has a worker to itself. */
+export function askVitestForPlainLoads(run: RunContext): void {
+  process.env[PLAIN_LOADS_VARIABLE] = run.folder;
+  watchVitestLoads(run);
+}
+
+/** vitest runs each module that it has compiled with `vm`, in a worker or for its global set-up. */
+export function watchVitestLoads(run: RunContext): void {
+  if (process.env[PLAIN_LOADS_VARIABLE] !== run.folder) return;
+  runBefore(vm, 'runInThisContext', (_code, options) => {
+    const path = readModulePath(options);
+    if (path) reportPlainLoad(run, path, findVitestWorker(globalThis)?.filepath);
+  });
 }
 
 /**
@@ -66,7 +93,8 @@ export function serveJest(run: RunContext): void {
     ): [text: string | undefined, finish: (result: TransformResult) => TransformResult] => {
       const found = findProbedFile(run, path, source);
       const report = (isServed: boolean): void => {
-        if (found) run.emit(isServed ? { event: 'served', file: found.file } : { event: 'unprobed-load' });
+        if (found && isServed) run.emit({ event: 'served', file: found.file });
+        else reportPlainLoad(run, path, findRunningJestFile()?.path);
       };
       const compiler = found && config.transform.find(([pattern]) => new RegExp(pattern).test(path))?.[1];
       const mayServe =

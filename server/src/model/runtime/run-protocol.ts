@@ -54,6 +54,12 @@ export interface FileAccess {
   reader?: string;
 }
 
+/** A runner that could not take the probes of `file` in memory loaded it, for `testFile` alone if that is given. */
+export interface PlainLoad {
+  file: string;
+  testFile?: string;
+}
+
 /** plan.json. Folders are absolute; files are relative to the isolated copy. */
 export interface RunPlan {
   root: string;
@@ -203,6 +209,7 @@ export type RunEvent =
   | ({ event: 'file' } & FileAccess)
   | { event: 'served'; file: string }
   | { event: 'unprobed-load' }
+  | ({ event: 'plain-load' } & PlainLoad)
   | { event: 'endless-loop' }
   | { event: 'shared-resource' }
   | ({ event: 'write' | 'refused-write' } & FileWrite)

@@ -1,6 +1,7 @@
 // Every use of vitest's private parts, each with the reason. The toolchain matrix checks them against each version.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
+import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { VitestFile, VitestTask } from './results';
 
@@ -183,6 +184,13 @@ export async function readConfiguredReporters(vitest: object): Promise<unknown> 
   if (!config) return undefined;
   const fileConfig = readMajorVersion(createVitestRequire()) < 5 ? config : await reloadConfigFile(config);
   return fileConfig?.test?.reporters;
+}
+
+/** The file of a module, from the options with which vitest passes its code to `vm`. */
+export function readModulePath(options: unknown): string | undefined {
+  const { filename } = Object(options) as { filename?: unknown };
+  const file = typeof filename === 'string' ? filename.replace(/^mock:|\?.*/g, '') : '';
+  return path.isAbsolute(file) ? file : undefined;
 }
 
 /** No reporter's hook comes between the last test and the coverage report. False if `listener` could not be attached. */

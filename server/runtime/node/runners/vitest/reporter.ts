@@ -11,7 +11,7 @@ import {
 import { findRuntimeFile } from '../launcher';
 import { startConfiguredReporters } from './configured-reporters';
 import { mayCheckVitestCoverage, type VitestCoverageConfig } from '../../probes/coverage-checks';
-import { serveVite } from '../../probes/in-memory-probes';
+import { askVitestForPlainLoads, serveVite } from '../../probes/in-memory-probes';
 import { measuresCoverage } from '../../probes/measures-coverage';
 import { toFailure, RunContext } from '../../run-context';
 import { type ViteCompiler, serveInvalidation } from './invalidation';
@@ -28,13 +28,15 @@ import {
   readConfiguredReporters,
   readOwnFiles,
 } from './internals';
-import { type FileSelectionSettings, skipReusedFiles } from './skip-files';
+import { type FileSelectionSettings, hasWorkerForEachFile, skipReusedFiles } from './skip-files';
 import { type VitestFile, flattenTask, type ReportedTask, reportFile, toTask } from './results';
 
 interface VitestConfig extends FilterSettings, FileSelectionSettings {
   dangerouslyIgnoreUnhandledErrors?: boolean;
   browser?: { enabled?: boolean };
   runner?: string;
+  pool?: unknown;
+  poolMatchGlobs?: unknown[];
   setupFiles: string[];
   globalSetup?: string[];
   root: string;
@@ -132,10 +134,18 @@ export default class VitestReporter {
   private async serveProbes(): Promise<void> {
     const { run, words, configs, vitest } = this;
     if (!configs.some((config) => config.coverage?.enabled)) return serveVite(run);
-    if (hasOption(words, ['reporter'])) return;
-    if (mayCheckVitestCoverage(run.plan, configs, await readConfiguredReporters(vitest))) return;
+    const mayCheckCoverage =
+      hasOption(words, ['reporter']) ||
+      mayCheckVitestCoverage(run.plan, configs, await readConfiguredReporters(vitest));
     let isReporting = false;
-    if (beforeCoverageReport(vitest, () => (isReporting = true))) serveVite(run, () => !isReporting);
+    if (!mayCheckCoverage && beforeCoverageReport(vitest, () => (isReporting = true)))
+      return serveVite(run, () => !isReporting);
+    // The other pools do not run their modules with `runInThisContext`.
+    const showsLoads = (config: VitestConfig): boolean =>
+      hasWorkerForEachFile(config) &&
+      /^(forks|threads)$/.test(String(config.pool)) &&
+      !config.poolMatchGlobs?.length;
+    if (configs.every(showsLoads)) askVitestForPlainLoads(run);
   }
 
   private reportTotals(): void {

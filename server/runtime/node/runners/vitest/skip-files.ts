@@ -13,18 +13,17 @@ export interface FileSelectionSettings {
   typecheck?: { enabled?: boolean };
 }
 
-/** A coverage threshold, a shard and the type checker all depend on the other files. */
-function treatsFilesAlone({
-  isolate,
-  poolOptions = {},
-  shard,
-  coverage,
-  typecheck,
-}: FileSelectionSettings): boolean {
+export function hasWorkerForEachFile({ isolate, poolOptions = {} }: FileSelectionSettings): boolean {
   const sharesWorkers = Object.values(poolOptions).some(
     (pool) => pool?.isolate === false || pool?.singleFork || pool?.singleThread,
   );
-  return isolate !== false && !sharesWorkers && !shard && !coverage?.enabled && !typecheck?.enabled;
+  return isolate !== false && !sharesWorkers;
+}
+
+/** A coverage threshold, a shard and the type checker all depend on the other files. */
+function treatsFilesAlone(config: FileSelectionSettings): boolean {
+  const { shard, coverage, typecheck } = config;
+  return hasWorkerForEachFile(config) && !shard && !coverage?.enabled && !typecheck?.enabled;
 }
 
 /** A file that its pattern fails to match simply runs. */

@@ -27,6 +27,7 @@ import {
 import { type VerificationContext, describeSuite } from '../verification-context';
 import { checkRunnerObserved } from './check-runner-observed';
 import { detectLanguage } from '../../../languages/detect-language';
+import { measureLoadingFiles } from './measure-loading-files';
 import { getKeyWithoutParameters } from './parameterized-tests';
 
 export interface SuiteOutcome {
@@ -70,9 +71,10 @@ function findRepeatedFailures(second: TestResult[], first: TestResult[]): TestRe
 
 /** Whether a run that got its text probes in memory saw all that it would have seen with them in the files. */
 function areInMemoryProbesComplete(
-  { servedInMemory, hasUnprobedLoad, unobserved }: TestRun,
+  { servedInMemory, hasUnprobedLoad, plainLoads, unobserved }: TestRun,
   textProbes: Probe[],
 ): boolean {
+  if (plainLoads.length > 0) return false;
   return textProbes.every(({ file }) => {
     const language = detectLanguage(file);
     return (
@@ -188,7 +190,9 @@ class SuiteChecker {
     plain: TestRun,
     probes: Probe[],
   ): Promise<{ probed: TestRun; flaky: TestResult[] }> {
-    const probed = await this.runCandidate('Measuring the changed statements', probes, false);
+    const probed =
+      (await measureLoadingFiles(this.suite, plain, probes, this.context)) ??
+      (await this.runCandidate('Measuring the changed statements', probes, false));
     const newFailures = withoutTests(listFailures(probed), listFailures(plain));
     if (newFailures.length === 0) return { probed, flaky: [] };
     return this.retryWithProbes(newFailures, probes, plain, false);
