@@ -15,6 +15,7 @@ import { watchTestFileRead, watchVitestModules } from './inputs/watch-test-modul
 import { HitRecorder } from './probes/hit-recorder';
 import { serveJest, watchRequire, watchVitestLoads } from './probes/in-memory-probes';
 import { annotateResults, skipTypes, trackCompiledFile } from './runners/jest/internals';
+import { skipJestTests } from './runners/jest/skip-tests';
 import { serveCallEvaluator } from './evaluator/call-evaluator';
 import { launchRunner } from './runners/launch';
 import { findMainScript, type MainScript } from './main-script';
@@ -114,6 +115,7 @@ if (folder && fs.existsSync(path.join(folder, 'plan.json'))) {
   if (run.plan.inputs) recordInputs(run, run.plan.inputs, main);
   if (run.plan.inMemory) watchInMemory(run, main);
   if (JEST_PACKAGE.test(main.name) && !run.plan.unobserved) annotateResults();
+  if (run.plan.omit) skipJestTests(run, run.plan.omit);
   if (run.plan.skipTypes) skipTypes();
   if (isMainThread && !process.env[NESTED_VARIABLE] && !process.env.VERDICT_TEST)
     watchRunner(run, hits, main);

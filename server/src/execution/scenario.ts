@@ -29,6 +29,8 @@ interface SelectionScenario extends TestsOnly {
   tests?: TestId[];
   /** A file need not run if it turns out to hold no other chosen test than these. */
   passing?: TestId[];
+  /** The tests to leave out, where the runner can. */
+  omit?: TestId[];
 }
 
 /** Code that nobody wrote. It stops at the first failure, and may not write outside the isolated copy. */

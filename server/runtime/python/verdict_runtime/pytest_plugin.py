@@ -69,15 +69,22 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Any:
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    if "pick" not in run_context.plan or run_context.is_inside_test():
+    if run_context.is_inside_test():
         return
+    if "omit" in run_context.plan:
+        items[:] = [item for item in items if identify(item) not in run_context.plan["omit"]]
+    if "pick" in run_context.plan:
+        items[:] = _pick_items(items)
+
+
+def _pick_items(items: list[pytest.Item]) -> list[pytest.Item]:
     tests = [(item, identify(item)) for item in items]
     picked = [(item, test) for item, test in tests if run_context.is_selected(test)]
     # Names may repeat, so they are counted.
     unknown = Counter((test["file"], test["name"]) for _, test in picked)
     unknown -= Counter((test["file"], test["name"]) for test in run_context.plan.get("passing", ()))
     needed_files = {file for file, _ in unknown}
-    items[:] = [item for item, test in picked if test["file"] in needed_files]
+    return [item for item, test in picked if test["file"] in needed_files]
 
 
 # pytest's paths are absolute, so the answer does not depend on the current folder.

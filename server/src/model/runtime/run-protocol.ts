@@ -82,6 +82,8 @@ export interface RunPlan {
   pick?: TestId[];
   /** Tests whose results are not needed. A runner may leave out a file in which it would run no other. */
   passing?: TestId[];
+  /** The tests to leave out, where a runner can. Only for runs in which a missing test does no harm. */
+  omit?: TestId[];
   /** Stop at the first failure. */
   bail: boolean;
   /** Linters and type checkers exit at once, with success, and no file access is reported. */

@@ -41,6 +41,7 @@ interface CircusTest extends CircusBlock {
   parent?: CircusTest;
   errors: unknown[];
   status?: string | null;
+  mode?: string;
 }
 
 interface JestEnvironment {
@@ -75,6 +76,22 @@ function reportSteps(environment: JestEnvironment, path: string, listener: JestS
     } else if (/^(test_(start|done|fn_\w+)|hook_start|run_(start|finish))$/.test(name)) {
       listener(undefined, path);
     }
+    return handle?.(event, state);
+  };
+}
+
+let isTestSkipped: ((name: string, path: string) => boolean) | undefined;
+
+export function skipJestTestsWhere(isSkipped: NonNullable<typeof isTestSkipped>): void {
+  isTestSkipped = isSkipped;
+}
+
+/** jest-circus reads a test's mode after this event. If it does not, the test runs. */
+function skipTests(environment: JestEnvironment, isSkipped: (name: string) => boolean): void {
+  const handle = environment.handleTestEvent?.bind(environment);
+  environment.handleTestEvent = (event, state) => {
+    const { name, test } = event;
+    if (name === 'test_start' && test && isSkipped(listTitles(test).join(' '))) test.mode = 'skip';
     return handle?.(event, state);
   };
 }
@@ -280,6 +297,7 @@ export function annotateResults(): void {
     async (globalConfig, config, environment, runtime, path, ...rest) => {
       runningFile = { realm: environment.global, path };
       if (stepListener) reportSteps(environment, path, stepListener);
+      if (isTestSkipped) skipTests(environment, (name) => isTestSkipped?.(name, path) ?? false);
       let result: JestFileResult;
       try {
         result = await runFile(globalConfig, config, environment, runtime, path, ...rest);

@@ -1,7 +1,7 @@
 // Checks the code that a change removes. A removal is proven only if tests ran the code on the base, and nothing
 // still refers to it by name.
 import { findRunner } from '../../../execution/runners/registry';
-import { selectFiles } from '../../../execution/scenario';
+import { type Scenario, selectFiles } from '../../../execution/scenario';
 import { detectLanguage } from '../../../languages/detect-language';
 import { mapBaseLineToCandidate } from '../../../languages/shared/analysis/line-diff';
 import type { Change, ClassifiedFile } from '../../../model/change';
@@ -18,7 +18,7 @@ import type { AnalyzedFile } from '../analyze-files';
 import { isUnprovenMigration } from '../migrations/migration-coverage';
 import { findRemovedMigration } from '../migrations/removed-migrations';
 import type { SuiteOutcome } from '../suite/run-suite';
-import { findLikelyTestFiles } from './likely-test-files';
+import { findDispensableTests, findLikelyTestFiles } from './likely-tests';
 import type { Removal, RemovalContext, RemovalRequirement } from './removal-proof';
 import { findRemovedAssets } from './removed-assets';
 import { findRemovedDecorators } from './removed-decorators';
@@ -115,16 +115,16 @@ async function measureRemovals(
     ...outcomes.flatMap(({ suite, run }) => {
       const files = findLikelyTestFiles(places, covered, editedTestFiles, run, tree);
       const selectsFiles = [...run.runners].every((name) => findRunner(name)?.selectsFiles);
-      return selectsFiles && files.length > 0 && run.collected.size > files.length * 2
-        ? { suite, files }
-        : [];
+      if (!selectsFiles || files.length === 0 || run.collected.size <= files.length * 2) return [];
+      const omit = findDispensableTests(places, covered, run);
+      return { suite, scenario: { kind: 'selection', files, omit, probes } satisfies Scenario };
     }),
-    ...outcomes.map(({ suite }) => ({ suite, files: undefined })),
+    ...outcomes.map(({ suite }) => ({ suite, scenario: selectFiles(undefined, probes) })),
   ];
   const runs: ProbedAndPlainRuns[] = [];
   const isReached = (alternatives: Probe[], evidence: ProbeEvidence): boolean =>
     alternatives.some((probe) => evidence.read(probe).status === 'covered');
-  for (const { suite, files } of attempts) {
+  for (const { suite, scenario } of attempts) {
     const evidence = new ProbeEvidence(runs);
     if (requiredProbes.every((alternatives) => isReached(alternatives, evidence))) break;
     progress(
@@ -132,14 +132,17 @@ async function measureRemovals(
         ? 'Checking whether tests ran the removed statements'
         : 'Checking the uses of removed names',
     );
-    const probed = await executor.run(suite, tree, selectFiles(files, probes));
+    const probed = await executor.run(suite, tree, scenario);
     runs.push({ probed, plain: undefined });
     if (!concurrentRun?.wasDisturbed || isGreen(probed)) continue;
 
     // A mutant's tests may have held a resource that these tests needed. Such mutants now wait, so try again.
     const failedFiles = listTestFiles(listFailures(probed)).filter(Boolean);
-    const retryFiles = failedFiles.length > 0 ? failedFiles : files;
-    const retry = await executor.run(suite, tree, selectFiles(retryFiles, probes));
+    const retry = await executor.run(
+      suite,
+      tree,
+      failedFiles.length > 0 ? selectFiles(failedFiles, probes) : scenario,
+    );
     runs.push({ probed: retry, plain: undefined });
   }
   const evidence = new ProbeEvidence(runs);

@@ -1,8 +1,9 @@
-// Chooses the test files that probably ran the removed code on the base. They run first, and only a removal that they
+// Chooses the tests that probably ran the removed code on the base. They run first, and only a removal that they
 // do not prove needs the whole suite.
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
-import type { TestRun } from '../../../model/run';
+import { type TestRun, withoutTests } from '../../../model/run';
+import type { TestId } from '../../../model/test';
 import type { CoveredStatement } from '../coverage/coverage-sites';
 
 /** Where code was removed, as a line of the candidate. */
@@ -13,6 +14,8 @@ export interface RemovalPlace {
 
 /** Beyond the likeliest file of each removal, files are added while all of them take at most this part of the suite. */
 const MAX_SHARE_OF_SUITE = 0.25;
+/** A test that takes more than this part of the suite is slow. */
+const SLOW_TEST_SHARE = 0.02;
 
 /** The test files that run the changed statements of the place's file: by the nearest statement, then by their tests. */
 function rankTestFiles({ file, line }: RemovalPlace, covered: CoveredStatement[]): string[] {
@@ -53,4 +56,22 @@ export function findLikelyTestFiles(
     if (estimateShare(new Set([...files, file]), run) <= MAX_SHARE_OF_SUITE) files.add(file);
   }
   return [...files];
+}
+
+/** The slow tests, but for those without which a changed statement near a removal would have no test. */
+export function findDispensableTests(
+  places: RemovalPlace[],
+  covered: CoveredStatement[],
+  run: TestRun,
+): TestId[] {
+  const slow = run.results
+    .filter(({ durationMs = 0 }) => durationMs > run.durationMs * SLOW_TEST_SHARE)
+    .map(({ file, name }) => ({ file, name }));
+  const needed = covered
+    .filter(
+      ({ file, tests }) =>
+        places.some((place) => place.file === file.path) && withoutTests(tests, slow).length === 0,
+    )
+    .flatMap(({ tests }) => tests);
+  return withoutTests(slow, needed);
 }
