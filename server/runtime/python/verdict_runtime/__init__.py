@@ -9,7 +9,7 @@ import os
 import sys
 from importlib import import_module
 
-from . import child_processes, import_hooks, run_context, stdio
+from . import bytecode_cache, child_processes, import_hooks, run_context, stdio
 
 
 def start(folder: str) -> None:
@@ -20,6 +20,7 @@ def start(folder: str) -> None:
         return
     run_context.emit("started", language="python", version="{}.{}".format(*sys.version_info))
     stdio.use_utf8_for_verdict()
+    bytecode_cache.install()
     if "writeGuard" in run_context.plan:
         from . import file_write_guard
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-from . import leftover_work, run_context
+from . import bytecode_cache, leftover_work, run_context
 
 NO_TESTS_COLLECTED = 5
 FILTERS = (
@@ -37,6 +37,7 @@ def pytest_addoption() -> None:
     if not run_context.is_inside_test():
         run_context.emit("session", runner="pytest", selection=[])
         leftover_work.watch()
+        bytecode_cache.cache_rewritten_modules(pytest.__version__)
 
 
 def pytest_configure(config: pytest.Config) -> None:
