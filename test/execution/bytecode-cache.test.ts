@@ -30,12 +30,16 @@ test('an unchanged module is compiled once, and no bytecode appears in the proje
   expect(await listCompiled()).toEqual(['SAFE']);
 });
 
-test('an edit of the same size is compiled anew', async () => {
-  const repository = createRepository({});
-  expect(await repository.verifyAndSummarize()).toEqual(SAFE);
-  repository.write({ 'shop.py': SHOP_PY.replace(...BREAKING_EDIT) });
-  expect((await repository.verifyAndSummarize())[0]).toBe('UNSAFE tests-failed');
-});
+test.each(['1', ''])(
+  'an edit of the same size is compiled anew, with PYTHONDONTWRITEBYTECODE=%s',
+  async (value) => {
+    const repository = createRepository({});
+    repository.env.PYTHONDONTWRITEBYTECODE = value;
+    expect(await repository.verifyAndSummarize()).toEqual(SAFE);
+    repository.write({ 'shop.py': SHOP_PY.replace(...BREAKING_EDIT) });
+    expect((await repository.verifyAndSummarize())[0]).toBe('UNSAFE tests-failed');
+  },
+);
 
 test.each([
   ['a module', { 'rates.py': 'PATTERN = "\\d"\n' }, 'import rates'],

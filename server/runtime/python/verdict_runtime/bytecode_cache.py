@@ -13,13 +13,13 @@ import warnings
 from _imp import source_hash
 from _thread import _count as count_other_threads
 from importlib.machinery import SourceFileLoader
+from types import CodeType
 
 from . import run_context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import CodeType
     from typing import Any
 
 # A version's hash chooses among this many entries for its file, which bounds the cache.
@@ -57,7 +57,8 @@ class _CachedCompile:
         self._standard: Any = SourceFileLoader.source_to_code
 
     def __get__(self, loader: Any, cls: Any = None) -> Any:
-        original: Any = super(SourceFileLoader, cls if loader is None else loader).source_to_code
+        owner: Any = cls if loader is None else loader
+        original: Any = super(SourceFileLoader, owner).source_to_code  # type: ignore[misc]
         # A subclass, or a patch of the base class, may transform the code.
         is_standard = (
             type(loader) is SourceFileLoader and getattr(original, "__func__", None) is self._standard
@@ -68,53 +69,73 @@ class _CachedCompile:
         def load_or_compile(data: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
             if type(data) is not bytes:
                 return original(data, path, *args, **kwargs)
-            return _get_code(str(path), data, (args, kwargs), lambda: original(data, path, *args, **kwargs))
+            entry = _Entry(str(path), data, (args, kwargs))
+            return entry.read() or entry.fill(lambda: original(data, path, *args, **kwargs))
 
         return load_or_compile
 
 
-def cache_rewritten_modules(pytest_version: str) -> None:
-    """pytest compiles test files itself, to rewrite their assertions."""
+def cache_rewritten_modules(pytest_version: str, config: Any) -> None:
+    """pytest compiles test files itself, to rewrite their assertions. All that is used here is private."""
     rewrite: Any = sys.modules.get("_pytest.assertion.rewrite")
-    rewrite_test: Any = getattr(rewrite, "_rewrite_test", None)
-    if rewrite_test is None or not _is_enabled():
+    names = ("_read_pyc", "_rewrite_test", "rewrite_asserts")
+    if not _is_enabled() or not all(hasattr(rewrite, name) for name in names):
         return
-    rewrite_asserts = getattr(rewrite, "rewrite_asserts", None)
+    read_pyc, rewrite_test, rewrite_asserts = (getattr(rewrite, name) for name in names)
+    options = (pytest_version, config.getini("enable_assertion_pass_hook"))
 
-    def load_or_rewrite(path: Any, config: Any, *args: Any, **kwargs: Any) -> Any:
+    def find_entry(path: Any) -> _Entry | None:
         has_probes = any(file.endswith(os.path.basename(path)) for file in run_context.plan["probes"])
-        is_standard = getattr(rewrite, "rewrite_asserts", None) is rewrite_asserts and not args and not kwargs
+        # A plugin may have replaced the rewriter, and a test may run pytest with other settings.
+        is_standard = rewrite.rewrite_asserts is rewrite_asserts and not run_context.is_inside_test()
         if has_probes or not is_standard or not _is_lasting(path):
-            return rewrite_test(path, config, *args, **kwargs)
-        stat = os.stat(path)
-        options = (pytest_version, config is not None and config.getini("enable_assertion_pass_hook"))
-        source = _disk.get_data(str(path))
-        return stat, _get_code(str(path), source, options, lambda: rewrite_test(path, config)[1])
+            return None
+        return _Entry(str(path), _disk.get_data(str(path)), options)
 
-    rewrite._rewrite_test = load_or_rewrite
+    def read(path: Any, *args: Any, **kwargs: Any) -> Any:
+        code = read_pyc(path, *args, **kwargs)
+        entry = None if code else find_entry(path)
+        return entry.read() if entry else code
 
+    def rewrite_and_store(path: Any, *args: Any, **kwargs: Any) -> Any:
+        entry = find_entry(path)
+        if entry is None:
+            return rewrite_test(path, *args, **kwargs)
+        return entry.fill(lambda: rewrite_test(path, *args, **kwargs))
 
-def _get_code(path: str, source: bytes, options: object, compile_source: Callable[[], CodeType]) -> CodeType:
-    compiler = ascii((path, options, sys.version, sys.flags.optimize)).encode()
-    version = source_hash(0, source) + source_hash(1, source)
-    name = f"{source_hash(0, compiler).hex()}-{version[0] % ENTRIES_PER_FILE}"
-    entry = os.path.join(os.path.dirname(run_context.get_folder()), "__pycache__", name)
-    try:
-        stored = _disk.get_data(entry)
-        if stored.startswith(version):
-            code: CodeType = marshal.loads(stored[len(version) :])
-            return code
-    except (OSError, EOFError, ValueError):
-        pass
-    compiled = _compile_unless_warned(compile_source)
-    if compiled is None:
-        return compile_source()
-    _disk.set_data(entry, version + marshal.dumps(compiled))
-    return compiled
+    rewrite._read_pyc = read
+    rewrite._rewrite_test = rewrite_and_store
 
 
-def _compile_unless_warned(compile_source: Callable[[], CodeType]) -> CodeType | None:
-    """Stored code would not warn again, and a suite may turn the warning into an error."""
+class _Entry:
+    """The place for the code of one version of a file."""
+
+    def __init__(self, path: str, source: bytes, options: object) -> None:
+        compiler = ascii((path, options, sys.version, sys.flags.optimize)).encode()
+        self._version = source_hash(0, source) + source_hash(1, source)
+        name = f"{source_hash(0, compiler).hex()}-{self._version[0] % ENTRIES_PER_FILE}"
+        self._file = os.path.join(os.path.dirname(run_context.get_folder()), "__pycache__", name)
+
+    def read(self) -> Any:
+        try:
+            stored = _disk.get_data(self._file)
+            return marshal.loads(stored[len(self._version) :]) if stored.startswith(self._version) else None
+        except (OSError, EOFError, ValueError):
+            return None
+
+    def fill(self, compile_source: Callable[[], Any]) -> Any:
+        """Returns what `compile_source` does: the code, or a tuple that ends with it."""
+        result = _compile_unless_warned(compile_source)
+        if result is None:
+            return compile_source()
+        code = result[-1] if isinstance(result, tuple) else result
+        if isinstance(code, CodeType):
+            _disk.set_data(self._file, self._version + marshal.dumps(code))
+        return result
+
+
+def _compile_unless_warned(compile_source: Callable[[], Any]) -> Any:
+    """None if it warns: stored code would not warn again, and a suite may turn the warning into an error."""
     # The filters are shared by all threads.
     if count_other_threads():
         return None

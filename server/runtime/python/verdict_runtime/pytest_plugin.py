@@ -37,7 +37,12 @@ def pytest_addoption() -> None:
     if not run_context.is_inside_test():
         run_context.emit("session", runner="pytest", selection=[])
         leftover_work.watch()
-        bytecode_cache.cache_rewritten_modules(pytest.__version__)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    if not run_context.is_inside_test():
+        bytecode_cache.cache_rewritten_modules(pytest.__version__, early_config)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -55,7 +55,7 @@ describe.each([
     if (file === 'shop.js') repository.withNodeModules();
     const steps: string[] = [];
     const { report } = await repository.verify({}, { onProgress: (step) => steps.push(step) });
-    expect(report.reasonCode).toBe('covered');
+    expect(report.reasonCode, report.reason).toBe('covered');
     expect(steps).toContain('Checking whether tests ran the removed statements');
   });
 });
