@@ -38,6 +38,7 @@ test.each([
   loop('process.env.SIZES'),
   loop('Object.keys(Array.prototype)'),
   `function before(run) { run(); } before(() => { ${loop('SIZES')} });`,
+  `before(() => describe('late', () => { ${loop('SIZES')} }));`,
   "import { test } from './fixtures'; test('a', () => {});",
   "import { test } from 'node:test'; test('a', (t) => SIZES.map((size) => t.test(size)));",
 ])('not fixed: %s', async (text) => {

@@ -10,9 +10,10 @@ import {
 } from '../../shared/syntax/nodes';
 import { findVariableBindings, isRequired, REFERENCE_TYPES, TYPE_CONTEXTS } from '../syntax/bindings';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
+import { findTests } from './declared-tests';
 import { findImportedNames } from './imported-names';
 
-/** Under these a running test cannot create another, as it can under node:test. */
+/** Not node:test, under which a running test creates others through its argument. */
 const RUNNER_MODULE = /^(vitest|@jest\/globals|mocha)$/;
 const SUITE_FUNCTION = /^[fx]?(describe|context|suite)$/;
 /** These call their callback only once the file has loaded. */
@@ -58,6 +59,7 @@ export function createsFixedTests(root: Node): boolean {
       (other) => other.local !== name || (other.name === name && RUNNER_MODULE.test(other.specifier)),
     );
   const visited = new Set<number>();
+  const createdAtLoad = new Set<number>();
 
   const isFixedName = (use: Node): boolean => {
     const { text } = use;
@@ -83,10 +85,12 @@ export function createsFixedTests(root: Node): boolean {
     const chain = getNameChain(callee);
     if (MOCKING_CALL.test(chain.join('.')) && node.parent?.type === 'expression_statement') return true;
     if (callee && defersCallback(node, chain)) {
+      createdAtLoad.add(node.startIndex);
       const values = getArgumentNodes(node).filter(({ type }) => !FUNCTION_TYPES.has(type));
       return isFixed(callee) && values.every(isFixed);
     }
     return getNamedChildren(node).every(isFixed);
   };
-  return isFixed(root);
+  // Under mocha a hook can create tests too.
+  return isFixed(root) && findTests(root).every(({ span }) => createdAtLoad.has(span.start));
 }
