@@ -7,7 +7,7 @@ import net from 'node:net';
 import type { PathUse } from '../../../src/model/runtime/input-protocol';
 import { isWriteOnly } from '../file-recorder';
 import { runBefore, watchFiles } from '../guards/side-effects';
-import type { InputRecorder } from './input-recorder';
+import { type InputRecorder, isStartedByCrawler } from './input-recorder';
 
 const FS_USES: Record<Exclude<PathUse, 'written'>, string[]> = {
   read: ['open', 'openAsBlob', 'readFile', 'createReadStream', 'copyFile'],
@@ -42,6 +42,11 @@ function watchPaths(recorder: InputRecorder): void {
     for (const name of ['cp', 'glob']) watch(name, reportFolderWalk);
   }
 
+  // Node reads these files without calling `fs`.
+  runBefore(process, 'loadEnvFile', (file = '.env') => recorder.recordPath(file, 'read'));
+  for (const [, file] of process.execArgv.join('\0').matchAll(/--env-file[\w-]*[=\0]([^\0]+)/g))
+    recorder.recordPath(file, 'read');
+
   /** Node enters the subfolders without calling `fs`. */
   function reportFolderWalk(): void {
     recorder.report({ kind: 'unobservable', what: 'a whole folder tree' });
@@ -51,6 +56,8 @@ function watchPaths(recorder: InputRecorder): void {
 function watchPrograms(recorder: InputRecorder): void {
   const expected = RUNTIME_VARIABLES.map((name) => [name, process.env[name] ?? ''] as const);
   const report = (file: string, args: string[], read: (name: string) => string | undefined): void => {
+    if (/^(find|watchman)$/.test(file) && isStartedByCrawler()) return;
+    recorder.hasStartedWorker ||= file === process.execPath;
     const keepsRuntime = expected.every(([name, value]) => (read(name) ?? '').includes(value));
     recorder.report({ kind: 'program', file, args, keepsRuntime });
   };
@@ -72,12 +79,16 @@ function watchPrograms(recorder: InputRecorder): void {
     });
   }
   // A thread reports for no test file in particular.
-  process.on('worker', () => recorder.report({ kind: 'isolation', isIsolated: false }));
+  process.on('worker', () => {
+    recorder.hasStartedWorker = true;
+    recorder.report({ kind: 'isolation', isIsolated: false });
+  });
   runBefore(process, 'dlopen', (_module, file) => {
-    // jest loads an addon once for all the test files of a process.
     const { affectsNoTest } = recorder.findUser();
-    if (!COMPILER_ADDON.test(String(file)))
-      recorder.report({ kind: 'unobservable', what: 'a native addon' }, { affectsNoTest });
+    // A test that calls a compiler may have it read any of the project's files.
+    if (COMPILER_ADDON.test(String(file))) recorder.report({ kind: 'isolation', isIsolated: false });
+    // jest loads an addon once for all the test files of a process.
+    else recorder.report({ kind: 'unobservable', what: 'a native addon' }, { affectsNoTest });
   });
 }
 
