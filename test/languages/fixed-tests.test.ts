@@ -13,6 +13,7 @@ test.each([
   `describe('a', () => { const rows = { a: 1 }; ${loop('Object.entries(rows)')} });`,
   "it.each([[1, 2]])('%i', (a, b) => total(a, b));",
   'function check(a: number) { total(a); } beforeEach(() => total(1)); it(`a`, () => check(1));',
+  "it('a', () => { const it = total(1); it.reset(2); });",
   `const list = () => [1, 2]; ${loop('list()')}`,
   `const { refund } = require('./shop'); let size: typeof SIZES; vi.mock('./db'); it('a', () => refund(size));`,
 ])('fixed: %s', async (text) => {

@@ -10,7 +10,6 @@ import {
 } from '../../shared/syntax/nodes';
 import { findVariableBindings, isRequired, REFERENCE_TYPES, TYPE_CONTEXTS } from '../syntax/bindings';
 import { FUNCTION_TYPES } from '../syntax/function-nodes';
-import { findTests } from './declared-tests';
 import { findImportedNames } from './imported-names';
 
 /** Not node:test, under which a running test creates others through its argument. */
@@ -50,6 +49,11 @@ function defersCallback(call: Node, [name = '']: string[]): boolean {
   );
 }
 
+/** A test that can pass has a title and a body. */
+const mayCreateTest = (call: Node): boolean =>
+  DEFERRING_FUNCTION.test(getNameChain(getField(call, 'function'))[0] ?? '') &&
+  getArgumentNodes(call).length > 1;
+
 /** Whether the code that runs while the file loads uses nothing but its own values, built-ins and the runner's functions. */
 export function createsFixedTests(root: Node): boolean {
   const imports = findImportedNames(root);
@@ -85,12 +89,17 @@ export function createsFixedTests(root: Node): boolean {
     const chain = getNameChain(callee);
     if (MOCKING_CALL.test(chain.join('.')) && node.parent?.type === 'expression_statement') return true;
     if (callee && defersCallback(node, chain)) {
-      createdAtLoad.add(node.startIndex);
+      createdAtLoad.add(node.id);
       const values = getArgumentNodes(node).filter(({ type }) => !FUNCTION_TYPES.has(type));
       return isFixed(callee) && values.every(isFixed);
     }
     return getNamedChildren(node).every(isFixed);
   };
   // Under mocha a hook can create tests too.
-  return isFixed(root) && findTests(root).every(({ span }) => createdAtLoad.has(span.start));
+  return (
+    isFixed(root) &&
+    findDescendants(root, ['call_expression']).every(
+      (call) => createdAtLoad.has(call.id) || !mayCreateTest(call),
+    )
+  );
 }
