@@ -133,13 +133,18 @@ export default class VitestReporter {
 
   private async serveProbes(): Promise<void> {
     const { run, words, configs, vitest } = this;
-    if (!configs.some((config) => config.coverage?.enabled)) return serveVite(run);
+    if (!configs.some((config) => config.coverage?.enabled)) {
+      serveVite(run);
+      return;
+    }
     const mayCheckCoverage =
       hasOption(words, ['reporter']) ||
       mayCheckVitestCoverage(run.plan, configs, await readConfiguredReporters(vitest));
     let isReporting = false;
-    if (!mayCheckCoverage && beforeCoverageReport(vitest, () => (isReporting = true)))
-      return serveVite(run, () => !isReporting);
+    if (!mayCheckCoverage && beforeCoverageReport(vitest, () => (isReporting = true))) {
+      serveVite(run, () => !isReporting);
+      return;
+    }
     // The other pools do not run their modules with `runInThisContext`.
     const showsLoads = (config: VitestConfig): boolean =>
       hasWorkerForEachFile(config) &&
