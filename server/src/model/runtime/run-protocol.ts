@@ -54,6 +54,12 @@ export interface FileAccess {
   reader?: string;
 }
 
+/** A runner that could not take the probes of `file` in memory loaded it, for `testFile` alone if that is given. */
+export interface PlainLoad {
+  file: string;
+  testFile?: string;
+}
+
 /** plan.json. Folders are absolute; files are relative to the isolated copy. */
 export interface RunPlan {
   root: string;
@@ -68,10 +74,16 @@ export interface RunPlan {
   hooked?: Record<string, string>;
   /** JavaScript files that are left as they are on disk, and that vitest and jest compile with probes. */
   inMemory?: Record<string, { plain: string; probed: string }>;
+  /** The command starts vitest or jest once, as its last step, so no other step reads the runner's coverage report. */
+  endsWithRunner?: boolean;
   /** The only test files whose results matter, if not all do. A runner may leave the others out. */
   only?: string[];
   /** The tests to run, where a runner can choose. Only for runs in which a missing test does no harm. */
   pick?: TestId[];
+  /** Tests whose results are not needed. A runner may leave out a file in which it would run no other. */
+  passing?: TestId[];
+  /** The tests to leave out, where a runner can. Only for runs in which a missing test does no harm. */
+  omit?: TestId[];
   /** Stop at the first failure. */
   bail: boolean;
   /** Linters and type checkers exit at once, with success, and no file access is reported. */
@@ -199,6 +211,7 @@ export type RunEvent =
   | ({ event: 'file' } & FileAccess)
   | { event: 'served'; file: string }
   | { event: 'unprobed-load' }
+  | ({ event: 'plain-load' } & PlainLoad)
   | { event: 'endless-loop' }
   | { event: 'shared-resource' }
   | ({ event: 'write' | 'refused-write' } & FileWrite)

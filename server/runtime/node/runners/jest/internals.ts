@@ -2,6 +2,8 @@
 import Module, { createRequire } from 'node:module';
 import type { JestFileResult } from './results';
 
+export const TS_JEST = /[\\/]ts-jest[\\/]/;
+
 interface MatcherState {
   currentTestName?: string;
   testPath?: string;
@@ -39,6 +41,7 @@ interface CircusTest extends CircusBlock {
   parent?: CircusTest;
   errors: unknown[];
   status?: string | null;
+  mode?: string;
 }
 
 interface JestEnvironment {
@@ -73,6 +76,22 @@ function reportSteps(environment: JestEnvironment, path: string, listener: JestS
     } else if (/^(test_(start|done|fn_\w+)|hook_start|run_(start|finish))$/.test(name)) {
       listener(undefined, path);
     }
+    return handle?.(event, state);
+  };
+}
+
+let isTestSkipped: ((name: string, path: string) => boolean) | undefined;
+
+export function skipJestTestsWhere(isSkipped: NonNullable<typeof isTestSkipped>): void {
+  isTestSkipped = isSkipped;
+}
+
+/** jest-circus reads a test's mode after this event. If it does not, the test runs. */
+function skipTests(environment: JestEnvironment, isSkipped: (name: string) => boolean): void {
+  const handle = environment.handleTestEvent?.bind(environment);
+  environment.handleTestEvent = (event, state) => {
+    const { name, test } = event;
+    if (name === 'test_start' && test && isSkipped(listTitles(test).join(' '))) test.mode = 'skip';
     return handle?.(event, state);
   };
 }
@@ -125,13 +144,24 @@ export function runInBand(runner: JestRunner, tests: JestTest[], watcher: unknow
   return runner.runTests(tests, watcher, ...callbacks, { serial: true });
 }
 
-type JestTransform = (file: string, options: { collectCoverage?: boolean }, source?: string) => unknown;
+export interface TransformOptions {
+  collectCoverage?: boolean;
+  instrument?: boolean;
+}
 
-interface JestTransformer extends Record<'transform' | 'transformAsync', JestTransform> {
+export interface TransformResult {
+  code: string;
+}
+
+export interface JestTransformer {
+  transform(file: string, options: TransformOptions, source?: string): TransformResult;
+  transformAsync(file: string, options: TransformOptions, source?: string): Promise<TransformResult>;
+  /** Unlike the two above, it does not remember one result for each file. */
+  transformSource(file: string, source: string, options: TransformOptions): TransformResult;
   requireAndTranspileModule(path: string, ...rest: unknown[]): Promise<unknown>;
 }
 
-interface JestTransformConfig {
+export interface JestTransformConfig {
   testRunner?: string;
   transform: [pattern: string, compiler: string, options?: { useESM?: boolean; astTransformers?: unknown }][];
 }
@@ -153,7 +183,10 @@ function wrapExport<Export>(packageName: string, name: string, wrap: (original: 
 
 /** A `transform` of our own would replace the project's. If this is never called, probes are written to the files. */
 export function wrapTransformer(
-  make: (config: JestTransformConfig, create: () => Promise<JestTransformer>) => Promise<JestTransformer>,
+  make: (
+    config: JestTransformConfig,
+    create: (config?: JestTransformConfig) => Promise<JestTransformer>,
+  ) => Promise<JestTransformer>,
 ): void {
   type Create = (config: JestTransformConfig, ...rest: unknown[]) => Promise<JestTransformer>;
   wrapExport<Create>(
@@ -161,8 +194,25 @@ export function wrapTransformer(
     'createScriptTransformer',
     (create) =>
       (config, ...rest) =>
-        make(config, () => create(config, ...rest)),
+        make(config, (other = config) => create(other, ...rest)),
   );
+}
+
+export interface JestGlobalConfig {
+  reporters?: [name: string, options: object][];
+  coverageReporters?: unknown[];
+  coverageThreshold?: object;
+  testResultsProcessor?: string;
+  globalTeardown?: string;
+}
+
+/** Only jest's main process reads the configuration. */
+export function wrapGlobalConfig(edit: (config: JestGlobalConfig) => JestGlobalConfig): void {
+  type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: JestGlobalConfig }>;
+  wrapExport<ReadConfigs>('jest-config', 'readConfigs', (readConfigs) => async (...args) => {
+    const configs = await readConfigs(...args);
+    return { ...configs, globalConfig: Object.freeze(edit(configs.globalConfig)) };
+  });
 }
 
 /** A compiler reads its settings once, while some test file happens to be running. */
@@ -171,19 +221,20 @@ export function trackCompiledFile(): void {
     const transformer = await create();
     for (const name of ['transform', 'transformAsync'] as const) {
       const transform = transformer[name].bind(transformer);
-      transformer[name] = (file, ...rest) => {
+      const tracked = (file: string, options: TransformOptions, source?: string): unknown => {
         const finish = (): void => {
           if (compiledFile === file) compiledFile = undefined;
         };
         compiledFile = file;
         let result: unknown;
         try {
-          result = transform(file, ...rest);
+          result = transform(file, options, source);
           return result instanceof Promise ? result.finally(finish) : result;
         } finally {
           if (!(result instanceof Promise)) finish();
         }
       };
+      Object.assign(transformer, { [name]: tracked });
     }
     return transformer;
   });
@@ -191,13 +242,11 @@ export function trackCompiledFile(): void {
 
 /** The `--reporters` option would replace the project's reporters. If this fails, the run is reported as unobserved. */
 export function prependReporter(path: string): void {
-  type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: { reporters?: unknown[] } }>;
-  wrapExport<ReadConfigs>('jest-config', 'readConfigs', (readConfigs) => async (...args) => {
-    const configs = await readConfigs(...args);
-    // Our reporter goes first, since one of the project's may end the process.
-    const reporters = [[path, {}], ...(configs.globalConfig.reporters ?? [['default', {}]])];
-    return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
-  });
+  // Our reporter goes first, since one of the project's may end the process.
+  wrapGlobalConfig((config) => ({
+    ...config,
+    reporters: [[path, {}], ...(config.reporters ?? [['default', {}]])],
+  }));
 }
 
 /**
@@ -248,6 +297,7 @@ export function annotateResults(): void {
     async (globalConfig, config, environment, runtime, path, ...rest) => {
       runningFile = { realm: environment.global, path };
       if (stepListener) reportSteps(environment, path, stepListener);
+      if (isTestSkipped) skipTests(environment, (name) => isTestSkipped?.(name, path) ?? false);
       let result: JestFileResult;
       try {
         result = await runFile(globalConfig, config, environment, runtime, path, ...rest);
@@ -279,7 +329,7 @@ export function annotateResults(): void {
 export function skipTypes(): void {
   wrapTransformer((config, create) => {
     for (const [, compiler, options] of config.transform) {
-      if (/[\\/]ts-jest[\\/]/.test(compiler) && !options?.useESM && !options?.astTransformers)
+      if (TS_JEST.test(compiler) && !options?.useESM && !options?.astTransformers)
         Object.assign(options ?? {}, { isolatedModules: true, diagnostics: false });
     }
     return create();

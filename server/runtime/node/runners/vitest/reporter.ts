@@ -10,7 +10,8 @@ import {
 } from '../arguments';
 import { findRuntimeFile } from '../launcher';
 import { startConfiguredReporters } from './configured-reporters';
-import { serveVite } from '../../probes/in-memory-probes';
+import { mayCheckVitestCoverage, type VitestCoverageConfig } from '../../probes/coverage-checks';
+import { askVitestForPlainLoads, serveVite } from '../../probes/in-memory-probes';
 import { measuresCoverage } from '../../probes/measures-coverage';
 import { toFailure, RunContext } from '../../run-context';
 import { type ViteCompiler, serveInvalidation } from './invalidation';
@@ -21,19 +22,26 @@ import {
   KNOWN_OPTIONS,
   runsEveryProject,
 } from './filters';
-import { forbidSnapshotWrites, readOwnFiles } from './internals';
-import { type FileSelectionSettings, skipReusedFiles } from './skip-files';
+import {
+  beforeCoverageReport,
+  forbidSnapshotWrites,
+  readConfiguredReporters,
+  readOwnFiles,
+} from './internals';
+import { type FileSelectionSettings, hasWorkerForEachFile, skipReusedFiles } from './skip-files';
 import { type VitestFile, flattenTask, type ReportedTask, reportFile, toTask } from './results';
 
 interface VitestConfig extends FilterSettings, FileSelectionSettings {
   dangerouslyIgnoreUnhandledErrors?: boolean;
   browser?: { enabled?: boolean };
   runner?: string;
+  pool?: unknown;
+  poolMatchGlobs?: unknown[];
   setupFiles: string[];
   globalSetup?: string[];
   root: string;
   includeSource?: string[];
-  coverage?: { enabled?: boolean };
+  coverage?: VitestCoverageConfig;
 }
 
 type Vite = ViteCompiler & {
@@ -76,8 +84,7 @@ export default class VitestReporter {
     // Not in a reporter's hook: vitest may rename those, and calls none when it finds no test file.
     // Prepended, since vitest's own `exit` listener ends the process if a teardown has called `process.exit`.
     process.prependListener('exit', () => this.reportTotals());
-    // Probes would count towards a coverage threshold.
-    if (run.plan.inMemory && !configs.some((config) => config.coverage?.enabled)) serveVite(run);
+    if (run.plan.inMemory) await this.serveProbes();
     for (const config of run.plan.testsOnly ? configs : [])
       if (config.coverage) config.coverage.enabled = false;
     if (run.plan.inputs) skipReusedFiles(run, run.plan.inputs.skip, configs);
@@ -122,6 +129,28 @@ export default class VitestReporter {
       const failure = toFailure(error, file);
       run.emit({ event: 'result', file, name: 'code outside any test', outcome: 'failed', failure });
     }
+  }
+
+  private async serveProbes(): Promise<void> {
+    const { run, words, configs, vitest } = this;
+    if (!configs.some((config) => config.coverage?.enabled)) {
+      serveVite(run);
+      return;
+    }
+    const mayCheckCoverage =
+      hasOption(words, ['reporter']) ||
+      mayCheckVitestCoverage(run.plan, configs, await readConfiguredReporters(vitest));
+    let isReporting = false;
+    if (!mayCheckCoverage && beforeCoverageReport(vitest, () => (isReporting = true))) {
+      serveVite(run, () => !isReporting);
+      return;
+    }
+    // The other pools do not run their modules with `runInThisContext`.
+    const showsLoads = (config: VitestConfig): boolean =>
+      hasWorkerForEachFile(config) &&
+      /^(forks|threads)$/.test(String(config.pool)) &&
+      !config.poolMatchGlobs?.length;
+    if (configs.every(showsLoads)) askVitestForPlainLoads(run);
   }
 
   private reportTotals(): void {
