@@ -2,10 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { createScratchFolder, git, median, npm, runChecked } from '../measuring.mjs';
+import { fail } from '../tools.mjs';
+import { prepare } from './prepare.mjs';
 import { cloneWithChange, getSuiteOptions } from './repository.mjs';
 import { attempt, findTargets, parseCommandLine, parseCount } from './targets.mjs';
 import { ENVIRONMENT, verifyWithReuse } from './verdict.mjs';
-import { JEST, VITEST } from './workloads.mjs';
+import { JEST, VITEST, WORKLOADS } from './workloads.mjs';
 
 const MODULE_COUNT = 60;
 const TESTS_PER_FILE = 10;
@@ -108,12 +110,18 @@ function generateProject(runner) {
   };
 }
 
-for (const { name, open } of findTargets(
-  positionals.length > 0 ? positionals : ['jinja-sandbox', 'jinja-parser'],
-)) {
+/** The workload's own base has the newer tests. Some fail there, and a failure is never reused. */
+const { release, files } = WORKLOADS['jinja-sandbox'] ?? fail('The workload is missing.');
+const withOwnTests = {
+  name: 'jinja-sandbox, with its tests in the change',
+  open: () => prepare('jinja-sandbox-with-tests', { release, files: [...files, 'tests/test_security.py'] }),
+};
+for (const { name, open } of positionals.length > 0
+  ? findTargets(positionals)
+  : [withOwnTests, ...findTargets(['jinja-parser'])]) {
   attempt(name, () =>
     measure(
-      `${name}, the same tree again with mutants`,
+      `${name}: the same tree again with mutants`,
       cloneWithChange(open()),
       ['--mutate'],
       () => undefined,

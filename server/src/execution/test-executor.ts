@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ProjectTree } from '../model/change';
 import type { Suite, TestRun } from '../model/run';
-import type { InputPlan } from '../model/runtime/input-protocol';
 import { takeLastLines } from '../model/strings';
 import type { TestId } from '../model/test';
 import { findDiscrepancy } from './discrepancy';
@@ -14,6 +13,7 @@ import type { Environment } from './process/run-program';
 import { addLinkTargets } from './link-targets';
 import { mergeRetries, readObservations } from './read-events';
 import { listIgnoredPrefixes } from './reuse/outside-inputs';
+import type { FinishedRun } from './reuse/run-inputs';
 import type { RunReuse } from './reuse/run-reuse';
 import { createRunPlan } from './run-plan';
 import { TOOLCHAINS } from './runners/registry';
@@ -36,6 +36,8 @@ export interface ExecutorSettings {
   recordsPackages?: boolean;
   /** Without it, every run starts the command. */
   reuse?: RunReuse;
+  /** Every run and every request to a session reports its inputs to this. */
+  onInputs?: (suite: Suite, finished: FinishedRun) => void;
 }
 
 /** How the command's process is run, whatever the scenario. */
@@ -90,6 +92,10 @@ export class TestExecutor {
     return new TestExecutor(this.copy, { ...this.settings, expectedFailures, findsAllKills: true });
   }
 
+  reportingInputs(onInputs: ExecutorSettings['onInputs']): TestExecutor {
+    return new TestExecutor(this.copy, { ...this.settings, onInputs });
+  }
+
   /** The path of a file in the cache that outlives this verification. */
   cachePath(name: string): string {
     return this.copy.cachePath(name);
@@ -109,27 +115,38 @@ export class TestExecutor {
       return prepared.read(await prepared.start({ ...options, timeoutMs }));
     }
     const run = await reuse.run({ suite, tree, scenario }, async (skip, onCopied) => {
-      const ignoredPrefixes = listIgnoredPrefixes(path.dirname(this.cachePath('run')));
-      const prepared = await this.prepareCommand(suite, tree, scenario, { ignoredPrefixes, skip });
+      const prepared = await this.prepareCommand(suite, tree, scenario, skip);
       onCopied();
-      const startedAt = fs.statSync(path.join(prepared.runFolder, 'plan.json')).ctimeMs;
-      const exit = await prepared.start({ ...options, timeoutMs });
-      return { run: prepared.read(exit), copyFolder: this.copy.folder, startedAt };
+      const finish = this.beginRecording(prepared);
+      return finish(prepared.read(await prepared.start({ ...options, timeoutMs })));
     });
     return withExpectedFailures(run, expectedFailures);
   }
 
   async prepare(suite: Suite, tree: ProjectTree, scenario: Scenario): Promise<PreparedRun> {
-    const prepared = await this.prepareCommand(suite, tree, scenario);
-    const { expectedFailures = [] } = this.settings;
-    return { ...prepared, read: (exit) => withExpectedFailures(prepared.read(exit), expectedFailures) };
+    const { expectedFailures = [], onInputs } = this.settings;
+    const prepared = await this.prepareCommand(suite, tree, scenario, onInputs && []);
+    const finish = this.beginRecording(prepared);
+    const read: PreparedRun['read'] = (exit) => {
+      const run = prepared.read(exit);
+      onInputs?.(suite, finish(run));
+      return withExpectedFailures(run, expectedFailures);
+    };
+    return { ...prepared, read };
   }
 
+  /** plan.json is the last file that is written before a run, so its time is the run's start on that disk's clock. */
+  private beginRecording({ runFolder }: PreparedRun): (run: TestRun) => FinishedRun {
+    const startedAt = fs.statSync(path.join(runFolder, 'plan.json')).ctimeMs;
+    return (run) => ({ run, copyFolder: this.copy.folder, startedAt });
+  }
+
+  /** With `skip`, the run reports its inputs, and leaves out those test files. */
   private async prepareCommand(
     suite: Suite,
     tree: ProjectTree,
     scenario: Scenario,
-    inputs?: InputPlan,
+    skip: string[] | undefined,
   ): Promise<PreparedRun> {
     const { copy, settings } = this;
     const runFolder = copy.createScratchFolder('run');
@@ -143,7 +160,7 @@ export class TestExecutor {
     const context = { suite, tree, copyFolder: copy.folder, sourceFiles: settings.sourceFiles };
     const plan = createRunPlan(scenario, context, settings.findsAllKills ?? false);
     plan.recordsPackages = settings.recordsPackages;
-    plan.inputs = inputs;
+    plan.inputs = skip && { skip, ignoredPrefixes: listIgnoredPrefixes(path.dirname(runFolder), plan) };
     if (isInMemory) plan.inMemory = listInMemoryFiles(tree, probed.tree);
     fs.writeFileSync(path.join(runFolder, 'plan.json'), JSON.stringify(plan));
 

@@ -201,21 +201,20 @@ test('a mutant that uses too much memory is stopped, and is inconclusive', async
   ).toBe('timeout');
 });
 
-test('a cached kill is confirmed again, and a cached survivor is reused only for identical files', async () => {
+test('a kill is not reused after a change to a file that only the run of the mutant looked for', async () => {
   const switchableTest = renderTest(
     'import os',
     'assert not shop.fits(9, 5)',
     'assert shop.fits(5, 5) or os.path.exists(os.environ["TEST_HOME"] + "/lax")',
   );
   const repository = createProject(FITS, { 'tests/test_shop.py': switchableTest });
-  expect((await verifyWithMutants(repository)).report.verdict).toBe('SAFE');
+  repository.env.CI = '';
+  const verify = () => repository.verify({ mutate: true, reuse: true });
+  expect((await verify()).report.verdict).toBe('SAFE');
+  expect((await verify()).report.reused?.mutants).toBeGreaterThan(0);
 
   fs.writeFileSync(`${repository.home}/lax`, '');
-  expect(findMutantStatus(await verifyWithMutants(repository), '<=', '<')).toBe('survived');
-  fs.rmSync(`${repository.home}/lax`);
-  expect(findMutantStatus(await verifyWithMutants(repository), '<=', '<')).toBe('survived');
-  repository.write({ 'tests/test_shop.py': ['import os', 'import os, sys'] });
-  expect(findMutantStatus(await verifyWithMutants(repository), '<=', '<')).toBe('killed');
+  expect(findMutantStatus(await verify(), '<=', '<')).toBe('survived');
 });
 
 test('tests that share a port cause no false kill in two workers', async () => {

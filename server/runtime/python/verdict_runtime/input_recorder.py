@@ -154,7 +154,14 @@ class _InputRecorder:
             self._report_unobservable("a database")
 
     def _on_network(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _NETWORK_EVENTS or arguments[0] not in _LOCAL_NAMES:
+        if event in _NETWORK_EVENTS:
+            # A runner that stays alive connects to Verdict.
+            is_external = not (
+                isinstance(arguments[1], str) and arguments[1].startswith(self._ignored_prefixes)
+            )
+        else:
+            is_external = arguments[0] not in _LOCAL_NAMES
+        if is_external:
             self._report_unobservable("the network")
 
     def _on_program(self, event: str, arguments: tuple[Any, ...]) -> None:

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { resolveDistPath } from '../../dist-path';
 import type { PathUse } from '../../model/runtime/input-protocol';
+import type { RunPlan } from '../../model/runtime/run-protocol';
 import { tryStat } from '../../workspace/files/disk-paths';
 import { isSettled, isWithin, toFileStamp } from '../isolation/list-disk';
 import { listTemporaryFolders } from '../test-environment';
@@ -28,10 +29,11 @@ export interface OutsideInput {
 }
 
 /** `slot` holds the isolated copy and the files of its runs. */
-export function listIgnoredPrefixes(slot: string): string[] {
+export function listIgnoredPrefixes(slot: string, { warm }: RunPlan): string[] {
   return [
     slot + path.sep,
     resolveDistPath('runtime'),
+    ...(warm ? [warm.address] : []),
     ...SYSTEM_FOLDERS,
     ...listTemporaryFolders().flatMap((folder) => TOOL_CACHES.map((name) => folder + path.sep + name)),
   ];

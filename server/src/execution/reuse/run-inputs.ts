@@ -156,6 +156,21 @@ class InputSorter {
   }
 }
 
+/** Adds what a run of altered code used. It may have taken paths that the run of `inputs` did not. */
+export function addUsedInputs(inputs: RunInputs, finished: FinishedRun): RunInputs {
+  const sorter = new InputSorter(finished);
+  for (const event of finished.run.inputs) sorter.add(event);
+  const { shared, byTestFile } = sorter.inputs;
+  const merged = [...byTestFile].map(
+    ([file, own]) => [file, mergeInputSets(own, inputs.byTestFile.get(file) ?? own)] as const,
+  );
+  return {
+    ...inputs,
+    shared: mergeInputSets(inputs.shared, shared),
+    byTestFile: new Map([...inputs.byTestFile, ...merged]),
+  };
+}
+
 export function sortRunInputs(suite: Suite, finished: FinishedRun): RunInputs {
   const { run } = finished;
   const sorter = new InputSorter(finished);

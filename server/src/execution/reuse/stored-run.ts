@@ -67,6 +67,7 @@ export function addSkippedFiles(
       [...run.totals].map(([name, each]) => [name, { ...each, passed: each.passed + passedCount }]),
     ),
     hits,
+    plainLoads: [...run.plainLoads, ...earlier.plainLoads.filter(({ file }) => usedFiles.has(file))],
     fileAccesses: [...new Map(accesses.map((access) => [JSON.stringify(access), access])).values()],
     servedInMemory: new Set([
       ...run.servedInMemory,

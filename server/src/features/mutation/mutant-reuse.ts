@@ -3,18 +3,24 @@
 import type { BaselineRuns } from '../../execution/baseline';
 import { InputChanges } from '../../execution/reuse/input-changes';
 import { digestValue } from '../../execution/reuse/result-store';
-import { type InputSet, listInputSets, type RunInputs } from '../../execution/reuse/run-inputs';
+import {
+  addUsedInputs,
+  type FinishedRun,
+  type InputSet,
+  listInputSets,
+  type RunInputs,
+} from '../../execution/reuse/run-inputs';
 import type { RunReuse } from '../../execution/reuse/run-reuse';
 import type { RunDependencies } from '../../execution/reuse/stored-run';
 import type { TestExecutor } from '../../execution/test-executor';
 import type { ProjectTree } from '../../model/change';
 import type { Mutant, MutantOutcome } from '../../model/mutant';
-import { testKey, type TestRun } from '../../model/run';
+import { type Suite, testKey, type TestRun } from '../../model/run';
 import { hasTestName } from '../../workspace/files/path-patterns';
 import { onlyAddsTests } from './added-tests';
 
 interface StoredMutants {
-  /** Of each suite's run without a mutant. */
+  /** Of each suite's run without a mutant, and of its runs with one. */
   dependencies: RunDependencies[];
   testTexts: Map<string, string>;
   /** By `toMutantKey`. */
@@ -22,6 +28,7 @@ interface StoredMutants {
 }
 
 interface MeasuredSuite extends RunDependencies {
+  suite: Suite;
   run: TestRun;
 }
 
@@ -66,7 +73,7 @@ export class MutantReuse {
     for (const { suite, run } of baselines) {
       const dependencies = await reuse.findDependencies(suite, tree);
       if (!dependencies) return undefined;
-      suites.push({ ...dependencies, run });
+      suites.push({ ...dependencies, suite, run });
     }
     const environments = suites.map(({ environment }) => environment);
     const key = digestValue(['mutants', environments, findsAllKills, expectedFailures.map(testKey).sort()]);
@@ -93,7 +100,12 @@ export class MutantReuse {
     return found;
   }
 
-  /** Only for a job that ran to its end, since a later run may revoke an outcome. */
+  addInputs(suite: Suite, finished: FinishedRun): void {
+    for (const each of this.suites)
+      if (each.suite === suite) each.inputs = addUsedInputs(each.inputs, finished);
+  }
+
+  /** For the mutants that have just run. Only for a job that ran to its end, since a later run may revoke an outcome. */
   save(outcomes: Map<Mutant, MutantOutcome>): void {
     const repeatable = [...outcomes].filter(([, outcome]) => isRepeatable(outcome));
     const stored: StoredMutants = {

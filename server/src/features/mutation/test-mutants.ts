@@ -94,6 +94,7 @@ export async function testMutants(job: MutationJob, executor: TestExecutor): Pro
   }
   if (reused.size === mutants.length) return;
 
+  const recording = executor.reportingInputs(reuse?.addInputs.bind(reuse));
   try {
     for (const runs of baselines) {
       const baseline = new Baseline(runs);
@@ -101,9 +102,9 @@ export async function testMutants(job: MutationJob, executor: TestExecutor): Pro
         (mutant) => !reused.has(mutant) && tested.get(mutant)?.status !== 'killed',
       );
       const inSuite = alive.filter((mutant) => mayRunMutant(baseline, mutant, job.plain));
-      await testInSuite(inSuite, { tree, baseline, prioritizer, concurrentRun }, job, executor, listener);
+      await testInSuite(inSuite, { tree, baseline, prioritizer, concurrentRun }, job, recording, listener);
     }
-    reuse?.save(tested);
+    reuse?.save(new Map([...tested].filter(([mutant]) => !reused.has(mutant))));
   } finally {
     if (!job.plain) cache.save(tested);
   }
