@@ -54,17 +54,17 @@ class AnalysisFile implements AnalysisStore {
   }
 }
 
-/** For a process that runs from a bundle, and does one piece of work in `folder`. */
+/** For a process that runs from a bundle. Work that starts meanwhile replaces the store with its own. */
 export async function withAnalysisStore<T>(folder: string, work: () => Promise<T>): Promise<T> {
   const build = stampBuild();
   if (!build) return work();
   const store = new AnalysisFile(new CheckedFile('analyses', [path.resolve(folder), ...build]));
-  useAnalysisStore(store);
+  const stopUsing = useAnalysisStore(store);
   try {
     const result = await work();
     store.save();
     return result;
   } finally {
-    useAnalysisStore(undefined);
+    stopUsing();
   }
 }

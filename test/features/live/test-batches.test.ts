@@ -20,6 +20,10 @@ test('urgent tests come first, and get twice the time', () => {
   ]);
 });
 
+test('the first batch holds only the urgent tests', () => {
+  expect(check(['a::x10'], ['a::y10'])).toEqual([['a::x10'], ['a::y10']]);
+});
+
 test('loading another file counts against a batch', () => {
   expect(check([], ['a::x110', 'a::y110'])).toHaveLength(1);
   expect(check([], ['a::x110', 'b::y110'])).toHaveLength(2);

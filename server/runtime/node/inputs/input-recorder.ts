@@ -6,7 +6,8 @@ import type { InputEvent, InputPlan, InputUser, PathUse } from '../../../src/mod
 import { listCallers } from '../call-stack';
 import { toAbsolutePath } from '../file-recorder';
 import type { RunContext } from '../run-context';
-import { findCompiledJestFile, findRunningJestFile } from '../runners/jest/internals';
+import { findRunningJestFile } from '../runners/jest/internals';
+import { findCompiledJestFile } from '../runners/jest/package-hooks';
 import { findVitestWorker } from '../runners/vitest/internals';
 
 // Saved before they are wrapped, and before a test can mock them.

@@ -1,6 +1,6 @@
 // Tells whether anything may judge the coverage that a runner measures itself. Probes would count towards it.
 import type { RunPlan } from '../../../src/model/runtime/run-protocol';
-import type { JestGlobalConfig } from '../runners/jest/internals';
+import type { JestGlobalConfig } from '../runners/jest/package-hooks';
 
 /** The reporters of Istanbul, vitest and jest that only print or write a file. Any other may enforce a threshold. */
 const PASSIVE_REPORTERS = new Set(

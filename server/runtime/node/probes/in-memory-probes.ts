@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import Module from 'node:module';
 import vm from 'node:vm';
 import { runBefore } from '../guards/side-effects';
+import { findRunningJestFile } from '../runners/jest/internals';
 import {
-  findRunningJestFile,
   type TransformOptions,
   type TransformResult,
   TS_JEST,
   wrapGlobalConfig,
   wrapTransformer,
-} from '../runners/jest/internals';
+} from '../runners/jest/package-hooks';
 import { compileWithoutTypes, withoutTypeChecks } from '../runners/jest/ts-jest';
 import { findVitestWorker, readModulePath } from '../runners/vitest/internals';
 import type { RunContext } from '../run-context';

@@ -54,7 +54,8 @@ export function planTestBatches(urgent: TestId[], others: TestId[], timings: Tes
   let batch = fillBatch([], uniqueTests(urgent).filter(isQuickEnough), 2 * batchMs, timings);
   const batches: TestId[][] = [];
   for (let spent = 0; waiting.length > 0; batch = []) {
-    batch = fillBatch(batch, waiting, batchMs, timings);
+    // The first result does not wait for more than the urgent tests.
+    if (batch.length === 0) batch = fillBatch(batch, waiting, batchMs, timings);
     spent += estimateBatchMs(batch, timings);
     if (batches.length > 0 && spent > suiteMs * TOTAL_SHARE) break;
     const taken = new Set(batch.map(testKey));

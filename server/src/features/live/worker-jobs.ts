@@ -1,4 +1,5 @@
 // The jobs that the worker process runs for the language server. Their inputs and results are plain data.
+import { withAnalysisStore } from '../../execution/analysis-store';
 import { type ProjectSnapshot, readProjectSnapshot } from '../../execution/isolation/isolated-copy';
 import { listBaseBranches } from '../../workspace/git/base-branches';
 import { findMergeBase } from '../../workspace/change/from-git';
@@ -103,7 +104,9 @@ async function runVerifyJob(request: VerifyRequest, observer: JobObserver): Prom
     usedFiles = files;
     disk = source;
   };
-  const snapshot = await session.verify(request, { ...observer, onPartialResult, onFilesUsed });
+  const snapshot = await withAnalysisStore(request.folder, () =>
+    session.verify(request, { ...observer, onPartialResult, onFilesUsed }),
+  );
   const used = toUsedPaths(usedFiles, snapshot);
   const environment = disk && { used, digest: await digestEnvironment(disk, used) };
   return { ...createUpdate(snapshot, 'complete'), usedFiles, environment };

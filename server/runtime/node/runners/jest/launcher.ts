@@ -1,7 +1,7 @@
 // Rewrites jest's command line, so that it runs once and loads our reporter.
 import { replaceArguments } from '../arguments';
 import { findRuntimeFile, type Launcher, chooseBailOptions, listFileFilters } from '../launcher';
-import { prependReporter, skipTestFiles } from './internals';
+import { prependReporter, skipTestFiles } from './package-hooks';
 
 export const jestLauncher: Launcher = {
   runner: 'jest',

@@ -5,7 +5,7 @@ import {
   type TransformOptions,
   type TransformResult,
   TS_JEST,
-} from './internals';
+} from './package-hooks';
 
 /** For a second compiler, which takes each file alone and reports no errors. */
 export function withoutTypeChecks(config: JestTransformConfig): JestTransformConfig {

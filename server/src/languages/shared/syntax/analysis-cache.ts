@@ -17,9 +17,12 @@ const hashText = (text: string): string => createHash('sha1').update(text, 'utf1
 let active: { store: AnalysisStore; hashSource: (text: string) => string } | undefined;
 const analysisNames = new Set<string>();
 
-/** Without a store nothing is cached. The store must hold only results of this build of Verdict. */
-export function useAnalysisStore(store: AnalysisStore | undefined): void {
-  active = store && { store, hashSource: memoizeByKey(hashText) };
+/** Returns a function that ends its use. The store must hold only results of this build of Verdict. */
+export function useAnalysisStore(store: AnalysisStore): () => void {
+  active = { store, hashSource: memoizeByKey(hashText) };
+  return () => {
+    if (active?.store === store) active = undefined;
+  };
 }
 
 const describeRegExp = (_key: string, value: unknown): unknown =>
