@@ -78,7 +78,7 @@ function measure(cwd) {
   };
   const verified = runTimed(
     process.execPath,
-    ['--require', memoryProbe, CLI, 'verify-diff', '--python', python],
+    ['--require', memoryProbe, CLI, 'verify-diff', '--no-reuse', '--python', python],
     { cwd, env },
   );
   if (!verified.stdout.startsWith('[SAFE]')) fail(verified.stdout + verified.stderr);

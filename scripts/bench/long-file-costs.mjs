@@ -39,7 +39,7 @@ function timeFirstRun(python, syntax, shape, lines) {
   createLongFileRepository(cwd, syntax, shape, lines);
   // A cache of its own, since only the shorter file is short enough for its analysis to be kept.
   const env = { ...process.env, VERDICT_CACHE_DIR: createScratchFolder() };
-  const args = [CLI, 'verify-diff', '--json', '--python', python];
+  const args = [CLI, 'verify-diff', '--no-reuse', '--json', '--python', python];
   const { stdout, seconds } = runChecked(process.execPath, args, { cwd, env });
   if (!JSON.parse(stdout).gates.tests.passed) fail(stdout);
   return { args, cwd, env, seconds };

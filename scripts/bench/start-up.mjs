@@ -30,10 +30,14 @@ fs.writeFileSync(
 
 /** @param {string} cwd */
 function timeOutsideTests(cwd) {
-  const { seconds, stderr } = runChecked(process.execPath, ['--require', testTimer, CLI, 'verify-diff'], {
-    cwd,
-    env,
-  });
+  const { seconds, stderr } = runChecked(
+    process.execPath,
+    ['--require', testTimer, CLI, 'verify-diff', '--no-reuse'],
+    {
+      cwd,
+      env,
+    },
+  );
   return seconds - Number(stderr.trim().split('\n').at(-1)) / 1000;
 }
 
