@@ -24,8 +24,8 @@ export function requireWithCodeCache(bundle: string): unknown {
   const renewAfterMs = usedBytes < source.length / 2 ? RENEW_AFTER_MS.small : RENEW_AFTER_MS.large;
 
   process.once('exit', (exitCode) => {
-    const wasInterrupted = exitCode > 128;
-    if (wasInterrupted || (usedBytes > 0 && performance.now() < renewAfterMs)) return;
+    // Bad input writes nothing, and after Ctrl+C nobody wants to wait.
+    if (exitCode > 1 || (usedBytes > 0 && performance.now() < renewAfterMs)) return;
     const bytecode = script.createCachedData();
     if (bytecode.length > usedBytes * MIN_GROWTH) file.write(bytecode);
   });

@@ -15,7 +15,9 @@ function createShardedProject(...checks: string[]) {
   });
   const toOutsidePath = (name: string) => path.join(repository.home, name);
   const shard = (share: string, name: string) =>
-    JSON.parse(repository.runCliToFile(toOutsidePath(name), ['verify-diff', '--json', '--shard', share]));
+    JSON.parse(
+      repository.runCliToFile(toOutsidePath(name), ['verify-diff', '--json', '--no-reuse', '--shard', share]),
+    );
   const merge = (...names: string[]) =>
     repository.runCli(['merge', '--json', '--fail-on', 'unproven', ...names.map(toOutsidePath)]);
   return { repository, toOutsidePath, shard, merge };
@@ -24,7 +26,7 @@ function createShardedProject(...checks: string[]) {
 test('the shards share the mutants, and merge to the report of one whole run', () => {
   const { repository, shard, merge } = createShardedProject('assert [shop.fee(1), shop.fee(30)] == [5, 9]');
   const parts = [shard('1/2', '1.json'), shard('2/2', '2.json')];
-  const whole = JSON.parse(repository.runCli(['verify-diff', '--json', '--mutate']).stdout);
+  const whole = JSON.parse(repository.runCli(['verify-diff', '--json', '--mutate', '--no-reuse']).stdout);
   expect(whole.reasonCode).toBe('mutant-survived');
   const sizes = parts.map(({ mutation }) => mutation.mutants.length);
   expect(sizes[0] + sizes[1]).toBe(whole.mutation.mutants.length);

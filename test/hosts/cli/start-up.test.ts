@@ -17,7 +17,7 @@ const withoutDurations = (value: unknown): unknown =>
   JSON.parse(JSON.stringify(value, (key, each: unknown) => (key === 'durationMs' ? 0 : each)));
 
 function runVerifyDiff(repository: TestRepository) {
-  const { stdout, stderr, status } = repository.runCli(['verify-diff', '--json']);
+  const { stdout, stderr, status } = repository.runCli(['verify-diff', '--json', '--no-reuse']);
   expect(status, stderr).toBeLessThan(2);
   return withoutDurations(JSON.parse(stdout));
 }
