@@ -1,5 +1,6 @@
 // Tells from syntax trees whether one version of the project has a module, or a name in a module.
-import { getLanguage, querySyntax } from '../../../languages/registry';
+import { getLanguage } from '../../../languages/registry';
+import { queryImportedNames } from '../../../languages/source-queries';
 import { memoizeByKey } from '../../../model/memoize';
 import type { ProjectTree } from '../../../model/change';
 import type { Statement } from '../../../model/statement';
@@ -54,9 +55,7 @@ export class ExportIndex {
   private readonly readModule = memoizeByKey(async (file) => {
     const text = this.tree.readText(file) ?? '';
     const { outline } = await outlineText(file, text, this.tree);
-    const imported = await querySyntax(file, text, (language, root) =>
-      language.imports.findImportedNames(root),
-    );
+    const imported = await queryImportedNames(file, text);
     const wildcards = imported.filter(({ local }) => local === '*').map(({ specifier }) => specifier);
     return { text, names: new Set(listExports(outline.statements)), wildcards };
   });
