@@ -4,6 +4,7 @@ import { querySyntax } from './registry';
 import { cacheAnalysis } from './shared/syntax/analysis-cache';
 import { findNamedFunctionNodes, toNamedFunction } from './shared/syntax/named-functions';
 import { listPathLiterals } from './shared/syntax/path-literals';
+import { findUnparsedSpans } from './shared/syntax/unparsed-spans';
 
 export const queryOutline = cacheAnalysis('outline', (file, text, exclusions: RegExp[], focus?: Span[]) =>
   querySyntax(file, text, (language, root) =>
@@ -62,4 +63,12 @@ export const queryMutations = cacheAnalysis(
 
 export const queryNameUsage = cacheAnalysis('name usage', (file, text, names: string[]) =>
   querySyntax(file, text, ({ removals }, root) => removals.findNameUsage(root, names)),
+);
+
+export const queryFreeNames = cacheAnalysis('free names', (file, text, names: string[]) =>
+  querySyntax(file, text, ({ removals }, root) => removals.findFreeNames(root, names)),
+);
+
+export const queryUnparsedSpans = cacheAnalysis('unparsed spans', (file, text) =>
+  querySyntax(file, text, (_, root) => findUnparsedSpans(root)),
 );

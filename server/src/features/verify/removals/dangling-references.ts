@@ -1,7 +1,8 @@
 // Finds module-level names and files that a change removes and that other code still uses. Tests that ran the code on
 // the base do not make such a removal safe.
 import { detectLanguage } from '../../../languages/detect-language';
-import { getLanguage, querySyntax } from '../../../languages/registry';
+import { getLanguage } from '../../../languages/registry';
+import { queryFreeNames } from '../../../languages/source-queries';
 import type { ImportRequest } from '../../../languages/shared/imports/module-import';
 import { getModuleName } from '../../../workspace/files/path-patterns';
 import type { AnalyzedFile } from '../analyze-files';
@@ -40,9 +41,7 @@ async function filterNames(
 /** The names that `file` uses, and that neither it nor a wildcard import from the project binds. */
 async function findFreeNames(file: string, names: string[], index: SourceIndex): Promise<string[]> {
   if (names.length === 0) return [];
-  const free = await querySyntax(file, index.readText(file), ({ removals }, root) =>
-    removals.findFreeNames(root, names),
-  );
+  const free = await queryFreeNames(file, index.readText(file), names);
   const { wildcardBindsNames } = getLanguage(file).imports;
   return filterNames(names, async (name) => {
     const isUsed = free.includes(name) || (await index.findUnparsedWord(file, name)) !== undefined;

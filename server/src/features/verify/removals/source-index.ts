@@ -1,7 +1,7 @@
 // Answers questions about the code of one version of a project: what a name refers to, and what a class inherits.
 // A file is parsed only when a question needs it.
 import { detectLanguage } from '../../../languages/detect-language';
-import { getLanguage, querySyntax } from '../../../languages/registry';
+import { getLanguage } from '../../../languages/registry';
 import type { ImportedName } from '../../../languages/shared/imports/imported-name';
 import {
   type ClassDeclaration,
@@ -9,8 +9,12 @@ import {
   type NameUsage,
   SELF,
 } from '../../../languages/shared/removals/removal-support';
-import { findUnparsedSpans } from '../../../languages/shared/syntax/unparsed-spans';
-import { queryClasses, queryImportedNames, queryNameUsage } from '../../../languages/source-queries';
+import {
+  queryClasses,
+  queryImportedNames,
+  queryNameUsage,
+  queryUnparsedSpans,
+} from '../../../languages/source-queries';
 import type { ProjectTree } from '../../../model/change';
 import { memoizeByKey, memoizeByObject } from '../../../model/memoize';
 import { containsSpan, LineIndex, type Span } from '../../../model/positions';
@@ -94,7 +98,7 @@ export class SourceIndex {
 
   /** The lines that the grammar could not read. Any word in them may be a use. */
   readonly readUnparsedLines = memoizeByKey(async (file): Promise<Span[]> => {
-    const spans = await querySyntax(file, this.readText(file), (_language, root) => findUnparsedSpans(root));
+    const spans = await queryUnparsedSpans(file, this.readText(file));
     const lines = new LineIndex(this.readText(file));
     return spans.map((span) => {
       const { start, end } = lines.toRange(span);

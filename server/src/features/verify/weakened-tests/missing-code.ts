@@ -10,6 +10,7 @@ import {
   type SourceRoute,
 } from '../../../languages/shared/analysis/source-definitions';
 import type { ImportedName } from '../../../languages/shared/imports/imported-name';
+import { cacheAnalysis } from '../../../languages/shared/syntax/analysis-cache';
 import { measureSimilarity } from '../../../languages/shared/syntax/normalize-syntax';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
@@ -40,13 +41,19 @@ const MIN_RENAME_SIMILARITY = 0.7;
 const ROUTE_PARAMETER = /<[^>]*>|\{[^}]*\}|:\w+/;
 const ROUTE_LOOKUP = /^(reverse(_lazy)?|resolve_url|url_(path_)?for)$/;
 
+const querySourceContents = cacheAnalysis('source contents', (file, text) =>
+  querySyntax(file, text, (_, root) => ({
+    definitions: findSourceDefinitions(root),
+    routes: findSourceRoutes(root),
+  })),
+);
+
 async function readSources(files: string[], tree: ProjectTree): Promise<SourceContents> {
   const contents: SourceContents = { definitions: [], routes: [] };
   for (const file of files) {
-    await querySyntax(file, tree.readText(file) ?? '', (_, root) => {
-      contents.definitions.push(...findSourceDefinitions(root));
-      contents.routes.push(...findSourceRoutes(root));
-    });
+    const { definitions, routes } = await querySourceContents(file, tree.readText(file) ?? '');
+    contents.definitions.push(...definitions);
+    contents.routes.push(...routes);
   }
   return contents;
 }

@@ -13,6 +13,7 @@ import {
   type ImportStatement,
 } from '../../../languages/shared/analysis/rewrite-imports';
 import { listTestCalls, type TestCall } from '../../../languages/shared/analysis/test-body-summary';
+import { cacheAnalysis } from '../../../languages/shared/syntax/analysis-cache';
 import type { TestCodeAnalysis } from '../../../languages/shared/test-audit/test-code';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
@@ -50,6 +51,25 @@ export interface ReachedReference {
   origin?: Span;
 }
 
+const queryTestFile = cacheAnalysis('test file', (path, text) =>
+  querySyntax(path, text, (language, root) => {
+    const { definitions, importedNames, mocks, signals } = language.analyzeTestCode(root);
+    const tests = language.findTests(root);
+    const testSpans = tests.map(({ span }) => span);
+    return {
+      tests,
+      definitions,
+      importedNames,
+      mocks,
+      signals,
+      references: findCodeReferences(root),
+      imports: findImportStatementNames(language, root),
+      memberWrites: findMemberWrites(root),
+      deferredSpans: listDeferredSpans(root, testSpans),
+    };
+  }),
+);
+
 export class TestCodeIndex {
   readonly graph: ImportGraph;
 
@@ -61,24 +81,7 @@ export class TestCodeIndex {
   readonly read = memoizeByKey(async (path): Promise<ParsedTestFile | undefined> => {
     const text = detectLanguage(path) && this.tree.readText(path);
     if (text === undefined) return undefined;
-    return querySyntax(path, text, (language, root) => {
-      const { definitions, importedNames, mocks, signals } = language.analyzeTestCode(root);
-      const tests = language.findTests(root);
-      const testSpans = tests.map(({ span }) => span);
-      return {
-        path,
-        lines: new LineIndex(text),
-        tests,
-        definitions,
-        importedNames,
-        mocks,
-        signals,
-        references: findCodeReferences(root),
-        imports: findImportStatementNames(language, root),
-        memberWrites: findMemberWrites(root),
-        deferredSpans: listDeferredSpans(root, testSpans),
-      };
-    });
+    return { path, lines: new LineIndex(text), ...(await queryTestFile(path, text)) };
   });
 
   /** A test that was compiled before it ran is reported under the compiled file. */
