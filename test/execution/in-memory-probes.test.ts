@@ -124,6 +124,14 @@ describe("with the runner's own coverage", () => {
     expect(logs.join().match(/\d total(?=\s+\S*Snapshots)/g)).toEqual(['2 total', '1 total']);
   });
 
+  test("a project's global teardown may read the report, and so gets that of the untouched files", async () => {
+    const base = {
+      ...createProject(scripts, { projects: [{ globalTeardown: './end.js' }] }),
+      'end.js': 'module.exports = () => {};',
+    };
+    expect(await verifyAndCountRuns(base, { 'shop.js': SAFE_EDIT })).toEqual([...SAFE, 2]);
+  });
+
   test('a later step may read the report, and so gets that of the untouched files', async () => {
     const base = createProject({ test: 'jest --coverage && echo done' });
     expect(await verifyAndCountRuns(base, { 'shop.js': SAFE_EDIT })).toEqual([...SAFE, 2]);

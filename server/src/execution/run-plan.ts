@@ -14,7 +14,7 @@ function planScenario(scenario: Scenario): Partial<RunPlan> {
     case 'unobserved':
       return { unobserved: true };
     case 'selection':
-      return { only: scenario.files, pick: scenario.tests, passing: scenario.passing, omit: scenario.omit };
+      return { only: scenario.files, pick: scenario.tests, omit: scenario.omit };
     case 'mutant':
       return { only: scenario.files, pick: scenario.tests };
     case 'trace':

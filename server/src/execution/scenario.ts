@@ -27,8 +27,6 @@ interface SelectionScenario extends TestsOnly {
   kind: 'selection';
   /** The tests to run within `files`, where the runner can choose. */
   tests?: TestId[];
-  /** A file need not run if it turns out to hold no other chosen test than these. */
-  passing?: TestId[];
   /** The tests to leave out, where the runner can. */
   omit?: TestId[];
 }

@@ -31,8 +31,6 @@ export interface Language extends LanguageDefinition {
   // Test code
 
   findTests(root: Node): DeclaredTest[];
-  /** Whether the syntax shows that the project's code has no say in which tests the file creates. */
-  createsFixedTests?(root: Node): boolean;
   testConventions: TestConventions;
   /** Reads how a file's tests and helpers assert and mock, for the test audit. */
   analyzeTestCode(root: Node): TestCodeAnalysis;

@@ -1,6 +1,6 @@
 // Tells whether anything may judge the coverage that a runner measures itself. Probes would count towards it.
 import type { RunPlan } from '../../../src/model/runtime/run-protocol';
-import type { JestGlobalConfig } from '../runners/jest/package-hooks';
+import type { JestGlobalConfig, JestProjectConfig } from '../runners/jest/package-hooks';
 
 /** The reporters of Istanbul, vitest and jest that only print or write a file. Any other may enforce a threshold. */
 const PASSIVE_REPORTERS = new Set(
@@ -28,11 +28,16 @@ function areReportersPassive(entries: unknown): boolean {
 
 const hasEntries = (settings: object | undefined): boolean => Object.keys(settings ?? {}).length > 0;
 
-export function mayCheckJestCoverage({ endsWithRunner }: RunPlan, config: JestGlobalConfig): boolean {
+export function mayCheckJestCoverage(
+  { endsWithRunner }: RunPlan,
+  config: JestGlobalConfig,
+  projects: JestProjectConfig[],
+): boolean {
   return (
     !endsWithRunner ||
     hasEntries(config.coverageThreshold) ||
-    Boolean(config.testResultsProcessor ?? config.globalTeardown) ||
+    Boolean(config.testResultsProcessor) ||
+    [config, ...projects].some(({ globalTeardown }) => globalTeardown) ||
     !areReportersPassive(config.coverageReporters) ||
     !areReportersPassive(config.reporters)
   );

@@ -76,8 +76,8 @@ export function serveVite(run: RunContext, isForTests = (): boolean => true): vo
 }
 
 export function serveJest(run: RunContext): void {
-  wrapGlobalConfig((config) => {
-    process.env[UNCHECKED_COVERAGE_VARIABLE] = String(!mayCheckJestCoverage(run.plan, config));
+  wrapGlobalConfig((config, projects) => {
+    process.env[UNCHECKED_COVERAGE_VARIABLE] = String(!mayCheckJestCoverage(run.plan, config, projects));
     return config;
   });
   wrapTransformer(async (config, create) => {

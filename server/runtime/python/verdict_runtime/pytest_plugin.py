@@ -5,9 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import shlex
-from collections import Counter
 from collections.abc import Generator
-from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
@@ -80,26 +78,12 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     if "omit" in run_context.plan:
         items[:] = [item for item in items if identify(item) not in run_context.plan["omit"]]
     if "pick" in run_context.plan:
-        items[:] = _pick_items(items)
-
-
-def _pick_items(items: list[pytest.Item]) -> list[pytest.Item]:
-    tests = [(item, identify(item)) for item in items]
-    picked = [(item, test) for item, test in tests if run_context.is_selected(test)]
-    # Names may repeat, so they are counted.
-    unknown = Counter((test["file"], test["name"]) for _, test in picked)
-    unknown -= Counter((test["file"], test["name"]) for test in run_context.plan.get("passing", ()))
-    needed_files = {file for file, _ in unknown}
-    return [item for item, test in picked if test["file"] in needed_files]
-
-
-# pytest's paths are absolute, so the answer does not depend on the current folder.
-_to_project_path = lru_cache(maxsize=None)(run_context.to_project_path)
+        items[:] = [item for item in items if run_context.is_selected(identify(item))]
 
 
 def identify(node: Any) -> dict[str, object]:
     path = getattr(node, "path", None) or node.fspath
-    return {"file": _to_project_path(path), "name": node.nodeid.partition("::")[2]}
+    return {"file": run_context.to_project_path(path), "name": node.nodeid.partition("::")[2]}
 
 
 def _describe_selection(config: pytest.Config) -> list[str]:
@@ -201,12 +185,6 @@ class _CollectionReporter:
             run_context.emit("result", **identify(collector), outcome="skipped")
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        # Where Verdict picks the tests, nobody asks which were left out.
-        if "pick" not in run_context.plan:
-            self._report_left_out(session)
-        run_context.emit("planned", tests=[identify(item) for item in session.items])
-
-    def _report_left_out(self, session: pytest.Session) -> None:
         kept = self._opened_collectors | {item.nodeid for item in session.items}
         filters = [description for description in self._selection if not description.startswith("`testpaths")]
         by = " or ".join(filters) or "a hook in conftest.py or a plugin"
@@ -216,6 +194,7 @@ class _CollectionReporter:
             if nodeid not in kept
         ]
         run_context.emit("left-out", tests=left_out)
+        run_context.emit("planned", tests=[identify(item) for item in session.items])
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         if exitstatus == NO_TESTS_COLLECTED:

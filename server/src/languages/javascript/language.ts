@@ -1,7 +1,6 @@
 // Assembles the parts of this folder into the `Language` for JavaScript and TypeScript.
 import type { Language } from '../language';
 import { findFocusedTestLine, findTests } from './analysis/declared-tests';
-import { createsFixedTests } from './analysis/fixed-tests';
 import { findImportedNames } from './analysis/imported-names';
 import { findImports } from './analysis/imports';
 import { buildOutline } from './analysis/outline';
@@ -39,7 +38,6 @@ export const javascriptLanguage: Language = {
   },
 
   findTests,
-  createsFixedTests,
   testConventions: {
     importRunsTests: true,
     redefinitionReplacesTest: false,

@@ -80,8 +80,6 @@ export interface RunPlan {
   only?: string[];
   /** The tests to run, where a runner can choose. Only for runs in which a missing test does no harm. */
   pick?: TestId[];
-  /** Tests whose results are not needed. A runner may leave out a file in which it would run no other. */
-  passing?: TestId[];
   /** The tests to leave out, where a runner can. Only for runs in which a missing test does no harm. */
   omit?: TestId[];
   /** Stop at the first failure. */

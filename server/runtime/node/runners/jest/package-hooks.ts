@@ -66,12 +66,18 @@ export interface JestGlobalConfig {
   globalTeardown?: string;
 }
 
+export type JestProjectConfig = Pick<JestGlobalConfig, 'globalTeardown'>;
+
 /** Only jest's main process reads the configuration. */
-export function wrapGlobalConfig(edit: (config: JestGlobalConfig) => JestGlobalConfig): void {
-  type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: JestGlobalConfig }>;
+export function wrapGlobalConfig(
+  edit: (config: JestGlobalConfig, projects: JestProjectConfig[]) => JestGlobalConfig,
+): void {
+  type ReadConfigs = (
+    ...args: unknown[]
+  ) => Promise<{ globalConfig: JestGlobalConfig; configs: JestProjectConfig[] }>;
   wrapExport<ReadConfigs>('jest-config', 'readConfigs', (readConfigs) => async (...args) => {
     const configs = await readConfigs(...args);
-    return { ...configs, globalConfig: Object.freeze(edit(configs.globalConfig)) };
+    return { ...configs, globalConfig: Object.freeze(edit(configs.globalConfig, configs.configs)) };
   });
 }
 

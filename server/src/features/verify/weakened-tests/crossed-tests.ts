@@ -32,22 +32,12 @@ export interface CrossedResult extends TestResult {
   isTransplanted?: boolean;
 }
 
-export interface CrossedRun {
-  results: CrossedResult[];
-  /** Every test that was created has a result. */
-  isComplete: boolean;
-}
-
 /** Added to five times the duration of the candidate's tests. */
 const EXTRA_TIMEOUT_MS = 30_000;
 
 const queryDocstrings = cacheAnalysis('docstrings', (file, text) =>
   withSyntaxTree(file, text, findDocstrings),
 );
-
-/** A failure may keep a runner from starting the tests after it. */
-export const hasEveryResult = (run: TestRun): boolean =>
-  isGreen(run) && run.runners.size > 0 && run.discrepancy === undefined && run.leftOut.length === 0;
 
 export async function readDocstrings(file: string, tree: ProjectTree): Promise<Docstring[]> {
   const text = tree.readText(file);
@@ -138,7 +128,7 @@ export class CrossedTests {
   }
 
   /** The results carry the paths that the tests have in their own version. */
-  async run(outcome: SuiteOutcome, selection: FileSelection): Promise<CrossedRun> {
+  async run(outcome: SuiteOutcome, selection: FileSelection): Promise<CrossedResult[]> {
     const run = await this.runTree(outcome, await this.withTestsInSource(await this.createTree()), selection);
     const files = selection === 'all' ? [...outcome.run.collected, ...run.collected] : selection;
     const loaded = new Set(run.results.filter(({ name }) => name).map(({ file }) => file));
@@ -148,10 +138,8 @@ export class CrossedTests {
     const mayBeUnloaded = (file: string): boolean =>
       loaded.size === 0 || run.results.some((result) => result.file === file && result.failure);
     const unloaded = files.filter((file) => !loaded.has(file) && mayBeUnloaded(file) && !isChecked(file));
-    if (isGreen(run) || wasStopped(run) || unloaded.length === 0)
-      return { results: run.results, isComplete: hasEveryResult(run) };
-    const transplanted = await this.runTransplanted(outcome, [...new Set(unloaded)], selection);
-    return { results: [...run.results, ...transplanted], isComplete: false };
+    if (isGreen(run) || wasStopped(run) || unloaded.length === 0) return run.results;
+    return [...run.results, ...(await this.runTransplanted(outcome, [...new Set(unloaded)], selection))];
   }
 
   runTree({ suite, run }: SuiteOutcome, tree: ProjectTree, selection: FileSelection): Promise<TestRun> {

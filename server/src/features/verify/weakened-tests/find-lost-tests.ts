@@ -10,7 +10,7 @@ import type { TestInFile } from '../suite/test-edits';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
 import type { CrossedResult, CrossedTests, FileSelection } from './crossed-tests';
-import { type Rerun, selectDoubtfulTests } from './select-doubtful-tests';
+import { selectDoubtfulTests } from './select-doubtful-tests';
 
 /** The test's result on the new code. If it has none there, it counts as skipped. */
 export type LostTest = CrossedResult;
@@ -95,14 +95,6 @@ function listUnconfirmedTests(
   return [...unseen, ...deleted.map(({ file, name }): LostTest => ({ file, name, outcome: 'skipped' }))];
 }
 
-/** A file whose tests all pass on the new code has lost none, unless the base has further tests in it. */
-function listTestsOfPassingFiles(results: TestResult[], { edits }: TestedChange): TestId[] {
-  const others = new Set(
-    listTestFiles([...results.filter((result) => !hasPassed(result)), ...edits.deleted]),
-  );
-  return results.filter(({ file }) => !others.has(file)).map(({ file, name }) => ({ file, name }));
-}
-
 export async function findLostTests(
   editedFiles: FileSelection,
   oldTests: CrossedTests,
@@ -116,28 +108,26 @@ export async function findLostTests(
     (change.candidate.isListed(result.file) && !change.base.isListed(result.file)) ||
     testedChange.edits.added.some((test) => matchesDeclaredTest(result, test));
   let results: CrossedResult[] = outcome.run.results.filter((result) => !isNew(result));
-  let rerun: Rerun = { files: [], isComplete: false };
+  let rerunFiles: string[] = [];
   if (editedFiles.length > 0) {
     progress('Running the edited and deleted tests as they were');
-    const { results: old, isComplete } = await oldTests.run(outcome, needsWholeSuite ? 'all' : editedFiles);
+    const rerun = await oldTests.run(outcome, needsWholeSuite ? 'all' : editedFiles);
     const isRerun = ({ file }: TestId): boolean => editedFiles === 'all' || editedFiles.includes(file);
-    results = [...results.filter((result) => !isRerun(result)), ...old.filter(isRerun)];
-    const files = editedFiles === 'all' ? await listAllOldTestFiles(old, oldTests, outcome) : editedFiles;
-    rerun = { files, isComplete };
+    results = [...results.filter((result) => !isRerun(result)), ...rerun.filter(isRerun)];
+    rerunFiles = editedFiles === 'all' ? await listAllOldTestFiles(rerun, oldTests, outcome) : editedFiles;
   }
 
-  const doubtful = await selectDoubtfulTests(results, rerun, testedChange, outcome, oldTests.from);
+  const doubtful = await selectDoubtfulTests(results, rerunFiles, testedChange, outcome, change.base);
   if (doubtful.length === 0) return { lost: [], baseResults: [], needsWholeSuite };
   const files = listTestFiles(doubtful);
   const isDoubtful = ({ file }: TestId): boolean => files.includes(file);
-  const passing = listTestsOfPassingFiles(results.filter(isDoubtful), testedChange);
   const runBase = (): Promise<TestRun> => {
     progress('Checking the failed and skipped tests without the change');
     const runsAll = needsWholeSuite || files.some((file) => !change.base.isListed(file));
     return executor.run(
       outcome.suite,
       change.base,
-      runsAll ? { kind: 'selection' } : { kind: 'selection', files, tests: doubtful, passing },
+      runsAll ? { kind: 'selection' } : { kind: 'selection', files, tests: doubtful },
     );
   };
   const baseRun = await runBase();

@@ -135,7 +135,7 @@ export async function judgeLostTests(
   const files = listTestFiles(open.flatMap(({ versions }) => versions.results));
   const runsAll = needsWholeSuite || files.some((file) => !newTests.from.tree.isListed(file));
   if (files.length > 0) progress('Running the new versions of those tests on the old code');
-  const onOldCode = files.length > 0 ? (await newTests.run(outcome, runsAll ? 'all' : files)).results : [];
+  const onOldCode = files.length > 0 ? await newTests.run(outcome, runsAll ? 'all' : files) : [];
 
   const failures = groupBy(
     onOldCode.filter(({ failure }) => failure),

@@ -20,12 +20,9 @@ import { listHitOwners } from '../coverage/probe-evidence';
 import { findDeclarations } from '../suite/parameterized-tests';
 import type { SuiteOutcome } from '../suite/run-suite';
 import type { TestedChange } from '../tested-change';
-import { hasEveryResult } from './crossed-tests';
-import type { TestCodeIndex } from './test-code-index';
 
 /** Calls that set up the tests around them, and create none. */
 const SETUP_CALLEE = /^((before|after)(Each|All)?|vi|jest|expect)$/;
-const TEST_FUNCTION_CALL = /(?<![\w.])[fx]?(it|test|specify)\s*[.(]/;
 
 /** Whether the file has a change that can take effect without a probe reporting it. */
 function hasUnprobedChange(file: AnalyzedFile): boolean {
@@ -84,26 +81,6 @@ const queryDeclarations = cacheAnalysis('test declarations', (file, text) =>
   }),
 );
 
-/** Whether the base's `file` creates the same tests on any version of the code, and `results` are all its own. */
-async function hasFixedTests(file: string, results: TestResult[], base: TestCodeIndex): Promise<boolean> {
-  const text = findLanguage(file)?.createsFixedTests && base.tree.readText(file);
-  if (!text || results.length === 0) return false;
-  const isFixed = await querySyntax(file, text, (language, root) => {
-    const tests = language.findTests(root);
-    return (
-      results.every((result) => findDeclarations(result, tests).length > 0) &&
-      language.createsFixedTests?.(root)
-    );
-  });
-  if (!isFixed) return false;
-  // A module may create tests as it is imported.
-  for (const module of base.graph.listTransitiveImports([file])) {
-    const mayHoldTests = module !== file && TEST_FUNCTION_CALL.test(base.tree.readText(module) ?? '');
-    if (mayHoldTests && (await base.read(module))?.tests.length) return false;
-  }
-  return true;
-}
-
 /** The tests of a file whose number of results is not fixed by their syntax, or differs from it. */
 async function findPossiblyMissingTests(
   file: string,
@@ -127,23 +104,16 @@ async function findPossiblyMissingTests(
   });
 }
 
-/** The test files that ran again as the base has them, without probes. */
-export interface Rerun {
-  files: string[];
-  /** Every test that they created has a result. */
-  isComplete: boolean;
-}
-
 /**
- * `results` are those of the base's tests on the new code. The files that did not run again for that gave them in the
- * candidate's own run. A test without a name stands for its whole file.
+ * `results` are those of the base's tests on the new code. `rerunFiles` ran again for that, without probes, and the
+ * other files gave them in the candidate's own run. A test without a name stands for its whole file.
  */
 export async function selectDoubtfulTests(
   results: TestResult[],
-  { files: rerunFiles, isComplete }: Rerun,
+  rerunFiles: string[],
   testedChange: TestedChange,
   outcome: SuiteOutcome,
-  base: TestCodeIndex,
+  base: ProjectTree,
 ): Promise<TestId[]> {
   const affectsCollection = mayAffectCollection(testedChange, outcome);
   const owners = outcome.probed ? listHitOwners(outcome.probed) : [];
@@ -166,13 +136,7 @@ export async function selectDoubtfulTests(
   const newFiles = testedChange.files.filter(({ path, basePath, before }) => !before || path !== basePath);
   for (const file of new Set([...rerunFiles, ...(affectsCollection ? collected : [])])) {
     if (newFiles.some(({ path }) => path === file)) continue;
-    const own = resultsByFile.get(file) ?? [];
-    const missing = await findPossiblyMissingTests(file, own, base.tree);
-    const hasAllResults =
-      (rerunFiles.includes(file) ? isComplete : hasEveryResult(outcome.run)) &&
-      !testedChange.edits.deleted.some((test) => test.file === file);
-    if (missing.length > 0 && !(hasAllResults && (await hasFixedTests(file, own, base))))
-      doubtful.push(...missing);
+    doubtful.push(...(await findPossiblyMissingTests(file, resultsByFile.get(file) ?? [], base)));
   }
   // Where rows have titles of their own, the titles of the missing ones are unknown.
   const canPick = (file: string): boolean => findLanguage(file)?.testConventions.hasParameterIds ?? false;

@@ -7,7 +7,6 @@ import type { DeclaredTest } from '../../../languages/shared/analysis/declared-t
 import { DOCTEST_PROMPT, hasExamples } from '../../../languages/shared/analysis/doctests';
 import { containsSpan, type Span } from '../../../model/positions';
 import { isInsideFolder } from '../../../model/project-files';
-import type { TestRun } from '../../../model/run';
 import type { Statement } from '../../../model/statement';
 import { listTestFiles } from '../../../model/test';
 import { indexBySpan, SpanIndex } from '../../../model/span-index';
@@ -147,12 +146,6 @@ function findSnapshotOwner(file: string, testFiles: Set<string>): string | undef
   );
 }
 
-/** Of a file of code. No test of the run can then depend on it. */
-function wasNeverOpened(file: string, { fileAccesses, runners, unobserved, collected }: TestRun): boolean {
-  const isObserved = runners.size > 0 && unobserved.size === 0 && fileAccesses.length > 0;
-  return isObserved && !collected.has(file) && !fileAccesses.some((access) => access.file === file);
-}
-
 /** The paths are those of the base. */
 export async function selectEditedFiles(
   testedChange: TestedChange,
@@ -172,8 +165,6 @@ export async function selectEditedFiles(
       (run.runners.size === 0 ||
         [...run.runners].some((name) => findRunner(name)?.language === detectLanguage(file))));
 
-  const runsCompiledTests = [...run.collected].some((file) => !oldTests.to.tree.isListed(file));
-
   const selected: string[] = [];
   const editedModules: string[] = [];
   for (const { path: file, basePath, before, kind } of files) {
@@ -184,7 +175,6 @@ export async function selectEditedFiles(
     }
     if (!oldTests.testFiles.some(({ to }) => to === file) || (analyzed && hasNoTestableChange(analyzed)))
       continue;
-    if (analyzed && !before && !runsCompiledTests && wasNeverOpened(file, run)) continue;
     const owner = findSnapshotOwner(file, testFiles) ?? file;
     // Any test may use a helper, a set-up file or data. A runner may collect the first two in search of doctests.
     const holdsTests = analyzed ? declaringFiles.has(file) && !isTestSupportFile(file) : testFiles.has(owner);
@@ -198,6 +188,7 @@ export async function selectEditedFiles(
   }
 
   const { tree, graph } = oldTests.from;
+  const runsCompiledTests = [...run.collected].some((file) => !oldTests.to.tree.isListed(file));
   const isImported = (await graph.findImporters(editedModules)).length > 0;
   if (isImported || (runsCompiledTests && selected.length > 0)) return 'all';
   return [...new Set(selected)].filter((file) => tree.exists(file));

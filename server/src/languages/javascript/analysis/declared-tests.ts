@@ -24,6 +24,8 @@ import { FUNCTION_TYPES } from '../syntax/function-nodes';
 const TEST_CALLEE = /^[fx]?(it|test|specify)(\.(?!extend|scoped|step|use|before|after)\w+|$)/;
 const SUITE_CALLEE = /^[fx]?(describe|context|suite)(\.\w+|$)/;
 const FOCUSED_CALLEE = /^(f(it|describe)\b|(it|test|specify|describe|context|suite)(\.\w+)*\.only\b)/;
+/** A set-up file may add others, which run their callback any number of times. */
+const RUNNER_MEMBER = /^(each|for|only|skip|todo|(skip|run)If|concurrent|sequential|shuffle|fails|failing)$/;
 const ONLY_OPTION = /^['"]?only\b(?!['"]?\s*:\s*false$)/;
 
 const getCalleeText = (call: Node): string => getField(call, 'function')?.text ?? '';
@@ -56,7 +58,8 @@ function readCallbackTable(call: Node): TestTable | undefined {
   if (method === 'forEach') {
     return readTable(getField(callee, 'object'), (row) => bindPatterns(parameters, [row]));
   }
-  if (!isTestOrSuiteCall(call)) return undefined;
+  const members = getNameChain(callee).slice(1);
+  if (!isTestOrSuiteCall(call) || !members.every((name) => RUNNER_MEMBER.test(name))) return undefined;
   if (!callee || (method !== 'each' && method !== 'for')) return combineTables([]);
   return readTable(getArgumentNodes(callee)[0], (row) =>
     bindPatterns(parameters, method === 'each' && row.type === 'array' ? readRowItems(row) : [row]),

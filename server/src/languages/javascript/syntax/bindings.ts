@@ -13,8 +13,8 @@ import { getDottedName } from './dotted-names';
 import { FUNCTION_TYPES, isFunctionOrClass } from './function-nodes';
 import { unwrapTypeAssertions } from './normalize-syntax';
 
-export const REFERENCE_TYPES = ['identifier', 'shorthand_property_identifier'];
-export const TYPE_CONTEXTS = new Set([
+const REFERENCE_TYPES = ['identifier', 'shorthand_property_identifier'];
+const TYPE_CONTEXTS = new Set([
   'type_annotation',
   'type_arguments',
   'type_parameters',
@@ -78,7 +78,7 @@ export function isRequireCall(node: Node): boolean {
 }
 
 /** `require('a')`, or a property of it. */
-export function isRequired(node: Node): boolean {
+function isRequired(node: Node): boolean {
   const object = getField(unwrapTypeAssertions(node), 'object');
   return object ? isRequired(object) : isRequireCall(node);
 }
