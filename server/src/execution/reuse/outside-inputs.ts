@@ -7,7 +7,7 @@ import type { RunPlan } from '../../model/runtime/run-protocol';
 import { tryStat } from '../../workspace/files/disk-paths';
 import { isSettled, isWithin, toFileStamp } from '../isolation/list-disk';
 import { listTemporaryFolders } from '../test-environment';
-import { digestValue } from './result-store';
+import { digestValue } from './reuse-store';
 
 /** What runners and compilers keep in the temporary folder. pytest's `tmp_path` is in the first. */
 const TOOL_CACHES = [

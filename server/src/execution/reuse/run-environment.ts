@@ -11,7 +11,7 @@ import { runProgram } from '../process/run-program';
 import { getToolchain } from '../runners/registry';
 import { listInheritedVariables } from '../test-environment';
 import { describeOutsidePaths } from './outside-paths';
-import { digestValue } from './result-store';
+import { digestValue } from './reuse-store';
 
 /** The shell that runs the command sets these anew. */
 const SHELL_VARIABLE = /^(_|SHLVL|PWD)$/;

@@ -8,7 +8,7 @@ import { isTextProbe } from '../text-probes';
 import { findReusableRun, type ReusableRun } from './find-reusable-run';
 import type { ProjectState } from './input-changes';
 import { completeStoredRun, type RecordedRun, recordWholeRun } from './record-run';
-import { digestValue, ResultStore } from './result-store';
+import { digestValue, ReuseStore } from './reuse-store';
 import { describeRunEnvironment, type RunEnvironment } from './run-environment';
 import { type FinishedRun, listInputSets } from './run-inputs';
 import { isSteadyPass, type RunDependencies, type StoredRun, toProbeKey } from './stored-run';
@@ -50,7 +50,7 @@ function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => V
 }
 
 export class RunReuse {
-  readonly store: ResultStore;
+  readonly store: ReuseStore;
   /** How many runs were reused, wholly or in part, and how many mutants. */
   readonly counts = { runs: 0, mutants: 0 };
   private readonly digester: TreeDigester;
@@ -68,7 +68,7 @@ export class RunReuse {
     private readonly settings: ReuseSettings,
     private readonly signal: AbortSignal,
   ) {
-    this.store = new ResultStore(snapshot.cache, snapshot.root);
+    this.store = new ReuseStore(snapshot.cache, snapshot.root);
     this.digester = new TreeDigester(snapshot, this.store, signal);
   }
 

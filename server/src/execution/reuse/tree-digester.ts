@@ -7,7 +7,7 @@ import { tryStat } from '../../workspace/files/disk-paths';
 import { applyOverlay } from '../isolation/apply-overlay';
 import type { ProjectSnapshot } from '../isolation/isolated-copy';
 import { type DiskItem, toFileStamp } from '../isolation/list-disk';
-import type { ResultStore } from './result-store';
+import type { ReuseStore } from './reuse-store';
 
 /** By path, with `/`. Equal contents have equal digests, whether they are on disk, staged or in a patch. */
 export type TreeDigests = Map<string, string>;
@@ -55,7 +55,7 @@ export class TreeDigester {
 
   constructor(
     private readonly snapshot: ProjectSnapshot,
-    private readonly store: ResultStore,
+    private readonly store: ReuseStore,
     private readonly signal: AbortSignal,
   ) {
     const [known = new Map<string, FileDigest>()] = store.read<Map<string, FileDigest>>(STORE_KEY);

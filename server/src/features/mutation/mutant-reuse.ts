@@ -2,7 +2,7 @@
 // The kills also do when tests have only been added.
 import type { BaselineRuns } from '../../execution/baseline';
 import { InputChanges } from '../../execution/reuse/input-changes';
-import { digestValue } from '../../execution/reuse/result-store';
+import { digestValue } from '../../execution/reuse/reuse-store';
 import {
   addUsedInputs,
   type FinishedRun,

@@ -1,6 +1,6 @@
 // Decides whether a verification may reuse earlier results, reports what it reused, and drops results that proved false.
 import type { ProjectSnapshot } from '../../execution/isolation/isolated-copy';
-import { ResultStore } from '../../execution/reuse/result-store';
+import { ReuseStore } from '../../execution/reuse/reuse-store';
 import type { RunReuse } from '../../execution/reuse/run-reuse';
 import type { Finding } from '../../model/results/finding';
 import type { ReuseReport } from '../../model/results/report';
@@ -36,5 +36,5 @@ export function dropDoubtfulResults(
 ): void {
   const isDoubt = ({ code }: Finding): boolean =>
     code === 'flaky-test' || (code === 'test-failed' && !wasReuseAllowed);
-  if (findings.some(isDoubt)) new ResultStore(cache, root).clear();
+  if (findings.some(isDoubt)) new ReuseStore(cache, root).clear();
 }

@@ -18,7 +18,7 @@ interface StoredFile {
   bytes: number;
 }
 
-export class ResultStore {
+export class ReuseStore {
   private readonly folder: string;
   private readonly project: string;
 
