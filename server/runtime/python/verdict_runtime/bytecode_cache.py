@@ -40,6 +40,10 @@ def install() -> None:
         SourceFileLoader.source_to_code = _CachedCompile()  # type: ignore[method-assign, assignment]
 
 
+def get_folder() -> str:
+    return os.path.join(os.path.dirname(run_context.get_folder()), "__pycache__")
+
+
 def _is_enabled() -> bool:
     return not any(run_context.plan.get(key) for key in _UNCACHED_RUNS)
 
@@ -114,7 +118,7 @@ class _Entry:
         compiler = ascii((path, options, sys.version, sys.flags.optimize)).encode()
         self._version = source_hash(0, source) + source_hash(1, source)
         name = f"{source_hash(0, compiler).hex()}-{self._version[0] % ENTRIES_PER_FILE}"
-        self._file = os.path.join(os.path.dirname(run_context.get_folder()), "__pycache__", name)
+        self._file = os.path.join(get_folder(), name)
 
     def read(self) -> Any:
         try:

@@ -14,7 +14,7 @@ import sys
 import tempfile
 from typing import Any, NoReturn
 
-from . import import_hooks, run_context, side_effects
+from . import bytecode_cache, import_hooks, run_context, side_effects
 from .django_setup import MAKEMIGRATIONS_VARIABLE
 
 _NETWORK_EVENTS = {"socket.connect", "socket.sendto", "socket.sendmsg", "socket.getaddrinfo"}
@@ -31,8 +31,10 @@ def _stop(reason: str) -> NoReturn:
 
 def _is_writable(path: str) -> bool:
     real = os.path.realpath(path)
-    folders = (run_context.plan["copy"], run_context.get_folder())
-    return path == os.devnull or any(real.startswith(os.path.realpath(folder) + os.sep) for folder in folders)
+    folders = (run_context.plan["copy"], run_context.get_folder(), bytecode_cache.get_folder())
+    return path == os.devnull or any(
+        (real + os.sep).startswith(os.path.realpath(folder) + os.sep) for folder in folders
+    )
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
