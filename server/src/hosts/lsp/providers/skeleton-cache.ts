@@ -17,11 +17,15 @@ export class SkeletonCache {
   private readonly byKey = new Map<string, Promise<Skeleton | undefined>>();
   /** Identifies the run that the cached skeletons belong to. */
   private runFreshness: FreshnessTracker | undefined;
+  /** A provisional result knows only some of the tests that a skeleton could copy. */
+  private wasProvisional = false;
 
   constructor(private readonly dependencies: ServerDependencies) {}
 
   prefetch(result: EditorResult): void {
-    if (result.freshness !== this.runFreshness) this.byKey.clear();
+    const isProvisional = result.stage === 'provisional';
+    if (result.freshness !== this.runFreshness || isProvisional !== this.wasProvisional) this.byKey.clear();
+    this.wasProvisional = isProvisional;
     this.runFreshness = result.freshness;
     const openTexts = this.dependencies.workspace.getOpenTexts(result.verification.root);
     const gaps = listTestGaps(result).sort(
