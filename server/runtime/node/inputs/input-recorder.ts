@@ -18,7 +18,7 @@ const NODE_LOADER = /^node:internal[\\/]modules[\\/]/;
 const VUE_PLUGIN = /[\\/]@vitejs[\\/]plugin-vue[\\/]/;
 /** These read files to index them, and for their docblocks. */
 const JEST_CRAWLER = /[\\/]jest-(haste-map|runner)[\\/]/;
-const NEAR_FRAMES = 14;
+const MAX_FRAMES = 14;
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
@@ -100,7 +100,7 @@ export class InputRecorder {
   private findReader(file: string): InputUser {
     const user = this.findUser();
     if (user.affectsNoTest || (user.testFile && !findRunningJestFile())) return user;
-    const callers = listCallers(NEAR_FRAMES);
+    const callers = listCallers(MAX_FRAMES);
     const { file: caller = '', functionName } = callers[0] ?? {};
     // Node's own modules outlast a test file of jest's, and so does what they keep, as in a custom environment.
     const isNodeModule = NODE_LOADER.test(caller);
@@ -129,5 +129,5 @@ export class InputRecorder {
 
 /** jest may index the files with `find`, and asks whether watchman is installed. */
 export function isStartedByCrawler(): boolean {
-  return listCallers(NEAR_FRAMES).some(({ file }) => file.includes(`${path.sep}jest-haste-map${path.sep}`));
+  return listCallers(MAX_FRAMES).some(({ file }) => file.includes(`${path.sep}jest-haste-map${path.sep}`));
 }

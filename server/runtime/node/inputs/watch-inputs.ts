@@ -95,7 +95,7 @@ function watchPrograms(recorder: InputRecorder): void {
 function watchNetwork(recorder: InputRecorder): void {
   const report = (): void => recorder.report({ kind: 'unobservable', what: 'the network' });
   runBefore(net.Socket.prototype, 'connect', (...args) => {
-    // tsx talks to its parent through a socket in its cache, and a runner that stays alive to Verdict.
+    // Two local sockets are ignored: that of tsx, and the one by which a session connects to Verdict.
     const { path } = Object(args.flat()[0]) as { path?: unknown };
     if (typeof path !== 'string' || !recorder.isIgnored(path)) report();
   });

@@ -43,7 +43,8 @@ export class InputChanges {
   private readonly hasOtherSearchPath: boolean;
   /** Whether a file's text shows that it depends on something that has changed, or that cannot be compared. */
   private readonly namesChangedInput: (file: string) => boolean;
-  private readonly stampNow = memoizeByKey((key) => stampOutsidePath(key.slice(1), key.startsWith('L')));
+  private readonly stampListing = memoizeByKey((folder) => stampOutsidePath(folder, true));
+  private readonly stampPath = memoizeByKey((file) => stampOutsidePath(file, false));
 
   /** The changes to `excusedPaths` are left out. */
   constructor(
@@ -80,7 +81,7 @@ export class InputChanges {
         (file) => read.has(file) || (!this.isEdited(file) && (checked.has(file) || isListed(file))),
       ) ||
       [...outside.values()].some(
-        (each) => this.stampNow((each.isListed ? 'L' : ' ') + each.path) !== each.stamp,
+        (each) => (each.isListed ? this.stampListing : this.stampPath)(each.path) !== each.stamp,
       ) ||
       [...read].some(this.namesChangedInput)
     );
@@ -90,7 +91,7 @@ export class InputChanges {
   isHarmlessIfUnused(languages: Set<LanguageId>): boolean {
     return this.paths.every((file) => {
       const language = detectLanguage(file);
-      // The shell lists folders unobserved, for a pattern in the command.
+      // A new or deleted file is never harmless: a glob in the command may match it, unobserved.
       return (
         this.isEdited(file) &&
         (language ? !languages.has(language) : isProse(file) || isVerdictRulesFile(file))
@@ -110,7 +111,7 @@ export class InputChanges {
       return ofTests.some(({ read }) => read.has(file));
     };
     // The runner lists folders to find the tests, and reads each for its options. It does so again in each run.
-    const isFoundAnew = (file: string): boolean =>
+    const isReadForTestDiscovery = (file: string): boolean =>
       byTestFile.has(file)
         ? hasTestName(file)
         : !shared.read.has(file) && (hasTestName(file) || this.isFolder(file) || file.endsWith('.snap'));
@@ -118,7 +119,7 @@ export class InputChanges {
       !this.paths.every(isTraceable) ||
       this.affects(
         shared,
-        this.paths.filter((file) => !isFoundAnew(file)),
+        this.paths.filter((file) => !isReadForTestDiscovery(file)),
       )
     )
       return [];

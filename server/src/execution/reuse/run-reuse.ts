@@ -1,5 +1,6 @@
 // Answers the runs of one verification from stored results where their inputs are unchanged, and stores the new ones.
 import type { ProjectTree } from '../../model/change';
+import { memoizeByObject } from '../../model/memoize';
 import type { Suite, TestRun } from '../../model/run';
 import { pluralize } from '../../model/strings';
 import type { ProjectSnapshot } from '../isolation/isolated-copy';
@@ -9,10 +10,10 @@ import { findReusableRun, type ReusableRun } from './find-reusable-run';
 import type { ProjectState } from './input-changes';
 import { completeStoredRun, type RecordedRun, recordWholeRun } from './record-run';
 import { digestValue, ReuseStore } from './reuse-store';
-import { describeRunEnvironment, type RunEnvironment } from './run-environment';
+import { describeRunEnvironment } from './run-environment';
 import { type FinishedRun, listInputSets } from './run-inputs';
 import { isSteadyPass, type RunDependencies, type StoredRun, toProbeKey } from './stored-run';
-import { TreeDigester, type TreeDigests } from './tree-digester';
+import { TreeDigester } from './tree-digester';
 
 export interface ReuseSettings {
   timeoutMs: number;
@@ -31,11 +32,6 @@ export interface RunSubject {
 /** Runs the suite without the test files in `skip`, and calls `onCopied` once the isolated copy is up to date. */
 export type RecordingRunner = (skip: string[], onCopied: () => void) => Promise<FinishedRun>;
 
-interface DigestedTree {
-  files: TreeDigests;
-  id: string;
-}
-
 /** One version of the project, as one suite finds it. */
 interface SuiteVersion {
   environment: string;
@@ -44,19 +40,19 @@ interface SuiteVersion {
   id: string;
 }
 
-function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as Value;
-}
-
 export class RunReuse {
   readonly store: ReuseStore;
   /** How many runs were reused, wholly or in part, and how many mutants. */
   readonly counts = { runs: 0, mutants: 0 };
   private readonly digester: TreeDigester;
-  private readonly environments = new Map<Suite, Promise<RunEnvironment>>();
-  private readonly trees = new Map<ProjectTree, Promise<DigestedTree>>();
-  /** A run that is asked for again, or on a version that has failed, is to show whether results vary. */
+  private readonly describeEnvironment = memoizeByObject((suite: Suite) =>
+    describeRunEnvironment(suite, this.snapshot, this.settings.withheld, this.signal),
+  );
+  private readonly digestTree = memoizeByObject(async (tree: ProjectTree) => {
+    const files = await this.digester.digestTree(tree.overlay);
+    return { files, id: digestValue([...files]) };
+  });
+  /** A caller repeats a request, or runs a version that failed, to see whether results vary. So neither is reused. */
   private readonly requests = new Set<string>();
   private readonly failedVersions = new Set<string>();
   /** Only a real run of the base can show that the change is at fault. */
@@ -116,7 +112,8 @@ export class RunReuse {
       if (isSuite) this.failedSuites.add(suite);
     }
     if (isRepeat || !copy.isAsDigested) return run;
-    if (isSuite) getOrCreate(this.dependencies, version.id, () => ({ state: version.state, inputs }));
+    if (isSuite && !this.dependencies.has(version.id))
+      this.dependencies.set(version.id, { state: version.state, inputs });
     if (run.reused) {
       this.counts.runs++;
       this.settings.log(
@@ -127,19 +124,9 @@ export class RunReuse {
     return run;
   }
 
-  private digestTree(tree: ProjectTree): Promise<DigestedTree> {
-    return getOrCreate(this.trees, tree, async () => {
-      const files = await this.digester.digestTree(tree.overlay);
-      return { files, id: digestValue([...files]) };
-    });
-  }
-
   private async describeVersion(suite: Suite, tree: ProjectTree): Promise<SuiteVersion> {
-    const { snapshot, settings, signal } = this;
     const [{ digest, callerVariables }, { files, id }] = await Promise.all([
-      getOrCreate(this.environments, suite, () =>
-        describeRunEnvironment(suite, snapshot, settings.withheld, signal),
-      ),
+      this.describeEnvironment(suite),
       this.digestTree(tree),
     ]);
     return { environment: digest, state: { files, callerVariables }, id: id + digest };
