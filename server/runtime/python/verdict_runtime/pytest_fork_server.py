@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 
 from . import file_write_guard, probe_loader, run_context, run_request, shared_resources
-from .pytest_plugin import identify
+from .pytest_collection import identify
 
 _request: dict[str, Any] = {}
 

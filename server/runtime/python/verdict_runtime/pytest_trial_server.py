@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from . import run_context
-from .pytest_plugin import identify
+from .pytest_collection import identify
 from .trial_server import receive_requests
 
 

@@ -18,6 +18,7 @@ MAX_OUTPUT = 6000
 LOOP_GUARD = 0
 
 plan: dict[str, Any] = {}
+_picked: set[tuple[object, str]] = set()
 
 
 class _EventLog:
@@ -99,6 +100,8 @@ def format_site_hit(file: str, site: str) -> str:
 def load(folder: str) -> None:
     with open(os.path.join(folder, "plan.json"), "rb") as file:
         plan.update(json.load(file))
+    _picked.clear()
+    _picked.update((test["file"], test["name"]) for test in plan.get("pick", ()))
     _log.folder = folder
     _log.owner = json.loads(os.environ.get(TEST_VARIABLE, "null"))
 
@@ -123,7 +126,7 @@ def is_selected(test: dict[str, object]) -> bool:
         return True
     name = str(test["name"])
     selectors = ("", name, name.partition("[")[0])
-    return any({"file": test["file"], "name": selector} in plan["pick"] for selector in selectors)
+    return any((test["file"], selector) in _picked for selector in selectors)
 
 
 def get_folder() -> str:
@@ -157,8 +160,10 @@ def set_owner(owner: dict[str, object] | None) -> None:
     """Attributes the following hits to `owner`, in this process and in its children."""
     _log.set_owner(owner)
     hits.clear()
-    os.environ.pop(TEST_VARIABLE, None)
-    os.environ.update(get_owner_environment())
+    if owner:
+        os.environ[TEST_VARIABLE] = _log.encode(owner)
+    else:
+        os.environ.pop(TEST_VARIABLE, None)
 
 
 def to_relative_path(path: str, root: str) -> str | None:

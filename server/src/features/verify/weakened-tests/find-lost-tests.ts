@@ -1,6 +1,13 @@
 // Finds the tests that pass on the base, and whose base version does not pass on the new code.
 import { groupBy } from '../../../model/group-by';
-import { isGreen, listFailures, matchesDeclaredTest, testKey, type TestRun } from '../../../model/run';
+import {
+  isGreen,
+  listFailures,
+  matchesDeclaredTest,
+  testKey,
+  type TestRun,
+  withoutTests,
+} from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { listTestFiles, type TestId } from '../../../model/test';
 import { findDeclarations, getKeyWithoutParameters } from '../suite/parameterized-tests';
@@ -10,6 +17,7 @@ import type { TestInFile } from '../suite/test-edits';
 import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
 import type { CrossedResult, CrossedTests, FileSelection } from './crossed-tests';
+import { listOmissibleTests, needsOmittedTests } from './omitted-tests';
 import { selectDoubtfulTests } from './select-doubtful-tests';
 
 /** The test's result on the new code. If it has none there, it counts as skipped. */
@@ -95,6 +103,15 @@ function listUnconfirmedTests(
   return [...unseen, ...deleted.map(({ file, name }): LostTest => ({ file, name, outcome: 'skipped' }))];
 }
 
+/** Whether the base's run of only `files` may have gone wrong for lack of the other tests. */
+function mayNeedOtherTests(baseRun: TestRun, files: string[], results: TestResult[]): boolean {
+  const failures = withoutTests(listFailures(baseRun), results.filter(hasPassed));
+  // In `a && b`, a runner that has no test left to run may fail, and then the next one never starts.
+  const loaded = new Set([...baseRun.collected, ...listTestFiles(baseRun.results)]);
+  const hasEndedEarly = Boolean(baseRun.exitCode) && files.some((file) => !loaded.has(file));
+  return hasEndedEarly || failures.some(({ file }) => files.includes(file));
+}
+
 export async function findLostTests(
   editedFiles: FileSelection,
   oldTests: CrossedTests,
@@ -121,21 +138,19 @@ export async function findLostTests(
   if (doubtful.length === 0) return { lost: [], baseResults: [], needsWholeSuite };
   const files = listTestFiles(doubtful);
   const isDoubtful = ({ file }: TestId): boolean => files.includes(file);
-  const runBase = (): Promise<TestRun> => {
+  const runsAll = needsWholeSuite || files.some((file) => !change.base.isListed(file));
+  const runBase = (omit?: TestId[]): Promise<TestRun> => {
     progress('Checking the failed and skipped tests without the change');
-    const runsAll = needsWholeSuite || files.some((file) => !change.base.isListed(file));
     return executor.run(
       outcome.suite,
       change.base,
-      runsAll ? { kind: 'selection' } : { kind: 'selection', files, tests: doubtful },
+      runsAll ? { kind: 'selection' } : { kind: 'selection', files, tests: doubtful, omit },
     );
   };
-  const baseRun = await runBase();
-  const passingKeys = new Set(results.filter(hasPassed).map(testKey));
-  const failsOnBase = listFailures(baseRun).some(
-    (test) => isDoubtful(test) && !passingKeys.has(testKey(test)),
-  );
-  if (failsOnBase && !needsWholeSuite)
+  const omitted = runsAll ? [] : listOmissibleTests(results.filter(isDoubtful), testedChange.edits.deleted);
+  let baseRun = await runBase(omitted);
+  if (needsOmittedTests(omitted, baseRun.results, results)) baseRun = await runBase();
+  if (!needsWholeSuite && mayNeedOtherTests(baseRun, files, results))
     return findLostTests(editedFiles, oldTests, testedChange, outcome, context, true);
 
   const baseResults = baseRun.results.filter(isDoubtful);
