@@ -38,6 +38,8 @@ export interface ExecutorSettings {
   reuse?: RunReuse;
   /** Every run and every request to a session reports its inputs to this. */
   onInputs?: (suite: Suite, finished: FinishedRun) => void;
+  /** Called once a whole suite has started, for work that can be done while it runs. */
+  whileRunning?: (ended: AbortSignal) => void;
 }
 
 /** How the command's process is run, whatever the scenario. */
@@ -182,31 +184,33 @@ export class TestExecutor {
         discrepancy: findDiscrepancy(observations, exit.exitCode),
       };
     };
-    const loggedLines = scenario.kind === 'mutant' ? LOGGED_LINES_OF_MUTANT : LOGGED_LINES;
-    const start: PreparedRun['start'] = (options) =>
-      this.startCommand(suite, runFolder, options, loggedLines);
+    const start: PreparedRun['start'] = (options) => this.startCommand(suite, scenario, runFolder, options);
     return { runFolder, unplaced: probed.unplaced, reset, start, read };
   }
 
   private async startCommand(
     suite: Suite,
+    { kind }: Scenario,
     runFolder: string,
     { timeoutMs = Infinity, maxBytes, env, signal }: ProcessOptions,
-    loggedLines: number,
   ): Promise<CommandExit> {
     const { copy, settings } = this;
     const cwd = path.join(copy.folder, suite.folder);
     fs.mkdirSync(cwd, { recursive: true });
     settings.log(`$ ${suite.command}`);
-    const exit = await runCommand(copy.redirectPaths(suite.command), {
+    const running = runCommand(copy.redirectPaths(suite.command), {
       cwd,
       signal: signal ? AbortSignal.any([copy.signal, signal]) : copy.signal,
       timeoutMs,
       maxBytes,
       env: { ...createTestEnvironment(suite, copy, runFolder, settings.withheld), ...env },
     });
+    const ended = new AbortController();
+    if (kind === 'suite') settings.whileRunning?.(ended.signal);
+    const exit = await running.finally(() => ended.abort());
     const output = copy.makePathsRelative(exit.output);
     const status = exit.exitCode === undefined ? 'out of time or memory' : `exit ${exit.exitCode}`;
+    const loggedLines = kind === 'mutant' ? LOGGED_LINES_OF_MUTANT : LOGGED_LINES;
     settings.log(`${takeLastLines(output, loggedLines)}\n(${status} after ${exit.durationMs} ms)`);
     return { ...exit, output };
   }

@@ -1,4 +1,5 @@
 // Finds the changed lines, statements and functions of each changed file of code.
+import { setImmediate } from 'node:timers/promises';
 import { getLanguage } from '../../languages/registry';
 import { compareOutlines, type OutlineDiff } from '../../languages/shared/analysis/compare-outlines';
 import {
@@ -182,6 +183,8 @@ export async function analyzeChangedFiles(
     ),
   ];
   for (const file of files.filter(({ kind, path }) => isCodeKind(kind) && detectLanguage(path))) {
+    // The queries that run meanwhile, of git and of the interpreter, need their turn.
+    await setImmediate();
     signal.throwIfAborted();
     const result = await analyzeFile(file, change, extent);
     if ('hunks' in result) analyzed.push(result);

@@ -1,5 +1,5 @@
 // What one verification has found so far. The steps write to it, and `snapshot` copies it as plain data.
-import type { TestAudit } from '../../model/results/test-audit';
+import { NO_AUDIT, type TestAudit } from '../../model/results/test-audit';
 import type { Change, ClassifiedFile } from '../../model/change';
 import type { Finding } from '../../model/results/finding';
 import type { TestedMutant } from '../../model/mutant';
@@ -16,6 +16,9 @@ import { type ChangeCoverage, countRequiredStatements } from './coverage/coverag
 import { type AnalyzedFile, hasNoTestableChange, type UnmeasuredFile } from './analyze-files';
 import type { ActiveFlags } from './mutants/apply-flags';
 import type { MutationState } from './mutants/mutation-state';
+
+export const needsTestRun = (files: ClassifiedFile[]): boolean =>
+  files.some((file) => file.kind !== 'neutral' || mayBreakSuite(file));
 
 export class VerificationState {
   readonly checks: Report['gates'] = { syntax: CHECK_NOT_RUN, imports: CHECK_NOT_RUN, tests: CHECK_NOT_RUN };
@@ -42,6 +45,7 @@ export class VerificationState {
   mutation: MutationState = { tested: [], notRun: [] };
   previousSurvivors: TestedMutant[] = [];
   witness: WitnessResult | undefined;
+  audit: TestAudit | undefined;
 
   constructor(
     private readonly change: Change,
@@ -50,7 +54,6 @@ export class VerificationState {
     public unmeasured: UnmeasuredFile[],
     /** Undefined unless mutants were requested. */
     private readonly flags: ActiveFlags | undefined,
-    public audit: TestAudit,
     private readonly configFolder: string,
   ) {
     this.sources = analyzedFiles.filter(({ kind }) => kind === 'source');
@@ -70,10 +73,6 @@ export class VerificationState {
 
   get changesOnlyNeutralFiles(): boolean {
     return this.files.every(({ kind }) => kind === 'neutral');
-  }
-
-  get needsTestRun(): boolean {
-    return !this.changesOnlyNeutralFiles || this.files.some(mayBreakSuite);
   }
 
   get changesOnlyTests(): boolean {
@@ -116,7 +115,7 @@ export class VerificationState {
       mutation: flags && { state: this.mutation, flags },
       previousSurvivors: pending ? this.previousSurvivors : [],
       witness: this.witness,
-      audit: this.audit,
+      audit: this.audit ?? NO_AUDIT,
       project: change.candidate,
       inert:
         analyzedFiles.every(hasNoTestableChange) &&
@@ -144,7 +143,7 @@ export class VerificationState {
   private explainNothingToProve(): string | undefined {
     if (this.files.length === 0) return undefined;
     if (this.changesOnlyNeutralFiles) {
-      return `Only files that no test could check have changed${this.needsTestRun ? '' : ', so no test was run'}.`;
+      return `Only files that no test could check have changed${needsTestRun(this.files) ? '' : ', so no test was run'}.`;
     }
     const judged = this.files.filter(({ kind }) => kind !== 'neutral' && kind !== 'test');
     if (judged.length > 0 && judged.every(({ changesOnlyComments }) => changesOnlyComments))

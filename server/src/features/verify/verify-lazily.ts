@@ -1,5 +1,6 @@
 // Verifies a change, and loads the pipeline only if something differs. A hook often runs the command on a clean tree.
 import { CHECK_NOT_RUN } from '../../model/results/report';
+import { NO_AUDIT } from '../../model/results/test-audit';
 import type { LocalVerification, TaskContext, VerifyRequest } from '../../model/verification';
 import { readVerificationInput, type VerificationInput } from './verification-input';
 import { finishVerification } from './verification-result';
@@ -32,7 +33,7 @@ function createEmptySnapshot({ change, config }: VerificationInput): Verificatio
     mutation: undefined,
     previousSurvivors: [],
     witness: undefined,
-    audit: { status: 'not_applicable', mode: 'heuristic_only', findings: [] },
+    audit: NO_AUDIT,
     project: change.candidate,
     inert: true,
   };

@@ -24,8 +24,9 @@ import { watchMigrations } from './migrations/migration-coverage';
 import { watchTemplates } from './templates/find-templates';
 import { readActiveFlags } from './mutants/apply-flags';
 import { findAddedImports, findGitIgnoredImports } from './static-checks/check-imports';
-import { VerificationState } from './verification-state';
+import { needsTestRun, VerificationState } from './verification-state';
 import type { VerifyHooks, PipelineRun } from './pipeline-run';
+import { createAnalysisPrefetcher } from './prefetch-analyses';
 import { dropDoubtfulResults, isReuseAllowed } from './reuse-policy';
 import { runTestSteps } from './run-test-steps';
 import { readVerificationInput, type VerificationInput } from './verification-input';
@@ -73,13 +74,17 @@ async function runPipelineSteps(
   );
   interpreters.expectSyntaxQuery(interpreted);
   if (interpreted[0]) void startEarly(findInterpreter(interpreted[0].path));
+  const pendingProject = needsTestRun(files)
+    ? startEarly(readProjectSnapshot(location.root, location.git, signal))
+    : undefined;
 
   // Find the changed statements, and decide where the probes go.
   const { analyzed, unmeasured } = await analyzeChangedFiles(change, files, signal);
   const addedImports = await findAddedImports(analyzed, change);
   unmeasured.push(...findGitIgnoredImports(change, addedImports, analyzed));
-  const audit = await auditChangedTests(change, files, analyzed);
-  const state = new VerificationState(change, files, analyzed, unmeasured, flags, audit, config.folder);
+  const state = new VerificationState(change, files, analyzed, unmeasured, flags, config.folder);
+  // Only a result that has no run to go by needs the audit without one.
+  if (hooks) state.audit = await auditChangedTests(change, files, analyzed);
   const sites = new CoverageSites(state.sources, change.candidate);
   watchTemplates(files, change.candidate, sites.probes);
   watchMigrations(state.sources, sites.probes);
@@ -89,9 +94,6 @@ async function runPipelineSteps(
   const witness = request.witness ? await WitnessStep.plan(change, state, sites, findInterpreter) : undefined;
 
   // Check what needs no test run.
-  const pendingProject = state.needsTestRun
-    ? startEarly(readProjectSnapshot(location.root, location.git, signal))
-    : undefined;
   const staticChecks = new StaticChecks(input, state);
   const pendingChecks = staticChecks.run(addedImports, findInterpreter);
   const pendingSuites = pendingProject && startEarly(findSuites(input, interpreters));
@@ -104,6 +106,7 @@ async function runPipelineSteps(
     await testInIsolatedCopy({ state, sites, detection, request, witness, hooks }, snapshot, input, task);
     staticChecks.settleDeferredFindings();
   }
+  state.audit ??= await auditChangedTests(change, files, analyzed);
   state.witness ??= witness?.skippedResult;
   return state.snapshot();
 }
@@ -153,7 +156,8 @@ async function testInIsolatedCopy(
 
   await pipeline.hooks?.beforeFullSuite(pipeline, { snapshot, settings, reuse });
   await IsolatedCopy.borrow(snapshot, signal, (copy) => {
-    const executor = new TestExecutor(copy, { ...settings, reuse });
+    const whileRunning = createAnalysisPrefetcher(pipeline, change);
+    const executor = new TestExecutor(copy, { ...settings, reuse, whileRunning });
     return runTestSteps(pipeline, { change, config, executor, progress, shard: request.shard });
   });
   dropDoubtfulResults(pipeline.state.findings, snapshot, reuse !== undefined);

@@ -72,3 +72,5 @@ export function toAuditReport({ status, mode, findings, runtime }: TestAudit): A
     ...(runtime && { runtime }),
   };
 }
+
+export const NO_AUDIT: TestAudit = { status: 'not_applicable', mode: 'heuristic_only', findings: [] };

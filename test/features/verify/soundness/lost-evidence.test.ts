@@ -13,7 +13,6 @@ import { detectSuites } from '../../../../server/src/execution/runners/detect-su
 import { TestExecutor } from '../../../../server/src/execution/test-executor';
 import { readProjectSnapshot, IsolatedCopy } from '../../../../server/src/execution/isolation/isolated-copy';
 import { finishVerification } from '../../../../server/src/features/verify/verification-result';
-import { auditChangedTests } from '../../../../server/src/features/verify/audit-step';
 import { CoverageSites } from '../../../../server/src/features/verify/coverage/coverage-sites';
 import { analyzeChangedFiles } from '../../../../server/src/features/verify/analyze-files';
 import { VerificationState } from '../../../../server/src/features/verify/verification-state';
@@ -104,7 +103,6 @@ async function expectNeverSafe(base: FileChanges, edits: FileChanges, reasonCode
   const files = await classifyChangedFiles(change, config);
   const { analyzed, unmeasured } = await analyzeChangedFiles(change, files, signal);
   const detection = await detectSuites(change, files, config, new InterpreterFinder(root, config, signal));
-  const audit = await auditChangedTests(change, files, analyzed);
   const ignore = () => undefined;
 
   await IsolatedCopy.borrow(await readProjectSnapshot(root, location.git, signal), signal, async (copy) => {
@@ -115,7 +113,7 @@ async function expectNeverSafe(base: FileChanges, edits: FileChanges, reasonCode
       log: ignore,
     });
     const buildReport = async () => {
-      const state = new VerificationState(change, files, analyzed, unmeasured, undefined, audit, '.');
+      const state = new VerificationState(change, files, analyzed, unmeasured, undefined, '.');
       const sites = new CoverageSites(state.sources, change.candidate);
       state.coverage = sites.measure(undefined);
       const pipeline = { state, sites, detection, request, witness: undefined, hooks: undefined };

@@ -25,7 +25,7 @@ import type { TestedChange } from '../tested-change';
 const SETUP_CALLEE = /^((before|after)(Each|All)?|vi|jest|expect)$/;
 
 /** Whether the file has a change that can take effect without a probe reporting it. */
-function hasUnprobedChange(file: AnalyzedFile): boolean {
+export function hasUnprobedChange(file: AnalyzedFile): boolean {
   const oldNames = new Set(
     flattenStatements(file.base.outline.statements).flatMap(({ binding }) => binding?.names ?? []),
   );
@@ -57,7 +57,7 @@ export function mayAffectCollection(
 }
 
 /** `mayGenerate` is true if code that runs at load may create tests that the file does not declare. */
-async function readDeclarations(
+export async function readDeclarations(
   file: string,
   tree: ProjectTree,
 ): Promise<{ tests: DeclaredTest[]; mayGenerate: boolean }> {

@@ -25,6 +25,9 @@ export function useAnalysisStore(store: AnalysisStore): () => void {
   };
 }
 
+export const canCacheAnalysis = (text: string): boolean =>
+  active !== undefined && text.length <= MAX_TEXT_LENGTH;
+
 const describeRegExp = (_key: string, value: unknown): unknown =>
   value instanceof RegExp ? String(value) : value;
 
@@ -41,7 +44,7 @@ export function cacheAnalysis<Args extends unknown[], Result>(
   return async (file, text, ...args) => {
     // How a component is read also depends on the project's compiler.
     const isEmbedding = findLanguageDefinition(file)?.embedding?.files.test(file);
-    if (!active || isEmbedding || text.length > MAX_TEXT_LENGTH) return analyze(file, text, ...args);
+    if (!active || isEmbedding || !canCacheAnalysis(text)) return analyze(file, text, ...args);
     const { store, hashSource } = active;
     const key = JSON.stringify([name, file, hashSource(text), args], describeRegExp);
     const stored = store.get(key);
