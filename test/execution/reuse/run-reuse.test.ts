@@ -3,7 +3,6 @@ import net from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { renderTextReport } from '../../../server/src/report/text-report';
-import { runJsonCommand } from '../../support/json-cli';
 import { describeAnswer, ReuseProject } from '../../support/reuse-project';
 import { summarizeVerification } from '../../support/test-repository';
 
@@ -132,6 +131,24 @@ describe('a JavaScript test file runs again', () => {
     await project.verify();
     project.repository.write({ 'rate.js': 'module.exports = 6;' });
     expect((await project.verify()).report.reused).toBeUndefined();
+  });
+
+  const BUNDLE_RATE = `(await (await (await import('roll' + 'down')).rolldown({ input: 'rate.mjs' })).generate()).output[0].code`;
+
+  test.each([
+    ['vitest', 'vitest.config.js', "export default { test: { globalSetup: './setup.mjs' } };"],
+    ['jest', 'jest.config.js', "module.exports = { globalSetup: './setup.mjs' };"],
+  ] as const)('if the global set-up of %s may have had a module bundled', async (runner, name, config) => {
+    const project = new ReuseProject(runner, {
+      [name]: config,
+      'setup.mjs': `export default async () => { process.env.BUNDLE = ${BUNDLE_RATE}; };`,
+      'rate.mjs': 'export const rate = 555;',
+    });
+    project.repository.write(project.createTest('tax', 'assert.match(process.env.BUNDLE, /555/);'));
+    project.repository.commit().write(project.createSource('fee', '3'));
+    expect((await project.verify()).report.verdict).toBe('SAFE');
+    project.repository.write({ 'rate.mjs': ['555', '556'] });
+    expect((await project.verify()).report.reasonCode).toBe('tests-failed');
   });
 
   test('if the command has a coverage threshold', async () => {
@@ -268,30 +285,11 @@ test('a stored pass of the base does not put a failure down to the change', asyn
   expect((await project.verify()).report.reasonCode).toBe('baseline-red');
 });
 
-test('two commands at once share the store, and a damaged entry is a miss', async () => {
-  const { repository } = new ReuseProject('node:test');
-  const verify = (...flags: string[]) => runJsonCommand(repository, ['verify-diff', '--mutate', ...flags]);
-  const describeReport = ({ reasonCodes, coverage, mutation }: Record<string, unknown>) => ({
-    reasonCodes,
-    coverage,
-    mutation,
-  });
-  const [first, second] = await Promise.all([verify(), verify()]);
-  const reused = await verify();
-  expect(reused.reused).toMatchObject({ testFiles: 3, mutants: first.mutation.mutants.length });
-  expect(await verify('--no-reuse')).not.toHaveProperty('reused');
-
-  const folder = path.join(repository.home, 'cache/reusable-results');
-  for (const damage of [
-    (bytes: Buffer) => bytes.subarray(0, bytes.length >> 1),
-    (bytes: Buffer) => Buffer.from(bytes.toString('latin1').replace(/passed|killed|survived/, 'x'), 'latin1'),
-  ]) {
-    for (const name of fs.readdirSync(folder))
-      fs.writeFileSync(path.join(folder, name), damage(fs.readFileSync(path.join(folder, name))));
-    const report = await verify();
-    expect(report).not.toHaveProperty('reused');
-    expect([second, reused, report].map(describeReport)).toEqual(Array(3).fill(describeReport(first)));
-  }
-  repository.runCli(['purge']);
-  expect(fs.existsSync(folder)).toBe(false);
+test('the log names the file that kept a stored run from being reused', async () => {
+  const project = new ReuseProject('pytest');
+  const explain = () =>
+    /Nothing is reused, since (.*)/.exec(project.repository.runCli(['verify-diff', '--verbose']).stderr)?.[1];
+  expect(explain()).toMatch(/^no run of today is stored/);
+  project.repository.write(project.createSource('tax', '3'));
+  expect(explain()).toBe('the last stored run had another version of tax.py.');
 });

@@ -1,5 +1,9 @@
 // Tests the MCP tools through the built server.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { ReuseProject } from '../../support/reuse-project';
 import { createPausedParcelsRepository } from '../../support/parcels-project';
 import {
   BREAKING_EDIT,
@@ -125,4 +129,17 @@ test('only a tool that runs nothing is marked as read-only or harmless', async (
     ({ annotations }) => annotations?.readOnlyHint || !annotations?.destructiveHint,
   );
   expect(harmless.map(({ name }) => name)).toEqual(['deep_context']);
+});
+
+test('an agent reuses what the command line verified, unless it asks not to', async () => {
+  const { repository } = new ReuseProject('pytest');
+  const log = path.join(repository.home, 'ran');
+  await setTimeout(60);
+  expect(repository.runCli(['verify-diff']).stdout).toMatch(/^\[SAFE\]/);
+  fs.rmSync(log);
+  const { call } = await connectAgent(repository);
+  expect((await call('verify_change')).lastLine).toMatch(/^DONE: SAFE/);
+  expect(fs.existsSync(log)).toBe(false);
+  await call('verify_change', { reuse: false });
+  expect(fs.existsSync(log)).toBe(true);
 });

@@ -7,6 +7,7 @@ import net from 'node:net';
 import type { PathUse } from '../../../src/model/runtime/input-protocol';
 import { isWriteOnly } from '../file-recorder';
 import { runBefore, watchFiles } from '../guards/side-effects';
+import { findRunningJestFile } from '../runners/jest/internals';
 import { type InputRecorder, isStartedByCrawler } from './input-recorder';
 
 const FS_USES: Record<Exclude<PathUse, 'written'>, string[]> = {
@@ -84,11 +85,13 @@ function watchPrograms(recorder: InputRecorder): void {
     recorder.report({ kind: 'isolation', isIsolated: false });
   });
   runBefore(process, 'dlopen', (_module, file) => {
-    const { affectsNoTest } = recorder.findUser();
-    // A test that calls a compiler may have it read any of the project's files.
-    if (COMPILER_ADDON.test(String(file))) recorder.report({ kind: 'isolation', isIsolated: false });
-    // jest loads an addon once for all the test files of a process.
-    else recorder.report({ kind: 'unobservable', what: 'a native addon' }, { affectsNoTest });
+    const { affectsNoTest, testFile } = recorder.findUser();
+    // A test that calls a compiler may have it read any of the project's files. And jest loads an addon once for all
+    // the test files of a process.
+    if (!COMPILER_ADDON.test(String(file)))
+      recorder.report({ kind: 'unobservable', what: 'a native addon' }, { affectsNoTest });
+    else if (testFile && findRunningJestFile()) recorder.report({ kind: 'runner', skipsFiles: false });
+    else recorder.report({ kind: 'isolation', isIsolated: false });
   });
 }
 

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ProjectTree } from '../../model/change';
 import { groupBy } from '../../model/group-by';
 import type { Probe, TestRun } from '../../model/run';
+import { formatList } from '../../model/strings';
 import { findProbeToolchain, findToolchain } from '../runners/registry';
 import { InputChanges, type ProjectState } from './input-changes';
 import { listInputSets } from './run-inputs';
@@ -92,4 +93,16 @@ export function findReusableRun(entries: Iterable<StoredRun>, query: RunQuery): 
     if (reusable.files.length > (best?.files.length ?? 0)) best = reusable;
   }
   return best;
+}
+
+/** Why `findReusableRun` found nothing. `newest` is the first of its entries. */
+export function explainMiss(
+  newest: StoredRun | undefined,
+  { state, tree }: Pick<RunQuery, 'state' | 'tree'>,
+): string {
+  if (!newest) return 'no run of today is stored for this command, these packages and these variables';
+  const { paths } = new InputChanges(newest.state, state, tree);
+  return paths.length > 0
+    ? `the last stored run had another version of ${formatList(paths)}`
+    : 'the last stored run measured other statements, or used something outside the project that may have changed';
 }

@@ -6,7 +6,7 @@ import { pluralize } from '../../model/strings';
 import type { ProjectSnapshot } from '../isolation/isolated-copy';
 import type { ReusableScenario } from '../scenario';
 import { isTextProbe } from '../text-probes';
-import { findReusableRun, type ReusableRun } from './find-reusable-run';
+import { explainMiss, findReusableRun, type ReusableRun } from './find-reusable-run';
 import type { ProjectState } from './input-changes';
 import { completeStoredRun, type RecordedRun, recordWholeRun } from './record-run';
 import { digestValue, ReuseStore } from './reuse-store';
@@ -103,6 +103,10 @@ export class RunReuse {
     const record = (skip: string[]): Promise<FinishedRun> =>
       start(skip, () => (copy.isAsDigested &&= this.digester.isDiskUnchanged()));
     const found = isRepeat ? undefined : this.findStored(subject, version);
+    if (isSuite && !isRepeat && !found) {
+      const [newest] = this.store.read<StoredRun>(key);
+      this.settings.log(`Nothing is reused, since ${explainMiss(newest, { state: version.state, tree })}.`);
+    }
     let recorded = found && (await completeStoredRun(suite, found, probes, record));
     if (!recorded || !copy.isAsDigested) recorded = await recordWholeRun(suite, probes, record);
 

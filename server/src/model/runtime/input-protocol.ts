@@ -30,7 +30,7 @@ export type InputEvent = InputUser &
     | { event: 'input'; kind: 'unobservable'; what: string }
     /** Whether `testFile` has its modules to itself, and each of them is reported as it is loaded. */
     | { event: 'input'; kind: 'isolation'; isIsolated: boolean }
-    /** A runner has started. With `skipsFiles`, leaving out test files changes nothing for the others. */
+    /** With `skipsFiles`, the runner can leave out the test files that no change affects. A second event withdraws that. */
     | { event: 'input'; kind: 'runner'; skipsFiles: boolean }
   );
 

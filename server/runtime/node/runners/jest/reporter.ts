@@ -1,4 +1,6 @@
 // The jest reporter that tells Verdict what ran.
+import { mayStartBundler } from '../../inputs/global-setup';
+import type { JestTest } from './internals';
 import { describeOptions, describeSelection, findUnknownOptions, restoreArguments } from '../arguments';
 import { type JestFileResult, reportFile } from './results';
 import { RunContext } from '../../run-context';
@@ -31,6 +33,7 @@ interface GlobalConfig {
   projects?: unknown[];
   collectCoverage?: boolean;
   shard?: unknown;
+  globalSetup?: string;
 }
 
 interface AggregatedResult {
@@ -44,10 +47,12 @@ export default class JestReporter {
   private readonly words = restoreArguments();
   private readonly pattern: RegExp | undefined;
   private readonly projectCount: number;
+  private readonly setupFiles: Set<string | undefined>;
 
-  constructor({ testNamePattern, projects = [], collectCoverage, shard }: GlobalConfig) {
+  constructor({ testNamePattern, projects = [], collectCoverage, shard, globalSetup }: GlobalConfig) {
     this.pattern = testNamePattern ? new RegExp(testNamePattern, 'i') : undefined;
     this.projectCount = projects.length;
+    this.setupFiles = new Set([globalSetup]);
     this.run.emit({
       event: 'session',
       runner: 'jest',
@@ -59,13 +64,16 @@ export default class JestReporter {
       this.run.emit({ event: 'input', kind: 'runner', skipsFiles: !collectCoverage && !shard });
   }
 
-  onTestResult(_test: unknown, result: JestFileResult): void {
+  onTestResult({ context }: JestTest, result: JestFileResult): void {
+    this.setupFiles.add(context.config.globalSetup);
     reportFile(this.run, result, this.pattern);
   }
 
   onRunComplete(projectsRun: Set<unknown>, totals: AggregatedResult): void {
     const options = describeOptions(this.words, ['selectProjects', 'ignoreProjects']);
     if (options && projectsRun.size < this.projectCount) this.run.emit({ event: 'project-filter', options });
+    if (this.run.plan.inputs && [...this.setupFiles].some((file) => file && mayStartBundler(file)))
+      this.run.emit({ event: 'input', kind: 'runner', skipsFiles: false });
     const failed = totals.numFailedTests + totals.numRuntimeErrorTestSuites;
     this.run.emit({ event: 'totals', runner: 'jest', passed: totals.numPassedTests, failed });
   }

@@ -38,7 +38,6 @@ interface VitestConfig extends FilterSettings, FileSelectionSettings {
   pool?: unknown;
   poolMatchGlobs?: unknown[];
   setupFiles: string[];
-  globalSetup?: string[];
   root: string;
   includeSource?: string[];
   coverage?: VitestCoverageConfig;

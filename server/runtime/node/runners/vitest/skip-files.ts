@@ -1,5 +1,6 @@
 // Leaves out the test files whose results are reused, and reports whether the configuration allows that.
 import path from 'node:path';
+import { mayStartBundler } from '../../inputs/global-setup';
 import type { RunContext } from '../../run-context';
 
 export interface FileSelectionSettings {
@@ -8,6 +9,7 @@ export interface FileSelectionSettings {
   exclude: string[];
   isolate?: boolean;
   poolOptions?: Partial<Record<string, { isolate?: boolean; singleFork?: boolean; singleThread?: boolean }>>;
+  globalSetup?: string[];
   shard?: unknown;
   coverage?: { enabled?: boolean };
   typecheck?: { enabled?: boolean };
@@ -22,7 +24,8 @@ export function hasWorkerForEachFile({ isolate, poolOptions = {} }: FileSelectio
 
 /** A coverage threshold, a shard and the type checker all depend on the other files. */
 function treatsFilesAlone(config: FileSelectionSettings): boolean {
-  const { shard, coverage, typecheck } = config;
+  const { shard, coverage, typecheck, globalSetup = [] } = config;
+  if (globalSetup.some(mayStartBundler)) return false;
   return hasWorkerForEachFile(config) && !shard && !coverage?.enabled && !typecheck?.enabled;
 }
 
