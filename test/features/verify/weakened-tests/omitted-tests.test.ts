@@ -86,3 +86,30 @@ describe('a step of the command that has no test left to run does not hide the n
     expect(await judgeRepository(repository, 'jest --roots=a && jest --roots=b')).toBe(WEAKENED);
   });
 });
+
+describe('a removal inside a function', () => {
+  const SHOP = lines(
+    'def list_sizes():',
+    '    sizes = [1]',
+    '    sizes.append(2)',
+    '    return sizes',
+    'def fee():',
+    '    return 1',
+  );
+  const createRepository = (rows: string) =>
+    new TestRepository(
+      {
+        'shop.py': SHOP,
+        'test_sizes.py': `${pythonTable(rows)}def test_fee():\n    assert shop.fee() and shop.list_sizes()\n`,
+      },
+      { 'shop.py': SHOP.replace('    sizes.append(2)\n', '').replace('return 1', 'return 2') },
+    );
+
+  test('that only tests call needs the base for the removal alone', async () => {
+    expect(await verifyAndCountTests(createRepository('range(2)'))).toEqual(['covered', 3]);
+  });
+
+  test('that creates tests may have lost one', async () => {
+    expect(await judgeRepository(createRepository('shop.list_sizes()'))).toBe(WEAKENED);
+  });
+});

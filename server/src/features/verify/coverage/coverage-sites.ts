@@ -39,6 +39,17 @@ export function countRequiredStatements(sources: AnalyzedFile[]): number {
   return sources.reduce((sum, file) => sum + file.changed.filter(isRequired).length, 0);
 }
 
+/**
+ * The probes that show which tests reach the places of a file's removals. Undefined if one has no such probe. A file
+ * that needs no other probe gets none, since that could cost a run.
+ */
+export function listRemovalProbes({ removalScopes, changed }: AnalyzedFile): ProbePlacement[] | undefined {
+  const placements = changed.some(isRequired)
+    ? [...removalScopes].flatMap((scope) => scope?.placement ?? [])
+    : [];
+  return placements.length === removalScopes.size ? placements : undefined;
+}
+
 /** The places of a change that tests must reach. Creates their probes, and reads the probes after a run. */
 export class CoverageSites {
   readonly probes = new ProbeRegistry();
@@ -57,6 +68,7 @@ export class CoverageSites {
         if (statement.placement) this.probes.getOrAdd(file.path, statement.placement);
         for (const branch of branches) this.probes.getOrAdd(file.path, branch.placement);
       }
+      for (const placement of listRemovalProbes(file) ?? []) this.probes.getOrAdd(file.path, placement);
     }
     this.staleBuildProbes = placeStaleBuildProbes(
       sources.filter((file) => file.changed.some(isRequired)).map(({ path }) => path),

@@ -16,6 +16,7 @@ import type { TestResult } from '../../../model/runtime/run-protocol';
 import { flattenStatements } from '../../../model/statement';
 import { listTestFiles, type TestId } from '../../../model/test';
 import { type AnalyzedFile, hasNoTestableChange } from '../analyze-files';
+import { listRemovalProbes } from '../coverage/coverage-sites';
 import { listHitOwners } from '../coverage/probe-evidence';
 import { findDeclarations } from '../suite/parameterized-tests';
 import type { SuiteOutcome } from '../suite/run-suite';
@@ -35,9 +36,11 @@ export function hasUnprobedChange(file: AnalyzedFile): boolean {
     (binding !== undefined &&
       (binding.kind === 'definition' || binding.kind === 'method') &&
       binding.names.some((name) => oldNames.has(name)));
-  const lists = [file.removed, file.removedDefinitions, file.unparsedLines];
   return (
-    file.path !== file.basePath || lists.some((list) => list.length > 0) || file.changed.some(isUnprobed)
+    file.path !== file.basePath ||
+    file.unparsedLines.length > 0 ||
+    !listRemovalProbes(file) ||
+    file.changed.some(isUnprobed)
   );
 }
 

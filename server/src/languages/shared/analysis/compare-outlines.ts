@@ -21,10 +21,14 @@ export interface OutlineDiff {
   removed: Statement[][];
   /** Definitions that were removed or renamed, even if something took their place. */
   removedDefinitions: Statement[];
+  /** The innermost new function around each removal of either kind. Undefined stands for a removal outside any. */
+  removalScopes: Set<Statement | undefined>;
 }
 
 interface OutlineDiffContext {
   result: OutlineDiff;
+  /** The new function that must be entered for the block to run. */
+  scope?: Statement;
   /** The definitions that are new in the file. */
   newDefinitions: Statement[];
 }
@@ -38,7 +42,13 @@ export function compareOutlines(before: Statement[], after: Statement[]): Outlin
   const newDefinitions = flattenStatements(after).filter(
     (statement) => isDefinition(statement) && !getBoundNames(statement).some((name) => oldNames.has(name)),
   );
-  const result: OutlineDiff = { changed: [], edited: [], removed: [], removedDefinitions: [] };
+  const result: OutlineDiff = {
+    changed: [],
+    edited: [],
+    removed: [],
+    removedDefinitions: [],
+    removalScopes: new Set(),
+  };
   compareBlock(before, after, { result, newDefinitions });
   return result;
 }
@@ -51,7 +61,7 @@ function listExtractedSyntax(block: Statement[], newDefinitions: Statement[]): S
 }
 
 function compareBlock(before: Statement[], after: Statement[], context: OutlineDiffContext): void {
-  const { result, newDefinitions } = context;
+  const { result, newDefinitions, scope } = context;
   const steps = alignStatements(before, after);
   const gaps = steps.filter((step) => step.kind === 'gap');
   const unpairedBefore = new Set(gaps.flatMap((gap) => gap.before).map(hashStatement));
@@ -75,7 +85,9 @@ function compareBlock(before: Statement[], after: Statement[], context: OutlineD
     const isReplaced = findUnmatchedStatements(step.after, unpairedBefore, step.before).some(
       ({ exclusionLine }) => exclusionLine === undefined,
     );
-    if (!isReplaced && !removed.every(wasExtractedToHelper)) result.removed.push(removed);
+    if (isReplaced || removed.every(wasExtractedToHelper)) continue;
+    result.removed.push(removed);
+    result.removalScopes.add(scope);
   }
 
   const boundNames = new Set(listScopeStatements(after).flatMap(getBoundNames));
@@ -92,7 +104,9 @@ function compareBlock(before: Statement[], after: Statement[], context: OutlineD
       getBoundNames(old).length > 0 &&
       unpaired.has(old) &&
       countDefinitions(after, old) < countDefinitions(before, old));
-  result.removedDefinitions.push(...before.filter((old) => isDefinition(old) && isGone(old)));
+  const gone = before.filter((old) => isDefinition(old) && isGone(old));
+  result.removedDefinitions.push(...gone);
+  if (gone.length > 0) result.removalScopes.add(scope);
 }
 
 /** The statements of a block and of the blocks in it, but not those inside a definition. */
@@ -139,5 +153,8 @@ function comparePair(before: Statement, after: Statement, context: OutlineDiffCo
     });
   }
   if (before.normalizedSyntax !== after.normalizedSyntax) context.result.edited.push({ before, after });
-  compareBlock(before.children, after.children, context);
+  // A callback in a function's decorators or parameters may run although the function is not entered.
+  const isScope =
+    after.category.startsWith('function') && after.children.every(({ category }) => category !== 'body');
+  compareBlock(before.children, after.children, isScope ? { ...context, scope: after } : context);
 }
