@@ -103,11 +103,12 @@ function replay(title) {
     runTimed(suite.command, [], { ...getSuiteOptions(clone, suite), shell: true, stdio: 'ignore' }),
   );
   const green = plain.every((run) => run.status === 0);
-  const ratio = plain.length > 0 ? seconds / plain.reduce((sum, run) => sum + run.seconds, 0) : NaN;
+  const plainSeconds = plain.reduce((sum, run) => sum + run.seconds, 0);
+  const ratio = plain.length > 0 ? seconds / plainSeconds : NaN;
   const { covered, total } = report.coverage.changedStatements;
   const isSingleRun = !/removed|deleted|skipped/.test(stderr);
   console.log(
-    `${title}\n  ${report.verdict} ${report.reasonCodes.join(', ')}; ${covered} of ${total}; suite ${green ? 'green' : 'red'}; ${ratio.toFixed(2)}x${isSingleRun ? '' : ' with a further run'}\n  ${report.reason}`,
+    `${title}\n  ${report.verdict} ${report.reasonCodes.join(', ')}; ${covered} of ${total}; suite ${green ? 'green' : 'red'}; ${ratio.toFixed(2)}x of ${plainSeconds.toFixed(1)} s${isSingleRun ? '' : ' with a further run'}\n  ${report.reason}`,
   );
   return { report, green, ratio, isSingleRun };
 }
@@ -129,8 +130,11 @@ function isMeasured({ coverage, testScope }) {
 function printSummary(results) {
   const verdicts = results.map(({ report }) => (report ? `${report.verdict} ${report.reasonCode}` : 'CRASH'));
   /** @param {Result[]} some */
-  const formatMedian = (some) =>
-    `${median(some.map(({ ratio }) => ratio).filter(Boolean)).toFixed(2)}x over ${some.length}`;
+  const formatMedian = (some) => {
+    const ratios = some.map(({ ratio }) => ratio).filter(Boolean);
+    if (ratios.length === 0) return 'no commits';
+    return `${median(ratios).toFixed(2)}x over ${ratios.length}, at most ${Math.max(...ratios).toFixed(2)}x`;
+  };
   console.log(`\n${results.length} commits of ${path.basename(origin)}`);
   for (const label of [...new Set(verdicts)].sort()) {
     console.log(`  ${String(verdicts.filter((other) => other === label).length).padStart(3)} ${label}`);
@@ -145,6 +149,7 @@ function printSummary(results) {
   console.log(
     `  without a further run for removed code or tests: ${formatMedian(warm.filter(({ isSingleRun }) => isSingleRun))}`,
   );
+  console.log(`  with one: ${formatMedian(warm.filter(({ isSingleRun }) => !isSingleRun))}`);
   if (flags.against)
     console.log(`Median time against the other build: ${median(ratiosToOtherBuild).toFixed(3)}x`);
 }
