@@ -1,4 +1,4 @@
-"""A pytest plugin that applies the plan of the run, and reports the result of each test. PYTEST_DONT_REWRITE"""
+"""A pytest plugin that applies the plan of the run and reports each result. PYTEST_DONT_REWRITE"""
 
 from __future__ import annotations
 
