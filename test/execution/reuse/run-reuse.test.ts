@@ -70,6 +70,14 @@ describe('a JavaScript test file runs again', () => {
     expect((await project.verify()).report.verdict).not.toBe('SAFE');
   });
 
+  test("if it lists the project's root, to which a test file is added", async () => {
+    const project = new ReuseProject('node:test');
+    project.repository.write(project.createTest('tax', "assert.ok(fs.readdirSync('.'));"));
+    await project.verify();
+    project.repository.write({ 'extra.test.js': project.createTest('tip')['tip.test.js'] });
+    expect((await project.verify()).ran).toEqual(['tax', 'tip']);
+  });
+
   test('if a step of the command builds what it loads', async () => {
     const project = new ReuseProject('node:test', {
       'package.json': JSON.stringify({ scripts: { test: 'node build.js && node --test' } }),
@@ -148,6 +156,36 @@ describe('a JavaScript test file runs again', () => {
     expect((await project.verify()).report.verdict).toBe('SAFE');
     project.repository.write({ 'rate.mjs': ['555', '556'] });
     expect((await project.verify()).report.reasonCode).toBe('tests-failed');
+  });
+
+  const setUpWith = (file: string, expression: string) =>
+    `import fs from 'node:fs';\nprocess.env.FOUND = ${expression};\nexport default () => ${file === 'setup.mjs' ? '{}' : '({})'};`;
+
+  describe.each([
+    [
+      'vitest',
+      'setup.mjs',
+      { 'vitest.config.js': "export default { test: { globalSetup: './setup.mjs' } };" },
+    ],
+    ['vitest', 'vitest.config.js', {}],
+    ['jest', 'setup.mjs', { 'jest.config.js': "module.exports = { globalSetup: './setup.mjs' };" }],
+  ] as const)('if, under %s, %s', (runner, setUpFile, settings) => {
+    test.each([
+      ['reads a test file that is edited', "fs.readFileSync('tip.test.js', 'utf8')", 'tip'],
+      ['lists the folder to which a test file is added', "fs.readdirSync('.')", 'extra'],
+    ])('%s', async (_, expression, name) => {
+      const project = new ReuseProject(runner, {
+        ...settings,
+        [setUpFile]: setUpWith(setUpFile, expression),
+      });
+      project.repository.write(project.createTest('tax', 'assert.doesNotMatch(process.env.FOUND, /extra/);'));
+      project.repository.commit().write(project.createSource('fee', '3'));
+      expect((await project.verify()).report.verdict).toBe('SAFE');
+      project.repository.write({
+        [`${name}.test.js`]: `${project.createTest('tip')['tip.test.js']}// extra`,
+      });
+      expect((await project.verify()).report.reasonCode).toBe('tests-failed');
+    });
   });
 
   test('if the command has a coverage threshold', async () => {

@@ -18,6 +18,8 @@ const NODE_LOADER = /^node:internal[\\/]modules[\\/]/;
 const VUE_PLUGIN = /[\\/]@vitejs[\\/]plugin-vue[\\/]/;
 /** These read files to index them, and for their docblocks. */
 const JEST_CRAWLER = /[\\/]jest-(haste-map|runner)[\\/]/;
+/** Vite runs its settings from a temporary file. */
+const BUNDLED_SETTINGS = /\.timestamp-[\w-]+\.mjs$/;
 const MAX_FRAMES = 14;
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
@@ -58,7 +60,7 @@ export class InputRecorder {
 
   isIgnored(file: string): boolean {
     // Installed packages are compared as a whole.
-    return file.startsWith(this.copyPrefix)
+    return this.isInCopy(file)
       ? file.includes(`${path.sep}node_modules${path.sep}`, this.copyPrefix.length - 1)
       : this.plan.ignoredPrefixes.some((prefix) => file.startsWith(prefix));
   }
@@ -80,12 +82,13 @@ export class InputRecorder {
   private reportPath(file: string, use: PathUse): void {
     const compiled = findCompiledJestFile();
     const { testFile = '' } = this.findUser();
-    const isInCopy = file.startsWith(this.copyPrefix);
     if (compiled === file) return;
-    if (isInCopy) {
+    if (this.isInCopy(file)) {
       // A compiler that looks up another file, as ts-jest does, may have its contents in a cache.
       const input = { kind: 'path', path: file, use: compiled && use === 'checked' ? 'read' : use } as const;
-      this.report(input, use === 'read' ? this.findReader(file) : undefined);
+      const user = use === 'read' ? this.findReader(file) : this.findUser();
+      const isSetUp = !user.testFile && !user.affectsNoTest && this.isCalledByProject();
+      this.report(input, isSetUp ? { isSetUp } : user);
       return;
     }
     const isFirstUse = this.isNew(`${testFile} ${file}`);
@@ -104,7 +107,7 @@ export class InputRecorder {
     const { file: caller = '', functionName } = callers[0] ?? {};
     // Node's own modules outlast a test file of jest's, and so does what they keep, as in a custom environment.
     const isNodeModule = NODE_LOADER.test(caller);
-    if (isNodeModule && file.startsWith(this.copyPrefix)) this.nativelyLoaded.add(file);
+    if (isNodeModule && this.isInCopy(file)) this.nativelyLoaded.add(file);
     if (user.testFile)
       return isNodeModule || callers.some((each) => this.nativelyLoaded.has(each.file)) ? {} : user;
 
@@ -112,6 +115,16 @@ export class InputRecorder {
     const isForWorker =
       functionName === 'loadAndTransform' || (VUE_PLUGIN.test(caller) && file.endsWith('.vue'));
     return isForWorker && this.hasStartedWorker ? { affectsNoTest: true, isServed: true } : {};
+  }
+
+  private isInCopy(file: string): boolean {
+    return file === this.run.plan.copy || file.startsWith(this.copyPrefix);
+  }
+
+  private isCalledByProject(): boolean {
+    return listCallers(MAX_FRAMES).some(
+      ({ file }) => BUNDLED_SETTINGS.test(file) || (this.isInCopy(file) && !this.isIgnored(file)),
+    );
   }
 
   private isOld(file: string): boolean {

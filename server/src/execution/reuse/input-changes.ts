@@ -100,7 +100,7 @@ export class InputChanges {
   }
 
   /** The test files that no change can affect, if each runs on its own. */
-  listUnaffectedTestFiles({ shared, byTestFile, skippable }: RunInputs): string[] {
+  listUnaffectedTestFiles({ shared, setUp, byTestFile, skippable }: RunInputs): string[] {
     const ofTests = [...byTestFile.values()];
     const isTestFile = (file: string): boolean => hasTestName(file) || isTestSupportFile(file);
     const isTraceable = (file: string): boolean => {
@@ -117,6 +117,7 @@ export class InputChanges {
         : !shared.read.has(file) && (hasTestName(file) || this.isFolder(file) || file.endsWith('.snap'));
     if (
       !this.paths.every(isTraceable) ||
+      this.affects(setUp) ||
       this.affects(
         shared,
         this.paths.filter((file) => !isReadForTestDiscovery(file)),

@@ -58,6 +58,7 @@ export async function completeStoredRun(
     run: { ...addSkippedFiles(run, earlier, skipped, usedFiles), reused },
     inputs: {
       shared: mergeInputSets(inputs.shared, stored.inputs.shared),
+      setUp: mergeInputSets(inputs.setUp, stored.inputs.setUp),
       tools: inputs.tools,
       byTestFile: new Map([...inputs.byTestFile, ...skippedInputs]),
       skippable: new Set([...inputs.skippable, ...skipped]),

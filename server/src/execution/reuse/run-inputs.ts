@@ -25,6 +25,8 @@ export interface InputSet {
 export interface RunInputs {
   /** Every test depends on these. */
   shared: InputSet;
+  /** The part of `shared` that the project's own code used, and so not the runner in its search for tests. */
+  setUp: InputSet;
   /** The command depends on these, but no test does. */
   tools: InputSet;
   byTestFile: Map<string, InputSet>;
@@ -83,6 +85,7 @@ export function createWrittenInputCheck({
 class InputSorter {
   readonly inputs: RunInputs = {
     shared: createInputSet(),
+    setUp: createInputSet(),
     tools: createInputSet(),
     byTestFile: new Map(),
     skippable: new Set(),
@@ -104,8 +107,10 @@ class InputSorter {
 
   add(event: InputEvent): void {
     const { testFile } = event;
-    if (event.kind === 'path') this.addPath(event);
-    else if (event.kind === 'unobservable') this.findSet(event).unobservable ??= event.what;
+    if (event.kind === 'path') {
+      this.addPath(event, this.findSet(event));
+      if (event.isSetUp) this.addPath(event, this.inputs.setUp);
+    } else if (event.kind === 'unobservable') this.findSet(event).unobservable ??= event.what;
     else if (event.kind === 'program') {
       const name = findUnobservedProgram(event, this.reporting);
       if (name) this.findSet(event).unobservable ??= `the program \`${name}\``;
@@ -123,10 +128,9 @@ class InputSorter {
     return inputs;
   }
 
-  private addPath(event: InputEvent & { kind: 'path' }): void {
+  private addPath(event: InputEvent & { kind: 'path' }, inputs: InputSet): void {
     const { copyFolder } = this.finished;
     const { use, testFile } = event;
-    const inputs = this.findSet(event);
     const isInCopy = toRelativeIfInside(copyFolder, event.path) !== undefined;
     if (use === 'written') {
       if (isInCopy && testFile) this.affectingOthers.add(testFile);

@@ -7,6 +7,8 @@ export interface InputUser {
   affectsNoTest?: boolean;
   /** With `affectsNoTest`: Vite compiled it for a worker. If no test file reports it, it counts for all. */
   isServed?: boolean;
+  /** With neither field: it was not the runner that used it, but the project's settings or global set-up. */
+  isSetUp?: boolean;
 }
 
 /** `checked` is a look-up such as `stat`. `written` is reported only if the process had not used the path before. */
