@@ -1,6 +1,14 @@
 // What a suite does on the unaltered candidate. The runs of mutants, and of variants that lack a hunk, are judged by it.
 import type { MutantKill } from '../model/mutant';
-import { classifyRun, listFailures, type Suite, type TestRun, testKey, withoutTests } from '../model/run';
+import {
+  classifyRun,
+  listFailures,
+  mayRepeatTests,
+  type Suite,
+  type TestRun,
+  testKey,
+  withoutTests,
+} from '../model/run';
 import type { FileWrite } from '../model/runtime/run-protocol';
 import type { TestId } from '../model/test';
 import { findRunner } from './runners/registry';
@@ -58,7 +66,9 @@ export class Baseline {
     this.testIndex = new TestIndex(run.results, probed?.hits);
     for (const result of run.results)
       this.passes.set(testKey(result), result.outcome === 'passed' || this.hasPassed(result) === true);
-    this.runner = run.runners.size === 1 ? findRunner([...run.runners][0]) : undefined;
+    const runner = run.runners.size === 1 ? findRunner([...run.runners][0]) : undefined;
+    // A session keeps only the command's first runner alive, so it would miss a test that fails in a later step.
+    this.runner = runner && mayRepeatTests(run) ? { ...runner, session: undefined } : runner;
     this.limits = { timeoutMs: run.durationMs * 3 + 3000, maxBytes: run.peakBytes * 3 + 1024 ** 3 };
   }
 

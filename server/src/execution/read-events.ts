@@ -36,6 +36,7 @@ export function createObservations(): Observations {
     interpreterVersions: new Map(),
     runners: new Set(),
     launched: new Map(),
+    runnerSteps: 0,
     totals: new Map(),
     unknownOptions: new Set(),
     projectFilters: new Set(),
@@ -121,6 +122,12 @@ function recordEvent(
       break;
     case 'launched':
       observed.launched.set(event.runner, event.label);
+      break;
+    case 'runner-step':
+      observed.runnerSteps++;
+      break;
+    case 'deferred-exit':
+      observed.deferredExitCode = event.code;
       break;
     case 'totals': {
       const { passed = 0, failed = 0 } = observed.totals.get(event.runner) ?? {};

@@ -14,9 +14,14 @@ function planScenario(scenario: Scenario): Partial<RunPlan> {
     case 'unobserved':
       return { unobserved: true };
     case 'selection':
-      return { only: scenario.files, pick: scenario.tests, omit: scenario.omit };
+      return {
+        only: scenario.files,
+        pick: scenario.tests,
+        omit: scenario.omit,
+        runsAllSteps: scenario.runsAllSteps,
+      };
     case 'mutant':
-      return { only: scenario.files, pick: scenario.tests };
+      return { only: scenario.files, pick: scenario.tests, runsAllSteps: scenario.runsAllSteps };
     case 'trace':
       return { only: scenario.files, traces: true, writeGuard: { temporary: listTemporaryFolders() } };
     case 'trials': {

@@ -21,6 +21,8 @@ interface TestsOnly {
   /** The test files whose results matter, if not all do. A runner may run the others too. */
   files?: string[];
   probes?: Probe[];
+  /** The command goes on after a runner that fails. Its exit code is then that runner's. */
+  runsAllSteps?: boolean;
 }
 
 interface SelectionScenario extends TestsOnly {

@@ -169,19 +169,21 @@ export class TestExecutor {
     const read = (exit: CommandExit): TestRun => {
       copy.assertFreeSpace();
       const observations = readObservations(runFolder);
-      const { results, unplaced } = observations;
+      const { results, unplaced, deferredExitCode = 0 } = observations;
+      const exitCode = exit.exitCode === 0 ? deferredExitCode : exit.exitCode;
       // Messages should point at the user's files, not at a copy that the next run rewrites.
       for (const { failure } of results) if (failure) failure.output = copy.makePathsRelative(failure.output);
       for (const id of probed.unplaced) unplaced.add(id);
       for (const toolchain of TOOLCHAINS) toolchain.dropUnreliableHits?.(observations, tree);
       // A session never retries, so there a pass and a failure under one name are two tests.
-      const mayHaveRetried = exit.exitCode === 0 && scenario.kind !== 'session';
+      const mayHaveRetried = exitCode === 0 && scenario.kind !== 'session';
       return {
         ...observations,
         ...exit,
+        exitCode,
         fileAccesses: addLinkTargets(observations.fileAccesses, copy.folder),
         results: mayHaveRetried ? mergeRetries(results) : results,
-        discrepancy: findDiscrepancy(observations, exit.exitCode),
+        discrepancy: findDiscrepancy(observations, exitCode),
       };
     };
     const start: PreparedRun['start'] = (options) => this.startCommand(suite, scenario, runFolder, options);

@@ -56,6 +56,10 @@ export interface Observations {
   runners: Set<RunnerName>;
   /** The runners whose process started, each with its name and version. This does not depend on our hooks. */
   launched: Map<RunnerName, string>;
+  /** How often the command started a runner, not counting its workers. */
+  runnerSteps: number;
+  /** The exit code of a runner that was made to exit 0. */
+  deferredExitCode?: number;
   /** What each runner counted, over all its processes. */
   totals: Map<RunnerName, RunnerTotals>;
   /** Options of the runner that may have left out tests in a way that we cannot see. */
@@ -140,6 +144,11 @@ export function listPassingAccesses({ fileAccesses, results }: TestRun): TestRun
 
 export function uniqueTests<T extends TestId>(tests: T[]): T[] {
   return [...new Map(tests.map((test) => [testKey(test), test])).values()];
+}
+
+/** Whether the command may run a test in several of its steps, as `DB=a pytest && DB=b pytest` does. */
+export function mayRepeatTests({ runnerSteps, results }: TestRun): boolean {
+  return runnerSteps > 1 && uniqueTests(results).length < results.length;
 }
 
 export function withoutTests<T extends TestId>(tests: T[], others: TestId[]): T[] {

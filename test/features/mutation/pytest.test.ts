@@ -231,3 +231,12 @@ test('tests that share a port cause no false kill in two workers', async () => {
   });
   expect(new Set(mutants.map(({ status }) => status))).toEqual(new Set(['survived']));
 });
+
+test('a mutant is killed by a test that fails only in the second step of the command', async () => {
+  const repository = createProject(FITS, {
+    'tests/test_shop.py': renderTest('import sys', 'assert shop.fits(1 + ("-v" in sys.argv), 2)'),
+  });
+  const testCommand = 'python -m pytest && python -m pytest -v';
+  const result = await verifyWithMutants(repository, { testCommand });
+  expect(findMutantStatus(result, '<=', '<')).toBe('killed');
+});

@@ -5,6 +5,7 @@ import type { MainScript } from '../main-script';
 import type { HitRecorder } from '../probes/hit-recorder';
 import type { RunContext } from '../run-context';
 import { hasOption } from './arguments';
+import { beginStep } from './command-step';
 import { jestLauncher } from './jest/launcher';
 import { mochaLauncher } from './mocha/observer';
 import { watchNodeTest } from './node-test/observer';
@@ -35,6 +36,7 @@ export function launchRunner(run: RunContext, hits: HitRecorder, main: MainScrip
     const manifest = fs.readFileSync(path.join(main.folder, 'package.json'), 'utf8');
     const { version } = JSON.parse(manifest) as { version: string };
     run.emit({ event: 'launched', runner: launcher.runner, label: `${main.name} ${version}` });
+    beginStep(run);
   }
   launcher.launch(run, hits, main);
 }

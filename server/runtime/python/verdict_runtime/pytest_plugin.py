@@ -39,6 +39,15 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(_TotalsReporter())
 
 
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_sessionfinish(session: pytest.Session) -> Generator[None, Any, None]:
+    """Runs last, since a plugin may still change the exit code."""
+    yield
+    is_step = not run_context.is_inside_test() and not hasattr(session.config, "workerinput")
+    if is_step and run_context.defer_exit_code(session.exitstatus):
+        session.exitstatus = 0
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Any:
     """Keeps pytest from importing a test file whose results are not wanted."""
@@ -69,11 +78,29 @@ def _is_passed_call(report: pytest.TestReport) -> bool:
     return report.when == "call" and report.passed and not hasattr(report, "context")
 
 
+def _is_declared_to_skip_or_fail(item: pytest.Item) -> bool:
+    targets = (getattr(item, "obj", None), getattr(item, "cls", None))
+    flags = ("__unittest_skip__", "__unittest_expecting_failure__")
+    return item.get_closest_marker("xfail") is not None or any(
+        getattr(target, flag, False) for target in targets for flag in flags
+    )
+
+
+def _is_raised_by_marker_or_import(excinfo: Any) -> bool:
+    """An import that fails is not cached, so each test that asks for it runs the same code."""
+    raisers = {("_pytest.skipping", "pytest_runtest_setup"), ("_pytest.outcomes", "importorskip")}
+    frames = excinfo.traceback if excinfo else ()
+    return any((entry.frame.f_globals.get("__name__"), entry.name) in raisers for entry in frames)
+
+
 class _TotalsReporter:
     """Counts the reports from which pytest prints its summary. Under xdist this runs in the controller."""
 
     def __init__(self) -> None:
         self._passed = 0
+
+    def pytest_sessionstart(self) -> None:
+        run_context.emit("runner-step")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._passed += _is_passed_call(report)
@@ -90,9 +117,12 @@ class _ResultReporter:
         # The line of the test's first failure, and whether an assertion failed.
         self._first_failure: tuple[int | None, bool] | None = None
         self._started_test: leftover_work.StartedTest | None = None
+        self._is_skip_declared = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
+        # Read before the test runs, since it may add a marker itself.
+        self._is_skip_declared = _is_declared_to_skip_or_fail(item)
         self._reports = []
         self._first_failure = None
         self._started_test = None
@@ -122,6 +152,8 @@ class _ResultReporter:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
+        if report.skipped and _is_raised_by_marker_or_import(call.excinfo):
+            self._is_skip_declared = True
         if report.failed and call.excinfo and not self._first_failure:
             file = identify(item)["file"]
             lines = [
@@ -157,9 +189,12 @@ class _ResultReporter:
             line, is_assertion = self._first_failure or (None, False)
             failure = run_context.create_failure(failed.longreprtext, line, is_assertion)
             return {"outcome": "failed", "failure": failure, "setupFailed": setup_failed}
+        skip = {"skippedItself": not self._is_skip_declared}
         if any(hasattr(report, "wasxfail") for report in reports):
-            return {"outcome": "expected-failure", "setupFailed": setup_failed}
+            return {"outcome": "expected-failure", "setupFailed": setup_failed, **skip}
         if not any(map(_is_passed_call, reports)):
-            return {"outcome": "skipped"}
+            return {"outcome": "skipped", **skip}
+        skipped_subtests = sum(report.skipped for report in reports)
+        subtests = {**skip, "skippedSubtests": skipped_subtests} if skipped_subtests else {}
         # If a failure was seen but no report has it, a plugin retried the test.
-        return {"outcome": "passed", "retried": self._first_failure is not None}
+        return {"outcome": "passed", "retried": self._first_failure is not None, **subtests}

@@ -137,6 +137,14 @@ def emit(event: str, **fields: object) -> None:
     _log.write(_log.encode({"event": event, **fields}))
 
 
+def defer_exit_code(code: int) -> bool:
+    """Returns True if the runner must exit 0 in place of `code`, so that the command's next step starts."""
+    is_deferred = bool(code and plan.get("runsAllSteps"))
+    if is_deferred:
+        emit("deferred-exit", code=int(code))
+    return is_deferred
+
+
 def emit_with_owner(event: str, **fields: object) -> None:
     """Emits an event that is attributed to the running test."""
     emit("owner", owner=_log.owner)

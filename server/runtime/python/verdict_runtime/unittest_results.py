@@ -46,8 +46,12 @@ def watch() -> None:
             for suite in load_unittest_suites(modules):
                 original(self, suite)
             test = unittest.TestSuite()
-        result = original(self, test)
+        result: unittest.TestResult = original(self, test)
         _report_totals(result, started)
+        # The caller derives its exit code from the result. From Python 3.12, a run without tests fails too.
+        if run_context.defer_exit_code(not (result.wasSuccessful() and result.testsRun)):
+            result = unittest.TestResult()
+            result.testsRun = 1
         return result
 
     # `TestCase.run` is wrapped in every process, since a spawned worker runs tests without a runner.
@@ -88,9 +92,14 @@ def _count_problems(case: unittest.TestCase, result: Any) -> int:
     return len(getattr(result, "failures", ())) + len(getattr(result, "errors", ())) + is_skipped
 
 
+def _has_flag(test: Any, flag: str) -> bool:
+    """A decorator sets its flag on the method or on the class. The placeholder for a set-up has no method."""
+    method = getattr(test, getattr(test, "_testMethodName", ""), None)
+    return any(getattr(target, flag, False) for target in (test, method))
+
+
 def _expects_failure(case: unittest.TestCase) -> bool:
-    method = getattr(case, case._testMethodName, None)
-    return any(getattr(target, "__unittest_expecting_failure__", False) for target in (case, method))
+    return _has_flag(case, "__unittest_expecting_failure__")
 
 
 def _report_totals(result: unittest.TestResult, started: set[str]) -> None:
@@ -147,6 +156,7 @@ def _report_plan(cases: list[unittest.TestCase]) -> None:
     planned = [_identify(case) for case in cases]
     selection = [f"`{' '.join(sys.argv[1:])}` in the command"] if sys.argv[1:] else []
     run_context.emit("launched", runner="unittest", label=f"unittest on Python {sys.version.split()[0]}")
+    run_context.emit("runner-step")
     run_context.emit("session", runner="unittest", selection=selection)
     run_context.emit("planned", tests=planned)
     for file in {test["file"] for test in planned}:
@@ -203,12 +213,13 @@ class _ResultReporter:
         # None between tests.
         self._outcome: dict[str, object] | None = None
         self._start_time = 0.0
+        self._skipped_subtests = 0
         self._listen("startTest", self._start)
         self._listen("stopTest", self._stop)
         self._listen("addError", self._fail)
         self._listen("addFailure", self._fail)
         self._listen("addSubTest", lambda test, _subtest, error: self._fail(test, error) if error else None)
-        self._listen("addSkip", lambda test, _reason: self._record_outcome(test, {"outcome": "skipped"}))
+        self._listen("addSkip", lambda test, _reason: self._skip(test))
         self._listen(
             "addExpectedFailure",
             lambda test, _error: self._record_outcome(test, {"outcome": "expected-failure"}),
@@ -230,18 +241,28 @@ class _ResultReporter:
     def _start(self, test: Any) -> None:
         self._started_ids.add(test.id())
         self._outcome = {"outcome": "passed"}
+        self._skipped_subtests = 0
         self._start_time = _CLOCK[0]()
 
     def _stop(self, test: Any) -> None:
         if self._outcome:
+            if self._skipped_subtests:
+                self._outcome.update(skippedItself=True, skippedSubtests=self._skipped_subtests)
             duration_ms = round(1000 * (_CLOCK[0]() - self._start_time), 2)
             run_context.emit("result", **_identify(test), **self._outcome, durationMs=duration_ms)
         self._outcome = None
 
+    def _skip(self, test: Any) -> None:
+        if type(test).__name__ == "_SubTest":
+            self._skipped_subtests += 1
+        else:
+            is_declared = _has_flag(test, "__unittest_skip__")
+            self._record_outcome(test, {"outcome": "skipped", "skippedItself": not is_declared})
+
     def _record_outcome(self, test: Any, outcome: dict[str, object]) -> None:
         if self._outcome is None:
             run_context.emit("result", **_identify(test), **outcome)
-        elif self._outcome["outcome"] != "failed" and type(test).__name__ != "_SubTest":
+        elif self._outcome["outcome"] != "failed":
             self._outcome = outcome
 
     def _fail(self, test: Any, error: Any) -> None:

@@ -84,6 +84,8 @@ export interface RunPlan {
   omit?: TestId[];
   /** Stop at the first failure. */
   bail: boolean;
+  /** A runner that fails reports its exit code and exits 0, so that the command goes on to its next step. */
+  runsAllSteps?: boolean;
   /** Linters and type checkers exit at once, with success, and no file access is reported. */
   testsOnly: boolean;
   /** The installed packages that are loaded are reported too. */
@@ -142,6 +144,9 @@ export interface TestResult extends TestId {
   outcome: 'passed' | 'failed' | 'skipped' | 'expected-failure';
   /** It passed, but not at its first try. */
   retried?: boolean;
+  /** It, or one of its subtests, was skipped or expected to fail by code that ran with it, and not by its declaration. */
+  skippedItself?: boolean;
+  skippedSubtests?: number;
   /** One of its fixtures failed. */
   setupFailed?: boolean;
   failure?: TestFailure;
@@ -187,6 +192,8 @@ export type RunEvent =
   | { event: 'owner'; owner?: HitOwner | null }
   | { event: 'started'; language: LanguageId; version: string }
   | { event: 'launched'; runner: RunnerName; label: string }
+  | { event: 'runner-step' }
+  | { event: 'deferred-exit'; code: number }
   | {
       event: 'session';
       runner: RunnerName;

@@ -13,6 +13,8 @@ interface MochaRunnable {
   file?: string;
   duration?: number;
   state?: string;
+  /** A test that is declared as skipped has none. */
+  fn?: unknown;
   parent?: MochaSuite;
   titlePath(): string[];
   fullTitle(): string;
@@ -112,7 +114,7 @@ function listen(runner: MochaRunner, run: RunContext, hits: HitRecorder): void {
   // A hook of the test that is running is no step of its own.
   runner.on('hook', () => hits.owner ?? leftoverWork.noteRunnerStep());
   runner.on('pending', (test: MochaRunnable) =>
-    run.emit({ event: 'result', ...identify(test), outcome: 'skipped' }),
+    run.emit({ event: 'result', ...identify(test), outcome: 'skipped', skippedItself: Boolean(test.fn) }),
   );
   runner.on('pass', (test: MochaRunnable) => {
     const details = { retried: test.currentRetry() > 0, durationMs: test.duration };

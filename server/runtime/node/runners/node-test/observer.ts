@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { TestResult } from '../../../../src/model/runtime/run-protocol';
 import type { TestId } from '../../../../src/model/test';
 import { describeSelection } from '../arguments';
+import { beginStep } from '../command-step';
 import type { HitRecorder } from '../../probes/hit-recorder';
 import { leftoverWork, type WatchedTest } from '../../probes/leftover-work';
 import {
@@ -47,6 +48,8 @@ class NodeTestObserver {
   private root: NodeTest | undefined;
   private uncaught: unknown;
   private sawFailure = false;
+  /** The tests that were not declared as skipped or to do. */
+  private readonly startedTests = new WeakSet<NodeTest>();
 
   /** `file` is undefined in `node --test` itself, which runs each file in a child, or all of them in one process. */
   constructor(
@@ -57,6 +60,7 @@ class NodeTestObserver {
   /** Says that this process is a runner. */
   reportSession(paths: string[]): void {
     const options = this.options.replace(FILTER_OPTION, '').match(/--(experimental-)?test-[\w-]+/g) ?? [];
+    beginStep(this.run);
     this.run.emit({
       event: 'launched',
       runner: 'node:test',
@@ -82,6 +86,7 @@ class NodeTestObserver {
         const isTest = test.parent !== null && hasClass(test, 'Test');
         if (!isTest && !hasClass(test, 'Suite')) return;
         process.env[NESTED_VARIABLE] = '1';
+        if (!test.skipped && !mayFail(test)) this.startedTests.add(test);
         hits.owner = isTest ? this.identify(test) : undefined;
         leftoverWork.noteRunnerStep(isTest ? this.describe(test) : undefined);
       },
@@ -158,7 +163,8 @@ class NodeTestObserver {
     const failure = outcome === 'failed' ? toFailure(test.error?.cause ?? test.error, id.file) : undefined;
     const durationMs =
       test.startTime && test.endTime ? Number(test.endTime - test.startTime) / 1e6 : undefined;
-    run.emit({ event: 'result', ...id, outcome, failure, durationMs });
+    const skippedItself = (test.skipped || test.isTodo) && this.startedTests.has(test);
+    run.emit({ event: 'result', ...id, outcome, failure, durationMs, skippedItself });
   }
 }
 

@@ -42,7 +42,9 @@ export function toTask(reported: ReportedTask): VitestTask {
   }
   const { state = '', errors } = reported.result?.() ?? {};
   const { retryCount, duration } = reported.diagnostic?.() ?? {};
-  return { name, mode, fails, tags, result: { state: STATES[state] ?? state, errors, retryCount, duration } };
+  const result = { state: STATES[state] ?? state, errors, retryCount, duration };
+  // As before version 3, a test that is declared as skipped has no result.
+  return { name, mode, fails, tags, result: mode === 'skip' || mode === 'todo' ? undefined : result };
 }
 
 /** A task and all those inside it. */
@@ -75,7 +77,7 @@ export function reportFile(run: RunContext, root: VitestFile, findFilter: Vitest
 
 function toOutcome({ result, fails }: VitestTask, file: string): Omit<TestResult, 'file' | 'name'> {
   if (result?.state === 'fail') return { outcome: 'failed', failure: toFailure(result.errors?.[0], file) };
-  if (result?.state !== 'pass') return { outcome: 'skipped' };
+  if (result?.state !== 'pass') return { outcome: 'skipped', skippedItself: result !== undefined };
   return fails
     ? { outcome: 'expected-failure' }
     : { outcome: 'passed', retried: (result.retryCount ?? 0) > 0 };

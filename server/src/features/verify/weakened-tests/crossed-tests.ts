@@ -23,6 +23,7 @@ import { adaptTestFile, applyTextEdits, type TestFileAdaptation, type TextEdit }
 import { addEditReplacements } from './edit-replacements';
 import { replaceInSourceTests } from './in-source-tests';
 import { MissingCode, type PathPair } from './missing-code';
+import { runAllSteps } from './run-all-steps';
 import type { ParsedTestFile, TestCodeIndex } from './test-code-index';
 
 export type FileSelection = string[] | 'all';
@@ -142,14 +143,13 @@ export class CrossedTests {
     return [...run.results, ...(await this.runTransplanted(outcome, [...new Set(unloaded)], selection))];
   }
 
-  runTree({ suite, run }: SuiteOutcome, tree: ProjectTree, selection: FileSelection): Promise<TestRun> {
+  runTree(outcome: SuiteOutcome, tree: ProjectTree, selection: FileSelection): Promise<TestRun> {
     const files = selection === 'all' ? undefined : selection;
     // As with a mutant, nobody wrote this code together, and a type error must not keep its tests from running.
     const scenario = { kind: 'mutant', files, tests: files?.map((file) => ({ file, name: '' })) } as const;
-    const timeoutMs = run.durationMs * 5 + EXTRA_TIMEOUT_MS;
-    return this.context.executor
-      .findingAllKills()
-      .run(suite, tree, { ...scenario, isReusable: true }, { timeoutMs });
+    const timeoutMs = outcome.run.durationMs * 5 + EXTRA_TIMEOUT_MS;
+    const executor = this.context.executor.findingAllKills();
+    return runAllSteps(executor, outcome, tree, { ...scenario, isReusable: true }, { timeoutMs });
   }
 
   private async runTransplanted(

@@ -18,6 +18,7 @@ import type { TestedChange } from '../tested-change';
 import type { VerificationContext } from '../verification-context';
 import type { CrossedResult, CrossedTests, FileSelection } from './crossed-tests';
 import { listOmissibleTests, needsOmittedTests } from './omitted-tests';
+import { runAllSteps } from './run-all-steps';
 import { selectDoubtfulTests } from './select-doubtful-tests';
 
 /** The test's result on the new code. If it has none there, it counts as skipped. */
@@ -47,8 +48,9 @@ function listLostTests(baseResults: TestResult[], results: CrossedResult[]): Los
     // A test that has a failing subtest has no result of its own.
     if (own.length === 0 && failures.some((test) => test.file === file && test.name.startsWith(`${name} > `)))
       return [];
+    const mostSkipped = passes.reduce((most, { skippedSubtests = 0 }) => Math.max(most, skippedSubtests), 0);
     const notPassed = own
-      .filter((result) => !hasPassed(result))
+      .filter((result) => !hasPassed(result) || (result.skippedSubtests ?? 0) > mostSkipped)
       .sort((a, b) => Number(!a.failure) - Number(!b.failure));
     const classFailure = failures.find((test) => isClassOf(test, passes[0]));
     const absent: LostTest = classFailure ? { ...classFailure, name } : { file, name, outcome: 'skipped' };
@@ -141,13 +143,16 @@ export async function findLostTests(
   const runsAll = needsWholeSuite || files.some((file) => !change.base.isListed(file));
   const runBase = (omit?: TestId[]): Promise<TestRun> => {
     progress('Checking the failed and skipped tests without the change');
-    return executor.run(
-      outcome.suite,
+    return runAllSteps(
+      executor,
+      outcome,
       change.base,
       runsAll ? { kind: 'selection' } : { kind: 'selection', files, tests: doubtful, omit },
     );
   };
-  const omitted = runsAll ? [] : listOmissibleTests(results.filter(isDoubtful), testedChange.edits.deleted);
+  // An omitted test leaves no result to count, so a step that no longer runs it would go unseen.
+  const canOmit = !runsAll && outcome.run.runnerSteps <= 1;
+  const omitted = canOmit ? listOmissibleTests(results.filter(isDoubtful), testedChange.edits.deleted) : [];
   let baseRun = await runBase(omitted);
   if (needsOmittedTests(omitted, baseRun.results, results)) baseRun = await runBase();
   if (!needsWholeSuite && mayNeedOtherTests(baseRun, files, results))

@@ -64,7 +64,8 @@ async function judgeBaseCommand(
   );
   if (!successor)
     return outcomes[0] && judgeByExitCode(oldTests, testedChange, { ...outcomes[0], suite }, context);
-  const lost = await findLostTests('all', oldTests, testedChange, { ...successor, suite }, context);
+  // No run has shown which steps that command has, so a run of some tests could end early unnoticed.
+  const lost = await findLostTests('all', oldTests, testedChange, { ...successor, suite }, context, true);
   const whyItPasses = `fails under the base's command, ${describeSuite(suite)}`;
   return judgeLostTests(lost, oldTests, testedChange, successor, context, whyItPasses);
 }
@@ -120,7 +121,8 @@ export async function findWeakenedTests(
     );
     return judgeSuites(testSide, indexes, judges, testedChange, context);
   };
-  const judgements = await judgeOutcomes(tests, 'edited');
+  // Without an edit, a lost test that passes is a row whose title the other rows share.
+  const judgements = await judgeOutcomes(tests, tests.length > 0 ? 'edited' : 'no longer run');
 
   // Taking a source file for a helper would hide its own faults, so this guess is judged in addition, and excuses nothing.
   const sources = analyzedFiles.filter(({ kind }) => kind === 'source');

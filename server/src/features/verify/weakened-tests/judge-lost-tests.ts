@@ -102,13 +102,14 @@ function describeWeakened(
   const id = { file: oldTests.findOtherPath(lost.file), name: lost.name };
   const own = run.results.filter(({ file, name }) => file === id.file && (name === id.name || !name));
   const has = (outcome: TestResult['outcome']): boolean => own.some((result) => result.outcome === outcome);
-  const how = has('skipped')
-    ? 'skipped'
-    : has('expected-failure')
-      ? 'expected to fail'
-      : has('passed')
-        ? whyItPasses
-        : 'no longer run';
+  const how =
+    has('skipped') || (lost.outcome === 'passed' && lost.skippedSubtests)
+      ? 'skipped'
+      : has('expected-failure')
+        ? 'expected to fail'
+        : has('passed')
+          ? whyItPasses
+          : 'no longer run';
   return `${testLabel(lost)} (${how})`;
 }
 

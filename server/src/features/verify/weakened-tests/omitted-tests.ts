@@ -7,6 +7,8 @@ import { listTestFiles, type TestId } from '../../../model/test';
 
 /** `results` are those on the new code. Other files run whole, since a test may depend on those before it. */
 export function listOmissibleTests(results: TestResult[], deleted: TestId[]): TestId[] {
+  // A test that skips itself may depend on those of other files too.
+  if (results.some(({ skippedItself }) => skippedItself)) return [];
   const notPassed = results.filter(({ outcome }) => outcome !== 'passed');
   const otherFiles = new Set(listTestFiles([...notPassed, ...deleted]));
   return uniqueTests(results)

@@ -1,5 +1,6 @@
 // Selects the tests that may have passed on the base although they do not pass on the new code. Besides failing, a
 // test can be skipped, or no longer be generated, because of a change in source or data.
+import { findRunner } from '../../../execution/runners/registry';
 import { detectLanguage } from '../../../languages/detect-language';
 import { findLanguage, querySyntax } from '../../../languages/registry';
 import {
@@ -11,7 +12,7 @@ import { cacheAnalysis } from '../../../languages/shared/syntax/analysis-cache';
 import type { ProjectTree } from '../../../model/change';
 import { groupBy } from '../../../model/group-by';
 import { indexBySpan, SpanIndex } from '../../../model/span-index';
-import { testKey, uniqueTests } from '../../../model/run';
+import { mayRepeatTests, testKey, uniqueTests } from '../../../model/run';
 import type { TestResult } from '../../../model/runtime/run-protocol';
 import { flattenStatements } from '../../../model/statement';
 import { listTestFiles, type TestId } from '../../../model/test';
@@ -126,20 +127,34 @@ export async function selectDoubtfulTests(
   const hasParentThatRanChange = ({ file, name }: TestId): boolean =>
     name.includes(' > ') && ownerKeys.has(testKey({ file, name: name.slice(0, name.lastIndexOf(' > ')) }));
 
+  // A test may skip itself for what another one has left behind, such as a cached result of the changed code.
+  const isolatesFiles = [...outcome.run.runners].every((name) => findRunner(name)?.isolatesFiles);
+  const ownerFiles = new Set(listTestFiles(owners));
+  const mayBeSkippedByChange = ({ file, skippedItself = false }: TestResult): boolean =>
+    skippedItself &&
+    (!isolatesFiles || affectsEveryTest || ownerFiles.has(file) || rerunFiles.includes(file));
+
   const doubtful: TestId[] = results.flatMap((result) => {
     const { file, outcome: status } = result;
-    // A failure is compared with a run of its whole file, since a test may depend on those before it.
-    if (status === 'failed' || hasParentThatRanChange(result)) return { file, name: '' };
+    // These are compared with a run of the whole file, since a test may depend on those before it.
+    if (status === 'failed' || hasParentThatRanChange(result) || mayBeSkippedByChange(result))
+      return { file, name: '' };
     const isAffected = affectsEveryTest || rerunFiles.includes(file) || ownerKeys.has(testKey(result));
     return status !== 'passed' && isAffected ? result : [];
   });
 
+  if (!isolatesFiles && results.some(mayBeSkippedByChange))
+    for (const result of results) if (ownerKeys.has(testKey(result))) doubtful.push(result);
+
   const resultsByFile = groupBy(results, ({ file }) => file);
   const collected = [...outcome.run.collected, ...listTestFiles(results)];
   const newFiles = testedChange.files.filter(({ path, basePath, before }) => !before || path !== basePath);
+  // The syntax does not tell in how many steps a test should have run.
+  const isRepeated = mayRepeatTests(outcome.run);
   for (const file of new Set([...rerunFiles, ...(affectsCollection ? collected : [])])) {
     if (newFiles.some(({ path }) => path === file)) continue;
-    doubtful.push(...(await findPossiblyMissingTests(file, resultsByFile.get(file) ?? [], base)));
+    if (isRepeated) doubtful.push({ file, name: '' });
+    else doubtful.push(...(await findPossiblyMissingTests(file, resultsByFile.get(file) ?? [], base)));
   }
   // Where rows have titles of their own, the titles of the missing ones are unknown.
   const canPick = (file: string): boolean => findLanguage(file)?.testConventions.hasParameterIds ?? false;
