@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const STARTS_PROCESSES = /\bTestRepository\b|\bjudge\b|\bexeca\b|child_process|test-editor|json-cli/;
+const STARTS_PROCESSES = /\b(TestRepository|ReuseProject|judge|execa)\b|child_process|test-editor|json-cli/;
 
 export class SlowFirstSequencer extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

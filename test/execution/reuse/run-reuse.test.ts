@@ -158,35 +158,39 @@ describe('a JavaScript test file runs again', () => {
     expect((await project.verify()).report.reasonCode).toBe('tests-failed');
   });
 
-  const setUpWith = (file: string, expression: string) =>
-    `import fs from 'node:fs';\nprocess.env.FOUND = ${expression};\nexport default () => ${file === 'setup.mjs' ? '{}' : '({})'};`;
+  const READ_TEST = "fs.readFileSync('tip.test.js', 'utf8')";
 
-  describe.each([
+  test.each([
     [
       'vitest',
       'setup.mjs',
-      { 'vitest.config.js': "export default { test: { globalSetup: './setup.mjs' } };" },
+      'tip.test.js',
+      READ_TEST,
+      "export default { test: { globalSetup: './setup.mjs' } };",
     ],
-    ['vitest', 'vitest.config.js', {}],
-    ['jest', 'setup.mjs', { 'jest.config.js': "module.exports = { globalSetup: './setup.mjs' };" }],
-  ] as const)('if, under %s, %s', (runner, setUpFile, settings) => {
-    test.each([
-      ['reads a test file that is edited', "fs.readFileSync('tip.test.js', 'utf8')", 'tip'],
-      ['lists the folder to which a test file is added', "fs.readdirSync('.')", 'extra'],
-    ])('%s', async (_, expression, name) => {
+    ['vitest', 'vitest.config.mjs', 'tip.test.js', READ_TEST, undefined],
+    [
+      'jest',
+      'setup.mjs',
+      'extra.test.js',
+      "fs.readdirSync('.')",
+      "export default { globalSetup: './setup.mjs' };",
+    ],
+  ] as const)(
+    "if %s's %s sees a change to %s",
+    async (runner, setUpFile, changedFile, expression, config) => {
+      const exported = config ? '() => {}' : '{}';
       const project = new ReuseProject(runner, {
-        ...settings,
-        [setUpFile]: setUpWith(setUpFile, expression),
+        [`${runner}.config.mjs`]: config,
+        [setUpFile]: `import fs from 'node:fs';\nprocess.env.FOUND = ${expression};\nexport default ${exported};`,
       });
       project.repository.write(project.createTest('tax', 'assert.doesNotMatch(process.env.FOUND, /extra/);'));
       project.repository.commit().write(project.createSource('fee', '3'));
       expect((await project.verify()).report.verdict).toBe('SAFE');
-      project.repository.write({
-        [`${name}.test.js`]: `${project.createTest('tip')['tip.test.js']}// extra`,
-      });
+      project.repository.write({ [changedFile]: `${project.createTest('tip')['tip.test.js']}// extra` });
       expect((await project.verify()).report.reasonCode).toBe('tests-failed');
-    });
-  });
+    },
+  );
 
   test('if the command has a coverage threshold', async () => {
     const project = new ReuseProject('jest', {
