@@ -9,6 +9,8 @@ import type { Trial } from './trials/trial-recorder';
 export const RUNTIME = Symbol.for('verdict');
 
 export interface Runtime {
+  /** True from the start of vitest or jest until it creates our reporter. */
+  isLoadingSettings?: boolean;
   /** Creates the function that a module's probes call. For a mutant switch it returns whether the mutant is on. */
   createProbeFunction(realm: Realm): (probe: number) => unknown;
   switches(): SwitchState | undefined;

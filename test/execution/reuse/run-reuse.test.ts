@@ -39,6 +39,9 @@ describe.each(['vitest', 'jest', 'node:test'] as const)('%s', (runner) => {
     repository.write(project.createTest('tax', '// An edit.'));
     expect((await project.verify()).ran).toEqual(['tax']);
 
+    repository.write({ 'extra.test.js': project.createTest('fee')['fee.test.js'] });
+    expect((await project.verify()).report.reused).toMatchObject({ testFiles: 2, totalTestFiles: 4 });
+
     repository.write({ 'rate.txt': '6' });
     expect(summarizeVerification(await project.verify())[0]).toBe('UNSAFE tests-failed');
   });
@@ -168,7 +171,13 @@ describe('a JavaScript test file runs again', () => {
       READ_TEST,
       "export default { test: { globalSetup: './setup.mjs' } };",
     ],
-    ['vitest', 'vitest.config.mjs', 'tip.test.js', READ_TEST, undefined],
+    [
+      'vitest',
+      'vitest.config.mjs',
+      'extra.test.js',
+      "await (await import('tinyglobby')).glob('*.js')",
+      undefined,
+    ],
     [
       'jest',
       'setup.mjs',

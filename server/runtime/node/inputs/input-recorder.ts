@@ -6,6 +6,7 @@ import type { InputEvent, InputPlan, InputUser, PathUse } from '../../../src/mod
 import { listCallers } from '../call-stack';
 import { toAbsolutePath } from '../file-recorder';
 import type { RunContext } from '../run-context';
+import { getRuntime } from '../runtime';
 import { findRunningJestFile } from '../runners/jest/internals';
 import { findCompiledJestFile } from '../runners/jest/package-hooks';
 import { findVitestWorker } from '../runners/vitest/internals';
@@ -87,7 +88,7 @@ export class InputRecorder {
       // A compiler that looks up another file, as ts-jest does, may have its contents in a cache.
       const input = { kind: 'path', path: file, use: compiled && use === 'checked' ? 'read' : use } as const;
       const user = use === 'read' ? this.findReader(file) : this.findUser();
-      const isSetUp = !user.testFile && !user.affectsNoTest && this.isCalledByProject();
+      const isSetUp = !user.testFile && !user.affectsNoTest && this.isUsedBySetUp(use);
       this.report(input, isSetUp ? { isSetUp } : user);
       return;
     }
@@ -121,10 +122,12 @@ export class InputRecorder {
     return file === this.run.plan.copy || file.startsWith(this.copyPrefix);
   }
 
-  private isCalledByProject(): boolean {
-    return listCallers(MAX_FRAMES).some(
-      ({ file }) => BUNDLED_SETTINGS.test(file) || (this.isInCopy(file) && !this.isIgnored(file)),
-    );
+  /** A library that the settings call leaves no file of the project on the stack, so the time counts too. */
+  private isUsedBySetUp(use: PathUse): boolean {
+    const callers = listCallers(MAX_FRAMES).map(({ file }) => file);
+    if (callers.some((file) => this.isInCopy(file) && !this.isIgnored(file))) return true;
+    if (!getRuntime().isLoadingSettings || callers.some((file) => JEST_CRAWLER.test(file))) return false;
+    return use !== 'checked' || callers.some((file) => BUNDLED_SETTINGS.test(file));
   }
 
   private isOld(file: string): boolean {

@@ -1,4 +1,5 @@
 // Rewrites jest's command line, so that it runs once and loads our reporter.
+import { getRuntime } from '../../runtime';
 import { replaceArguments } from '../arguments';
 import { findRuntimeFile, type Launcher, chooseBailOptions, listFileFilters } from '../launcher';
 import { prependReporter, skipTestFiles } from './package-hooks';
@@ -8,6 +9,7 @@ export const jestLauncher: Launcher = {
   matches: ({ name, script }) =>
     /^(jest|jest-cli)\/bin\/jest\.js$|^react-scripts\/scripts\/test\.js$/.test(`${name}/${script}`),
   launch(run) {
+    getRuntime().isLoadingSettings = true;
     const { warm, testsOnly, unobserved } = run.plan;
     const reporter = findRuntimeFile('jest.cjs');
     // The project's reporters can fail its command, so they run whenever the whole command is judged.

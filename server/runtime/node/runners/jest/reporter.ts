@@ -4,6 +4,7 @@ import type { JestTest } from './internals';
 import { describeOptions, describeSelection, findUnknownOptions, restoreArguments } from '../arguments';
 import { type JestFileResult, reportFile } from './results';
 import { RunContext } from '../../run-context';
+import { getRuntime } from '../../runtime';
 
 /** The options that choose files or tests. */
 const FILTER_OPTIONS =
@@ -50,6 +51,7 @@ export default class JestReporter {
   private readonly setupFiles: Set<string | undefined>;
 
   constructor({ testNamePattern, projects = [], collectCoverage, shard, globalSetup }: GlobalConfig) {
+    getRuntime().isLoadingSettings = false;
     this.pattern = testNamePattern ? new RegExp(testNamePattern, 'i') : undefined;
     this.projectCount = projects.length;
     this.setupFiles = new Set([globalSetup]);

@@ -1,5 +1,6 @@
 // Rewrites vitest's command line, so that it runs once and loads our reporter.
 import { pathToFileURL } from 'node:url';
+import { getRuntime } from '../../runtime';
 import { replaceArguments } from '../arguments';
 import { findRuntimeFile, type Launcher, chooseBailOptions, listFileFilters } from '../launcher';
 
@@ -17,6 +18,7 @@ export const vitestLauncher: Launcher = {
     script === 'vitest.mjs' &&
     !/^(list|bench|init|doctor|complete)$/.test(process.argv[2] ?? ''),
   launch(run) {
+    getRuntime().isLoadingSettings = true;
     if (process.argv[2] === 'watch' || process.argv[2] === 'dev') process.argv[2] = 'run';
     const filters = listFileFilters(run);
     const bail = chooseBailOptions(run);

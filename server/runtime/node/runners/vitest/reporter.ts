@@ -28,6 +28,7 @@ import {
   readConfiguredReporters,
   readOwnFiles,
 } from './internals';
+import { getRuntime } from '../../runtime';
 import { type FileSelectionSettings, hasWorkerForEachFile, skipReusedFiles } from './skip-files';
 import { type VitestFile, flattenTask, type ReportedTask, reportFile, toTask } from './results';
 
@@ -60,6 +61,7 @@ export default class VitestReporter {
   private unhandledErrors: unknown[] = [];
 
   async onInit(vitest: VitestProject & { projects?: VitestProject[] }): Promise<void> {
+    getRuntime().isLoadingSettings = false;
     const { run, words } = this;
     const projects = [vitest, ...(vitest.projects ?? [])];
     const configs = projects.map(({ config }) => config);
