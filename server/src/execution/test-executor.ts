@@ -169,8 +169,9 @@ export class TestExecutor {
     const read = (exit: CommandExit): TestRun => {
       copy.assertFreeSpace();
       const observations = readObservations(runFolder);
-      const { results, unplaced, deferredExitCode = 0 } = observations;
-      const exitCode = exit.exitCode === 0 ? deferredExitCode : exit.exitCode;
+      const { results, unplaced } = observations;
+      const deferredExitCode = exit.exitCode === 0 ? observations.deferredExitCode : undefined;
+      const exitCode = deferredExitCode ?? exit.exitCode;
       // Messages should point at the user's files, not at a copy that the next run rewrites.
       for (const { failure } of results) if (failure) failure.output = copy.makePathsRelative(failure.output);
       for (const id of probed.unplaced) unplaced.add(id);
@@ -181,6 +182,7 @@ export class TestExecutor {
         ...observations,
         ...exit,
         exitCode,
+        deferredExitCode,
         fileAccesses: addLinkTargets(observations.fileAccesses, copy.folder),
         results: mayHaveRetried ? mergeRetries(results) : results,
         discrepancy: findDiscrepancy(observations, exitCode),

@@ -58,7 +58,7 @@ export interface Observations {
   launched: Map<RunnerName, string>;
   /** How often the command started a runner, not counting its workers. */
   runnerSteps: number;
-  /** The exit code of a runner that was made to exit 0. */
+  /** The exit code of a runner that was made to exit 0. A `TestRun` has it only if no other step failed. */
   deferredExitCode?: number;
   /** What each runner counted, over all its processes. */
   totals: Map<RunnerName, RunnerTotals>;

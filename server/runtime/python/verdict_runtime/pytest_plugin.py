@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from . import bytecode_cache, leftover_work, run_context
+from . import bytecode_cache, leftover_work, pytest_skips, run_context
 from .pytest_collection import CollectionReporter, identify
 
 
@@ -78,21 +78,6 @@ def _is_passed_call(report: pytest.TestReport) -> bool:
     return report.when == "call" and report.passed and not hasattr(report, "context")
 
 
-def _is_declared_to_skip_or_fail(item: pytest.Item) -> bool:
-    targets = (getattr(item, "obj", None), getattr(item, "cls", None))
-    flags = ("__unittest_skip__", "__unittest_expecting_failure__")
-    return item.get_closest_marker("xfail") is not None or any(
-        getattr(target, flag, False) for target in targets for flag in flags
-    )
-
-
-def _is_raised_by_marker_or_import(excinfo: Any) -> bool:
-    """An import that fails is not cached, so each test that asks for it runs the same code."""
-    raisers = {("_pytest.skipping", "pytest_runtest_setup"), ("_pytest.outcomes", "importorskip")}
-    frames = excinfo.traceback if excinfo else ()
-    return any((entry.frame.f_globals.get("__name__"), entry.name) in raisers for entry in frames)
-
-
 class _TotalsReporter:
     """Counts the reports from which pytest prints its summary. Under xdist this runs in the controller."""
 
@@ -117,12 +102,13 @@ class _ResultReporter:
         # The line of the test's first failure, and whether an assertion failed.
         self._first_failure: tuple[int | None, bool] | None = None
         self._started_test: leftover_work.StartedTest | None = None
-        self._is_skip_declared = False
+        self._expects_failure = False
+        self._skipped_itself = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        # Read before the test runs, since it may add a marker itself.
-        self._is_skip_declared = _is_declared_to_skip_or_fail(item)
+        self._expects_failure = pytest_skips.expects_failure(item)
+        self._skipped_itself = False
         self._reports = []
         self._first_failure = None
         self._started_test = None
@@ -152,8 +138,8 @@ class _ResultReporter:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
-        if report.skipped and _is_raised_by_marker_or_import(call.excinfo):
-            self._is_skip_declared = True
+        if report.skipped and not pytest_skips.is_declared(item, report, call.excinfo, self._expects_failure):
+            self._skipped_itself = True
         if report.failed and call.excinfo and not self._first_failure:
             file = identify(item)["file"]
             lines = [
@@ -189,12 +175,16 @@ class _ResultReporter:
             line, is_assertion = self._first_failure or (None, False)
             failure = run_context.create_failure(failed.longreprtext, line, is_assertion)
             return {"outcome": "failed", "failure": failure, "setupFailed": setup_failed}
-        skip = {"skippedItself": not self._is_skip_declared}
+        skip = {"skippedItself": self._skipped_itself}
         if any(hasattr(report, "wasxfail") for report in reports):
             return {"outcome": "expected-failure", "setupFailed": setup_failed, **skip}
         if not any(map(_is_passed_call, reports)):
             return {"outcome": "skipped", **skip}
-        skipped_subtests = sum(report.skipped for report in reports)
-        subtests = {**skip, "skippedSubtests": skipped_subtests} if skipped_subtests else {}
+        skipped_subtests = [
+            {"name": report.head_line, "index": index}
+            for index, report in enumerate(reports)
+            if report.skipped
+        ]
+        subtests = {"skippedItself": True, "skippedSubtests": skipped_subtests} if skipped_subtests else {}
         # If a failure was seen but no report has it, a plugin retried the test.
         return {"outcome": "passed", "retried": self._first_failure is not None, **subtests}

@@ -213,12 +213,13 @@ class _ResultReporter:
         # None between tests.
         self._outcome: dict[str, object] | None = None
         self._start_time = 0.0
-        self._skipped_subtests = 0
+        self._subtest_count = 0
+        self._skipped_subtests: list[dict[str, object]] = []
         self._listen("startTest", self._start)
         self._listen("stopTest", self._stop)
         self._listen("addError", self._fail)
         self._listen("addFailure", self._fail)
-        self._listen("addSubTest", lambda test, _subtest, error: self._fail(test, error) if error else None)
+        self._listen("addSubTest", self._end_subtest)
         self._listen("addSkip", lambda test, _reason: self._skip(test))
         self._listen(
             "addExpectedFailure",
@@ -241,7 +242,8 @@ class _ResultReporter:
     def _start(self, test: Any) -> None:
         self._started_ids.add(test.id())
         self._outcome = {"outcome": "passed"}
-        self._skipped_subtests = 0
+        self._subtest_count = 0
+        self._skipped_subtests = []
         self._start_time = _CLOCK[0]()
 
     def _stop(self, test: Any) -> None:
@@ -252,9 +254,15 @@ class _ResultReporter:
             run_context.emit("result", **_identify(test), **self._outcome, durationMs=duration_ms)
         self._outcome = None
 
+    def _end_subtest(self, test: Any, _subtest: Any, error: Any) -> None:
+        self._subtest_count += 1
+        if error:
+            self._fail(test, error)
+
     def _skip(self, test: Any) -> None:
         if type(test).__name__ == "_SubTest":
-            self._skipped_subtests += 1
+            self._skipped_subtests.append({"name": test.id(), "index": self._subtest_count})
+            self._subtest_count += 1
         else:
             is_declared = _has_flag(test, "__unittest_skip__")
             self._record_outcome(test, {"outcome": "skipped", "skippedItself": not is_declared})

@@ -146,7 +146,8 @@ export interface TestResult extends TestId {
   retried?: boolean;
   /** It, or one of its subtests, was skipped or expected to fail by code that ran with it, and not by its declaration. */
   skippedItself?: boolean;
-  skippedSubtests?: number;
+  /** `index` counts all the subtests that were reported. */
+  skippedSubtests?: { name: string; index: number }[];
   /** One of its fixtures failed. */
   setupFailed?: boolean;
   failure?: TestFailure;

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { createPackageJson } from '../../../support/shop-projects';
 import { lines, TestRepository } from '../../../support/test-repository';
-import { judge, judgeRepository, MOVED, WEAKENED } from './judge';
+import { judge, judgeRepository, MOVED, UNAFFECTED, WEAKENED } from './judge';
 
 const PYTHON_SHOP = lines('def fee(n):', '    return n * 2', 'def tip():', '    return 1');
 const pythonTest = (check: string) =>
@@ -93,5 +93,61 @@ describe('a test that two steps ran', () => {
     const edited = { ...shop('["csv", "pdf"][1 - IS_PRO:]'), 'test_b.py': pythonTest('shop.FORMATS') };
     const tests = { 'test_b.py': pythonTest('"csv" in shop.FORMATS') };
     expect(await judge({ ...base, ...tests }, edited, COMMAND)).toBe(WEAKENED);
+  });
+});
+
+describe('a step that is no runner', () => {
+  const shop = { 'shop.py': PYTHON_SHOP.replace('* 2', '* 3') };
+  const script = (...checks: string[]) => ({
+    'tests/check.py': lines('import shop', ...checks.map((check) => `assert ${check}`)),
+  });
+  const base = { 'shop.py': PYTHON_SHOP, 'test_a.py': pythonTest('shop.fee(0) == 0') };
+
+  test.each([
+    ['drops a failing assertion', 'shop.fee(1)', WEAKENED],
+    ['expects the new value', 'shop.fee(2) == 6', MOVED],
+  ])('with a script that %s', async (_, check, expected) => {
+    const before = { ...base, ...script('shop.fee(2) == 4') };
+    const command = 'python -m unittest && python -m tests.check';
+    expect(await judge(before, { ...shop, ...script(check) }, command)).toBe(expected);
+  });
+
+  test('with a doctest that drops a failing example', async () => {
+    const withExamples = (factor: number, examples: string) => ({
+      'shop.py': lines(
+        'def fee(n):',
+        `    """\n    >>> fee(0)\n    0${examples}\n    """`,
+        `    return n * ${factor}`,
+      ),
+    });
+    const before = { ...base, ...withExamples(2, '\n    >>> fee(2)\n    4') };
+    const command = 'python -m unittest && python -m doctest shop.py';
+    expect(await judge(before, withExamples(3, ''), command)).toBe(WEAKENED);
+    const tox = { 'tox.ini': '[testenv]\ncommands =\n    pytest\n    python -m doctest shop.py\n' };
+    expect(await judge({ ...before, ...tox }, withExamples(3, ''))).toBe(WEAKENED);
+  });
+
+  test('that the change deletes with its failing script', async () => {
+    const withCommand = (test: string) => ({ 'package.json': createPackageJson({ scripts: { test } }) });
+    const before = {
+      ...NODE_BASE,
+      ...withCommand('mocha *.test.js && node test/check.js'),
+      'b.test.js': nodeTest('shop.fee(0) === 0'),
+      'test/check.js': "require('node:assert').equal(require('../shop').fee(2), 4);",
+    };
+    const change = { ...withCommand('mocha *.test.js'), 'test/check.js': null };
+    const repository = new TestRepository(before, { ...change, 'shop.js': ['* 2', '* 3'] });
+    expect(await judgeRepository(repository.withNodeModules())).toBe(WEAKENED);
+  });
+
+  test('weakens no test as a coverage threshold that the old tests miss', async () => {
+    const before = { ...base, 'test_b.py': pythonTest('shop.tip()'), 'conftest.py': 'LIMIT = 1\n' };
+    const change = {
+      'shop.py': `${PYTHON_SHOP}def tax():\n    return 2\n`,
+      'test_b.py': pythonTest('shop.tip() and shop.tax()'),
+      'conftest.py': 'LIMIT = 2\n',
+    };
+    const command = 'coverage run --include=shop.py -m pytest && coverage report --fail-under=100';
+    expect(await judge(before, change, command)).toBe(UNAFFECTED);
   });
 });

@@ -54,6 +54,11 @@ describe.each(['pytest', 'python -m unittest'])('%s', (command) => {
     expect(await judgeTest(...skipSubtestsAbove('shop.limit()'))).toBe(WEAKENED);
   });
 
+  test('so does a subtest that is skipped in place of another', async () => {
+    const rows = skipSubtestsAbove('1').map((row) => row.replace('n > 1', 'n == shop.limit()'));
+    expect(await judgeTest(...rows)).toBe(WEAKENED);
+  });
+
   test('a subtest that the base skips too does not', async () => {
     expect(await judgeTest(...skipSubtestsAbove('1'))).toBe(UNAFFECTED);
   });
@@ -63,6 +68,19 @@ describe.each(['pytest', 'python -m unittest'])('%s', (command) => {
     const repository = new TestRepository({ ...PYTHON_BASE, 'test_b.py': tests }, pythonShop(1));
     expect(await countRuns(repository, command)).toEqual(['SAFE', 1]);
   });
+});
+
+test.each([
+  [
+    'a marker that does not apply',
+    '@pytest.mark.xfail(False, reason="")',
+    'shop.limit() > 1 or pytest.skip()',
+  ],
+  ['a condition in a string', '@pytest.mark.skipif("shop.limit() < 2")', 'True'],
+  ['a computed import', '', 'pytest.importorskip(["", "not_installed", "json"][shop.limit()])'],
+])('pytest: a skip for a cached result weakens a test with %s', async (_, decorator, check) => {
+  const tests = lines('import pytest, shop', decorator, 'def test_it():', `    assert ${check}`);
+  expect(await judge({ ...PYTHON_BASE, 'test_b.py': tests }, pythonShop(1))).toBe(WEAKENED);
 });
 
 test("pytest's markers and a missing optional package need no run of the base", async () => {

@@ -31,6 +31,9 @@ const FILTER_SKIP = /^(test name does not match pattern|'only' option not set)$/
 
 const listTitles = (test: NodeTest): string[] => (test.parent ? [...listTitles(test.parent), test.name] : []);
 
+/** Its options are computed while another test runs. */
+const isSubtest = ({ parent }: NodeTest): boolean => parent?.parent != null && hasClass(parent, 'Test');
+
 function mayFail(test: NodeTest | null): boolean {
   return test !== null && (test.isTodo || Boolean(test.expectFailure) || mayFail(test.parent));
 }
@@ -163,7 +166,7 @@ class NodeTestObserver {
     const failure = outcome === 'failed' ? toFailure(test.error?.cause ?? test.error, id.file) : undefined;
     const durationMs =
       test.startTime && test.endTime ? Number(test.endTime - test.startTime) / 1e6 : undefined;
-    const skippedItself = (test.skipped || test.isTodo) && this.startedTests.has(test);
+    const skippedItself = (test.skipped || test.isTodo) && (this.startedTests.has(test) || isSubtest(test));
     run.emit({ event: 'result', ...id, outcome, failure, durationMs, skippedItself });
   }
 }

@@ -33,6 +33,12 @@ export interface CrossedResult extends TestResult {
   isTransplanted?: boolean;
 }
 
+export interface CrossedRun {
+  results: CrossedResult[];
+  /** In a run of all tests, a step of the command failed that is no runner. */
+  hasFailedStep: boolean;
+}
+
 /** Added to five times the duration of the candidate's tests. */
 const EXTRA_TIMEOUT_MS = 30_000;
 
@@ -128,8 +134,20 @@ export class CrossedTests {
     return tree;
   }
 
+  /** The code with the tests' version of `files` alone, which may be test files or sources that hold tests. */
+  async createTreeWithOnly(files: PathPair[]): Promise<ProjectTree> {
+    const isChosen = ({ from }: PathPair): boolean => files.some((paths) => paths.from === from);
+    const tree = await this.createTree(this.testFiles.filter(isChosen));
+    return this.withTestsInSource(tree, this.sources.filter(isChosen));
+  }
+
+  async listSourcesWithEditedTests(): Promise<PathPair[]> {
+    const crossed = await this.withTestsInSource(this.to.tree);
+    return this.sources.filter(({ to }) => crossed.readText(to) !== this.to.tree.readText(to));
+  }
+
   /** The results carry the paths that the tests have in their own version. */
-  async run(outcome: SuiteOutcome, selection: FileSelection): Promise<CrossedResult[]> {
+  async run(outcome: SuiteOutcome, selection: FileSelection): Promise<CrossedRun> {
     const run = await this.runTree(outcome, await this.withTestsInSource(await this.createTree()), selection);
     const files = selection === 'all' ? [...outcome.run.collected, ...run.collected] : selection;
     const loaded = new Set(run.results.filter(({ name }) => name).map(({ file }) => file));
@@ -139,8 +157,12 @@ export class CrossedTests {
     const mayBeUnloaded = (file: string): boolean =>
       loaded.size === 0 || run.results.some((result) => result.file === file && result.failure);
     const unloaded = files.filter((file) => !loaded.has(file) && mayBeUnloaded(file) && !isChecked(file));
-    if (isGreen(run) || wasStopped(run) || unloaded.length === 0) return run.results;
-    return [...run.results, ...(await this.runTransplanted(outcome, [...new Set(unloaded)], selection))];
+    const hasFailedStep =
+      selection === 'all' && Boolean(run.exitCode) && !run.deferredExitCode && run.totals.size > 0;
+    if (isGreen(run) || wasStopped(run) || unloaded.length === 0)
+      return { results: run.results, hasFailedStep };
+    const transplanted = await this.runTransplanted(outcome, [...new Set(unloaded)], selection);
+    return { results: [...run.results, ...transplanted], hasFailedStep };
   }
 
   runTree(outcome: SuiteOutcome, tree: ProjectTree, selection: FileSelection): Promise<TestRun> {
@@ -177,9 +199,9 @@ export class CrossedTests {
   }
 
   /** Doctests, and vitest's tests inside a source file. */
-  private async withTestsInSource(code: ProjectTree): Promise<ProjectTree> {
+  private async withTestsInSource(code: ProjectTree, sources = this.sources): Promise<ProjectTree> {
     let tree = code;
-    for (const { from, to } of this.sources) {
+    for (const { from, to } of sources) {
       const text = tree.readText(to);
       const donor = this.from.tree.readText(from);
       if (text === undefined || donor === undefined) continue;

@@ -30,6 +30,8 @@ export interface LostTests {
   baseResults: TestResult[];
   /** Some tests fail when they run without the others, so every further run needs the whole suite. */
   needsWholeSuite: boolean;
+  /** With the base's tests, a step of the command failed that is no runner. */
+  hasFailedStep: boolean;
 }
 
 const hasPassed = ({ outcome }: TestResult): boolean => outcome === 'passed';
@@ -37,6 +39,17 @@ const hasPassed = ({ outcome }: TestResult): boolean => outcome === 'passed';
 /** When the set-up of a class fails, only the class has a result. */
 const isClassOf = (outer: TestId, { file, name }: TestId): boolean =>
   outer.file === file && name.startsWith(`${outer.name}::`);
+
+/** A subtest's name may hold a random value, and its position moves when one is added, so either identifies it. */
+function skipsOtherSubtest({ skippedSubtests = [] }: TestResult, onBase: TestResult[]): boolean {
+  const known = onBase.flatMap((result) => result.skippedSubtests ?? []);
+  return (
+    skippedSubtests.length > known.length ||
+    skippedSubtests.some(
+      ({ name, index }) => !known.some((other) => other.name === name || other.index === index),
+    )
+  );
+}
 
 /** Names may repeat, so each pass on the base needs a pass of its own on the new code. */
 function listLostTests(baseResults: TestResult[], results: CrossedResult[]): LostTest[] {
@@ -48,9 +61,8 @@ function listLostTests(baseResults: TestResult[], results: CrossedResult[]): Los
     // A test that has a failing subtest has no result of its own.
     if (own.length === 0 && failures.some((test) => test.file === file && test.name.startsWith(`${name} > `)))
       return [];
-    const mostSkipped = passes.reduce((most, { skippedSubtests = 0 }) => Math.max(most, skippedSubtests), 0);
     const notPassed = own
-      .filter((result) => !hasPassed(result) || (result.skippedSubtests ?? 0) > mostSkipped)
+      .filter((result) => !hasPassed(result) || skipsOtherSubtest(result, passes))
       .sort((a, b) => Number(!a.failure) - Number(!b.failure));
     const classFailure = failures.find((test) => isClassOf(test, passes[0]));
     const absent: LostTest = classFailure ? { ...classFailure, name } : { file, name, outcome: 'skipped' };
@@ -128,16 +140,19 @@ export async function findLostTests(
     testedChange.edits.added.some((test) => matchesDeclaredTest(result, test));
   let results: CrossedResult[] = outcome.run.results.filter((result) => !isNew(result));
   let rerunFiles: string[] = [];
+  let hasFailedStep = false;
   if (editedFiles.length > 0) {
     progress('Running the edited and deleted tests as they were');
-    const rerun = await oldTests.run(outcome, needsWholeSuite ? 'all' : editedFiles);
+    const crossed = await oldTests.run(outcome, needsWholeSuite ? 'all' : editedFiles);
+    const rerun = crossed.results;
+    hasFailedStep = crossed.hasFailedStep;
     const isRerun = ({ file }: TestId): boolean => editedFiles === 'all' || editedFiles.includes(file);
     results = [...results.filter((result) => !isRerun(result)), ...rerun.filter(isRerun)];
     rerunFiles = editedFiles === 'all' ? await listAllOldTestFiles(rerun, oldTests, outcome) : editedFiles;
   }
 
   const doubtful = await selectDoubtfulTests(results, rerunFiles, testedChange, outcome, change.base);
-  if (doubtful.length === 0) return { lost: [], baseResults: [], needsWholeSuite };
+  if (doubtful.length === 0) return { lost: [], baseResults: [], needsWholeSuite, hasFailedStep };
   const files = listTestFiles(doubtful);
   const isDoubtful = ({ file }: TestId): boolean => files.includes(file);
   const runsAll = needsWholeSuite || files.some((file) => !change.base.isListed(file));
@@ -167,7 +182,7 @@ export async function findLostTests(
     lost = lost.filter((test) => !possiblyRenamed.includes(test) || stableKeys.has(testKey(test)));
   }
   lost.push(...listUnconfirmedTests(baseRun, results.filter(isDoubtful), testedChange, files));
-  return { lost, baseResults, needsWholeSuite };
+  return { lost, baseResults, needsWholeSuite, hasFailedStep };
 }
 
 /** A run that hung or crashed does not name all of its files. */

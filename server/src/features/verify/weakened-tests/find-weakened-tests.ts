@@ -16,6 +16,7 @@ import { findLostTests } from './find-lost-tests';
 import { findHelpersAmongSources, patchesProjectCode } from './helpers-among-sources';
 import { judgeByExitCode } from './judge-by-exit-code';
 import { judgeLostTests, type TestJudgements } from './judge-lost-tests';
+import { judgeOtherSteps } from './judge-other-steps';
 import type { PathPair } from './missing-code';
 import { selectEditedFiles } from './select-edited-files';
 import { TestCodeIndex } from './test-code-index';
@@ -29,7 +30,20 @@ const MAX_REMOVED_TESTS_SHOWN = 20;
 
 const toPathPair = ({ basePath, path }: ClassifiedFile): PathPair => ({ from: basePath, to: path });
 
-type SuiteJudge = (oldTests: CrossedTests) => Promise<TestJudgements | undefined>;
+type SuiteJudge = (oldTests: CrossedTests) => Promise<TestJudgements[]>;
+
+async function judgeUnobservedSuite(
+  oldTests: CrossedTests,
+  testedChange: TestedChange,
+  outcome: SuiteOutcome,
+  context: VerificationContext,
+): Promise<TestJudgements[]> {
+  const editsDoctests = (await oldTests.listSourcesWithEditedTests()).length > 0;
+  return [
+    await judgeByExitCode(oldTests, testedChange, outcome, context),
+    ...(editsDoctests ? [await judgeOtherSteps(oldTests, [], outcome, outcome, context)] : []),
+  ];
+}
 
 async function judgeSuite(
   outcome: SuiteOutcome,
@@ -37,13 +51,18 @@ async function judgeSuite(
   whyItPasses: string,
   testedChange: TestedChange,
   context: VerificationContext,
-): Promise<TestJudgements | undefined> {
+): Promise<TestJudgements[]> {
   const editedFiles = await selectEditedFiles(testedChange, outcome, oldTests);
   if (outcome.run.runners.size === 0) {
-    return editedFiles.length > 0 ? judgeByExitCode(oldTests, testedChange, outcome, context) : undefined;
+    return editedFiles.length > 0 ? judgeUnobservedSuite(oldTests, testedChange, outcome, context) : [];
   }
   const lost = await findLostTests(editedFiles, oldTests, testedChange, outcome, context);
-  return judgeLostTests(lost, oldTests, testedChange, outcome, context, whyItPasses);
+  return [
+    await judgeLostTests(lost, oldTests, testedChange, outcome, context, whyItPasses),
+    ...(lost.hasFailedStep
+      ? [await judgeOtherSteps(oldTests, oldTests.testFiles, outcome, outcome, context)]
+      : []),
+  ];
 }
 
 /** The base's tests run under `suite`, the base's command. Their new versions run under the command that took its place. */
@@ -52,7 +71,7 @@ async function judgeBaseCommand(
   oldTests: CrossedTests,
   testedChange: TestedChange,
   context: VerificationContext,
-): Promise<TestJudgements | undefined> {
+): Promise<TestJudgements[]> {
   const { outcomes } = testedChange;
   const successor = outcomes.find(
     ({ suite: { projects }, run }) =>
@@ -63,11 +82,19 @@ async function judgeBaseCommand(
       ),
   );
   if (!successor)
-    return outcomes[0] && judgeByExitCode(oldTests, testedChange, { ...outcomes[0], suite }, context);
+    return outcomes[0]
+      ? judgeUnobservedSuite(oldTests, testedChange, { ...outcomes[0], suite }, context)
+      : [];
+  const oldOutcome = { ...successor, suite };
   // No run has shown which steps that command has, so a run of some tests could end early unnoticed.
-  const lost = await findLostTests('all', oldTests, testedChange, { ...successor, suite }, context, true);
+  const lost = await findLostTests('all', oldTests, testedChange, oldOutcome, context, true);
   const whyItPasses = `fails under the base's command, ${describeSuite(suite)}`;
-  return judgeLostTests(lost, oldTests, testedChange, successor, context, whyItPasses);
+  return [
+    await judgeLostTests(lost, oldTests, testedChange, successor, context, whyItPasses),
+    ...(lost.hasFailedStep
+      ? [await judgeOtherSteps(oldTests, oldTests.testFiles, oldOutcome, successor, context)]
+      : []),
+  ];
 }
 
 async function judgeSuites(
@@ -91,10 +118,7 @@ async function judgeSuites(
     context,
   );
   const judgements: TestJudgements[] = [];
-  for (const judge of judges) {
-    const judgement = await judge(oldTests);
-    if (judgement) judgements.push(judgement);
-  }
+  for (const judge of judges) judgements.push(...(await judge(oldTests)));
   return judgements;
 }
 

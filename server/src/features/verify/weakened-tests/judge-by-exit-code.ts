@@ -16,7 +16,7 @@ import type { LocatedTest } from './test-code-index';
 import { isExcusedByRemoval, usesMissingNames } from './uses-removed-code';
 
 /** Each needs up to two runs of the whole command. */
-const MAX_JUDGED_FILES_AND_TESTS = 16;
+export const MAX_JUDGED_FILES_AND_TESTS = 16;
 
 const toLabel = ({ file, test }: LocatedTest): string => testLabel({ file: file.path, name: test.name });
 

@@ -103,7 +103,7 @@ function describeWeakened(
   const own = run.results.filter(({ file, name }) => file === id.file && (name === id.name || !name));
   const has = (outcome: TestResult['outcome']): boolean => own.some((result) => result.outcome === outcome);
   const how =
-    has('skipped') || (lost.outcome === 'passed' && lost.skippedSubtests)
+    has('skipped') || (lost.outcome === 'passed' && lost.skippedSubtests?.length)
       ? 'skipped'
       : has('expected-failure')
         ? 'expected to fail'
@@ -136,7 +136,7 @@ export async function judgeLostTests(
   const files = listTestFiles(open.flatMap(({ versions }) => versions.results));
   const runsAll = needsWholeSuite || files.some((file) => !newTests.from.tree.isListed(file));
   if (files.length > 0) progress('Running the new versions of those tests on the old code');
-  const onOldCode = files.length > 0 ? await newTests.run(outcome, runsAll ? 'all' : files) : [];
+  const onOldCode = files.length > 0 ? (await newTests.run(outcome, runsAll ? 'all' : files)).results : [];
 
   const failures = groupBy(
     onOldCode.filter(({ failure }) => failure),

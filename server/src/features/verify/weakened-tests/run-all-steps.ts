@@ -13,7 +13,7 @@ export async function runAllSteps(
   scenario: Extract<Scenario, { kind: 'selection' | 'mutant' }>,
   options?: ProcessOptions,
 ): Promise<TestRun> {
-  if (runnerSteps <= 1) return executor.run(suite, tree, scenario, options);
+  if (runnerSteps <= 1 && scenario.files) return executor.run(suite, tree, scenario, options);
   const run = await executor.run(suite, tree, { ...scenario, runsAllSteps: true }, options);
   if (run.runnerSteps >= runnerSteps || !scenario.files || run.exitCode === undefined) return run;
   // A step between the runners, such as a coverage threshold, may need all the tests.
