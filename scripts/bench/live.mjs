@@ -26,6 +26,8 @@ const IDLE_MS = 15_000;
 /** Edits one file. Each save adds a statement that no test runs, above a changed statement that a test runs. */
 class FileEditor {
   saves = 0;
+  /** The messages of tests that failed in a provisional result. While one is shown, other findings are hidden. */
+  failures = new Set();
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -90,7 +92,11 @@ class FileEditor {
       await sleep(100);
       const started = performance.now();
       const answer = await this.editor.connection.sendRequest(`textDocument/${method}`, params);
-      if (!answer || answer.length === 0) fail(`${method} had no answer.`);
+      const failures = [...this.editor.diagnostics.values()]
+        .flat()
+        .filter(({ code }) => code === 'test-failed');
+      for (const { message } of failures) this.failures.add(message.split('\n')[0]);
+      if (failures.length === 0 && (!answer || answer.length === 0)) fail(`${method} had no answer.`);
       return performance.now() - started;
     };
     const times = [];
@@ -159,6 +165,7 @@ for (const { name, open } of findTargets(
     await sleep(IDLE_MS);
     console.log(`  after ${save} saves: ${describeResourceUse(editor)}`);
   }
+  for (const message of fileEditor.failures) console.log(`  a provisional failure: ${message}`);
   const later = seconds.slice(1);
   const shares = later.map((duration) => (100 * duration) / plain);
   console.log(
