@@ -82,16 +82,17 @@ export class InputRecorder {
 
   private reportPath(file: string, use: PathUse): void {
     const compiled = findCompiledJestFile();
-    const { testFile = '' } = this.findUser();
     if (compiled === file) return;
+    const currentUser = this.findUser();
     if (this.isInCopy(file)) {
       // A compiler that looks up another file, as ts-jest does, may have its contents in a cache.
       const input = { kind: 'path', path: file, use: compiled && use === 'checked' ? 'read' : use } as const;
-      const user = use === 'read' ? this.findReader(file) : this.findUser();
+      const user = use === 'read' ? this.findReader(file) : currentUser;
       const isSetUp = !user.testFile && !user.affectsNoTest && this.isUsedBySetUp(use);
       this.report(input, isSetUp ? { isSetUp } : user);
       return;
     }
+    const { testFile = '' } = currentUser;
     const isFirstUse = this.isNew(`${testFile} ${file}`);
     if (use === 'written' ? isFirstUse : this.isNew(`${testFile} ${use} ${file}`))
       this.report(
@@ -122,7 +123,7 @@ export class InputRecorder {
     return file === this.run.plan.copy || file.startsWith(this.copyPrefix);
   }
 
-  /** A library that the settings call leaves no file of the project on the stack, so the time counts too. */
+  /** A library's callback has no project file on its stack, so what is read or listed while the settings load counts too. */
   private isUsedBySetUp(use: PathUse): boolean {
     const callers = listCallers(MAX_FRAMES).map(({ file }) => file);
     if (callers.some((file) => this.isInCopy(file) && !this.isIgnored(file))) return true;

@@ -25,7 +25,7 @@ export interface InputSet {
 export interface RunInputs {
   /** Every test depends on these. */
   shared: InputSet;
-  /** The part of `shared` that the project's own code used, and so not the runner in its search for tests. */
+  /** The part of `shared` that the project's settings or global set-up used. It is never taken for test discovery. */
   setUp: InputSet;
   /** The command depends on these, but no test does. */
   tools: InputSet;

@@ -41,3 +41,8 @@ export function findRunner(
 ): (RunnerSpec & { language: LanguageId }) | undefined {
   return RUNNERS.find((runner) => runner.name === name);
 }
+
+/** False if no runner was seen. */
+export function allIsolateFiles(runners: Set<RunnerName>): boolean {
+  return runners.size > 0 && [...runners].every((name) => findRunner(name)?.isolatesFiles);
+}

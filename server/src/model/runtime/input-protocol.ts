@@ -7,7 +7,7 @@ export interface InputUser {
   affectsNoTest?: boolean;
   /** With `affectsNoTest`: Vite compiled it for a worker. If no test file reports it, it counts for all. */
   isServed?: boolean;
-  /** With neither field: it was not the runner that used it, but the project's settings or global set-up. */
+  /** The project's settings or global set-up used it, and not the runner. It counts for every test. */
   isSetUp?: boolean;
 }
 

@@ -69,7 +69,7 @@ describe('a test that two steps ran', () => {
   const base = { ...shop('["csv", "pdf"]'), 'test_a.py': pythonTest('shop.FORMATS') };
   const change = shop('["csv", "pdf"][IS_PRO:]');
 
-  test('is missed as a row that only the first step still has', async () => {
+  test('is weakened if only the first step still has its row', async () => {
     const table = lines(
       'import pytest, shop',
       '@pytest.mark.parametrize("name", shop.FORMATS)',
@@ -79,7 +79,7 @@ describe('a test that two steps ran', () => {
     expect(await judge({ ...base, 'test_b.py': table }, change, COMMAND)).toBe(WEAKENED);
   });
 
-  test('is missed as a function that only the first step still defines', async () => {
+  test('is weakened if only the first step still defines it', async () => {
     const guarded = lines(
       'import shop',
       'if "csv" in shop.FORMATS:',
@@ -140,7 +140,7 @@ describe('a step that is no runner', () => {
     expect(await judgeRepository(repository.withNodeModules())).toBe(WEAKENED);
   });
 
-  test('weakens no test as a coverage threshold that the old tests miss', async () => {
+  test('such as a coverage threshold that the old tests miss, weakens no test', async () => {
     const before = { ...base, 'test_b.py': pythonTest('shop.tip()'), 'conftest.py': 'LIMIT = 1\n' };
     const change = {
       'shop.py': `${PYTHON_SHOP}def tax():\n    return 2\n`,

@@ -31,7 +31,7 @@ const FILTER_SKIP = /^(test name does not match pattern|'only' option not set)$/
 
 const listTitles = (test: NodeTest): string[] => (test.parent ? [...listTitles(test.parent), test.name] : []);
 
-/** Its options are computed while another test runs. */
+/** A subtest's `skip` option is computed while its parent runs, so it counts as a skip at run time. */
 const isSubtest = ({ parent }: NodeTest): boolean => parent?.parent != null && hasClass(parent, 'Test');
 
 function mayFail(test: NodeTest | null): boolean {

@@ -1,5 +1,5 @@
-// Judges the tests that a command runs beside its runners, such as a script of assertions or `python -m doctest`. Only
-// the exit code tells of them, so each changed file that no runner collected crosses to the other version on its own.
+// Judges the tests that a command runs beside its runners, such as a script of assertions or `python -m doctest`. They
+// give only an exit code, so each changed file that no runner collected is run on the other version's code separately.
 import { classifyRun } from '../../../model/run';
 import type { SuiteOutcome } from '../suite/run-suite';
 import { describeSuite, type VerificationContext } from '../verification-context';

@@ -13,6 +13,7 @@ export async function runAllSteps(
   scenario: Extract<Scenario, { kind: 'selection' | 'mutant' }>,
   options?: ProcessOptions,
 ): Promise<TestRun> {
+  // A run of all tests goes on after a single runner too, to show whether a step that is no runner fails.
   if (runnerSteps <= 1 && scenario.files) return executor.run(suite, tree, scenario, options);
   const run = await executor.run(suite, tree, { ...scenario, runsAllSteps: true }, options);
   if (run.runnerSteps >= runnerSteps || !scenario.files || run.exitCode === undefined) return run;

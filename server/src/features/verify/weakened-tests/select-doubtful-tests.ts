@@ -1,6 +1,6 @@
 // Selects the tests that may have passed on the base although they do not pass on the new code. Besides failing, a
 // test can be skipped, or no longer be generated, because of a change in source or data.
-import { findRunner } from '../../../execution/runners/registry';
+import { allIsolateFiles } from '../../../execution/runners/registry';
 import { detectLanguage } from '../../../languages/detect-language';
 import { findLanguage, querySyntax } from '../../../languages/registry';
 import {
@@ -128,7 +128,7 @@ export async function selectDoubtfulTests(
     name.includes(' > ') && ownerKeys.has(testKey({ file, name: name.slice(0, name.lastIndexOf(' > ')) }));
 
   // A test may skip itself for what another one has left behind, such as a cached result of the changed code.
-  const isolatesFiles = [...outcome.run.runners].every((name) => findRunner(name)?.isolatesFiles);
+  const isolatesFiles = allIsolateFiles(outcome.run.runners);
   const ownerFiles = new Set(listTestFiles(owners));
   const mayBeSkippedByChange = ({ file, skippedItself = false }: TestResult): boolean =>
     skippedItself &&

@@ -1,6 +1,6 @@
 // Selects the base's test files that the change may have weakened by editing tests, helpers, data or doctests.
 import path from 'node:path/posix';
-import { findRunner } from '../../../execution/runners/registry';
+import { allIsolateFiles, findRunner } from '../../../execution/runners/registry';
 import { detectLanguage } from '../../../languages/detect-language';
 import { getLanguage } from '../../../languages/registry';
 import type { DeclaredTest } from '../../../languages/shared/analysis/declared-test';
@@ -157,8 +157,7 @@ export async function selectEditedFiles(
     ...outcomes.flatMap((outcome) => [...outcome.run.collected, ...listTestFiles(outcome.run.results)]),
   ]);
   const declaringFiles = new Set(listTestFiles([...edits.before, ...edits.added]));
-  const isolatesFiles =
-    run.runners.size > 0 && [...run.runners].every((name) => findRunner(name)?.isolatesFiles);
+  const isolatesFiles = allIsolateFiles(run.runners);
   const isInSuite = (file: string): boolean =>
     run.collected.has(file) ||
     (isInsideFolder(file, suite.folder) &&
